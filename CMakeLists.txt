@@ -1,0 +1,23 @@
+cmake_minimum_required(VERSION 3.25)
+project(Warpglass VERSION 0.1.0 LANGUAGES CXX)
+
+option(WARPGLASS_GUI "Build the window" ON)
+option(WARPGLASS_TESTS "Build the tests" ON)
+option(WARPGLASS_SANITIZE "Build with ASan and UBSan" OFF)
+option(WARPGLASS_STATIC "Link the command line statically, for the kit" OFF)
+
+include(cmake/Toolchain.cmake)
+include(cmake/Dependencies.cmake)
+include(cmake/Cuda.cmake)
+
+add_subdirectory(collector)
+add_subdirectory(core)
+add_subdirectory(resources)
+if(WARPGLASS_GUI)
+    add_subdirectory(ui)
+endif()
+add_subdirectory(app)
+if(WARPGLASS_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

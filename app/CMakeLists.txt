@@ -1,0 +1,10 @@
+file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp)
+add_executable(warpglass ${sources})
+target_link_libraries(warpglass PRIVATE wg_core CLI11::CLI11)
+install(TARGETS warpglass)
+
+if(WARPGLASS_GUI)
+    add_executable(warpglass-gui gui/main.cpp)
+    target_link_libraries(warpglass-gui PRIVATE wg_ui)
+    install(TARGETS warpglass-gui)
+endif()

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/report/report_format.h"
+
+#include <CLI/CLI.hpp>
+
+#include <functional>
+
+namespace wg::cli {
+
+inline constexpr int kExitBadInput = 2;
+
+/// Runs a command whose options have been parsed, and gives the exit status.
+using Action = std::function<int()>;
+
+// Each adds its options and help to its own subcommand.
+Action defineOpen(CLI::App& command);
+Action defineRecord(CLI::App& command);
+Action defineImport(CLI::App& command);
+Action defineSummary(CLI::App& command);
+Action defineTrace(CLI::App& command);
+
+inline void addFormatOption(CLI::App& command, ReportFormat& format) {
+    const auto choose = [&format](const std::string& word) {
+        format = word == "json" ? ReportFormat::Json : word == "csv" ? ReportFormat::Csv : ReportFormat::Table;
+    };
+    command.add_option_function<std::string>("--format", choose, "How to print it (default: table)")
+        ->check(CLI::IsMember({"table", "csv", "json"}));
+}
+
+} // namespace wg::cli

@@ -1,0 +1,28 @@
+#include "app/cli/commands.h"
+#include "app/cli/terminal_progress.h"
+#include "core/formats/import.h"
+#include "core/report/summary_report.h"
+
+namespace wg::cli {
+
+Action defineImport(CLI::App& command) {
+    struct Options {
+        std::vector<std::string> inputs;
+        std::string output;
+        bool force = false;
+    };
+    const auto options = std::make_shared<Options>();
+    command.description("Convert files into one session");
+    command.footer("Example:\n  warpglass import rank0.nvvp rank1.nvvp -o job.wgdb");
+    command.add_option("FILE", options->inputs, "Files from nvprof or the Visual Profiler, or sessions")->required();
+    command.add_option("-o,--output", options->output, "The session to write")->required();
+    command.add_flag("-f,--force", options->force, "Replace the output if it exists");
+    return [options] {
+        importFiles({options->inputs.begin(), options->inputs.end()}, options->output, options->force,
+                    TerminalProgress().callback());
+        writeWarnings(std::cerr, *loadSession(options->output, options->output));
+        return 0;
+    };
+}
+
+} // namespace wg::cli

@@ -1,0 +1,74 @@
+#include "app/cli/commands.h"
+#include "core/model/error.h"
+#include "core/model/text.h"
+
+#include <csignal>
+#include <cstring>
+
+namespace wg::cli {
+namespace {
+
+struct CommandEntry {
+    const char* name;
+    Action (*define)(CLI::App&);
+};
+constexpr auto kCommands = std::to_array<CommandEntry>({
+    {"open", defineOpen},
+    {"record", defineRecord},
+    {"import", defineImport},
+    {"summary", defineSummary},
+    {"trace", defineTrace},
+});
+
+int run(std::vector<std::string> words) {
+    const std::string name = words.empty() ? "open" : words.front();
+    const auto* const entry =
+        std::ranges::find_if(kCommands, [&](const CommandEntry& command) { return name == command.name; });
+    if (entry == kCommands.end() && !name.starts_with('-')) {
+        throw Error(
+            "'{}' is not a command. To open a file, run 'warpglass open FILE'; for the rest, 'warpglass --help'.",
+            name);
+    }
+    // A command gets a parser of its own, because CLI11 hands what follows "--" to the parent of a subcommand.
+    CLI::App parser("Warpglass: a visual profiler for CUDA. With no command it opens the window.",
+                    entry == kCommands.end() ? "warpglass" : "warpglass " + name);
+    Action action = []() -> int { throw Error("The command must come first. See 'warpglass --help'."); };
+    // They own the variables that the parser points to.
+    std::vector<Action> listed;
+    if (entry == kCommands.end()) {
+        parser.set_version_flag("--version", "Warpglass " WARPGLASS_VERSION);
+        for (const CommandEntry& command : kCommands) {
+            listed.push_back(command.define(*parser.add_subcommand(command.name)));
+        }
+    } else {
+        action = entry->define(parser);
+        words.erase(words.begin(), words.begin() + (words.empty() ? 0 : 1));
+    }
+    try {
+        std::reverse(words.begin(), words.end());
+        parser.parse(words);
+    } catch (const CLI::Success& helpOrVersion) {
+        return parser.exit(helpOrVersion);
+    } catch (const CLI::ParseError& error) {
+        throw Error("{}. See '{} --help'.", error.what(), parser.get_name());
+    }
+    const int status = action();
+    if (!std::cout.flush()) {
+        throw Error("Cannot write the report: {}.", std::strerror(errno));
+    }
+    return status;
+}
+
+} // namespace
+} // namespace wg::cli
+
+int main(int argc, char** argv) try {
+    std::ios::sync_with_stdio(false);
+    return wg::cli::run({argv + 1, argv + argc});
+} catch (const wg::Cancelled&) {
+    std::cerr << "warpglass: Cancelled. Nothing was written.\n";
+    return 128 + SIGINT;
+} catch (const std::exception& error) {
+    std::cerr << "warpglass: " << wg::printable(error.what()) << '\n';
+    return wg::cli::kExitBadInput;
+}

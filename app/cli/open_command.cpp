@@ -1,0 +1,26 @@
+#include "app/cli/commands.h"
+#include "core/formats/detect.h"
+#include "core/launch/child_process.h"
+#include "core/launch/installation.h"
+#include "core/model/error.h"
+
+namespace wg::cli {
+
+Action defineOpen(CLI::App& command) {
+    const auto files = std::make_shared<std::vector<std::string>>();
+    command.description("Open the window, with a tab for each file");
+    command.add_option("FILE", *files, "A session, or a file from nvprof or the Visual Profiler");
+    return [files]() -> int {
+        for (std::string& file : *files) {
+            detectFormat(file);
+            file = std::filesystem::absolute(file);
+        }
+        if (!std::filesystem::exists(installation::window())) {
+            throw Error("This Warpglass has no window. 'warpglass summary FILE' and 'warpglass trace FILE' work here, "
+                        "and the file opens on any desktop that has warpglass-gui.");
+        }
+        replaceProcess(installation::window(), *files);
+    };
+}
+
+} // namespace wg::cli

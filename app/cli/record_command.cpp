@@ -1,0 +1,100 @@
+#include "app/cli/commands.h"
+#include "app/cli/terminal_progress.h"
+#include "core/launch/recorder.h"
+#include "core/model/text.h"
+#include "core/report/summary_report.h"
+
+namespace wg::cli {
+namespace {
+
+constexpr std::size_t kSummaryRows = 12;
+
+struct Options {
+    RecordRequest request;
+    std::string output;
+    std::vector<std::string> words;
+    std::string traced = "gpu,api,nvtx";
+    std::string fromStart = "on";
+    bool isQuiet = false;
+};
+
+RecordRequest requestOf(const Options& options) {
+    if (options.words.empty()) {
+        throw Error("Name the program to record: warpglass record [options] -- PROGRAM [ARGS]");
+    }
+    RecordRequest request = options.request;
+    request.output = options.output;
+    RunSettings& run = request.run;
+    run.executable = options.words.front();
+    run.arguments.assign(options.words.begin() + 1, options.words.end());
+    run.profileFromStart = options.fromStart == "on";
+    run.traceGpu = run.traceApi = run.traceNvtx = false;
+    std::istringstream traced(options.traced);
+    for (std::string word; std::getline(traced, word, ',');) {
+        if (word != "gpu" && word != "api" && word != "nvtx") {
+            throw Error("--trace takes a list of gpu, api and nvtx, not '{}'.", word);
+        }
+        (word == "gpu" ? run.traceGpu : word == "api" ? run.traceApi : run.traceNvtx) = true;
+    }
+    return request;
+}
+
+int record(const Options& options) {
+    // Ctrl+C is for the program. What it leaves must still be saved.
+    std::optional<TerminalProgress> progress(std::in_place, TerminalProgress::OnInterrupt::Ignore);
+    Recorder recorder(requestOf(options));
+    RecordHooks hooks;
+    hooks.progress = progress->callback();
+    const ExitStatus status = recorder.run(hooks);
+    progress.reset();
+
+    const SessionPtr session = loadSession(recorder.output(), recorder.output());
+    if (!options.isQuiet) {
+        std::cerr << '\n';
+        writeSummary(std::cerr, *session, ReportFormat::Table, kSummaryRows);
+        std::cerr << '\n';
+    }
+    writeWarnings(std::cerr, *session);
+    if (!options.isQuiet) {
+        std::cerr << "Saved. To see it: warpglass open " << printable(shellWords({recorder.output()})) << '\n';
+    }
+    return status.asShellStatus();
+}
+
+} // namespace
+
+Action defineRecord(CLI::App& command) {
+    const auto options = std::make_shared<Options>();
+    RunSettings& run = options->request.run;
+    command.description("Run a program, save what it did on the GPU, and print a summary");
+    command.footer("Examples:\n  warpglass record -- ./app --size 4096\n"
+                   "  warpglass record -o train.wgdb --profile-from-start off -- python train.py\n"
+                   "The exit status is the program's, or 2 if it could not be started or saved.");
+    command.add_option("-o,--output", options->output, "The session to write (default: the first free PROGRAM-N.wgdb)");
+    command.add_flag("-f,--force", options->request.force, "Replace the output if it exists");
+    command.add_option("--trace", options->traced, "What to trace (default: gpu,api,nvtx)");
+    command
+        .add_option("--profile-from-start", options->fromStart,
+                    "off: keep only what lies between cudaProfilerStart() and cudaProfilerStop()")
+        ->check(CLI::IsMember({"on", "off"}));
+    command.add_option("-t,--timeout", run.timeoutSeconds, "Stop the program after this many seconds")
+        ->check(CLI::Range(0.0, 1e9).description("SECONDS"));
+    command.add_option("-C,--directory", run.directory, "Run the program in this folder");
+    command.add_option("--env", run.environment, "Set NAME=VALUE for the program; may be repeated")
+        ->allow_extra_args(false);
+    command.add_option("--cupti", run.cuptiPath, "The libcupti to use, or its folder");
+    command.add_flag("-q,--quiet", options->isQuiet, "Print only warnings");
+    command.prefix_command();
+    return [options, &command] {
+        options->words = command.remaining();
+        if (!options->words.empty() && options->words.front() == "--") {
+            options->words.erase(options->words.begin());
+        } else if (!options->words.empty() && options->words.front().starts_with('-')) {
+            throw Error("'{}' is not an option of 'warpglass record'. See 'warpglass record --help'.",
+                        options->words.front());
+        }
+        return record(*options);
+    };
+}
+
+} // namespace wg::cli

@@ -1,0 +1,44 @@
+#include "app/cli/terminal_progress.h"
+
+#include "core/launch/signals.h"
+#include "core/model/error.h"
+#include "core/model/event.h"
+
+#include <array>
+#include <iostream>
+
+namespace wg::cli {
+
+using namespace std::chrono_literals;
+
+TerminalProgress::TerminalProgress(OnInterrupt onInterrupt)
+    : m_onInterrupt(onInterrupt), m_nextDraw(std::chrono::steady_clock::now() + 500ms) {
+    catchEndingSignals();
+}
+
+TerminalProgress::~TerminalProgress() {
+    releaseEndingSignals();
+    if (m_hasDrawn) {
+        std::cerr << "\r\x1b[K";
+    }
+}
+
+Progress TerminalProgress::callback() {
+    return [this](Stage stage, double share) { report(stage, share); };
+}
+
+void TerminalProgress::report(Stage stage, double share) {
+    if (m_onInterrupt == OnInterrupt::Cancel && takeSignal().number != 0) {
+        throw Cancelled();
+    }
+    if (const auto now = std::chrono::steady_clock::now(); now >= m_nextDraw) {
+        constexpr auto kVerbs = std::to_array<std::string_view>({"Unpacking", "Reading", "Indexing", "Copying"});
+        m_nextDraw = now + 100ms;
+        m_hasDrawn = isStandardErrorATerminal();
+        if (m_hasDrawn) {
+            std::cerr << fmt::format("\r\x1b[K{} {:.0f}%", kVerbs.at(indexOf(stage)), share * 100);
+        }
+    }
+}
+
+} // namespace wg::cli

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "core/model/progress.h"
+
+#include <chrono>
+
+namespace wg::cli {
+
+/// One line on standard error, shown only on a terminal and only once the work has proved slow.
+class TerminalProgress {
+public:
+    enum class OnInterrupt : std::uint8_t { Cancel, Ignore };
+
+    /// While it lives, Ctrl+C is caught, so that cancelled work can clean up after itself.
+    explicit TerminalProgress(OnInterrupt onInterrupt = OnInterrupt::Cancel);
+    TerminalProgress(const TerminalProgress&) = delete;
+    ~TerminalProgress();
+
+    Progress callback();
+
+private:
+    void report(Stage stage, double share);
+
+    OnInterrupt m_onInterrupt;
+    std::chrono::steady_clock::time_point m_nextDraw;
+    bool m_hasDrawn = false;
+};
+
+} // namespace wg::cli

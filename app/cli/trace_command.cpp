@@ -1,0 +1,41 @@
+#include "app/cli/commands.h"
+#include "app/cli/terminal_progress.h"
+#include "core/formats/open.h"
+#include "core/report/summary_report.h"
+#include "core/report/trace_report.h"
+
+namespace wg::cli {
+
+Action defineTrace(CLI::App& command) {
+    struct Options {
+        std::string file;
+        ReportFormat format = ReportFormat::Table;
+        std::vector<std::string> kinds;
+        EventQuery query;
+    };
+    const auto options = std::make_shared<Options>();
+    std::vector<std::string> kindNames;
+    for (std::size_t kind = 0; kind < kEventKindCount; ++kind) {
+        kindNames.emplace_back(keyOf(static_cast<EventKind>(kind)));
+    }
+    command.description("Print every event in time order");
+    command.footer("Example:\n  warpglass trace app-1.wgdb --kind kernel,memcpy --format csv");
+    command.add_option("FILE", options->file, "A session, or any file that can be imported")->required();
+    addFormatOption(command, options->format);
+    command.add_option("--kind", options->kinds, "Only these kinds")
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->check(CLI::IsMember(kindNames));
+    command.add_option("--name", options->query.text, "Only names that contain this text, in any case");
+    return [options, kindNames] {
+        for (std::size_t kind = 0; kind < kEventKindCount && !options->kinds.empty(); ++kind) {
+            options->query.kinds[kind] = std::ranges::count(options->kinds, kindNames[kind]) > 0;
+        }
+        SessionReader reader(openSession(options->file, TerminalProgress().callback()));
+        writeWarnings(std::cerr, reader.session());
+        writeTrace(std::cout, reader, options->query, options->format);
+        return 0;
+    };
+}
+
+} // namespace wg::cli

@@ -1,0 +1,22 @@
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_path(UTFCPP_INCLUDE_DIR utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
+include_directories(SYSTEM "${UTFCPP_INCLUDE_DIR}")
+
+# By file, not by package, so that the kit can ask for the static ones.
+add_library(wg_c_libraries INTERFACE)
+foreach(name sqlite3 expat z b64 csv)
+    if(WARPGLASS_STATIC)
+        find_library(LIBRARY_${name} "lib${name}.a" REQUIRED)
+    else()
+        find_library(LIBRARY_${name} ${name} REQUIRED)
+    endif()
+    target_link_libraries(wg_c_libraries INTERFACE "${LIBRARY_${name}}")
+endforeach()
+
+if(WARPGLASS_GUI)
+    find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Svg DBus PrintSupport Test)
+    find_package(QCustomPlotQt6 REQUIRED)
+endif()

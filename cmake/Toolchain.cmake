@@ -1,0 +1,30 @@
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+
+# The build tree has the layout of an installation, so the parts find each other in the same way in both.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+set(WARPGLASS_PRIVATE_DIR lib/warpglass)
+set(WARPGLASS_DATA_DIR share/warpglass)
+
+find_program(CCACHE ccache)
+if(CCACHE)
+    # Relative paths let one checkout use the results of another.
+    set(CMAKE_CXX_COMPILER_LAUNCHER "${CMAKE_COMMAND}" -E env "CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}" CCACHE_NOHASHDIR=1
+        "${CCACHE}")
+endif()
+
+include_directories("${PROJECT_SOURCE_DIR}")
+add_compile_definitions(WARPGLASS_VERSION="${PROJECT_VERSION}")
+set(warnings -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wnon-virtual-dtor -Wno-missing-field-initializers)
+# Only on the compiler that is tested: a newer one's new warning should not stop a user's build.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")
+    # GCC 12 raises these two falsely, inside std::string and std::optional.
+    list(APPEND warnings -Werror -Wno-restrict -Wno-maybe-uninitialized)
+endif()
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${warnings}>")
+
+if(WARPGLASS_SANITIZE)
+    add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+    add_link_options(-fsanitize=address,undefined)
+endif()

@@ -1,0 +1,155 @@
+#include "collector/inject/activity_decoder.h"
+
+namespace wg::collector {
+namespace {
+
+template <typename Layout>
+const Layout& as(const CUpti_Activity& record) {
+    return reinterpret_cast<const Layout&>(record);
+}
+
+constexpr std::int64_t toSigned(std::uint64_t value) {
+    return static_cast<std::int64_t>(value);
+}
+
+template <typename Activity>
+spool::Work workOf(const Activity& activity) {
+    return {toSigned(activity.start), toSigned(activity.end), activity.deviceId,
+            activity.contextId,       activity.streamId,      activity.correlationId};
+}
+
+template <typename Activity>
+spool::Transfer transferOf(const Activity& activity) {
+    return {workOf(activity), toSigned(activity.bytes), toSigned(activity.graphNodeId), activity.graphId};
+}
+
+template <typename Activity>
+spool::Transfer copyOf(const Activity& activity) {
+    spool::Transfer copy = transferOf(activity);
+    copy.direction = activity.copyKind;
+    copy.sourceKind = activity.srcKind;
+    copy.destinationKind = activity.dstKind;
+    return copy;
+}
+
+spool::Transfer peerCopyOf(const CUpti_ActivityMemcpyPtoP4& activity) {
+    spool::Transfer copy = copyOf(activity);
+    copy.sourceDevice = static_cast<std::int32_t>(activity.srcDeviceId);
+    copy.destinationDevice = static_cast<std::int32_t>(activity.dstDeviceId);
+    return copy;
+}
+
+spool::Transfer memsetOf(const CUpti_ActivityMemset4& activity) {
+    spool::Transfer fill = transferOf(activity);
+    fill.isMemset = 1;
+    fill.destinationKind = static_cast<std::uint8_t>(activity.memoryKind);
+    return fill;
+}
+
+spool::Sync syncOf(const CUpti_ActivitySynchronization& sync) {
+    return {{toSigned(sync.start), toSigned(sync.end), 0, sync.contextId, sync.streamId, sync.correlationId},
+            static_cast<std::uint32_t>(sync.type),
+            sync.cudaEventId};
+}
+
+} // namespace
+
+CUptiResult ActivityDecoder::decode(std::span<std::uint8_t> buffer) {
+    CUpti_Activity* record = nullptr;
+    CUptiResult result = CUPTI_SUCCESS;
+    while ((result = m_cupti.cuptiActivityGetNextRecord(buffer.data(), buffer.size(), &record)) == CUPTI_SUCCESS) {
+        decodeRecord(*record);
+    }
+    return result;
+}
+
+template <typename Record>
+void ActivityDecoder::writeIfKept(const Record& record) {
+    if (m_windows.keepsGpuWork(record.work.startNs, record.work.correlation)) {
+        m_writer.write(record);
+    }
+}
+
+void ActivityDecoder::decodeRecord(const CUpti_Activity& record) {
+    switch (record.kind) {
+    case CUPTI_ACTIVITY_KIND_KERNEL:
+    case CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL: writeKernel(as<CUpti_ActivityKernel9>(record)); break;
+    case CUPTI_ACTIVITY_KIND_MEMCPY: writeIfKept(copyOf(as<CUpti_ActivityMemcpy5>(record))); break;
+    case CUPTI_ACTIVITY_KIND_MEMCPY2: writeIfKept(peerCopyOf(as<CUpti_ActivityMemcpyPtoP4>(record))); break;
+    case CUPTI_ACTIVITY_KIND_MEMSET: writeIfKept(memsetOf(as<CUpti_ActivityMemset4>(record))); break;
+    case CUPTI_ACTIVITY_KIND_SYNCHRONIZATION: writeIfKept(syncOf(as<CUpti_ActivitySynchronization>(record))); break;
+    case CUPTI_ACTIVITY_KIND_RUNTIME:
+    case CUPTI_ACTIVITY_KIND_DRIVER: writeCall(as<CUpti_ActivityAPI>(record)); break;
+    case CUPTI_ACTIVITY_KIND_OVERHEAD: writeOverhead(as<CUpti_ActivityOverhead>(record)); break;
+    case CUPTI_ACTIVITY_KIND_DEVICE: writeDevice(as<CUpti_ActivityDevice4>(record)); break;
+    case CUPTI_ACTIVITY_KIND_CONTEXT: {
+        const auto& context = as<CUpti_ActivityContext>(record);
+        m_writer.write(spool::Context{context.contextId, context.deviceId, context.nullStreamId});
+        break;
+    }
+    default: break;
+    }
+}
+
+std::uint32_t ActivityDecoder::idOf(std::string_view text) {
+    if (const auto found = m_textIds.find(text); found != m_textIds.end()) {
+        return found->second;
+    }
+    const auto id = static_cast<std::uint32_t>(m_textIds.size());
+    m_textIds.emplace(text, id);
+    m_writer.write(spool::Text{id}, text);
+    return id;
+}
+
+void ActivityDecoder::writeKernel(const CUpti_ActivityKernel9& kernel) {
+    writeIfKept(spool::Kernel{workOf(kernel),
+                              toSigned(kernel.graphNodeId),
+                              kernel.graphId,
+                              idOf(kernel.name == nullptr ? "" : kernel.name),
+                              {kernel.gridX, kernel.gridY, kernel.gridZ},
+                              {kernel.blockX, kernel.blockY, kernel.blockZ},
+                              {kernel.clusterX, kernel.clusterY, kernel.clusterZ},
+                              kernel.staticSharedMemory,
+                              kernel.dynamicSharedMemory,
+                              kernel.localMemoryPerThread,
+                              kernel.registersPerThread});
+}
+
+void ActivityDecoder::writeCall(const CUpti_ActivityAPI& call) {
+    if (!m_windows.keepsHostEvent(toSigned(call.start))) {
+        return;
+    }
+    const std::uint32_t isDriver = call.kind == CUPTI_ACTIVITY_KIND_DRIVER ? 1 : 0;
+    const auto [nameId, isNew] = m_callNameIds.try_emplace(std::uint64_t{call.cbid} << 1U | isDriver);
+    if (isNew) {
+        // The loaded CUPTI knows calls that are newer than any table of ours.
+        const char* name = nullptr;
+        m_cupti.cuptiGetCallbackName(isDriver != 0 ? CUPTI_CB_DOMAIN_DRIVER_API : CUPTI_CB_DOMAIN_RUNTIME_API,
+                                     call.cbid, &name);
+        nameId->second = idOf(name == nullptr ? "" : name);
+    }
+    m_writer.write(spool::Call{toSigned(call.start), toSigned(call.end), nameId->second, call.threadId,
+                               call.correlationId, call.returnValue, isDriver});
+}
+
+void ActivityDecoder::writeOverhead(const CUpti_ActivityOverhead& overhead) {
+    if (m_windows.keepsHostEvent(toSigned(overhead.start))) {
+        const bool hasThread = overhead.objectKind == CUPTI_ACTIVITY_OBJECT_THREAD;
+        m_writer.write(spool::Overhead{toSigned(overhead.start), toSigned(overhead.end),
+                                       static_cast<std::uint32_t>(overhead.overheadKind),
+                                       hasThread ? overhead.objectId.pt.threadId : 0});
+    }
+}
+
+void ActivityDecoder::writeDevice(const CUpti_ActivityDevice4& device) {
+    m_writer.write(spool::Device{toSigned(device.globalMemorySize), toSigned(device.globalMemoryBandwidth * 1000),
+                                 device.id, device.computeCapabilityMajor, device.computeCapabilityMinor,
+                                 device.numMultiprocessors, device.l2CacheSize, device.coreClockRate,
+                                 device.numMemcpyEngines, device.numThreadsPerWarp, device.maxWarpsPerMultiprocessor,
+                                 device.maxBlocksPerMultiprocessor, device.maxRegistersPerMultiprocessor,
+                                 device.maxRegistersPerBlock, device.maxSharedMemoryPerMultiprocessor,
+                                 device.maxSharedMemoryPerBlock, device.maxThreadsPerBlock},
+                   device.name == nullptr ? "" : device.name);
+}
+
+} // namespace wg::collector

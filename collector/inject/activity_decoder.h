@@ -1,0 +1,45 @@
+#pragma once
+
+#include "collector/inject/capture_windows.h"
+#include "collector/inject/cupti_api.h"
+#include "collector/inject/spool_writer.h"
+
+#include <span>
+#include <unordered_map>
+
+namespace wg::collector {
+
+/// Copies CUPTI's activity records into the spool. It reads only the structs of CUDA 12.0, to which later versions
+/// have only appended, and lets the loaded library find each record, since their sizes differ under one soname.
+class ActivityDecoder {
+public:
+    ActivityDecoder(const CuptiApi& cupti, const CaptureWindows& windows, SpoolWriter& writer)
+        : m_cupti(cupti), m_windows(windows), m_writer(writer) {}
+
+    /// Returns what stopped the walk: CUPTI_ERROR_MAX_LIMIT_REACHED at the end of the buffer.
+    CUptiResult decode(std::span<std::uint8_t> buffer);
+
+private:
+    struct TextHash {
+        using is_transparent = void;
+        std::size_t operator()(std::string_view text) const { return std::hash<std::string_view>()(text); }
+    };
+
+    void decodeRecord(const CUpti_Activity& record);
+    void writeKernel(const CUpti_ActivityKernel9& kernel);
+    void writeCall(const CUpti_ActivityAPI& call);
+    void writeDevice(const CUpti_ActivityDevice4& device);
+    void writeOverhead(const CUpti_ActivityOverhead& overhead);
+    template <typename Record>
+    void writeIfKept(const Record& record);
+    std::uint32_t idOf(std::string_view text);
+
+    const CuptiApi& m_cupti;
+    const CaptureWindows& m_windows;
+    SpoolWriter& m_writer;
+    /// By content: CUPTI's pointers may be reused once a module is unloaded.
+    std::unordered_map<std::string, std::uint32_t, TextHash, std::equal_to<>> m_textIds;
+    std::unordered_map<std::uint64_t, std::uint32_t> m_callNameIds;
+};
+
+} // namespace wg::collector

@@ -1,0 +1,284 @@
+#include "collector/inject/cuda_tracer.h"
+
+#include "collector/inject/activity_decoder.h"
+#include "collector/inject/buffer_pool.h"
+#include "collector/inject/cupti_locator.h"
+#include "collector/inject/environment.h"
+#include "collector/inject/flush_timer.h"
+
+#include <unistd.h>
+
+namespace wg::collector {
+namespace {
+
+using spool::StatusCode;
+
+// CUPTI reports its own failures through a callback domain that the headers of early CUDA 12 do not have yet.
+constexpr auto kStateDomain = static_cast<CUpti_CallbackDomain>(6);
+constexpr CUpti_CallbackId kStateFatalError = 1;
+constexpr CUpti_CallbackId kStateError = 2;
+struct StateNotification {
+    CUptiResult result;
+    const char* message;
+};
+constexpr int kMaxComplaints = 20;
+
+class Tracer {
+public:
+    explicit Tracer(void* library) : m_cupti{library} {}
+
+    /// The order is CUPTI's: subscribe, thread ids, clock, attributes, buffers, and only then the kinds.
+    void start(const std::string& libraryPath);
+    void finishAtExit();
+    [[nodiscard]] std::optional<std::uint32_t> streamId(void* stream) const;
+
+    void onBufferRequested(std::uint8_t** buffer, std::size_t* bytes, std::size_t* maxRecords);
+    void onBufferCompleted(std::uint8_t* buffer, std::size_t validBytes);
+    void onCallback(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data);
+
+private:
+    bool subscribe();
+    bool enableKinds();
+    void enableCallbacks();
+    void flush(bool isLast);
+    void countDropped();
+    void note(StatusCode code, std::int64_t number, std::string_view text = {});
+    bool succeeded(CUptiResult result, std::string_view action, StatusCode otherwise = StatusCode::CuptiFailed);
+
+    const CuptiApi m_cupti;
+    const pid_t m_pid = getpid();
+    SpoolFile& m_file = SpoolFile::ofProcess();
+    CaptureWindows& m_windows = CaptureWindows::ofProcess();
+    BufferPool m_pool;
+    CUpti_SubscriberHandle m_subscriber = nullptr;
+    std::optional<FlushTimer> m_timer;
+    std::atomic<bool> m_hasForcedFlush = false;
+    std::atomic<int> m_complaints = 0;
+
+    /// Never held while flushing or counting dropped records, as CUPTI calls back under a lock of its own. Recursive
+    /// because CUPTI may report an error from inside a call that the decoder makes.
+    std::recursive_mutex m_writerMutex;
+    SpoolWriter m_writer{m_file};
+    ActivityDecoder m_decoder{m_cupti, m_windows, m_writer};
+};
+
+/// Never destroyed: CUPTI calls back until the very end, and cuptiFinalize races with the program's threads.
+std::atomic<Tracer*> tracer = nullptr;
+
+/// An exception that left a callback would abort the program.
+template <typename... Parameters, typename... Arguments>
+void guarded(void (Tracer::*method)(Parameters...), Arguments... arguments) try {
+    (tracer.load()->*method)(arguments...);
+} catch (const std::exception&) {
+    SpoolFile::ofProcess().setFlag(&spool::FileHeader::writeError, ENOMEM);
+}
+
+void Tracer::note(StatusCode code, std::int64_t number, std::string_view text) {
+    if (code != StatusCode::CuptiComplaint || ++m_complaints <= kMaxComplaints) {
+        const std::lock_guard lock(m_writerMutex);
+        m_writer.write(spool::Status{code, 0, number}, text);
+    }
+}
+
+bool Tracer::succeeded(CUptiResult result, std::string_view action, StatusCode otherwise) {
+    if (result != CUPTI_SUCCESS) {
+        const char* name = nullptr;
+        m_cupti.cuptiGetResultString(result, &name);
+        note(otherwise, result, std::string(action) + " gave " + (name == nullptr ? "an unknown error" : name));
+    }
+    return result == CUPTI_SUCCESS;
+}
+
+bool Tracer::subscribe() {
+    const CUpti_CallbackFunc callback = [](void*, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) {
+        guarded(&Tracer::onCallback, domain, id, data);
+    };
+    std::array<char, 256> rival{};
+#if CUPTI_API_VERSION >= 130000
+    CUpti_SubscriberParams parameters{};
+    parameters.structSize = CUPTI_CALLBACK_STRUCT_SIZE(CUpti_SubscriberParams, oldSubscriberSize);
+    parameters.subscriberName = "Warpglass";
+    parameters.oldSubscriberName = rival.data();
+    parameters.oldSubscriberSize = rival.size() - 1;
+    const CUptiResult result = m_cupti.cuptiSubscribe_v2 != nullptr
+                                   ? m_cupti.cuptiSubscribe_v2(&m_subscriber, callback, nullptr, &parameters)
+                                   : m_cupti.cuptiSubscribe(&m_subscriber, callback, nullptr);
+#else
+    const CUptiResult result = m_cupti.cuptiSubscribe(&m_subscriber, callback, nullptr);
+#endif
+    if (result == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED) {
+        // Touch nothing else, so that the other tool keeps its buffers.
+        note(StatusCode::OtherProfiler, result, rival.data());
+        return false;
+    }
+    return succeeded(result, "cuptiSubscribe");
+}
+
+bool Tracer::enableKinds() {
+    const auto enable = [this](CUpti_ActivityKind kind, std::string_view what,
+                               StatusCode otherwise = StatusCode::CuptiComplaint) {
+        return succeeded(m_cupti.cuptiActivityEnable(kind), std::string("tracing ").append(what), otherwise);
+    };
+    if (!enable(CUPTI_ACTIVITY_KIND_DEVICE, "devices", StatusCode::CuptiFailed)) {
+        return false;
+    }
+    enable(CUPTI_ACTIVITY_KIND_CONTEXT, "contexts");
+    enable(CUPTI_ACTIVITY_KIND_OVERHEAD, "overhead");
+    if (isSwitchedOn(spool::kTraceGpuVariable)) {
+        // Plain KERNEL would make the GPU run one kernel at a time.
+        enable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, "kernels", StatusCode::CuptiFailed);
+        enable(CUPTI_ACTIVITY_KIND_MEMCPY, "copies");
+        enable(CUPTI_ACTIVITY_KIND_MEMCPY2, "peer-to-peer copies");
+        enable(CUPTI_ACTIVITY_KIND_MEMSET, "memsets");
+    }
+    if (isSwitchedOn(spool::kTraceApiVariable)) {
+        enable(CUPTI_ACTIVITY_KIND_RUNTIME, "runtime calls");
+        enable(CUPTI_ACTIVITY_KIND_DRIVER, "driver calls");
+        enable(CUPTI_ACTIVITY_KIND_SYNCHRONIZATION, "synchronisation");
+    }
+    return true;
+}
+
+void Tracer::enableCallbacks() {
+    const auto enable = [this](CUpti_CallbackDomain domain, CUpti_CallbackId id) {
+        return m_cupti.cuptiEnableCallback(1, m_subscriber, domain, id);
+    };
+    constexpr StatusCode kGoOn = StatusCode::CuptiComplaint;
+    succeeded(enable(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuProfilerStart), "watching cuProfilerStart",
+              kGoOn);
+    succeeded(enable(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuProfilerStop), "watching cuProfilerStop",
+              kGoOn);
+    succeeded(enable(CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_RUNTIME_TRACE_CBID_cudaDeviceReset_v3020),
+              "watching cudaDeviceReset", kGoOn);
+    // An older CUPTI refuses these, which loses only its explanations.
+    enable(kStateDomain, kStateFatalError);
+    enable(kStateDomain, kStateError);
+}
+
+void Tracer::start(const std::string& libraryPath) {
+    if (!m_cupti.isComplete()) {
+        note(StatusCode::CuptiNotFound, 0, libraryPath + " is not CUPTI 12 or 13");
+        return;
+    }
+    std::uint32_t version = 0;
+    m_cupti.cuptiGetVersion(&version);
+    note(StatusCode::CuptiLoaded, version, libraryPath);
+
+    const auto clock = []() -> std::uint64_t { return static_cast<std::uint64_t>(nowNs()); };
+    if (!subscribe() ||
+        !succeeded(m_cupti.cuptiSetThreadIdType(CUPTI_ACTIVITY_THREAD_ID_TYPE_SYSTEM), "cuptiSetThreadIdType") ||
+        !succeeded(m_cupti.cuptiActivityRegisterTimestampCallback(clock), "cuptiActivityRegisterTimestampCallback")) {
+        return;
+    }
+    std::uint8_t isZeroed = 1;
+    std::size_t valueBytes = sizeof(isZeroed);
+    m_cupti.cuptiActivitySetAttribute(CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER, &valueBytes, &isZeroed);
+    const CUptiResult registered = m_cupti.cuptiActivityRegisterCallbacks(
+        [](std::uint8_t** buffer, std::size_t* bytes, std::size_t* maxRecords) {
+            guarded(&Tracer::onBufferRequested, buffer, bytes, maxRecords);
+        },
+        [](CUcontext, std::uint32_t, std::uint8_t* buffer, std::size_t, std::size_t validBytes) {
+            guarded(&Tracer::onBufferCompleted, buffer, validBytes);
+        });
+    if (!succeeded(registered, "cuptiActivityRegisterCallbacks") || !enableKinds()) {
+        return;
+    }
+    enableCallbacks();
+    m_file.setFlag(&spool::FileHeader::isTracingCuda, 1);
+    m_timer.emplace(m_file, [](bool isLast) { guarded(&Tracer::flush, isLast); });
+    std::atexit([] { guarded(&Tracer::finishAtExit); });
+}
+
+void Tracer::finishAtExit() {
+    // A forked child inherits this handler but not the thread, and flushing CUPTI there hangs.
+    if (getpid() == m_pid) {
+        m_timer->finish();
+    }
+}
+
+void Tracer::flush(bool isLast) {
+    m_cupti.cuptiActivityFlushAll(0);
+    if (isLast) {
+        m_hasForcedFlush = true;
+        m_cupti.cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+    }
+    countDropped();
+}
+
+void Tracer::countDropped() {
+    std::size_t dropped = 0;
+    if (m_cupti.cuptiActivityGetNumDroppedRecords(nullptr, 0, &dropped) == CUPTI_SUCCESS && dropped > 0) {
+        note(StatusCode::RecordsDropped, static_cast<std::int64_t>(dropped));
+    }
+}
+
+void Tracer::onBufferRequested(std::uint8_t** buffer, std::size_t* bytes, std::size_t* maxRecords) {
+    *buffer = m_pool.take();
+    *bytes = *buffer == nullptr ? 0 : BufferPool::kBufferBytes;
+    *maxRecords = 0;
+}
+
+void Tracer::onBufferCompleted(std::uint8_t* buffer, std::size_t validBytes) {
+    if (buffer == nullptr) {
+        return;
+    }
+    if (validBytes > 0) {
+        const std::lock_guard lock(m_writerMutex);
+        if (const CUptiResult end = m_decoder.decode({buffer, validBytes}); end != CUPTI_ERROR_MAX_LIMIT_REACHED) {
+            succeeded(end, "reading a buffer of records", StatusCode::CuptiComplaint);
+        }
+    }
+    // After a forced flush CUPTI may still point at unfinished records in it, so it stays as it is.
+    if (!m_hasForcedFlush) {
+        m_pool.giveBack(buffer);
+    }
+}
+
+void Tracer::onCallback(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) {
+    if (domain == kStateDomain) {
+        const auto& state = *static_cast<const StateNotification*>(data);
+        succeeded(state.result, state.message == nullptr ? "CUPTI" : state.message,
+                  id == kStateFatalError ? StatusCode::CuptiFailed : StatusCode::CuptiComplaint);
+        return;
+    }
+    const auto& call = *static_cast<const CUpti_CallbackData*>(data);
+    const bool isEntry = call.callbackSite == CUPTI_API_ENTER;
+    if (domain == CUPTI_CB_DOMAIN_RUNTIME_API) {
+        // cudaDeviceReset frees the device buffers that hold kernel times.
+        if (isEntry) {
+            flush(false);
+        }
+    } else if (id == CUPTI_DRIVER_TRACE_CBID_cuProfilerStart && !isEntry) {
+        if (m_windows.open(nowNs(), call.correlationId)) {
+            note(StatusCode::CaptureOpened, 0);
+        }
+    } else if (id == CUPTI_DRIVER_TRACE_CBID_cuProfilerStop && isEntry) {
+        m_windows.close(nowNs(), call.correlationId);
+    }
+}
+
+std::optional<std::uint32_t> Tracer::streamId(void* stream) const {
+    std::uint32_t id = 0;
+    const bool isKnown = getpid() == m_pid && m_subscriber != nullptr &&
+                         m_cupti.cuptiGetStreamIdEx(nullptr, static_cast<CUstream>(stream), 0, &id) == CUPTI_SUCCESS;
+    return isKnown ? std::optional(id) : std::nullopt;
+}
+
+} // namespace
+
+void startCudaTracing() {
+    const LoadedCupti cupti = locateCupti();
+    if (cupti.handle == nullptr) {
+        SpoolWriter(SpoolFile::ofProcess()).write(spool::Status{StatusCode::CuptiNotFound}, cupti.detail);
+        return;
+    }
+    tracer = new Tracer(cupti.handle);
+    tracer.load()->start(cupti.detail);
+}
+
+std::optional<std::uint32_t> cudaStreamId(void* stream) {
+    const Tracer* current = tracer.load();
+    return current == nullptr ? std::nullopt : current->streamId(stream);
+}
+
+} // namespace wg::collector

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+namespace wg::collector {
+
+/// Loads CUPTI and traces until the process ends. If it cannot, it notes the reason in the spool and does nothing.
+void startCudaTracing();
+
+/// CUPTI's number for a CUstream, if tracing has started.
+std::optional<std::uint32_t> cudaStreamId(void* stream);
+
+} // namespace wg::collector

@@ -1,0 +1,38 @@
+// The two functions that the CUDA driver and NVTX look for in an injected library.
+#include "collector/inject/cuda_tracer.h"
+#include "collector/inject/environment.h"
+#include "collector/inject/nvtx_hooks.h"
+#include "collector/inject/spool_file.h"
+
+#include <pthread.h>
+
+namespace wg::collector {
+namespace {
+
+/// False if the library was loaded without a launcher to read its output.
+bool prepareProcess() {
+    static const bool isReady =
+        !variable(spool::kFolderVariable).empty() && pthread_atfork(nullptr, nullptr, SpoolFile::forgetAfterFork) == 0;
+    return isReady;
+}
+
+} // namespace
+} // namespace wg::collector
+
+/// Always reports success: a failure ends the recording, never the program's cuInit.
+extern "C" [[gnu::visibility("default")]] int InitializeInjection() try {
+    static std::atomic_flag hasStarted;
+    if (wg::collector::prepareProcess() && !hasStarted.test_and_set()) {
+        wg::collector::startCudaTracing();
+    }
+    return 1;
+} catch (const std::exception&) {
+    return 1;
+}
+
+extern "C" [[gnu::visibility("default")]] int
+InitializeInjectionNvtx2(wg::collector::NvtxExportTableGetter getTable) try {
+    return wg::collector::prepareProcess() && wg::collector::installNvtxHooks(getTable) ? 1 : 0;
+} catch (const std::exception&) {
+    return 0;
+}

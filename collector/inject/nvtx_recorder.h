@@ -1,0 +1,39 @@
+#pragma once
+
+#include "collector/spool/format.h"
+
+#include <optional>
+#include <string>
+
+/// What the NVTX calls record. Each thread writes to its own blocks of the spool.
+namespace wg::collector::nvtx {
+
+/// Domains and registered strings last as long as the process, so their addresses serve as NVTX's handles.
+struct Domain {
+    std::uint32_t id = 0;
+    std::string name;
+};
+
+struct Message {
+    std::string_view text;
+    std::optional<std::uint32_t> argb;
+};
+
+/// Sets up thread exit and fork handling. Call it before anything else here.
+void initialize();
+
+const Domain& defaultDomain();
+const Domain& domainNamed(std::string_view name);
+const std::string& registerString(std::string_view text);
+
+void mark(const Domain& domain, const Message& message);
+/// These two return the range's depth from 0, or a negative number if there is no range to pop.
+int push(const Domain& domain, const Message& message);
+int pop(const Domain& domain);
+std::uint64_t start(const Domain& domain, const Message& message);
+void end(std::uint64_t range);
+
+void nameThread(std::uint32_t thread, std::string_view name);
+void nameStream(std::uint32_t stream, std::string_view name);
+
+} // namespace wg::collector::nvtx

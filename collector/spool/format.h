@@ -1,0 +1,206 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+/// A spool is what one profiled process writes: a header, then fixed-size blocks of records. Each block has one writer,
+/// which maps it and raises its byte count after every record. So a record is either whole or absent, it survives
+/// SIGKILL, and a reader can follow a running program. Times are CLOCK_MONOTONIC nanoseconds.
+namespace wg::spool {
+
+// How the launcher talks to the collector.
+inline constexpr const char* kFolderVariable = "WARPGLASS_SPOOL_DIR";
+inline constexpr const char* kTraceGpuVariable = "WARPGLASS_TRACE_GPU";
+inline constexpr const char* kTraceApiVariable = "WARPGLASS_TRACE_API";
+inline constexpr const char* kFromStartVariable = "WARPGLASS_PROFILE_FROM_START";
+inline constexpr const char* kCuptiVariable = "WARPGLASS_CUPTI";
+
+inline constexpr std::string_view kExtension = ".wgspool";
+inline constexpr std::array<char, 8> kMagic{'W', 'G', 'S', 'P', 'O', 'O', 'L', '1'};
+/// Both are multiples of the largest page size.
+inline constexpr std::size_t kHeaderBytes = std::size_t{64} << 10U;
+inline constexpr std::size_t kBlockBytes = std::size_t{256} << 10U;
+/// Longer text is cut.
+inline constexpr std::size_t kMaxTextBytes = std::size_t{192} << 10U;
+
+struct FileHeader {
+    std::array<char, 8> magic{};
+    std::int64_t clockToEpochNs = 0;
+    std::uint32_t pid = 0;
+    /// CUPTI holds records that are lost unless the process flushes them.
+    std::uint32_t isTracingCuda = 0;
+    std::uint32_t hasFlushedAll = 0;
+    /// The errno that ended the recording early, or 0.
+    std::uint32_t writeError = 0;
+    /// Set by the launcher before it stops the program.
+    std::uint32_t isFlushRequested = 0;
+    std::uint32_t unused = 0;
+    std::array<char, 256> host{};
+    std::array<char, 2048> command{};
+};
+
+struct BlockHeader {
+    static constexpr std::uint32_t kSealed = std::uint32_t{1} << 31U;
+    /// Bytes of records that follow, with `kSealed` once no more will come.
+    std::uint32_t state = 0;
+    std::uint32_t unused = 0;
+};
+
+enum class RecordType : std::uint16_t {
+    Status = 1,
+    Text,
+    Device,
+    Context,
+    Kernel,
+    Transfer,
+    Call,
+    Sync,
+    Overhead,
+    Annotation,
+    RangePop,
+    RangeEnd,
+    ObjectName,
+};
+
+/// Followed by one of the structs below and then by text, padded to 8 bytes.
+struct RecordHeader {
+    RecordType type{};
+    std::uint16_t fixedBytes = 0;
+    std::uint32_t textBytes = 0;
+
+    [[nodiscard]] constexpr std::size_t totalBytes() const {
+        return (sizeof(RecordHeader) + fixedBytes + textBytes + 7) / 8 * 8;
+    }
+};
+
+enum class StatusCode : std::uint32_t {
+    /// `number` is CUPTI's version; the text is its path.
+    CuptiLoaded = 1,
+    /// The text says where it was looked for.
+    CuptiNotFound,
+    /// The text names the other tool, if CUPTI does.
+    OtherProfiler,
+    /// `number` is the CUptiResult; the text names the call and the error.
+    CuptiFailed,
+    /// The same, but tracing goes on.
+    CuptiComplaint,
+    /// `number` is how many.
+    RecordsDropped,
+    CaptureOpened,
+};
+
+struct Status {
+    static constexpr RecordType kType = RecordType::Status;
+    StatusCode code{};
+    std::uint32_t unused = 0;
+    std::int64_t number = 0;
+};
+
+/// Defines a name that later records refer to.
+struct Text {
+    static constexpr RecordType kType = RecordType::Text;
+    std::uint64_t id = 0;
+};
+
+/// The text is its name.
+struct Device {
+    static constexpr RecordType kType = RecordType::Device;
+    std::int64_t memoryBytes = 0, memoryBandwidthBytesPerS = 0;
+    std::uint32_t id = 0, computeMajor = 0, computeMinor = 0, multiprocessors = 0, l2CacheBytes = 0, clockKhz = 0,
+                  copyEngines = 0, warpSize = 0, maxWarpsPerSm = 0, maxBlocksPerSm = 0, registersPerSm = 0,
+                  registersPerBlock = 0, sharedBytesPerSm = 0, sharedBytesPerBlock = 0, maxThreadsPerBlock = 0,
+                  unused = 0;
+};
+
+struct Context {
+    static constexpr RecordType kType = RecordType::Context;
+    std::uint32_t id = 0, device = 0, nullStream = 0, unused = 0;
+};
+
+struct Work {
+    std::int64_t startNs = 0, endNs = 0;
+    std::uint32_t device = 0, context = 0, stream = 0, correlation = 0;
+};
+
+struct Kernel {
+    static constexpr RecordType kType = RecordType::Kernel;
+    Work work;
+    std::int64_t graphNode = 0;
+    std::uint32_t graph = 0, nameId = 0;
+    std::array<std::int32_t, 3> grid{}, block{};
+    std::array<std::uint32_t, 3> cluster{};
+    std::int32_t staticSharedBytes = 0, dynamicSharedBytes = 0;
+    std::uint32_t localBytesPerThread = 0, registers = 0, unused = 0;
+};
+
+/// A copy or a memset. Directions and memory kinds are CUPTI's numbers.
+struct Transfer {
+    static constexpr RecordType kType = RecordType::Transfer;
+    Work work;
+    std::int64_t bytes = 0, graphNode = 0;
+    std::uint32_t graph = 0;
+    /// -1 unless it is peer to peer.
+    std::int32_t sourceDevice = -1, destinationDevice = -1;
+    std::uint8_t isMemset = 0, direction = 0, sourceKind = 0, destinationKind = 0;
+};
+
+struct Call {
+    static constexpr RecordType kType = RecordType::Call;
+    std::int64_t startNs = 0, endNs = 0;
+    std::uint32_t nameId = 0, thread = 0, correlation = 0, returnCode = 0, isDriver = 0, unused = 0;
+};
+
+struct Sync {
+    static constexpr RecordType kType = RecordType::Sync;
+    Work work;
+    std::uint32_t type = 0, cudaEvent = 0;
+};
+
+struct Overhead {
+    static constexpr RecordType kType = RecordType::Overhead;
+    std::int64_t startNs = 0, endNs = 0;
+    /// `thread` is 0 if it belongs to none.
+    std::uint32_t kind = 0, thread = 0;
+};
+
+enum class AnnotationKind : std::uint16_t { Mark, Push, Start };
+
+/// The text is the domain's name, then the message. Carrying both keeps every thread's records self-contained.
+struct Annotation {
+    static constexpr RecordType kType = RecordType::Annotation;
+    std::int64_t timeNs = 0;
+    /// The range for `Start`, the domain for `Push`.
+    std::uint64_t id = 0;
+    std::uint32_t thread = 0, argb = 0, domainBytes = 0;
+    AnnotationKind kind{};
+    std::uint16_t hasColour = 0;
+};
+
+struct RangePop {
+    static constexpr RecordType kType = RecordType::RangePop;
+    std::int64_t timeNs = 0;
+    std::uint32_t thread = 0, domain = 0;
+};
+
+struct RangeEnd {
+    static constexpr RecordType kType = RecordType::RangeEnd;
+    std::int64_t timeNs = 0;
+    std::uint64_t id = 0;
+};
+
+enum class NamedObject : std::uint32_t {
+    Thread,
+    /// The kernel's name for a thread, which one from NVTX overrides.
+    SystemThread,
+    Stream,
+};
+
+struct ObjectName {
+    static constexpr RecordType kType = RecordType::ObjectName;
+    NamedObject object{};
+    std::uint32_t id = 0;
+};
+
+} // namespace wg::spool

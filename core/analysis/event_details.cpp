@@ -1,0 +1,72 @@
+#include "core/analysis/event_details.h"
+
+namespace wg {
+namespace {
+
+bool shows(const Row& row, const Event& event, const Catalog& catalog) {
+    const Track& own = catalog.track(event.track);
+    const Track& rowTrack = catalog.track(row.track);
+    const bool isSameTrack = row.track == event.track;
+    const bool isSameGroup = own.process == rowTrack.process && own.device == rowTrack.device;
+    switch (row.kind) {
+    case RowKind::Ranges: return isSameTrack && (event.kind == EventKind::Range || event.kind == EventKind::OpenRange);
+    case RowKind::Marks: return isSameTrack && event.kind == EventKind::Mark;
+    case RowKind::RuntimeApi: return isSameTrack && event.kind == EventKind::RuntimeCall;
+    case RowKind::DriverApi: return isSameTrack && event.kind == EventKind::DriverCall;
+    case RowKind::Stream: return isSameTrack && isGpuWork(event.kind);
+    case RowKind::Overhead: return isSameGroup && event.kind == EventKind::Overhead;
+    case RowKind::Sync: return isSameGroup && event.kind == EventKind::Sync;
+    case RowKind::Compute: return isSameGroup && event.kind == EventKind::Kernel;
+    case RowKind::Transfers:
+    case RowKind::Kernel: return isSameGroup && row.name == event.name;
+    case RowKind::DeviceBusy: return false;
+    }
+    return false;
+}
+
+PlacedEvent place(SessionReader& reader, const StoredEvent& event) {
+    PlacedEvent placed{event, {}};
+    for (std::uint32_t id = 0; const Row& row : reader.session().index.rows) {
+        if (shows(row, event, reader.session().catalog)) {
+            if (const std::optional<LaneId> lane = reader.findLane(static_cast<RowId>(id), event)) {
+                placed.lanes.push_back(*lane);
+            }
+        }
+        ++id;
+    }
+    return placed;
+}
+
+} // namespace
+
+EventDetails describeEvent(SessionReader& reader, EventId id) {
+    const StoredEvent event = reader.events().event(id);
+    EventDetails details{place(reader, event), reader.events().launch(event), reader.events().transfer(event), {}, {}};
+    for (const StoredEvent& partner : reader.order().partnersOf(event, reader.session().catalog)) {
+        details.partners.push_back(details.partners.size() < kMaxPlacedPartners ? place(reader, partner)
+                                                                                : PlacedEvent{partner, {}});
+    }
+    if (isGpuWork(event.kind) && !details.partners.empty()) {
+        details.launchLatencyNs = event.span.startNs - details.partners.front().event.span.startNs;
+    }
+    return details;
+}
+
+MaybeInt bytesOf(const Event& event) {
+    return isGpuWork(event.kind) ? event.value : std::nullopt;
+}
+
+std::optional<double> bytesPerSecond(const Event& event) {
+    const MaybeInt bytes = bytesOf(event);
+    return bytes && event.span.durationNs() > 0 ? std::optional(shareOf(*bytes, event.span.durationNs()) * 1e9)
+                                                : std::nullopt;
+}
+
+MaybeInt product(MaybeInt x, MaybeInt y, MaybeInt z) {
+    std::int64_t result = 0;
+    const bool isKnown =
+        x && y && z && !__builtin_mul_overflow(*x, *y, &result) && !__builtin_mul_overflow(result, *z, &result);
+    return isKnown ? MaybeInt(result) : std::nullopt;
+}
+
+} // namespace wg

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "core/session/session.h"
+
+namespace wg {
+
+struct PlacedEvent {
+    StoredEvent event;
+    /// Where the timeline draws it: a GPU event is on several rows.
+    std::vector<LaneId> lanes;
+};
+
+/// All that the window shows about one selected event.
+struct EventDetails : PlacedEvent {
+    Launch launch;
+    Transfer transfer;
+    /// For a call, its GPU work; otherwise its call. Only the first `kMaxPlacedPartners` have their lanes.
+    std::vector<PlacedEvent> partners;
+    /// For GPU work: from the start of its call to its own start.
+    MaybeInt launchLatencyNs;
+};
+
+inline constexpr std::size_t kMaxPlacedPartners = 64;
+
+EventDetails describeEvent(SessionReader& reader, EventId id);
+
+/// Of a copy or memset.
+std::optional<double> bytesPerSecond(const Event& event);
+/// Of a copy or memset; other kinds keep something else in `value`.
+MaybeInt bytesOf(const Event& event);
+/// Empty if any factor is unknown.
+MaybeInt product(MaybeInt x, MaybeInt y, MaybeInt z);
+
+} // namespace wg

@@ -1,0 +1,85 @@
+#include "core/analysis/kernel_profile.h"
+
+#include <cmath>
+
+namespace wg {
+namespace {
+
+constexpr std::size_t kHistogramBins = 32;
+constexpr std::size_t kTimeSlices = 1000;
+constexpr std::int64_t kLogarithmicFromRatio = 20;
+
+std::vector<HistogramBin> emptyHistogram(const NameStats& stats, bool isLogarithmic) {
+    const auto least = static_cast<double>(stats.minNs);
+    const auto greatest = static_cast<double>(stats.maxNs) + 1;
+    const auto bins = static_cast<std::size_t>(std::clamp(greatest - least, 1.0, double{kHistogramBins}));
+    const auto edge = [&](std::size_t number) {
+        const double share = static_cast<double>(number) / static_cast<double>(bins);
+        return isLogarithmic ? least * std::pow(greatest / least, share) : std::lerp(least, greatest, share);
+    };
+    std::vector<HistogramBin> histogram;
+    for (std::size_t bin = 0; bin < bins; ++bin) {
+        histogram.push_back({edge(bin), edge(bin + 1)});
+    }
+    return histogram;
+}
+
+struct Extremes {
+    Bar shortest;
+    Bar longest;
+};
+
+} // namespace
+
+KernelProfile profileKernel(SessionReader& reader, const NameStats& stats) {
+    KernelProfile profile;
+    profile.name = stats.name;
+    profile.isLogarithmic = stats.minNs > 0 && stats.maxNs / stats.minNs >= kLogarithmicFromRatio;
+    profile.histogram = emptyHistogram(stats, profile.isLogarithmic);
+    profile.firstLaunch = reader.events().launch(reader.events().event(stats.first));
+
+    std::vector<RowId> rows;
+    std::optional<TimeSpan> run;
+    for (std::uint32_t id = 0; const Row& row : reader.session().index.rows) {
+        if (row.kind == RowKind::Kernel && row.name == stats.name) {
+            rows.push_back(static_cast<RowId>(id));
+            extend(run, row.span);
+        }
+        ++id;
+    }
+    std::vector<std::optional<Extremes>> slices(kTimeSlices);
+    double squaredDeviations = 0;
+    const auto visit = [&](const Bar& bar) {
+        const std::int64_t durationNs = bar.span.durationNs();
+        squaredDeviations += std::pow(static_cast<double>(durationNs) - stats.meanNs(), 2);
+        ++std::ranges::upper_bound(profile.histogram.begin(), profile.histogram.end() - 1,
+                                   static_cast<double>(durationNs), {}, &HistogramBin::toNs)
+              ->launches;
+        const double position = std::clamp(shareOf(bar.span.startNs - run->startNs, run->durationNs()), 0.0, 1.0);
+        std::optional<Extremes>& slice = slices[static_cast<std::size_t>(position * (kTimeSlices - 1))];
+        if (!slice) {
+            slice = {bar, bar};
+        } else if (durationNs < slice->shortest.span.durationNs()) {
+            slice->shortest = bar;
+        } else if (durationNs > slice->longest.span.durationNs()) {
+            slice->longest = bar;
+        }
+    };
+    for (const RowId row : rows) {
+        reader.forEachBar(row, visit);
+    }
+    profile.standardDeviationNs =
+        stats.calls > 1 ? std::sqrt(squaredDeviations / static_cast<double>(stats.calls - 1)) : 0;
+    for (const std::optional<Extremes>& slice : slices) {
+        if (slice) {
+            profile.overTime.push_back(slice->shortest);
+            if (slice->longest != slice->shortest) {
+                profile.overTime.push_back(slice->longest);
+            }
+        }
+    }
+    std::ranges::sort(profile.overTime, {}, [](const Bar& bar) { return bar.span.startNs; });
+    return profile;
+}
+
+} // namespace wg

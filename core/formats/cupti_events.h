@@ -1,0 +1,65 @@
+#pragma once
+
+#include "core/session/session_writer.h"
+
+#include <unordered_map>
+
+namespace wg {
+
+/// The fields that CUPTI gives every kernel, copy and memset.
+struct GpuWork {
+    TimeSpan span;
+    std::int64_t device = 0;
+    std::int64_t context = 0;
+    std::int64_t stream = 0;
+    std::uint32_t correlation = 0;
+};
+
+/// Turns the CUPTI records of one process into events. nvprof's files and the collector's spools both hold such
+/// records, so what their fields mean is decided here, once.
+class CuptiEvents {
+public:
+    CuptiEvents(SessionWriter& writer, ProcessId process) : m_writer(writer), m_process(process) {}
+
+    [[nodiscard]] ProcessId process() const { return m_process; }
+    /// Added to the times of all GPU work from now on.
+    void shiftGpuClock(std::int64_t ns) { m_gpuShiftNs = ns; }
+
+    void addContext(std::int64_t context, std::int64_t device, MaybeInt nullStream);
+    void addKernel(const GpuWork& work, NameId name, Launch launch);
+    void addMemcpy(const GpuWork& work, MaybeInt bytes, const Transfer& transfer);
+    void addMemset(const GpuWork& work, MaybeInt bytes, const Transfer& transfer);
+    void addCall(EventKind kind, TimeSpan span, NameId name, std::uint32_t thread, std::uint32_t correlation,
+                 MaybeInt returnCode);
+    /// `work.device` is ignored: it follows from the context.
+    void addSync(const GpuWork& work, std::int64_t type, MaybeInt cudaEvent);
+    void addOverhead(TimeSpan span, std::int64_t kind, MaybeInt thread);
+    /// Stores the synchronisations whose context was never described.
+    void finish();
+
+    TrackId threadTrack(MaybeInt thread, std::string_view domain = {});
+
+private:
+    struct PendingSync {
+        GpuWork work;
+        std::int64_t type;
+        MaybeInt cudaEvent;
+    };
+
+    void addTimed(const Event& event);
+    void addGpuWork(EventKind kind, const GpuWork& work, NameId name, DetailId detail, MaybeInt bytes);
+    void addTransfer(EventKind kind, const GpuWork& work, NameId name, MaybeInt bytes, Transfer transfer);
+    void storeSync(const PendingSync& sync, MaybeInt device);
+    void learnDevice(std::int64_t context, std::int64_t device);
+
+    SessionWriter& m_writer;
+    ProcessId m_process;
+    std::int64_t m_gpuShiftNs = 0;
+    std::unordered_map<std::int64_t, std::int64_t> m_deviceOfContext;
+    std::map<std::array<std::int64_t, 3>, TrackId> m_streamTracks;
+    std::unordered_map<std::uint32_t, TrackId> m_threadTracks;
+    std::map<MaybeInt, NameId> m_copyNames;
+    std::vector<PendingSync> m_syncsWithoutDevice;
+};
+
+} // namespace wg

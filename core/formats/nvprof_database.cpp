@@ -1,0 +1,64 @@
+#include "core/formats/nvprof_database.h"
+
+#include "core/model/error.h"
+
+#include <array>
+#include <cstring>
+
+namespace wg {
+
+void throwOldNvprofFormat(const std::string& displayName) {
+    throw Error("'{}' holds nvprof's closed binary format from before SQLite (CUDA 5.5 and older), which cannot be "
+                "read. Record the program again with 'warpglass record -- PROGRAM'.",
+                displayName);
+}
+
+NvprofObject NvprofObject::read(const Statement& row, int column) {
+    constexpr std::int64_t kProcess = 1;
+    constexpr std::int64_t kThread = 2;
+    constexpr std::int64_t kStream = 5;
+    std::array<std::uint32_t, 3> words{};
+    const Bytes id = row.blob(column + 1);
+    if (id.size() < 2 * sizeof(std::uint32_t)) {
+        return {};
+    }
+    std::memcpy(words.data(), id.data(), std::min(id.size(), sizeof(words)));
+    switch (row.integer(column)) {
+    case kProcess: return {words[0], {}, {}};
+    case kThread: return {words[0], words[1], {}};
+    case kStream: return {{}, {}, words[2]};
+    default: return {};
+    }
+}
+
+NvprofDatabase::NvprofDatabase(const std::filesystem::path& path, const std::string& displayName)
+    : m_database(path, Database::Mode::ReadForeign, displayName),
+      m_selectText(m_database, "SELECT value FROM StringTable WHERE _id_ = ?") {}
+
+ForeignTable NvprofDatabase::table(std::string_view kind) const {
+    return {m_database, fmt::format("CUPTI_ACTIVITY_KIND_{}", kind)};
+}
+
+std::string NvprofDatabase::text(std::int64_t id) {
+    const std::string_view found = m_selectText.with(id).step() ? m_selectText.text(0) : "";
+    return std::string(found == "-- null --" ? "" : found);
+}
+
+Process NvprofDatabase::process() {
+    Process process;
+    for (Statement row = table("NAME").select({"objectKind", "objectId", "name"}); row.step();) {
+        if (const NvprofObject object = NvprofObject::read(row, 0); object.pid && !object.thread) {
+            process.pid = object.pid;
+            process.command = text(row.integer(2));
+            return process;
+        }
+    }
+    for (const std::string_view kind : {"RUNTIME", "DRIVER"}) {
+        if (Statement row = table(kind).select({"processId"}, "LIMIT 1"); row.step()) {
+            process.pid = row.maybeInteger(0);
+        }
+    }
+    return process;
+}
+
+} // namespace wg

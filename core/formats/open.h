@@ -1,0 +1,10 @@
+#pragma once
+
+#include "core/session/session.h"
+
+namespace wg {
+
+/// Opens a session, or any file that can be imported. Such a file is only read, and its import is cached.
+SessionPtr openSession(const std::filesystem::path& path, const Progress& progress);
+
+} // namespace wg

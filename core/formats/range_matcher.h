@@ -1,0 +1,33 @@
+#pragma once
+
+#include "core/session/session_writer.h"
+
+#include <unordered_map>
+
+namespace wg {
+
+/// Joins the starts and ends of ranges that are recorded apart, under one id and in either order.
+class RangeMatcher {
+public:
+    explicit RangeMatcher(SessionWriter& writer) : m_writer(writer) {}
+
+    /// `range` lacks only its end.
+    void start(std::uint64_t id, const Event& range);
+    void end(std::uint64_t id, std::int64_t endNs);
+    /// For ranges that are matched elsewhere, such as on a stack.
+    void addNeverClosed(const Event& range) { m_neverClosed.push_back(range); }
+    void addEndWithoutStart() { ++m_endsWithoutStart; }
+    /// Stores what never closed as open ranges that run until `lastNs`, and reports the leftovers.
+    void finish(std::int64_t lastNs);
+
+private:
+    void addClosed(Event range, std::int64_t endNs);
+
+    SessionWriter& m_writer;
+    std::unordered_map<std::uint64_t, Event> m_starts;
+    std::unordered_map<std::uint64_t, std::int64_t> m_ends;
+    std::vector<Event> m_neverClosed;
+    std::int64_t m_endsWithoutStart = 0;
+};
+
+} // namespace wg

@@ -1,0 +1,89 @@
+#include "core/formats/session_importer.h"
+
+namespace wg {
+namespace {
+
+constexpr std::int64_t kEventsBetweenReports = 16384;
+
+void copyInfo(const SessionInfo& from, SessionInfo& to) {
+    to.source = from.source;
+    to.simulated = to.simulated || from.simulated;
+    to.complete = to.complete && from.complete;
+    to.untimed = saturatingAdd(to.untimed, std::max<std::int64_t>(from.untimed, 0));
+    to.exitStatus = from.exitStatus;
+    to.run = from.run;
+    to.clockToEpochNs = from.clockToEpochNs ? MaybeInt(0) : std::nullopt;
+}
+
+/// Returns the new id of each track.
+std::vector<TrackId> copyCatalog(const Catalog& catalog, SessionWriter& writer) {
+    copyInfo(catalog.info, writer.info());
+    for (const Diagnostic& diagnostic : catalog.diagnostics) {
+        writer.report(diagnostic);
+    }
+    std::vector<ProcessId> processes;
+    for (const Process& process : catalog.processes) {
+        processes.push_back(writer.addProcess(process));
+    }
+    const auto rescoped = [&](const ScopedId& id) { return ScopedId(processes[indexOf(id.first)], id.second); };
+    for (const auto& [id, name] : catalog.threadNames) {
+        writer.nameThread(rescoped(id), name);
+    }
+    for (const auto& [id, stream] : catalog.streams) {
+        writer.nameStream(rescoped(id), stream.name);
+        if (stream.isDefault) {
+            writer.markDefaultStream(rescoped(id));
+        }
+    }
+    for (const auto& [id, device] : catalog.devices) {
+        writer.describeDevice(rescoped(id), device);
+    }
+    std::vector<TrackId> tracks;
+    for (Track track : catalog.tracks) {
+        track.process = processes[indexOf(track.process)];
+        tracks.push_back(writer.track(track));
+    }
+    return tracks;
+}
+
+} // namespace
+
+void importSession(const std::filesystem::path& path, SessionWriter& writer, const Progress& progress) {
+    const Database database(path, Database::Mode::Read);
+    // One snapshot, in case a recorder is still writing.
+    database.execute("BEGIN");
+    const Catalog catalog = readCatalog(database);
+    const std::vector<TrackId> tracks = copyCatalog(catalog, writer);
+    if (!catalog.info.complete && !hasCurrentIndex(database)) {
+        writer.report({Severity::Warning, "unfinished",
+                       "This recording was never finished: it is still running, or Warpglass was ended. If a "
+                       "'.spool-' folder lies beside it, opening that folder may give more."});
+    }
+    std::vector<NameId> names;
+    for (const Name& name : catalog.names) {
+        names.push_back(writer.name(name.kind, name.recorded));
+    }
+    // Wall-clock time is the one clock that files from different boots and machines share.
+    const std::int64_t originNs =
+        std::clamp(catalog.info.originNs + catalog.info.clockToEpochNs.value_or(0), -kMaxSessionNs, kMaxSessionNs);
+
+    EventTableReader reader(database, catalog);
+    const std::int64_t allEvents = reader.count();
+    std::int64_t doneEvents = 0;
+    reader.forEach([&](const StoredEvent& stored) {
+        Event event = static_cast<const Event&>(stored);
+        event.span = {stored.span.startNs + originNs, stored.span.endNs + originNs};
+        event.track = tracks[indexOf(stored.track)];
+        event.name = names[indexOf(stored.name)];
+        if (stored.detail) {
+            event.detail = stored.kind == EventKind::Kernel ? writer.detail(reader.launch(stored))
+                                                            : writer.detail(reader.transfer(stored));
+        }
+        writer.add(event);
+        if (doneEvents++ % kEventsBetweenReports == 0) {
+            progress(Stage::Reading, shareOf(doneEvents, allEvents));
+        }
+    });
+}
+
+} // namespace wg

@@ -1,0 +1,63 @@
+#include "core/formats/spool_importer.h"
+
+#include "core/formats/spooled_process.h"
+#include "core/model/text.h"
+
+namespace fs = std::filesystem;
+
+namespace wg {
+
+std::vector<fs::path> listSpools(const fs::path& folder) {
+    std::vector<fs::path> spools;
+    std::error_code ignored;
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
+        if (entry.path().extension() == spool::kExtension && entry.is_regular_file(ignored)) {
+            spools.push_back(entry.path());
+        }
+    }
+    std::ranges::sort(spools);
+    return spools;
+}
+
+SpoolImporter::SpoolImporter(fs::path folder, SessionWriter& writer) : m_folder(std::move(folder)), m_writer(writer) {}
+
+SpoolImporter::~SpoolImporter() = default;
+
+void SpoolImporter::poll(const Progress& progress) {
+    for (const fs::path& path : listSpools(m_folder)) {
+        if (!m_processes.contains(path)) {
+            if (const auto header = spool::Reader(path).readHeader()) {
+                m_processes[path] = std::make_unique<SpooledProcess>(path, *header, m_writer, m_state);
+            }
+        }
+    }
+    for (double done = 0; const auto& entry : m_processes) {
+        entry.second->poll(
+            [&](double share) { progress(Stage::Reading, (done + share) / static_cast<double>(m_processes.size())); });
+        ++done;
+    }
+}
+
+bool SpoolImporter::requestFlush() {
+    bool haveAllFlushed = true;
+    for (const auto& entry : m_processes) {
+        haveAllFlushed = entry.second->requestFlush() && haveAllFlushed;
+    }
+    return haveAllFlushed;
+}
+
+CollectorState SpoolImporter::finish() {
+    for (const auto& entry : m_processes) {
+        entry.second->finish();
+    }
+    if (const std::int64_t unread = std::ssize(listSpools(m_folder)) - std::ssize(m_processes); unread > 0) {
+        m_writer.info().complete = false;
+        m_writer.report(
+            {Severity::Warning, "spool_unreadable",
+             fmt::format("Nothing could be read from {}. The disk may have been full.", counted(unread, "spool file")),
+             unread});
+    }
+    return m_state;
+}
+
+} // namespace wg

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "core/session/session_writer.h"
+
+#include <memory>
+
+namespace wg {
+
+/// What the collectors said about their own start-up, over all processes.
+struct CollectorState {
+    bool wasCudaStarted = false;
+    bool wasCaptureOpened = false;
+    /// A diagnostic already says why CUDA was not traced.
+    bool hasFailed = false;
+};
+
+std::vector<std::filesystem::path> listSpools(const std::filesystem::path& folder);
+
+class SpooledProcess;
+
+/// Follows a folder of spools, one for each process, into a session.
+class SpoolImporter {
+public:
+    SpoolImporter(std::filesystem::path folder, SessionWriter& writer);
+    ~SpoolImporter();
+
+    /// Adds whatever is new.
+    void poll(const Progress& progress);
+    /// Asks every collector to take what CUPTI still holds. True once all have.
+    bool requestFlush();
+    /// After the last poll: closes open ranges and reports what was lost. It may mark the session incomplete.
+    CollectorState finish();
+
+private:
+    std::filesystem::path m_folder;
+    SessionWriter& m_writer;
+    CollectorState m_state;
+    std::map<std::filesystem::path, std::unique_ptr<SpooledProcess>> m_processes;
+};
+
+} // namespace wg

@@ -1,0 +1,245 @@
+#include "core/formats/spooled_process.h"
+
+#include "core/model/cuda_terms.h"
+#include "core/model/text.h"
+
+#include <cstring>
+
+namespace wg {
+namespace {
+
+constexpr std::string_view kUnnamed = "(unnamed)";
+
+std::string_view adviceFor(std::int64_t cuptiResult) {
+    constexpr std::int64_t kNotInitialised = 15;
+    constexpr std::int64_t kNotPermitted = 35;
+    switch (cuptiResult) {
+    case kNotInitialised:
+        return " This CUPTI is probably newer than the driver: choose an older one with --cupti, or update the driver.";
+    case kNotPermitted: return " This machine allows profiling only to administrators.";
+    default: return "";
+    }
+}
+
+} // namespace
+
+SpooledProcess::SpooledProcess(const std::filesystem::path& path, const spool::FileHeader& header,
+                               SessionWriter& writer, CollectorState& state)
+    : m_reader(path), m_header(header), m_writer(writer), m_state(state),
+      m_events(writer, writer.addProcess({header.host.data(), header.pid, header.command.data()})), m_ranges(writer) {
+    if (!writer.info().clockToEpochNs && header.clockToEpochNs > -kMaxSessionNs &&
+        header.clockToEpochNs < kMaxSessionNs) {
+        writer.info().clockToEpochNs = header.clockToEpochNs;
+    }
+}
+
+void SpooledProcess::poll(const std::function<void(double)>& onProgress) {
+    m_reader.poll([this](const spool::Record& record) { take(record); }, onProgress);
+}
+
+bool SpooledProcess::requestFlush() const {
+    m_reader.requestFlush();
+    const spool::FileHeader header = m_reader.readHeader().value_or(m_header);
+    return header.isTracingCuda == 0 || header.hasFlushedAll != 0;
+}
+
+TimeSpan SpooledProcess::seen(std::int64_t startNs, std::int64_t endNs) {
+    m_lastNs = std::max(m_lastNs, endNs);
+    return {startNs, endNs};
+}
+
+GpuWork SpooledProcess::workOf(const spool::Work& work) {
+    return {seen(work.startNs, work.endNs), work.device, work.context, work.stream, work.correlation};
+}
+
+NameId SpooledProcess::nameOf(EventKind kind, std::uint32_t textId) {
+    const auto [found, isNew] = m_names[indexOf(kind)].try_emplace(textId);
+    if (isNew) {
+        const std::string_view text =
+            isApiCall(kind) ? withoutApiSuffixes(m_texts[textId]) : std::string_view(m_texts[textId]);
+        found->second = m_writer.name(kind, text.empty() ? kUnnamed : text);
+    }
+    return found->second;
+}
+
+void SpooledProcess::take(const spool::Record& record) {
+    using spool::RecordType;
+    switch (record.type) {
+    case RecordType::Status: takeStatus(record.as<spool::Status>(), record.text); break;
+    case RecordType::Text: m_texts[record.as<spool::Text>().id] = record.text; break;
+    case RecordType::Device: takeDevice(record.as<spool::Device>(), record.text); break;
+    case RecordType::Kernel: takeKernel(record.as<spool::Kernel>()); break;
+    case RecordType::Transfer: takeTransfer(record.as<spool::Transfer>()); break;
+    case RecordType::Annotation: takeAnnotation(record.as<spool::Annotation>(), record.text); break;
+    case RecordType::RangePop: takePop(record.as<spool::RangePop>()); break;
+    case RecordType::ObjectName: takeName(record.as<spool::ObjectName>(), record.text); break;
+    case RecordType::Context: {
+        const auto context = record.as<spool::Context>();
+        m_events.addContext(context.id, context.device, context.nullStream);
+        break;
+    }
+    case RecordType::Call: {
+        const auto call = record.as<spool::Call>();
+        const EventKind kind = call.isDriver != 0 ? EventKind::DriverCall : EventKind::RuntimeCall;
+        m_events.addCall(kind, seen(call.startNs, call.endNs), nameOf(kind, call.nameId), call.thread, call.correlation,
+                         call.returnCode);
+        break;
+    }
+    case RecordType::Sync: {
+        const auto sync = record.as<spool::Sync>();
+        m_events.addSync(workOf(sync.work), sync.type, sync.cudaEvent);
+        break;
+    }
+    case RecordType::Overhead: {
+        const auto overhead = record.as<spool::Overhead>();
+        m_events.addOverhead(seen(overhead.startNs, overhead.endNs), overhead.kind, unlessZero(overhead.thread));
+        break;
+    }
+    case RecordType::RangeEnd: {
+        const auto end = record.as<spool::RangeEnd>();
+        m_ranges.end(end.id, seen(end.timeNs, end.timeNs).endNs);
+        break;
+    }
+    }
+}
+
+void SpooledProcess::takeStatus(const spool::Status& status, std::string_view text) {
+    m_state.wasCudaStarted = true;
+    const auto fail = [this](std::string code, std::string message) {
+        m_state.hasFailed = true;
+        m_writer.report({Severity::Warning, std::move(code), std::move(message)});
+    };
+    switch (status.code) {
+    case spool::StatusCode::CuptiLoaded:
+        m_writer.report({Severity::Note, "cupti", fmt::format("CUPTI version {}, from {}.", status.number, text)});
+        break;
+    case spool::StatusCode::CuptiNotFound:
+        fail("cupti_not_found",
+             fmt::format("GPU work was not recorded because CUPTI was not found: {}. Install the CUDA Toolkit or "
+                         "'pip install nvidia-cuda-cupti', or give its path with --cupti.",
+                         text));
+        break;
+    case spool::StatusCode::OtherProfiler:
+        fail("other_profiler",
+             fmt::format("GPU work was not recorded because another profiler is attached{}. CUPTI serves one tool at a "
+                         "time: run without Nsight, cuda-gdb, compute-sanitizer or torch.profiler.",
+                         text.empty() ? "" : fmt::format(" ({})", text)));
+        break;
+    case spool::StatusCode::CuptiFailed:
+        fail("cupti_failed", fmt::format("CUPTI could not trace the GPU: {}.{}", text, adviceFor(status.number)));
+        break;
+    case spool::StatusCode::CuptiComplaint:
+        m_writer.report({Severity::Warning, "cupti_error", fmt::format("Some records may be missing: {}.", text)});
+        break;
+    case spool::StatusCode::RecordsDropped:
+        m_droppedRecords = saturatingAdd(m_droppedRecords, std::max<std::int64_t>(status.number, 0));
+        break;
+    case spool::StatusCode::CaptureOpened: m_state.wasCaptureOpened = true; break;
+    }
+}
+
+void SpooledProcess::takeDevice(const spool::Device& device, std::string_view name) {
+    m_writer.describeDevice({m_events.process(), device.id},
+                            {std::string(name), device.computeMajor, device.computeMinor, device.multiprocessors,
+                             device.memoryBytes, device.memoryBandwidthBytesPerS, device.l2CacheBytes, device.clockKhz,
+                             device.copyEngines, device.warpSize, device.maxWarpsPerSm, device.maxBlocksPerSm,
+                             device.registersPerSm, device.registersPerBlock, device.sharedBytesPerSm,
+                             device.sharedBytesPerBlock, device.maxThreadsPerBlock});
+}
+
+void SpooledProcess::takeKernel(const spool::Kernel& kernel) {
+    m_events.addKernel(workOf(kernel.work), nameOf(EventKind::Kernel, kernel.nameId),
+                       {kernel.grid[0], kernel.grid[1], kernel.grid[2], kernel.block[0], kernel.block[1],
+                        kernel.block[2], kernel.registers, kernel.staticSharedBytes, kernel.dynamicSharedBytes,
+                        kernel.localBytesPerThread, kernel.cluster[0], kernel.cluster[1], kernel.cluster[2],
+                        kernel.graph, kernel.graphNode});
+}
+
+void SpooledProcess::takeTransfer(const spool::Transfer& transfer) {
+    if (transfer.isMemset != 0) {
+        m_events.addMemset(workOf(transfer.work), transfer.bytes,
+                           {{}, {}, transfer.destinationKind, {}, {}, transfer.graph, transfer.graphNode});
+        return;
+    }
+    m_events.addMemcpy(workOf(transfer.work), transfer.bytes,
+                       {transfer.direction, transfer.sourceKind, transfer.destinationKind,
+                        unlessInvalidId(transfer.sourceDevice), unlessInvalidId(transfer.destinationDevice),
+                        transfer.graph, transfer.graphNode});
+}
+
+void SpooledProcess::takeAnnotation(const spool::Annotation& annotation, std::string_view text) {
+    const std::string_view domain = text.substr(0, annotation.domainBytes);
+    const std::string_view message = text.substr(domain.size());
+    const EventKind kind = annotation.kind == spool::AnnotationKind::Mark ? EventKind::Mark : EventKind::Range;
+    const Event event{kind,
+                      seen(annotation.timeNs, annotation.timeNs),
+                      m_events.threadTrack(annotation.thread, domain),
+                      m_writer.name(kind, message.empty() ? kUnnamed : message),
+                      0,
+                      {},
+                      annotation.hasColour != 0 ? MaybeInt(annotation.argb) : std::nullopt};
+    switch (annotation.kind) {
+    case spool::AnnotationKind::Mark: m_writer.add(event); break;
+    case spool::AnnotationKind::Push: m_stacks[{annotation.thread, annotation.id}].push_back(event); break;
+    case spool::AnnotationKind::Start: m_ranges.start(annotation.id, event); break;
+    }
+}
+
+void SpooledProcess::takePop(const spool::RangePop& pop) {
+    std::vector<Event>& stack = m_stacks[{pop.thread, pop.domain}];
+    if (stack.empty()) {
+        m_ranges.addEndWithoutStart();
+        return;
+    }
+    stack.back().span = seen(stack.back().span.startNs, pop.timeNs);
+    m_writer.add(stack.back());
+    stack.pop_back();
+}
+
+void SpooledProcess::takeName(const spool::ObjectName& object, std::string_view name) {
+    const ScopedId id{m_events.process(), object.id};
+    if (object.object == spool::NamedObject::Stream) {
+        m_writer.nameStream(id, name);
+    } else if (object.object == spool::NamedObject::Thread || !m_writer.catalog().threadNames.contains(id)) {
+        m_writer.nameThread(id, name);
+    }
+}
+
+void SpooledProcess::reportLoss(std::string code, std::string message) {
+    m_writer.info().complete = false;
+    m_writer.report({Severity::Warning, std::move(code), std::move(message)});
+}
+
+void SpooledProcess::finish() {
+    m_events.finish();
+    for (const auto& stack : m_stacks) {
+        for (const Event& range : stack.second) {
+            m_ranges.addNeverClosed(range);
+        }
+    }
+    m_ranges.finish(m_lastNs);
+
+    const spool::FileHeader header = m_reader.readHeader().value_or(m_header);
+    if (m_droppedRecords > 0) {
+        m_writer.report({Severity::Warning, "dropped",
+                         fmt::format("CUPTI dropped {} in process {}, so its totals are too low.",
+                                     counted(m_droppedRecords, "record"), header.pid),
+                         m_droppedRecords});
+    }
+    if (header.writeError != 0) {
+        reportLoss("spool_failed",
+                   fmt::format("Recording of process {} ended early: {}. Everything before that was kept.", header.pid,
+                               std::strerror(static_cast<int>(header.writeError))));
+    }
+    if (m_reader.isDamaged()) {
+        reportLoss("spool_damaged",
+                   fmt::format("The spool of process {} is cut or damaged. Its whole records were kept.", header.pid));
+    }
+    if (header.isTracingCuda != 0 && header.hasFlushedAll == 0) {
+        reportLoss("not_flushed", fmt::format("Process {} did not exit normally while it was recorded, so its last GPU "
+                                              "work and API calls may be missing.",
+                                              header.pid));
+    }
+}
+
+} // namespace wg

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "collector/spool/reader.h"
+#include "core/formats/cupti_events.h"
+#include "core/formats/range_matcher.h"
+#include "core/formats/spool_importer.h"
+
+namespace wg {
+
+/// Turns the records in one process's spool into events.
+class SpooledProcess {
+public:
+    SpooledProcess(const std::filesystem::path& path, const spool::FileHeader& header, SessionWriter& writer,
+                   CollectorState& state);
+
+    void poll(const std::function<void(double share)>& onProgress);
+    /// True if CUPTI holds nothing more.
+    [[nodiscard]] bool requestFlush() const;
+    void finish();
+
+private:
+    /// An NVTX stack: a thread and a domain.
+    using StackId = std::pair<std::uint32_t, std::uint64_t>;
+
+    void take(const spool::Record& record);
+    void takeStatus(const spool::Status& status, std::string_view text);
+    void takeDevice(const spool::Device& device, std::string_view name);
+    void takeKernel(const spool::Kernel& kernel);
+    void takeTransfer(const spool::Transfer& transfer);
+    void takeAnnotation(const spool::Annotation& annotation, std::string_view text);
+    void takePop(const spool::RangePop& pop);
+    void takeName(const spool::ObjectName& object, std::string_view name);
+    void reportLoss(std::string code, std::string message);
+    NameId nameOf(EventKind kind, std::uint32_t textId);
+    TimeSpan seen(std::int64_t startNs, std::int64_t endNs);
+    GpuWork workOf(const spool::Work& work);
+
+    spool::Reader m_reader;
+    spool::FileHeader m_header;
+    SessionWriter& m_writer;
+    CollectorState& m_state;
+    CuptiEvents m_events;
+    RangeMatcher m_ranges;
+    std::unordered_map<std::uint64_t, std::string> m_texts;
+    std::array<std::unordered_map<std::uint32_t, NameId>, kEventKindCount> m_names;
+    std::map<StackId, std::vector<Event>> m_stacks;
+    std::int64_t m_lastNs = 0;
+    std::int64_t m_droppedRecords = 0;
+};
+
+} // namespace wg

@@ -1,0 +1,93 @@
+#include "core/index/event_sorter.h"
+
+#include <cstring>
+
+namespace wg {
+namespace {
+
+constexpr std::size_t kBatchEntries = 4096;
+
+constexpr auto kIsEarlier = [](const IndexEntry& a, const IndexEntry& b) {
+    return comesBefore(a.bar.span, a.bar.event, b.bar.span, b.bar.event);
+};
+
+std::streamsize bytesOf(std::size_t entries) {
+    return static_cast<std::streamsize>(entries * sizeof(IndexEntry));
+}
+
+} // namespace
+
+struct EventSorter::Run {
+    /// The part of the scratch file still to be read, in entries.
+    std::size_t next = 0;
+    std::size_t end = 0;
+    std::vector<IndexEntry> buffer;
+    std::size_t cursor = 0;
+
+    [[nodiscard]] const IndexEntry& front() const { return buffer[cursor]; }
+};
+
+EventSorter::EventSorter(std::filesystem::path scratchFile, std::size_t runEntries)
+    : m_scratchPath(std::move(scratchFile)), m_runEntries(runEntries) {}
+
+void EventSorter::checkFile() const {
+    if (!m_scratch) {
+        throw Error("Cannot write scratch data in '{}': {}.", m_scratchPath.parent_path().string(),
+                    std::strerror(errno));
+    }
+}
+
+void EventSorter::spill() {
+    if (!m_scratch.is_open()) {
+        m_scratch.open(m_scratchPath, std::ios::binary | std::ios::in | std::ios::out | std::ios::trunc);
+    }
+    std::sort(m_run.begin(), m_run.end(), kIsEarlier);
+    m_scratch.write(reinterpret_cast<const char*>(m_run.data()), bytesOf(m_run.size())).flush();
+    checkFile();
+    m_spilledEntries += m_run.size();
+    m_run.clear();
+}
+
+void EventSorter::refill(Run& run) {
+    run.buffer.resize(std::min(kBatchEntries, run.end - run.next));
+    run.cursor = 0;
+    m_scratch.seekg(bytesOf(run.next)).read(reinterpret_cast<char*>(run.buffer.data()), bytesOf(run.buffer.size()));
+    checkFile();
+    run.next += run.buffer.size();
+}
+
+void EventSorter::drain(const std::function<void(std::span<const IndexEntry>)>& visit) {
+    std::vector<Run> runs;
+    for (std::size_t first = 0; first < m_spilledEntries; first += m_runEntries) {
+        refill(runs.emplace_back(Run{first, first + m_runEntries, {}, 0}));
+    }
+    if (!m_run.empty()) {
+        std::sort(m_run.begin(), m_run.end(), kIsEarlier);
+        runs.push_back({0, 0, std::move(m_run), 0});
+    }
+    const auto isLater = [](const Run* a, const Run* b) { return kIsEarlier(b->front(), a->front()); };
+    std::vector<Run*> heap;
+    std::ranges::transform(runs, std::back_inserter(heap), [](Run& run) { return &run; });
+    std::ranges::make_heap(heap, isLater);
+
+    std::vector<IndexEntry> batch;
+    while (!heap.empty()) {
+        std::ranges::pop_heap(heap, isLater);
+        Run& run = *heap.back();
+        batch.push_back(run.front());
+        if (++run.cursor == run.buffer.size() && run.next < run.end) {
+            refill(run);
+        }
+        if (run.cursor == run.buffer.size()) {
+            heap.pop_back();
+        } else {
+            std::ranges::push_heap(heap, isLater);
+        }
+        if (batch.size() == kBatchEntries || heap.empty()) {
+            visit(batch);
+            batch.clear();
+        }
+    }
+}
+
+} // namespace wg

@@ -1,0 +1,75 @@
+#pragma once
+
+#include "core/index/bar.h"
+#include "core/store/catalog.h"
+
+namespace wg {
+
+/// The index is derived: a session whose index has another version is indexed again, not refused.
+inline constexpr std::int64_t kIndexVersion = 1;
+
+enum class RowKind : std::uint8_t {
+    Ranges,
+    Marks,
+    RuntimeApi,
+    DriverApi,
+    Overhead,
+    /// The union of a device's work. Its bars are stretches of busy time, not events.
+    DeviceBusy,
+    Compute,
+    /// Copies in one direction, or memsets.
+    Transfers,
+    Sync,
+    Stream,
+    /// The launches of one kernel on one device.
+    Kernel,
+};
+inline constexpr std::size_t kRowKindCount = 11;
+
+struct Row {
+    RowKind kind = RowKind::Ranges;
+    /// One of the tracks whose events it shows; that gives its process and its thread or device.
+    TrackId track{};
+    /// For `Transfers` and `Kernel`.
+    NameId name{};
+    std::uint32_t lanes = 0;
+    std::int64_t bars = 0;
+    std::int64_t totalNs = 0;
+    TimeSpan span;
+};
+
+/// Exact statistics of the events that bear one name. Marks and open ranges have no duration and are left out.
+struct NameStats {
+    NameId name{};
+    std::int64_t calls = 0;
+    std::int64_t totalNs = 0;
+    std::int64_t minNs = 0;
+    std::int64_t maxNs = 0;
+    double medianNs = 0;
+    std::int64_t bytes = 0;
+    EventId first{};
+    EventId shortest{};
+    EventId longest{};
+
+    [[nodiscard]] double meanNs() const { return static_cast<double>(totalNs) / static_cast<double>(calls); }
+};
+
+/// The part of the index that is read on opening.
+struct IndexTop {
+    std::vector<Row> rows;
+    std::vector<NameStats> stats;
+    std::int64_t events = 0;
+    std::int64_t wallNs = 0;
+    std::int64_t gpuBusyNs = 0;
+    std::optional<TimeSpan> gpuSpan;
+
+    [[nodiscard]] const Row& row(RowId id) const { return rows.at(indexOf(id)); }
+};
+
+void createIndexTables(const Database& database);
+void saveIndexTop(const Database& database, const IndexTop& top);
+/// False for a recording that was never finished, and for an index of another version.
+bool hasCurrentIndex(const Database& database);
+IndexTop readIndexTop(const Database& database, const Catalog& catalog);
+
+} // namespace wg

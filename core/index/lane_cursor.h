@@ -1,0 +1,51 @@
+#pragma once
+
+#include "core/index/bar.h"
+
+namespace wg {
+
+/// Reads the bars of a lane in time order.
+class LaneCursor {
+public:
+    LaneCursor(const Database& database, std::size_t nameCount)
+        : m_blocks(database, "SELECT bars FROM wg_index_blocks WHERE lane = ? AND end_ns >= ? ORDER BY end_ns, id"),
+          m_nameCount(nameCount) {}
+
+    /// Moves to the first bar that ends at or after `ns`.
+    void seek(LaneId lane, std::int64_t ns) {
+        m_blocks.with(lane.key(), ns);
+        m_reader = VarintReader({});
+        m_fromNs = ns;
+        m_hasBlocks = true;
+    }
+
+    /// Null at the end of the lane. The bar lasts until the next call.
+    const Bar* next() {
+        while (m_hasBlocks) {
+            if (m_reader.atEnd()) {
+                m_hasBlocks = m_blocks.step();
+                m_reader = VarintReader(m_hasBlocks ? m_blocks.blob(0) : Bytes());
+                m_codec = {};
+            } else if (const Bar& bar = m_codec.read(m_reader, m_nameCount); bar.span.endNs >= m_fromNs) {
+                return &bar;
+            }
+        }
+        return nullptr;
+    }
+
+    /// Lets go of the database's read lock.
+    void close() {
+        m_blocks.reset();
+        m_hasBlocks = false;
+    }
+
+private:
+    Statement m_blocks;
+    std::size_t m_nameCount;
+    VarintReader m_reader{{}};
+    BarCodec m_codec;
+    std::int64_t m_fromNs = 0;
+    bool m_hasBlocks = false;
+};
+
+} // namespace wg

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "core/index/lane_cursor.h"
+#include "core/index/tile.h"
+
+#include <functional>
+
+namespace wg {
+
+/// A tile is stored if more bars than this touch it. Any other is made from its bars when it is asked for, so no tile
+/// costs more than reading this many.
+inline constexpr std::size_t kMaxBarsOfUnstoredTile = 4096;
+
+/// Stores the crowded tiles of a lane, at every level, in one pass over its bars. `onBars` reports how many were read.
+void storeCrowdedTiles(const Database& database, LaneId lane, std::size_t nameCount, std::size_t maxBars,
+                       const std::function<void(std::int64_t)>& onBars);
+
+class TileReader {
+public:
+    TileReader(const Database& database, std::size_t nameCount);
+    Tile tile(const TileKey& key);
+
+private:
+    Statement m_selectTile;
+    LaneCursor m_cursor;
+    std::size_t m_nameCount;
+};
+
+} // namespace wg

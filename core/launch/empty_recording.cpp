@@ -1,0 +1,60 @@
+#include "core/launch/empty_recording.h"
+
+#include "core/launch/child_process.h"
+#include "core/launch/installation.h"
+#include "core/store/files.h"
+
+#include <csignal>
+#include <thread>
+
+namespace wg {
+namespace {
+
+constexpr std::chrono::seconds kProbeTimeout{10};
+
+/// What stops CUDA from starting in the program's environment; empty if nothing does, or if the probe cannot tell.
+std::string probeDriver(const RunSettings& settings, const std::filesystem::path& scratchFolder) try {
+    const std::filesystem::path answer = scratchFolder / "probe";
+    ChildProcess probe({installation::probe(), {"warpglass-probe"}, environmentWith(settings.environment), {}, answer});
+    for (const auto deadline = std::chrono::steady_clock::now() + kProbeTimeout;
+         !probe.poll() && std::chrono::steady_clock::now() < deadline;) {
+        std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    }
+    probe.sendSignal(SIGKILL);
+    const std::string text = probe.wait().asShellStatus() == 1 ? readHead(answer, 1024) : "";
+    return text.substr(0, text.find('\n'));
+} catch (const Error&) {
+    return {};
+}
+
+Diagnostic because(std::string code, std::string_view reason) {
+    return {Severity::Warning, std::move(code), fmt::format("No GPU work was recorded because {}.", reason)};
+}
+
+} // namespace
+
+std::optional<Diagnostic> explainMissingGpuWork(const RunSettings& settings, const CollectorState& collectors,
+                                                const std::filesystem::path& scratchFolder) {
+    if (!settings.traceGpu || collectors.hasFailed) {
+        return std::nullopt;
+    }
+    if (!collectors.wasCudaStarted) {
+        if (const std::string problem = probeDriver(settings, scratchFolder); !problem.empty()) {
+            return because("no_driver", problem);
+        }
+        return because("cuda_not_started",
+                       "CUDA never started in the program. It made no CUDA call, or it failed first, or it starts its "
+                       "GPU process with a cleared environment, as sudo and docker do");
+    }
+    if (!settings.profileFromStart && !collectors.wasCaptureOpened) {
+        return because(
+            "capture_never_opened",
+            "the profiling range was never opened: --profile-from-start is off, and the program did not call "
+            "cudaProfilerStart()");
+    }
+    return because("no_gpu_work", settings.profileFromStart
+                                      ? "the program started CUDA but ran no kernel, copy or memset"
+                                      : "the program launched none between cudaProfilerStart() and cudaProfilerStop()");
+}
+
+} // namespace wg

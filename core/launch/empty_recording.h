@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/formats/spool_importer.h"
+
+namespace wg {
+
+/// Why a recording holds no GPU work. Empty if a collector has already said why, or if none was asked for.
+std::optional<Diagnostic> explainMissingGpuWork(const RunSettings& settings, const CollectorState& collectors,
+                                                const std::filesystem::path& scratchFolder);
+
+} // namespace wg

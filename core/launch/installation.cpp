@@ -1,0 +1,35 @@
+#include "core/launch/installation.h"
+
+namespace fs = std::filesystem;
+
+namespace wg::installation {
+namespace {
+
+/// Executables lie one folder below it.
+fs::path prefix() {
+    return fs::read_symlink("/proc/self/exe").parent_path().parent_path();
+}
+
+} // namespace
+
+fs::path window() {
+    return prefix() / "bin/warpglass-gui";
+}
+
+fs::path collector() {
+    return prefix() / "lib/warpglass/libwarpglass-collector.so";
+}
+
+fs::path probe() {
+    return prefix() / "lib/warpglass/warpglass-probe";
+}
+
+fs::path example() {
+    return prefix() / "lib/warpglass/examples/pipeline";
+}
+
+fs::path demoSession() {
+    return prefix() / "share/warpglass/demo.wgdb";
+}
+
+} // namespace wg::installation

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <filesystem>
+
+/// Where Warpglass's own parts are. All are found from the running executable, so the tree can be moved.
+namespace wg::installation {
+
+std::filesystem::path window();
+std::filesystem::path collector();
+std::filesystem::path probe();
+std::filesystem::path example();
+std::filesystem::path demoSession();
+
+} // namespace wg::installation

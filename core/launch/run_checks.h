@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/launch/child_process.h"
+#include "core/model/entities.h"
+
+namespace wg {
+
+enum class RunField : std::uint8_t { Executable, Arguments, Directory, Variables, Tracing };
+
+struct RunProblem {
+    RunField field;
+    std::string message;
+};
+
+/// The first reason why these settings cannot be recorded. Quick enough to call on every keystroke.
+std::optional<RunProblem> checkRun(const RunSettings& settings);
+
+/// The program as a shell in the run's directory would find it. Throws `Error` if there is none.
+std::filesystem::path resolveExecutable(const RunSettings& settings);
+
+/// Splits text into words by a shell's rules for quotes and backslashes. Nothing is expanded. Empty if a quote is open.
+std::optional<std::vector<std::string>> splitShellWords(std::string_view text);
+
+} // namespace wg

@@ -1,0 +1,118 @@
+#pragma once
+
+#include "core/model/event.h"
+
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace wg {
+
+struct Name {
+    /// A name belongs to one kind, so a range and a kernel that are spelt alike stay apart.
+    EventKind kind = EventKind::Kernel;
+    std::string recorded;
+    /// Demangled, and valid UTF-8.
+    std::string full;
+    /// What labels show.
+    std::string brief;
+};
+
+struct Process {
+    std::string host;
+    MaybeInt pid;
+    std::string command;
+    /// The pid, unless that is unknown or taken by another process of the session. The writer assigns it.
+    std::int64_t key = 0;
+};
+
+/// Where events happen: a host thread (with an NVTX domain for annotations), or a stream of a device.
+struct Track {
+    ProcessId process{};
+    MaybeInt thread;
+    std::string domain;
+    MaybeInt device;
+    MaybeInt context;
+    MaybeInt stream;
+
+    auto operator<=>(const Track&) const = default;
+};
+
+/// Identifies a thread, device or stream by the number that its process knows it by.
+using ScopedId = std::pair<ProcessId, std::int64_t>;
+
+struct Stream {
+    std::string name;
+    bool isDefault = false;
+};
+
+struct Device {
+    std::string name;
+    MaybeInt computeMajor, computeMinor, multiprocessors, memoryBytes, memoryBandwidthBytesPerS, l2CacheBytes, clockKhz,
+        copyEngines, warpSize, maxWarpsPerSm, maxBlocksPerSm, registersPerSm, registersPerBlock, sharedBytesPerSm,
+        sharedBytesPerBlock, maxThreadsPerBlock;
+};
+
+struct Launch {
+    MaybeInt gridX, gridY, gridZ, blockX, blockY, blockZ, registers, staticSharedBytes, dynamicSharedBytes,
+        localBytesPerThread, clusterX, clusterY, clusterZ, graph, graphNode;
+
+    bool operator==(const Launch&) const = default;
+};
+
+/// Directions and memory kinds use CUPTI's numbers; see cuda_terms.h. A memset has only a destination.
+struct Transfer {
+    MaybeInt direction, sourceKind, destinationKind, sourceDevice, destinationDevice, graph, graphNode;
+
+    bool operator==(const Transfer&) const = default;
+};
+
+/// These numbers are stored in sessions.
+enum class Severity : std::uint8_t { Note = 0, Warning = 1 };
+
+/// Something lost, repaired or worth knowing about a recording.
+struct Diagnostic {
+    Severity severity = Severity::Warning;
+    /// Stable, for scripts.
+    std::string code;
+    std::string message;
+    /// How many records it concerns, or 0.
+    std::int64_t count = 0;
+};
+
+/// How a program is run and what is traced. `environment` holds only the variables set in Warpglass.
+struct RunSettings {
+    std::string executable;
+    std::vector<std::string> arguments;
+    std::string directory;
+    std::vector<std::string> environment;
+    /// 0 is no limit.
+    double timeoutSeconds = 0;
+    bool traceGpu = true;
+    bool traceApi = true;
+    bool traceNvtx = true;
+    bool profileFromStart = true;
+    /// A libcupti file or its folder; empty to search.
+    std::string cuptiPath;
+
+    bool operator==(const RunSettings&) const = default;
+};
+
+struct SessionInfo {
+    /// What made the data: "warpglass", "nvprof", "nvvp", "simulation" or "merge".
+    std::string source;
+    bool simulated = false;
+    /// False if the recording was cut short.
+    bool complete = true;
+    std::int64_t untimed = 0;
+    /// 128 + N for signal N.
+    MaybeInt exitStatus;
+    std::optional<RunSettings> run;
+    /// The source's own clock at session time 0.
+    std::int64_t originNs = 0;
+    /// Add to the source's clock to get nanoseconds since the Unix epoch.
+    MaybeInt clockToEpochNs;
+};
+
+} // namespace wg

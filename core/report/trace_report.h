@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/report/report_format.h"
+#include "core/session/event_list.h"
+
+#include <ostream>
+
+namespace wg {
+
+/// Streams every event that the query lists, in bounded memory. It stops early if the stream fails.
+void writeTrace(std::ostream& out, SessionReader& reader, const EventQuery& query, ReportFormat format);
+
+} // namespace wg

@@ -1,0 +1,74 @@
+#include "core/session/session.h"
+
+#include "core/model/text.h"
+
+#include <sqlite3.h>
+
+namespace wg {
+
+std::string Session::title() const {
+    return validUtf8(sourcePath.filename().string()) + (catalog.info.simulated ? " (simulated)" : "");
+}
+
+SessionPtr loadSession(const std::filesystem::path& storePath, const std::filesystem::path& sourcePath,
+                       std::optional<TempFolder> temporaryHome) {
+    const Database database(storePath, Database::Mode::Read, sourcePath.string());
+    Catalog catalog = readCatalog(database);
+    IndexTop index = readIndexTop(database, catalog);
+    return std::make_shared<const Session>(
+        Session{sourcePath, storePath, std::move(catalog), std::move(index), std::move(temporaryHome)});
+}
+
+SessionReader::SessionReader(SessionPtr session)
+    : m_session(std::move(session)),
+      m_database(m_session->storePath, Database::Mode::Read, m_session->sourcePath.string()),
+      m_events(m_database, m_session->catalog), m_order(m_database, m_events, m_session->index.events),
+      m_tiles(m_database, m_session->catalog.names.size()), m_cursor(m_database, m_session->catalog.names.size()) {}
+
+void SessionReader::forEachBar(RowId row, const std::function<void(const Bar&)>& visit) {
+    for (std::uint32_t lane = 0; lane < m_session->index.row(row).lanes; ++lane) {
+        m_cursor.seek({row, lane}, 0);
+        while (const Bar* bar = m_cursor.next()) {
+            visit(*bar);
+        }
+    }
+}
+
+std::optional<LaneId> SessionReader::findLane(RowId row, const StoredEvent& event) {
+    std::optional<LaneId> found;
+    for (std::uint32_t lane = 0; !found && lane < m_session->index.row(row).lanes; ++lane) {
+        m_cursor.seek({row, lane}, event.span.endNs);
+        for (const Bar* bar = m_cursor.next(); bar != nullptr && bar->span.endNs == event.span.endNs;
+             bar = m_cursor.next()) {
+            if (bar->event == event.id) {
+                found = {row, lane};
+            }
+        }
+    }
+    m_cursor.close();
+    return found;
+}
+
+void SessionReader::saveAs(const std::filesystem::path& output, bool force, const Progress& progress) {
+    constexpr int kPagesPerStep = 4096;
+    const StagedFile staged(output, force);
+    {
+        // Copying from the open connection still works after the cache has evicted the file.
+        const Database copy(staged.path(), Database::Mode::Write, output.string());
+        copy.execute("PRAGMA journal_mode = OFF");
+        const std::unique_ptr<sqlite3_backup, int (*)(sqlite3_backup*)> backup(
+            sqlite3_backup_init(copy.handle(), "main", m_database.handle(), "main"), sqlite3_backup_finish);
+        int code = backup ? SQLITE_OK : sqlite3_errcode(copy.handle());
+        while (code == SQLITE_OK) {
+            code = sqlite3_backup_step(backup.get(), kPagesPerStep);
+            progress(Stage::Copying,
+                     1 - shareOf(sqlite3_backup_remaining(backup.get()), sqlite3_backup_pagecount(backup.get())));
+        }
+        if (code != SQLITE_DONE) {
+            throw Error("Cannot write '{}': {}.", output.string(), sqlite3_errstr(code));
+        }
+    }
+    staged.commit();
+}
+
+} // namespace wg

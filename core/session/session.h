@@ -1,0 +1,62 @@
+#pragma once
+
+#include "core/index/index_top.h"
+#include "core/index/tile_store.h"
+#include "core/index/time_order.h"
+#include "core/model/progress.h"
+#include "core/store/files.h"
+
+#include <memory>
+
+namespace wg {
+
+/// An open session: what is known of it without reading events. It never changes, so threads may share it.
+struct Session {
+    /// The file that the user named.
+    std::filesystem::path sourcePath;
+    /// The session file: `sourcePath` itself, or its import.
+    std::filesystem::path storePath;
+    Catalog catalog;
+    IndexTop index;
+    /// Holds `storePath`, if that lives only as long as the session.
+    std::optional<TempFolder> temporaryHome;
+
+    [[nodiscard]] bool isImported() const { return sourcePath != storePath; }
+    /// The file's name, marked if the data is simulated.
+    [[nodiscard]] std::string title() const;
+};
+
+using SessionPtr = std::shared_ptr<const Session>;
+
+/// Reads a finished session file whose index is current.
+SessionPtr loadSession(const std::filesystem::path& storePath, const std::filesystem::path& sourcePath,
+                       std::optional<TempFolder> temporaryHome = std::nullopt);
+
+/// A connection for reading events. Each thread needs its own.
+class SessionReader {
+public:
+    explicit SessionReader(SessionPtr session);
+
+    [[nodiscard]] const Session& session() const { return *m_session; }
+    Database& database() { return m_database; }
+    EventTableReader& events() { return m_events; }
+    TimeOrderReader& order() { return m_order; }
+    Tile tile(const TileKey& key) { return m_tiles.tile(key); }
+    /// Visits the bars of a row, lane by lane.
+    void forEachBar(RowId row, const std::function<void(const Bar&)>& visit);
+    /// The lane of `row` that holds `event`.
+    std::optional<LaneId> findLane(RowId row, const StoredEvent& event);
+
+    /// Writes a copy of the session, all or nothing.
+    void saveAs(const std::filesystem::path& output, bool force, const Progress& progress);
+
+private:
+    SessionPtr m_session;
+    Database m_database;
+    EventTableReader m_events;
+    TimeOrderReader m_order;
+    TileReader m_tiles;
+    LaneCursor m_cursor;
+};
+
+} // namespace wg

@@ -1,0 +1,210 @@
+#include "core/session/session_writer.h"
+
+#include "core/model/kernel_names.h"
+#include "core/model/text.h"
+#include "core/store/schema.h"
+
+namespace wg {
+namespace {
+
+constexpr std::size_t kBatchEvents = 65536;
+/// Forgetting known details only stores some of them twice.
+constexpr std::size_t kMaxRememberedDetails = 100'000;
+/// Source clocks may run from 36 years before their zero to the year 2079 of the Unix epoch.
+constexpr std::int64_t kEarliestNs = -kMaxSessionNs / 4;
+constexpr std::int64_t kLatestNs = kEarliestNs + kMaxSessionNs - 1;
+/// Above any Linux pid.
+constexpr std::int64_t kProcessKeyStep = 10'000'000;
+
+const Database& prepared(const Database& database, bool isJournalled) {
+    database.execute(isJournalled ? "PRAGMA synchronous = OFF" : "PRAGMA synchronous = OFF; PRAGMA journal_mode = OFF");
+    database.execute("BEGIN");
+    createSchema(database);
+    return database;
+}
+
+std::string_view nounOf(EventKind kind) {
+    return isApiCall(kind) ? "API call" : isAnnotation(kind) ? "NVTX" : keyOf(kind);
+}
+
+} // namespace
+
+SessionWriter::SessionWriter(const std::filesystem::path& path, const Options& options)
+    : m_database(path, Database::Mode::Write, options.displayName),
+      m_eventTable(prepared(m_database, options.isJournalled)), m_index(options.scratchFolder, options.tuning) {}
+
+ProcessId SessionWriter::addProcess(Process process) {
+    process.key = static_cast<std::int32_t>(process.pid.value_or(0));
+    while (!m_processKeys.insert(process.key).second) {
+        process.key += kProcessKeyStep;
+    }
+    process.host = validUtf8(process.host);
+    process.command = validUtf8(process.command);
+    m_catalog.processes.push_back(std::move(process));
+    return static_cast<ProcessId>(m_catalog.processes.size() - 1);
+}
+
+void SessionWriter::nameThread(ScopedId thread, std::string_view name) {
+    m_catalog.threadNames[thread] = validUtf8(name);
+}
+
+void SessionWriter::nameStream(ScopedId stream, std::string_view name) {
+    m_catalog.streams[stream].name = validUtf8(name);
+}
+
+void SessionWriter::markDefaultStream(ScopedId stream) {
+    m_catalog.streams[stream].isDefault = true;
+}
+
+void SessionWriter::describeDevice(ScopedId id, Device device) {
+    device.name = validUtf8(device.name);
+    m_catalog.devices[id] = std::move(device);
+}
+
+void SessionWriter::report(Diagnostic diagnostic) {
+    diagnostic.message = validUtf8(diagnostic.message);
+    const auto same = std::ranges::find(m_catalog.diagnostics, diagnostic.message, &Diagnostic::message);
+    if (same == m_catalog.diagnostics.end()) {
+        m_catalog.diagnostics.push_back(std::move(diagnostic));
+    } else {
+        same->count = saturatingAdd(same->count, std::max<std::int64_t>(diagnostic.count, 0));
+    }
+}
+
+NameId SessionWriter::name(EventKind kind, std::string_view recorded) {
+    kind = kind == EventKind::OpenRange ? EventKind::Range : kind;
+    auto& ids = m_nameIds[indexOf(kind)];
+    if (const auto found = ids.find(recorded); found != ids.end()) {
+        return found->second;
+    }
+    const std::string valid = validUtf8(recorded);
+    m_repairedNames += valid == recorded ? 0 : 1;
+    const std::string full = kind == EventKind::Kernel ? demangle(valid) : valid;
+    m_catalog.names.push_back({kind, valid, full, {}});
+    return ids.emplace(recorded, static_cast<NameId>(m_catalog.names.size() - 1)).first->second;
+}
+
+TrackId SessionWriter::track(const Track& track) {
+    const auto [found, isNew] = m_trackIds.try_emplace(track, static_cast<TrackId>(m_catalog.tracks.size()));
+    if (isNew) {
+        m_catalog.tracks.emplace_back(track).domain = validUtf8(track.domain);
+    }
+    return found->second;
+}
+
+template <typename Detail>
+DetailId SessionWriter::Details<Detail>::intern(const Detail& detail, std::vector<Detail>& unsaved) {
+    if (ids.size() >= kMaxRememberedDetails) {
+        ids.clear();
+    }
+    const auto [found, isNew] = ids.try_emplace(detail, static_cast<DetailId>(count));
+    if (isNew) {
+        unsaved.push_back(detail);
+        ++count;
+    }
+    return found->second;
+}
+
+DetailId SessionWriter::detail(const Launch& launch) {
+    return m_launches.intern(launch, m_filling.launches);
+}
+
+DetailId SessionWriter::detail(const Transfer& transfer) {
+    return m_transfers.intern(transfer, m_filling.transfers);
+}
+
+void SessionWriter::add(const Event& event) {
+    if (event.span.startNs < kEarliestNs || event.span.endNs > kLatestNs || event.span.endNs < event.span.startNs) {
+        addUntimed(event.kind);
+        return;
+    }
+    if (m_events == kMaxEvents) {
+        throw Error("A session holds at most {} events.", formatCount(kMaxEvents));
+    }
+    if (!m_span) {
+        m_baseNs = event.span.startNs;
+    }
+    extend(m_span, event.span);
+    Event& stored = m_filling.events.emplace_back(event);
+    stored.span = {event.span.startNs - m_baseNs, event.span.endNs - m_baseNs};
+    m_index.add(stored, static_cast<EventId>(m_events++));
+    m_hasGpuWork = m_hasGpuWork || isGpuWork(event.kind);
+    if (m_filling.events.size() == kBatchEvents) {
+        sendBatch();
+    }
+}
+
+void SessionWriter::addUntimed(EventKind kind) {
+    ++m_untimed[indexOf(kind)];
+    ++m_catalog.info.untimed;
+}
+
+void SessionWriter::sendBatch() {
+    if (m_insertion.valid()) {
+        m_insertion.get();
+    }
+    std::swap(m_filling, m_inserting);
+    m_filling.events.clear();
+    m_filling.launches.clear();
+    m_filling.transfers.clear();
+    m_insertion = std::async(std::launch::async, [this] { m_eventTable.append(m_inserting); });
+}
+
+void SessionWriter::saveAll() {
+    sendBatch();
+    m_insertion.get();
+    m_catalog.info.originNs = m_span ? m_span->startNs : 0;
+    m_catalog.shiftNs = m_baseNs - m_catalog.info.originNs;
+    m_catalogWriter.save(m_database, m_catalog);
+}
+
+void SessionWriter::commit() {
+    saveAll();
+    m_database.execute("COMMIT; BEGIN");
+}
+
+void SessionWriter::reportUntimed() {
+    std::map<std::string_view, std::int64_t> byNoun;
+    for (std::size_t kind = 0; kind < kEventKindCount; ++kind) {
+        if (m_untimed[kind] > 0) {
+            byNoun[nounOf(static_cast<EventKind>(kind))] += m_untimed[kind];
+        }
+    }
+    for (const auto& [noun, count] : byNoun) {
+        report({Severity::Warning, "untimed",
+                fmt::format("Left out of the timeline and the totals: {} with no valid timestamps. That happens when "
+                            "the profiler's device buffer fills up, or when work is unfinished as the program ends.",
+                            counted(count, fmt::format("{} record", noun))),
+                count});
+    }
+}
+
+void SessionWriter::assignBriefNames() {
+    std::vector<std::string_view> kernels;
+    for (const Name& name : m_catalog.names) {
+        if (name.kind == EventKind::Kernel) {
+            kernels.push_back(name.full);
+        }
+    }
+    const std::vector<std::string> labels = briefKernelNames(kernels);
+    for (auto label = labels.begin(); Name & name : m_catalog.names) {
+        name.brief = name.kind == EventKind::Kernel ? *label++ : name.full;
+    }
+}
+
+void SessionWriter::finish(const Progress& progress) {
+    reportUntimed();
+    if (m_repairedNames > 0) {
+        report({Severity::Warning, "invalid_text",
+                fmt::format("Bytes that are not UTF-8 were replaced in {}.", counted(m_repairedNames, "name")),
+                m_repairedNames});
+    }
+    commit();
+    m_nameIds = {};
+    assignBriefNames();
+    CatalogWriter::saveBriefNames(m_database, m_catalog);
+    m_index.write(m_database, m_catalog, progress);
+    m_database.execute("COMMIT");
+}
+
+} // namespace wg

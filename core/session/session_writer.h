@@ -1,0 +1,105 @@
+#pragma once
+
+#include "core/index/index_builder.h"
+#include "core/model/fields.h"
+#include "core/store/event_table.h"
+
+#include <array>
+#include <future>
+#include <set>
+#include <unordered_map>
+
+namespace wg {
+
+/// The one event sink: recordings and imports alike become a session through it. Events may come in any order and on
+/// any clock. Rows are inserted on a second thread while the caller goes on.
+class SessionWriter {
+public:
+    static constexpr std::int64_t kMaxEvents = 2'000'000'000;
+
+    struct Options {
+        /// For sorting; needs about 40 bytes an event.
+        std::filesystem::path scratchFolder;
+        /// What messages call the file.
+        std::string displayName;
+        /// Keeps the file valid at each `commit`, should this process die. Not needed for a staged file.
+        bool isJournalled = false;
+        IndexTuning tuning;
+    };
+
+    SessionWriter(const std::filesystem::path& path, const Options& options);
+
+    SessionInfo& info() { return m_catalog.info; }
+    [[nodiscard]] const Catalog& catalog() const { return m_catalog; }
+    [[nodiscard]] std::int64_t count() const { return m_events; }
+    [[nodiscard]] bool hasGpuWork() const { return m_hasGpuWork; }
+
+    ProcessId addProcess(Process process);
+    void nameThread(ScopedId thread, std::string_view name);
+    void nameStream(ScopedId stream, std::string_view name);
+    void markDefaultStream(ScopedId stream);
+    void describeDevice(ScopedId id, Device device);
+    /// Repeats of one message are kept once, with their counts added.
+    void report(Diagnostic diagnostic);
+
+    /// These four give equal values the same id.
+    NameId name(EventKind kind, std::string_view recorded);
+    TrackId track(const Track& track);
+    DetailId detail(const Launch& launch);
+    DetailId detail(const Transfer& transfer);
+
+    /// An event with an impossible span is counted as untimed instead.
+    void add(const Event& event);
+    void addUntimed(EventKind kind);
+    /// The latest end so far, on the source's clock.
+    [[nodiscard]] MaybeInt lastEndNs() const { return m_span ? MaybeInt(m_span->endNs) : std::nullopt; }
+
+    /// Puts everything so far into the file.
+    void commit();
+    /// Writes the index. Nothing may be added afterwards.
+    void finish(const Progress& progress);
+
+private:
+    struct TextHash {
+        using is_transparent = void;
+        std::size_t operator()(std::string_view text) const { return std::hash<std::string_view>()(text); }
+    };
+    template <typename Detail>
+    struct Details {
+        std::unordered_map<Detail, DetailId, FieldHash<Detail>> ids;
+        std::uint32_t count = 0;
+
+        DetailId intern(const Detail& detail, std::vector<Detail>& unsaved);
+    };
+
+    void sendBatch();
+    void saveAll();
+    void reportUntimed();
+    void assignBriefNames();
+
+    Database m_database;
+    EventTableWriter m_eventTable;
+    CatalogWriter m_catalogWriter;
+    IndexBuilder m_index;
+    Catalog m_catalog;
+
+    std::array<std::unordered_map<std::string, NameId, TextHash, std::equal_to<>>, kEventKindCount> m_nameIds;
+    std::map<Track, TrackId> m_trackIds;
+    std::set<std::int64_t> m_processKeys;
+    Details<Launch> m_launches;
+    Details<Transfer> m_transfers;
+
+    bool m_hasGpuWork = false;
+    std::array<std::int64_t, kEventKindCount> m_untimed{};
+    std::int64_t m_events = 0;
+    std::int64_t m_repairedNames = 0;
+    std::int64_t m_baseNs = 0;
+    std::optional<TimeSpan> m_span;
+
+    EventBatch m_filling;
+    EventBatch m_inserting;
+    /// Last, so that it is waited for before anything that it uses is destroyed.
+    std::future<void> m_insertion;
+};
+
+} // namespace wg

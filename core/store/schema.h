@@ -1,0 +1,45 @@
+#pragma once
+
+#include "core/model/fields.h"
+#include "core/store/sqlite.h"
+
+namespace wg {
+
+/// "WGDB".
+inline constexpr std::uint32_t kApplicationId = 0x57474442;
+/// Raise it, and migrate, whenever the tables of schema.cpp change. The index has its own version.
+inline constexpr std::uint32_t kFormatVersion = 1;
+
+/// Creates the tables of recorded facts and the documented views in an empty database.
+void createSchema(const Database& database);
+
+/// "grid_x, grid_y, ...".
+template <typename T>
+std::string columnList() {
+    std::string list;
+    for (const auto& field : Fields<T>::kAll) {
+        list.append(list.empty() ? "" : ", ").append(field.key);
+    }
+    return list;
+}
+
+/// "?, ?, ...".
+std::string placeholders(std::size_t count);
+
+template <typename T>
+void bindFields(Statement& statement, int firstPosition, const T& record) {
+    for (const auto& field : Fields<T>::kAll) {
+        statement.bind(firstPosition++, record.*field.member);
+    }
+}
+
+template <typename T>
+T readFields(const Statement& statement, int firstColumn) {
+    T record;
+    for (const auto& field : Fields<T>::kAll) {
+        record.*field.member = statement.maybeInteger(firstColumn++);
+    }
+    return record;
+}
+
+} // namespace wg
