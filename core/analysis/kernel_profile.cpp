@@ -52,9 +52,10 @@ KernelProfile profileKernel(SessionReader& reader, const NameStats& stats) {
     const auto visit = [&](const Bar& bar) {
         const std::int64_t durationNs = bar.span.durationNs();
         squaredDeviations += std::pow(static_cast<double>(durationNs) - stats.meanNs(), 2);
-        ++std::ranges::upper_bound(profile.histogram.begin(), profile.histogram.end() - 1,
-                                   static_cast<double>(durationNs), {}, &HistogramBin::toNs)
-              ->launches;
+        HistogramBin& bin = *std::ranges::upper_bound(profile.histogram.begin(), profile.histogram.end() - 1,
+                                                      static_cast<double>(durationNs), {}, &HistogramBin::toNs);
+        ++bin.launches;
+        bin.example = bar.event;
         const double position = std::clamp(shareOf(bar.span.startNs - run->startNs, run->durationNs()), 0.0, 1.0);
         std::optional<Extremes>& slice = slices[static_cast<std::size_t>(position * (kTimeSlices - 1))];
         if (!slice) {

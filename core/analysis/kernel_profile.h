@@ -8,6 +8,8 @@ struct HistogramBin {
     double fromNs = 0;
     double toNs = 0;
     std::int64_t launches = 0;
+    /// One of them.
+    EventId example{};
 };
 
 /// How one kernel's duration varies. Its size is bounded however often the kernel ran.

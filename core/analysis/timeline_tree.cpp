@@ -163,6 +163,16 @@ private:
 
 } // namespace
 
+TimeSpan mainGpuSpan(const IndexTop& index) {
+    std::optional<TimeSpan> span;
+    for (const Row& row : index.rows) {
+        if (row.kind == RowKind::Compute || (row.kind == RowKind::Transfers && row.totalNs >= index.gpuBusyNs / 50)) {
+            extend(span, row.span);
+        }
+    }
+    return span.value_or(index.gpuSpan.value_or(TimeSpan{0, index.wallNs}));
+}
+
 std::vector<TreeNode> buildTimelineTree(const Session& session) {
     return TreeBuilder(session).build();
 }

@@ -25,4 +25,8 @@ struct TreeNode {
 /// they cannot push the GPU off the screen.
 std::vector<TreeNode> buildTimelineTree(const Session& session);
 
+/// Where the timeline opens: the GPU's work, less the stray memsets and copies of a long set-up. Without GPU work, the
+/// whole session.
+TimeSpan mainGpuSpan(const IndexTop& index);
+
 } // namespace wg

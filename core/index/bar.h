@@ -21,8 +21,8 @@ struct Bar {
     TimeSpan span;
     EventId event{};
     NameId name{};
-    /// The colour that the program gave an annotation, or 0.
-    std::uint32_t argb = 0;
+    /// What colours it besides its name: the ARGB that the program gave an annotation, or the track of GPU work.
+    std::uint32_t tag = 0;
     EventKind kind = EventKind::Kernel;
 
     /// The span is half open, except that an instant at its start lies inside.
@@ -32,14 +32,21 @@ struct Bar {
     bool operator==(const Bar&) const = default;
 };
 
+inline Bar barOf(const Event& event, EventId id) {
+    const auto tag = isGpuWork(event.kind)      ? static_cast<std::uint32_t>(event.track)
+                     : isAnnotation(event.kind) ? static_cast<std::uint32_t>(event.value.value_or(0))
+                                                : 0;
+    return {event.span, id, event.name, tag, event.kind};
+}
+
 /// Writes or reads a run of bars, each as its difference from the one before.
 class BarCodec {
 public:
     void write(ByteBuffer& out, const Bar& bar) {
-        const bool isRestyled = bar.kind != m_last.kind || bar.argb != m_last.argb;
+        const bool isRestyled = bar.kind != m_last.kind || bar.tag != m_last.tag;
         putVarint(out, indexOf(bar.name) << 1U | static_cast<std::size_t>(isRestyled));
         if (isRestyled) {
-            putVarint(out, std::uint64_t{bar.argb} << 4U | indexOf(bar.kind));
+            putVarint(out, std::uint64_t{bar.tag} << 4U | indexOf(bar.kind));
         }
         putVarint(out, zigzag(bar.span.startNs - m_last.span.endNs));
         putVarint(out, static_cast<std::uint64_t>(bar.span.durationNs()));
@@ -53,7 +60,7 @@ public:
         if ((head & 1U) != 0) {
             const std::uint64_t style = in.next();
             m_last.kind = static_cast<EventKind>(std::min<std::uint64_t>(style & 15U, kEventKindCount - 1));
-            m_last.argb = static_cast<std::uint32_t>(style >> 4U);
+            m_last.tag = static_cast<std::uint32_t>(style >> 4U);
         }
         const std::uint64_t start =
             static_cast<std::uint64_t>(m_last.span.endNs) + static_cast<std::uint64_t>(unzigzag(in.next()));

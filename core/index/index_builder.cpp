@@ -25,8 +25,7 @@ IndexBuilder::IndexBuilder(const std::filesystem::path& scratchFolder, IndexTuni
     : m_tuning(tuning), m_sorter(scratchFolder / "sort", tuning.sortRunEntries) {}
 
 void IndexBuilder::add(const Event& event, EventId id) {
-    const auto argb = static_cast<std::uint32_t>(isAnnotation(event.kind) ? event.value.value_or(0) : 0);
-    m_sorter.add({{event.span, id, event.name, argb, event.kind}, event.track, event.correlation});
+    m_sorter.add({barOf(event, id), event.track, event.correlation});
     m_stats.firstPass(event, id);
     ++m_events;
 }

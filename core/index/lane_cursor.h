@@ -9,6 +9,7 @@ class LaneCursor {
 public:
     LaneCursor(const Database& database, std::size_t nameCount)
         : m_blocks(database, "SELECT bars FROM wg_index_blocks WHERE lane = ? AND end_ns >= ? ORDER BY end_ns, id"),
+          m_previousEnd(database, "SELECT max(end_ns) FROM wg_index_blocks WHERE lane = ? AND end_ns < ?"),
           m_nameCount(nameCount) {}
 
     /// Moves to the first bar that ends at or after `ns`.
@@ -17,6 +18,14 @@ public:
         m_reader = VarintReader({});
         m_fromNs = ns;
         m_hasBlocks = true;
+    }
+
+    /// Moves to some bar that ends before `ns`, at most a block away, or to the lane's first if there is none.
+    void seekBefore(LaneId lane, std::int64_t ns) {
+        m_previousEnd.with(lane.key(), ns).step();
+        const std::int64_t fromNs = m_previousEnd.integer(0);
+        m_previousEnd.reset();
+        seek(lane, fromNs);
     }
 
     /// Null at the end of the lane. The bar lasts until the next call.
@@ -41,6 +50,7 @@ public:
 
 private:
     Statement m_blocks;
+    Statement m_previousEnd;
     std::size_t m_nameCount;
     VarintReader m_reader{{}};
     BarCodec m_codec;

@@ -49,6 +49,31 @@ std::optional<LaneId> SessionReader::findLane(RowId row, const StoredEvent& even
     return found;
 }
 
+std::optional<Bar> SessionReader::neighbour(RowId row, std::optional<std::uint32_t> lane, const Bar& pivot,
+                                            Direction direction) {
+    const auto isBefore = [](const Bar& a, const Bar& b) { return comesBefore(a.span, a.event, b.span, b.event); };
+    std::optional<Bar> best;
+    const std::uint32_t endLane = lane ? *lane + 1 : m_session->index.row(row).lanes;
+    for (std::uint32_t number = lane.value_or(0); number < endLane; ++number) {
+        if (direction == Direction::Earlier) {
+            m_cursor.seekBefore({row, number}, pivot.span.startNs);
+        } else {
+            m_cursor.seek({row, number}, pivot.span.startNs);
+        }
+        const Bar* bar = m_cursor.next();
+        for (; bar != nullptr && !isBefore(pivot, *bar); bar = m_cursor.next()) {
+            if (direction == Direction::Earlier && isBefore(*bar, pivot) && (!best || isBefore(*best, *bar))) {
+                best = *bar;
+            }
+        }
+        if (direction == Direction::Later && bar != nullptr && (!best || isBefore(*bar, *best))) {
+            best = *bar;
+        }
+    }
+    m_cursor.close();
+    return best;
+}
+
 void SessionReader::saveAs(const std::filesystem::path& output, bool force, const Progress& progress) {
     constexpr int kPagesPerStep = 4096;
     const StagedFile staged(output, force);

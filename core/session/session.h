@@ -32,6 +32,8 @@ using SessionPtr = std::shared_ptr<const Session>;
 SessionPtr loadSession(const std::filesystem::path& storePath, const std::filesystem::path& sourcePath,
                        std::optional<TempFolder> temporaryHome = std::nullopt);
 
+enum class Direction : std::uint8_t { Earlier, Later };
+
 /// A connection for reading events. Each thread needs its own.
 class SessionReader {
 public:
@@ -46,6 +48,9 @@ public:
     void forEachBar(RowId row, const std::function<void(const Bar&)>& visit);
     /// The lane of `row` that holds `event`.
     std::optional<LaneId> findLane(RowId row, const StoredEvent& event);
+
+    /// The bar that comes next after `pivot` in time order, or last before it: in one lane, or else in the whole row.
+    std::optional<Bar> neighbour(RowId row, std::optional<std::uint32_t> lane, const Bar& pivot, Direction direction);
 
     /// Writes a copy of the session, all or nothing.
     void saveAs(const std::filesystem::path& output, bool force, const Progress& progress);

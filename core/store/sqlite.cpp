@@ -73,6 +73,10 @@ void Statement::bindNull(int position) {
     sqlite3_bind_null(m_statement.get(), position);
 }
 
+int Statement::columns() const {
+    return sqlite3_column_count(m_statement.get());
+}
+
 std::int64_t Statement::integer(int column) const {
     return sqlite3_column_int64(m_statement.get(), column);
 }

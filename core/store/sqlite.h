@@ -56,6 +56,7 @@ public:
         }
     }
 
+    [[nodiscard]] int columns() const;
     [[nodiscard]] std::int64_t integer(int column) const;
     [[nodiscard]] MaybeInt maybeInteger(int column) const;
     [[nodiscard]] double real(int column) const;

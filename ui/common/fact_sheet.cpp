@@ -1,0 +1,67 @@
+#include "ui/common/fact_sheet.h"
+
+#include "ui/common/theme.h"
+
+#include <QAbstractTextDocumentLayout>
+
+namespace wg::ui {
+
+FactSheet::FactSheet() {
+    setFrameShape(QFrame::NoFrame);
+    setOpenLinks(false);
+    setWordWrapMode(QTextOption::WrapAtWordBoundaryOrAnywhere);
+    setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    document()->setDocumentMargin(8);
+    connect(this, &QTextBrowser::anchorClicked, this, [this](const QUrl& link) {
+        // A copy, since it may fill the sheet anew.
+        const std::function<void()> action = m_actions.at(link.path().toUInt());
+        action();
+    });
+}
+
+void FactSheet::begin() {
+    m_rows.clear();
+    m_actions.clear();
+}
+
+void FactSheet::addTitle(const QString& title, const QString& subtitle, std::optional<QRgb> swatch) {
+    const QString mark = swatch ? QString("<span style='color:%1'>■</span>&nbsp;").arg(QColor(*swatch).name()) : "";
+    m_rows +=
+        QString(
+            "<tr><td colspan=2 style='padding-bottom:5px'>%1<b>%2</b><br><span style='color:%3'>%4</span></td></tr>")
+            .arg(mark, title.toHtmlEscaped(), Theme::colours().faintText.name(), subtitle.toHtmlEscaped());
+}
+
+void FactSheet::addSection(const QString& heading) {
+    m_rows += QString("<tr><td colspan=2 style='padding-top:8px'><b>%1</b></td></tr>").arg(heading.toHtmlEscaped());
+}
+
+void FactSheet::addParagraph(const QString& text) {
+    m_rows += QString("<tr><td colspan=2>%1</td></tr>").arg(text.toHtmlEscaped());
+}
+
+void FactSheet::addFact(const QString& label, const QString& value, std::function<void()> action) {
+    if (value.isEmpty()) {
+        return;
+    }
+    QString shown = value.toHtmlEscaped();
+    if (action) {
+        shown = QString("<a href='%1' style='text-decoration:none; color:%2'>%3</a>")
+                    .arg(QString::number(m_actions.size()), Theme::colours().accent.name(), shown);
+        m_actions.push_back(std::move(action));
+    }
+    m_rows += QString("<tr><td width='40%' style='color:%1'>%2</td><td width='60%'>%3</td></tr>")
+                  .arg(Theme::colours().faintText.name(), label.toHtmlEscaped(), shown);
+}
+
+void FactSheet::finish() {
+    setHtml("<table width='100%' cellspacing=0 cellpadding=2>" + m_rows + "</table>");
+}
+
+void FactSheet::fitToContent() {
+    setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    connect(document()->documentLayout(), &QAbstractTextDocumentLayout::documentSizeChanged, this,
+            [this](const QSizeF& size) { setFixedHeight(qCeil(size.height())); });
+}
+
+} // namespace wg::ui

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <QTextBrowser>
+
+#include <functional>
+
+namespace wg::ui {
+
+/// Labelled values to read, copy and follow. Everything given to it is shown as text.
+class FactSheet : public QTextBrowser {
+    Q_OBJECT
+
+public:
+    FactSheet();
+
+    void begin();
+    void addTitle(const QString& title, const QString& subtitle, std::optional<QRgb> swatch = {});
+    void addSection(const QString& heading);
+    void addParagraph(const QString& text);
+    /// An empty value is left out. With an action, the value is a link.
+    void addFact(const QString& label, const QString& value, std::function<void()> action = {});
+    void finish();
+
+    /// Takes the height of its content instead of scrolling.
+    void fitToContent();
+
+private:
+    QString m_rows;
+    std::vector<std::function<void()>> m_actions;
+};
+
+} // namespace wg::ui

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <QObject>
+
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <mutex>
+#include <thread>
+
+namespace wg::ui {
+
+/// Runs jobs in order on a thread of its own, and hands each result back on the GUI thread.
+class JobQueue : public QObject {
+    Q_OBJECT
+
+public:
+    JobQueue();
+    /// Cancels the running job and waits for it.
+    ~JobQueue() override;
+
+    /// `work(stop_token)` runs on the queue's thread; `done(result)` follows unless the job was cancelled or failed.
+    template <typename Work, typename Done>
+    void post(Work work, Done done) {
+        enqueue([work = std::move(work), done = std::move(done)](const std::stop_token& stop) -> Reply {
+            return [done, result = work(stop)]() mutable { done(std::move(result)); };
+        });
+    }
+    /// Nothing that was posted before will be heard of again.
+    void cancelAll();
+
+    /// Whether any queue has a job whose result is still to come. For screenshots and tests.
+    static bool isAnyBusy();
+
+Q_SIGNALS:
+    void failed(const QString& message);
+
+private:
+    using Reply = std::function<void()>;
+    using Job = std::function<Reply(const std::stop_token&)>;
+    struct Ticket;
+
+    void enqueue(Job job);
+    void serve(const std::stop_token& quit);
+    Reply attempt(const Ticket& ticket);
+
+    std::mutex m_mutex;
+    std::condition_variable_any m_hasJobs;
+    std::deque<std::shared_ptr<Ticket>> m_jobs;
+    std::stop_source m_cancel;
+    std::jthread m_thread;
+};
+
+} // namespace wg::ui

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <QFrame>
+
+#include <functional>
+
+class QLabel;
+class QLineEdit;
+class QPushButton;
+class QTableView;
+class QToolBar;
+
+// The few controls that every panel is made of, so that all of them look and behave alike.
+namespace wg::ui {
+
+/// Never shows markup. `role` picks a rule of the style sheet.
+QLabel* plainLabel(const QString& text = {}, const char* role = "");
+QLabel* headingLabel(const QString& text, double scale);
+QLineEdit* filterField(const QString& placeholder);
+QToolBar* panelToolBar();
+/// Gives a table its look, and Ctrl+C for the selected rows.
+void setUpTable(QTableView& table);
+/// Shows a field as wrong, or as right again.
+void markInvalid(QWidget& field, bool isInvalid);
+void showError(QWidget* parent, const QString& message);
+
+/// Says why a panel is empty and offers what would fill it.
+class Placeholder : public QFrame {
+    Q_OBJECT
+
+public:
+    Placeholder();
+
+    void explain(const QString& reason, const QString& actionText = {}, std::function<void()> action = {});
+
+private:
+    QLabel* m_reason;
+    QPushButton* m_button;
+    std::function<void()> m_action;
+};
+
+} // namespace wg::ui

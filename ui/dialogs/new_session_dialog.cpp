@@ -1,0 +1,183 @@
+#include "ui/dialogs/new_session_dialog.h"
+
+#include "core/launch/installation.h"
+#include "core/store/run_settings_json.h"
+#include "ui/common/text.h"
+#include "ui/common/widgets.h"
+
+#include <QCheckBox>
+#include <QDialogButtonBox>
+#include <QDoubleSpinBox>
+#include <QFileDialog>
+#include <QFormLayout>
+#include <QLabel>
+#include <QLineEdit>
+#include <QPlainTextEdit>
+#include <QPushButton>
+#include <QSettings>
+
+namespace wg::ui {
+namespace {
+
+const QString kLastRunKey = "lastRun";
+constexpr double kLongestTimeoutSeconds = 1e6;
+
+/// People type `~/`, and no shell is there to expand it.
+std::string typedPath(const QLineEdit& field) {
+    const QString text = field.text().trimmed();
+    return (text == "~" || text.startsWith("~/") ? QDir::homePath() + text.mid(1) : text).toStdString();
+}
+
+} // namespace
+
+NewSessionDialog::NewSessionDialog(const std::optional<RunSettings>& preset, QWidget* parent)
+    : QDialog(parent), m_executable(new QLineEdit), m_arguments(new QLineEdit), m_directory(new QLineEdit),
+      m_environment(new QPlainTextEdit), m_timeout(new QDoubleSpinBox),
+      m_traceGpu(new QCheckBox(tr("Kernels and copies"))), m_traceApi(new QCheckBox(tr("CUDA API calls"))),
+      m_traceNvtx(new QCheckBox(tr("NVTX ranges"))),
+      m_waitForStart(new QCheckBox(tr("Only between cudaProfilerStart() and cudaProfilerStop()"))),
+      m_cupti(new QLineEdit), m_problem(plainLabel({}, "error")) {
+    setWindowTitle(tr("New Session"));
+    setMinimumWidth(fontMetrics().horizontalAdvance('0') * 80);
+    auto* form = new QFormLayout;
+    form->setVerticalSpacing(9);
+    addFields(*form);
+    m_problem->setWordWrap(true);
+    m_problem->setMinimumHeight(fontMetrics().height() * 2);
+
+    auto* buttons = new QDialogButtonBox(this);
+    m_run = buttons->addButton(tr("&Run"), QDialogButtonBox::AcceptRole);
+    m_run->setDefault(true);
+    buttons->addButton(tr("Cancel"), QDialogButtonBox::RejectRole);
+    if (std::error_code ignored; std::filesystem::exists(installation::example(), ignored)) {
+        connect(buttons->addButton(tr("Use the Example"), QDialogButtonBox::ResetRole), &QPushButton::clicked, this,
+                [this] {
+                    fill({installation::example(), {"naive"}});
+                });
+    }
+    connect(buttons, &QDialogButtonBox::accepted, this, &NewSessionDialog::accept);
+    connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
+
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins(18, 18, 18, 14);
+    layout->addLayout(form);
+    layout->addWidget(m_problem);
+    layout->addWidget(buttons);
+
+    for (QLineEdit* field : {m_executable, m_arguments, m_directory}) {
+        connect(field, &QLineEdit::textChanged, this, &NewSessionDialog::validate);
+    }
+    for (QCheckBox* box : {m_traceGpu, m_traceApi, m_traceNvtx}) {
+        connect(box, &QCheckBox::toggled, this, &NewSessionDialog::validate);
+    }
+    connect(m_environment, &QPlainTextEdit::textChanged, this, &NewSessionDialog::validate);
+    fill(preset ? *preset
+                : runSettingsFromJson(QSettings().value(kLastRunKey).toString().toStdString()).value_or(RunSettings()));
+    m_executable->setFocus();
+}
+
+void NewSessionDialog::addFields(QFormLayout& form) {
+    m_executable->setPlaceholderText(tr("A program, or an interpreter such as python3"));
+    m_arguments->setPlaceholderText(tr("As in a shell, but nothing is expanded"));
+    m_directory->setPlaceholderText(QDir::currentPath());
+    m_cupti->setPlaceholderText(tr("Found automatically"));
+    m_environment->setPlaceholderText(tr("NAME=VALUE, one a line"));
+    m_environment->setProperty("role", "field");
+    m_environment->setTabChangesFocus(true);
+    m_environment->setFixedHeight(fontMetrics().height() * 5);
+    m_timeout->setRange(0, kLongestTimeoutSeconds);
+    m_timeout->setSuffix(tr(" s"));
+    m_timeout->setSpecialValueText(tr("None"));
+    m_timeout->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
+
+    auto* traced = new QHBoxLayout;
+    form.addRow(tr("&Executable"), withBrowser(m_executable, false));
+    form.addRow(tr("&Arguments"), m_arguments);
+    form.addRow(tr("&Directory"), withBrowser(m_directory, true));
+    form.addRow(tr("En&vironment"), m_environment);
+    form.addRow(tr("&Timeout"), m_timeout);
+    form.addRow(tr("Trace"), traced);
+    for (QCheckBox* box : {m_traceGpu, m_traceApi, m_traceNvtx}) {
+        traced->addWidget(box);
+    }
+    form.addRow(QString(), m_waitForStart);
+    form.addRow(tr("C&UPTI folder"), withBrowser(m_cupti, true));
+}
+
+QWidget* NewSessionDialog::withBrowser(QLineEdit* field, bool isFolder) {
+    auto* button = new QPushButton(tr("Browse…"));
+    button->setAutoDefault(false);
+    connect(button, &QPushButton::clicked, this, [this, field, isFolder] {
+        const QString start = qs(typedPath(*field));
+        const QString path = isFolder ? QFileDialog::getExistingDirectory(this, {}, start)
+                                      : QFileDialog::getOpenFileName(this, {}, start);
+        if (!path.isEmpty()) {
+            field->setText(path);
+        }
+    });
+    auto* row = new QWidget;
+    auto* layout = new QHBoxLayout(row);
+    layout->setContentsMargins({});
+    layout->addWidget(field);
+    layout->addWidget(button);
+    row->setFocusProxy(field);
+    return row;
+}
+
+void NewSessionDialog::fill(const RunSettings& settings) {
+    QStringList variables;
+    std::ranges::transform(settings.environment, std::back_inserter(variables), QString::fromStdString);
+    m_executable->setText(qs(settings.executable));
+    m_arguments->setText(qs(shellWords(settings.arguments)));
+    m_directory->setText(qs(settings.directory));
+    m_environment->setPlainText(variables.join('\n'));
+    m_timeout->setValue(settings.timeoutSeconds);
+    m_traceGpu->setChecked(settings.traceGpu);
+    m_traceApi->setChecked(settings.traceApi);
+    m_traceNvtx->setChecked(settings.traceNvtx);
+    m_waitForStart->setChecked(!settings.profileFromStart);
+    m_cupti->setText(qs(settings.cuptiPath));
+    validate();
+}
+
+RunSettings NewSessionDialog::settings() const {
+    std::vector<std::string> variables;
+    for (const QString& line : m_environment->toPlainText().split('\n')) {
+        if (!line.trimmed().isEmpty()) {
+            variables.push_back(line.trimmed().toStdString());
+        }
+    }
+    return {typedPath(*m_executable),
+            splitShellWords(m_arguments->text().toStdString()).value_or(std::vector<std::string>()),
+            typedPath(*m_directory),
+            variables,
+            m_timeout->value(),
+            m_traceGpu->isChecked(),
+            m_traceApi->isChecked(),
+            m_traceNvtx->isChecked(),
+            !m_waitForStart->isChecked(),
+            typedPath(*m_cupti)};
+}
+
+void NewSessionDialog::validate() {
+    const std::optional<RunProblem> problem =
+        splitShellWords(m_arguments->text().toStdString())
+            ? checkRun(settings())
+            : RunProblem{RunField::Arguments, tr("A quote in the arguments is not closed.").toStdString()};
+    const auto isAbout = [&](RunField field) { return problem && problem->field == field; };
+    // An empty form is not a mistake yet.
+    const bool isBlank = isAbout(RunField::Executable) && m_executable->text().isEmpty();
+    markInvalid(*m_executable, isAbout(RunField::Executable) && !isBlank);
+    markInvalid(*m_arguments, isAbout(RunField::Arguments));
+    markInvalid(*m_directory, isAbout(RunField::Directory));
+    markInvalid(*m_environment, isAbout(RunField::Variables));
+    m_problem->setText(problem && !isBlank ? qs(problem->message) : QString());
+    m_run->setEnabled(!problem);
+}
+
+void NewSessionDialog::accept() {
+    QSettings().setValue(kLastRunKey, qs(toJson(settings())));
+    QDialog::accept();
+}
+
+} // namespace wg::ui

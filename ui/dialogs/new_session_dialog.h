@@ -1,0 +1,48 @@
+#pragma once
+
+#include "core/launch/recorder.h"
+#include "core/launch/run_checks.h"
+
+#include <QDialog>
+
+class QCheckBox;
+class QDoubleSpinBox;
+class QFormLayout;
+class QLabel;
+class QLineEdit;
+class QPlainTextEdit;
+
+namespace wg::ui {
+
+/// Asks what to record. It checks the settings as they are typed, and remembers those that were run.
+class NewSessionDialog : public QDialog {
+    Q_OBJECT
+
+public:
+    /// Without `preset`, it starts with the last settings.
+    NewSessionDialog(const std::optional<RunSettings>& preset, QWidget* parent);
+
+    [[nodiscard]] RunSettings settings() const;
+    void accept() override;
+
+private:
+    void addFields(QFormLayout& form);
+    QWidget* withBrowser(QLineEdit* field, bool isFolder);
+    void fill(const RunSettings& settings);
+    void validate();
+
+    QLineEdit* m_executable;
+    QLineEdit* m_arguments;
+    QLineEdit* m_directory;
+    QPlainTextEdit* m_environment;
+    QDoubleSpinBox* m_timeout;
+    QCheckBox* m_traceGpu;
+    QCheckBox* m_traceApi;
+    QCheckBox* m_traceNvtx;
+    QCheckBox* m_waitForStart;
+    QLineEdit* m_cupti;
+    QLabel* m_problem;
+    QPushButton* m_run = nullptr;
+};
+
+} // namespace wg::ui

@@ -1,0 +1,68 @@
+#pragma once
+
+#include "core/analysis/event_details.h"
+#include "core/analysis/summary.h"
+#include "ui/document/reader_queue.h"
+
+namespace wg::ui {
+
+/// Whether the timeline moves to show a newly selected event.
+enum class Reveal : std::uint8_t { No, Yes };
+
+/// An open session and what is selected in it. Panels talk to each other only through this.
+class Document : public QObject {
+    Q_OBJECT
+
+public:
+    using Finder = std::function<std::optional<EventId>(SessionReader&)>;
+
+    explicit Document(SessionPtr session);
+
+    [[nodiscard]] const Session& session() const { return *m_session; }
+    [[nodiscard]] const Catalog& catalog() const { return m_session->catalog; }
+    [[nodiscard]] const Summary& summary() const { return m_summary; }
+    /// Its failures are reported through `failed`.
+    ReaderQueue makeReader();
+
+    [[nodiscard]] const std::optional<EventDetails>& selection() const { return m_selection; }
+    /// The name last chosen, by itself or through one of its events.
+    [[nodiscard]] std::optional<NameId> focusedName() const { return m_focusedName; }
+    /// By name id: which events stand out while the rest are dimmed. Empty if none do.
+    [[nodiscard]] const std::vector<bool>& highlight() const { return m_highlight; }
+    [[nodiscard]] std::optional<TimeSpan> range() const { return m_range; }
+
+    void selectEvent(EventId id, Reveal reveal);
+    /// `find` runs off the GUI thread. If it finds nothing, the selection stays.
+    void selectFound(Finder find, Reveal reveal);
+    /// Highlights all events of that name.
+    void selectName(NameId name);
+    void selectRange(std::optional<TimeSpan> range);
+    void setHighlight(std::vector<bool> names);
+    void deselectEvent();
+
+    /// Writes a copy off the GUI thread, where `progress` runs too. `done` gets the reason for a failure, or nothing.
+    void saveAs(const std::filesystem::path& output, const Progress& progress,
+                const std::function<void(const QString&)>& done);
+
+Q_SIGNALS:
+    void selectionChanged();
+    void revealRequested();
+    void focusedNameChanged();
+    void highlightChanged();
+    void rangeChanged();
+    void failed(const QString& message);
+
+private:
+    void focusName(NameId name);
+
+    SessionPtr m_session;
+    Summary m_summary;
+    std::optional<EventDetails> m_selection;
+    std::optional<NameId> m_focusedName;
+    std::vector<bool> m_highlight;
+    std::optional<TimeSpan> m_range;
+    ReaderQueue m_reader;
+    ReaderQueue m_saver;
+};
+
+} // namespace wg::ui

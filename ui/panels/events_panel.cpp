@@ -1,0 +1,96 @@
+#include "ui/panels/events_panel.h"
+
+#include "ui/common/text.h"
+
+#include <QComboBox>
+#include <QHeaderView>
+#include <QLabel>
+#include <QLineEdit>
+#include <QStackedLayout>
+#include <QToolBar>
+
+namespace wg::ui {
+
+EventsPanel::EventsPanel(Document& document)
+    : m_document(document), m_model(document), m_table(document, m_model, m_scrollBar), m_kinds(new QComboBox),
+      m_filter(filterField(tr("Filter by name"))), m_count(plainLabel({}, "faint")), m_placeholder(new Placeholder),
+      m_pages(new QStackedLayout) {
+    auto* list = new QWidget;
+    auto* row = new QHBoxLayout(list);
+    row->setContentsMargins({});
+    row->setSpacing(0);
+    row->addWidget(&m_table);
+    row->addWidget(&m_scrollBar);
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->setSpacing(0);
+    layout->addWidget(makeToolBar());
+    layout->addLayout(m_pages);
+    m_pages->addWidget(list);
+    m_pages->addWidget(m_placeholder);
+    setFocusProxy(&m_table);
+
+    connect(m_kinds, &QComboBox::currentIndexChanged, this, &EventsPanel::requery);
+    connect(m_filter, &QLineEdit::textChanged, this, [this] {
+        m_name.reset();
+        requery();
+    });
+    connect(m_table.horizontalHeader(), &QHeaderView::sortIndicatorChanged, this, &EventsPanel::requery);
+    connect(&m_model, &EventsModel::listChanged, this, &EventsPanel::describeList);
+    requery();
+}
+
+QToolBar* EventsPanel::makeToolBar() {
+    const std::initializer_list<std::pair<QString, KindSet>> choices = {
+        {tr("All events"), KindSet().set()},
+        {tr("GPU work"), kindsOf({EventKind::Kernel, EventKind::Memcpy, EventKind::Memset})},
+        {tr("Kernels"), kindsOf({EventKind::Kernel})},
+        {tr("Copies and memsets"), kindsOf({EventKind::Memcpy, EventKind::Memset})},
+        {tr("API calls"), kindsOf({EventKind::RuntimeCall, EventKind::DriverCall})},
+        {tr("Ranges and marks"), kindsOf({EventKind::Range, EventKind::OpenRange, EventKind::Mark})},
+        {tr("Synchronisations"), kindsOf({EventKind::Sync})},
+    };
+    for (const auto& [title, kinds] : choices) {
+        m_kinds->addItem(title, kinds.to_ullong());
+    }
+    m_kinds->setAccessibleName(tr("Kinds of event"));
+    m_count->setIndent(8);
+    QToolBar* bar = panelToolBar();
+    bar->addWidget(m_kinds);
+    bar->addWidget(m_filter);
+    bar->addWidget(m_count);
+    return bar;
+}
+
+void EventsPanel::listName(NameId name) {
+    m_kinds->setCurrentIndex(0);
+    m_filter->setText(oneLine(m_document.catalog().name(name).brief));
+    m_name = name;
+    requery();
+}
+
+void EventsPanel::requery() {
+    const QHeaderView& header = *m_table.horizontalHeader();
+    m_model.setQuery({m_kinds->currentData().toULongLong(), m_name ? "" : m_filter->text().toStdString(), m_name,
+                      EventsModel::orderOf(header.sortIndicatorSection()),
+                      header.sortIndicatorOrder() == Qt::DescendingOrder});
+}
+
+void EventsPanel::describeList() {
+    const MaybeInt size = m_model.listSize();
+    const std::int64_t all = m_document.session().index.events;
+    m_count->setText(size ? tr("%1 of %2").arg(countText(*size), countText(all)) : tr("Sorting…"));
+    if (size) {
+        m_pages->setCurrentIndex(*size > 0 ? 0 : 1);
+    }
+    if (all == 0) {
+        m_placeholder->explain(tr("This session has no events."));
+    } else {
+        m_placeholder->explain(tr("No event matches."), tr("Show All Events"), [this] {
+            m_kinds->setCurrentIndex(0);
+            m_filter->clear();
+        });
+    }
+}
+
+} // namespace wg::ui

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/store/catalog.h"
+
+#include <QFrame>
+
+class QLabel;
+class QToolButton;
+
+namespace wg::ui {
+
+/// Shows what was lost, repaired or simulated in a session, above its timeline. Hidden while there is nothing to say.
+class NoticeBar : public QFrame {
+    Q_OBJECT
+
+public:
+    explicit NoticeBar(const Catalog& catalog);
+
+    /// Comes first.
+    void add(const QString& notice);
+
+private:
+    void refresh();
+
+    QStringList m_notices;
+    QLabel* m_text;
+    QToolButton* m_more;
+};
+
+} // namespace wg::ui

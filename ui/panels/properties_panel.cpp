@@ -1,0 +1,154 @@
+#include "ui/panels/properties_panel.h"
+
+#include "core/model/cuda_terms.h"
+#include "ui/common/event_colours.h"
+#include "ui/common/text.h"
+#include "ui/common/theme.h"
+#include "ui/common/wording.h"
+
+#include <QDateTime>
+
+namespace wg::ui {
+namespace {
+
+constexpr std::size_t kListedPartners = 12;
+constexpr std::size_t kListedDevices = 16;
+
+QString numberText(MaybeInt number) {
+    return number ? QString::number(*number) : QString();
+}
+
+} // namespace
+
+PropertiesPanel::PropertiesPanel(Document& document) : m_document(document) {
+    setAccessibleName(tr("Properties"));
+    connect(&document, &Document::selectionChanged, this, &PropertiesPanel::refresh);
+    connect(&document, &Document::rangeChanged, this, &PropertiesPanel::refresh);
+    connect(&Theme::current(), &Theme::changed, this, &PropertiesPanel::refresh);
+    refresh();
+}
+
+void PropertiesPanel::refresh() {
+    begin();
+    if (m_document.selection()) {
+        describeEvent(*m_document.selection());
+    }
+    if (m_document.range()) {
+        describeRange(*m_document.range());
+    }
+    if (!m_document.selection() && !m_document.range()) {
+        describeSession();
+    }
+    finish();
+}
+
+void PropertiesPanel::describeSession() {
+    const Catalog& catalog = m_document.catalog();
+    const SessionInfo& info = catalog.info;
+    const Totals& totals = m_document.summary().totals;
+    addTitle(oneLine(m_document.session().title()), tr("Click an event to see its properties"));
+    addFact(tr("Wall time"), durationText(totals.wallNs));
+    addFact(tr("GPU busy"),
+            tr("%1 (%2)").arg(durationText(totals.gpuBusyNs), shareText(shareOf(totals.gpuBusyNs, totals.wallNs))));
+    addFact(tr("Kernels"), tr("%1, taking %2").arg(countText(totals.kernels), durationText(totals.kernelNs)));
+    addFact(tr("Copies"), tr("%1, moving %2").arg(countText(totals.memcpys), bytesText(totals.memcpyBytes)));
+    addFact(tr("API calls"), countText(totals.apiCalls));
+    addFact(tr("Ranges"), countText(totals.ranges));
+    addFact(tr("Exit status"), numberText(info.exitStatus));
+    addFact(tr("Source"), oneLine(info.source));
+    if (info.clockToEpochNs) {
+        const QDateTime time =
+            QDateTime::fromMSecsSinceEpoch(info.originNs / 1'000'000 + *info.clockToEpochNs / 1'000'000);
+        addFact(tr("Recorded"), QLocale().toString(time, QLocale::ShortFormat));
+    }
+    if (!catalog.processes.empty()) {
+        addFact(tr("Command"), oneLine(catalog.processes.front().command));
+    }
+    for (std::size_t listed = 0; const auto& [id, device] : catalog.devices) {
+        if (++listed > kListedDevices) {
+            break;
+        }
+        QStringList facts{oneLine(device.name)};
+        if (device.computeMajor && device.computeMinor && device.multiprocessors && device.memoryBytes) {
+            facts << tr("compute %1.%2").arg(*device.computeMajor).arg(*device.computeMinor)
+                  << tr("%1 SMs").arg(*device.multiprocessors) << bytesText(*device.memoryBytes);
+        }
+        addFact(tr("GPU %1").arg(id.second), facts.join(", "));
+    }
+}
+
+void PropertiesPanel::describeRange(TimeSpan range) {
+    addSection(tr("Selected range"));
+    addFact(tr("Duration"), durationText(range.durationNs()));
+    addFact(tr("Start"), timeText(range.startNs));
+    addFact(tr("End"), timeText(range.endNs));
+}
+
+void PropertiesPanel::describeEvent(const EventDetails& details) {
+    const Catalog& catalog = m_document.catalog();
+    const StoredEvent& event = details.event;
+    const Name& name = catalog.name(event.name);
+    const Track& track = catalog.track(event.track);
+    addTitle(oneLine(name.brief), Wording::kind(event.kind) + " · " + Wording::place(catalog, track), colourOf(name));
+    if (event.kind != EventKind::Mark) {
+        const QString duration = durationText(event.span.durationNs());
+        addFact(tr("Duration"), event.kind == EventKind::OpenRange ? tr("at least %1").arg(duration) : duration);
+    }
+    addFact(tr("Start"), timeText(event.span.startNs));
+    describePartners(details);
+    describeKind(details);
+    addFact(tr("End"), event.span.durationNs() > 0 ? timeText(event.span.endNs) : "");
+    addFact(tr("Domain"), oneLine(track.domain));
+    addFact(tr("Context"), numberText(track.context));
+    addFact(tr("Correlation"), numberText(unlessZero(event.correlation)));
+    if (name.full != name.brief) {
+        addSection(tr("Full name"));
+        addParagraph(oneLine(name.full));
+    }
+}
+
+void PropertiesPanel::describeKind(const EventDetails& details) {
+    const StoredEvent& event = details.event;
+    const Launch& launch = details.launch;
+    const Transfer& transfer = details.transfer;
+    const auto memory = [](MaybeInt kind, MaybeInt device) {
+        return !kind ? QString() : qs(memoryKindName(kind)) + (device ? tr(", GPU %1").arg(*device) : "");
+    };
+    addFact(tr("Grid"), Wording::dimensions(launch.gridX, launch.gridY, launch.gridZ));
+    addFact(tr("Block"), Wording::dimensions(launch.blockX, launch.blockY, launch.blockZ));
+    if (const MaybeInt bytes = bytesOf(event)) {
+        addFact(tr("Size"), bytesText(*bytes));
+    }
+    if (const std::optional<double> rate = bytesPerSecond(event)) {
+        addFact(tr("Throughput"), Wording::throughput(*rate));
+    }
+    addFact(tr("From"), memory(transfer.sourceKind, transfer.sourceDevice));
+    addFact(tr("To"), memory(transfer.destinationKind, transfer.destinationDevice));
+    addFact(tr("Graph"), numberText(launch.graph ? launch.graph : transfer.graph));
+    addFact(tr("Graph node"), numberText(launch.graphNode ? launch.graphNode : transfer.graphNode));
+    if (isApiCall(event.kind)) {
+        addFact(tr("Returned"), event.value == 0 ? tr("0 (success)") : numberText(event.value));
+    }
+    if (event.kind == EventKind::Sync) {
+        addFact(tr("CUDA event"), numberText(event.value));
+    }
+}
+
+void PropertiesPanel::describePartners(const EventDetails& details) {
+    const QString label = isApiCall(details.event.kind)   ? tr("GPU work")
+                          : isGpuWork(details.event.kind) ? tr("Launched by")
+                                                          : tr("Call");
+    for (std::size_t index = 0; index < std::min(details.partners.size(), kListedPartners); ++index) {
+        const StoredEvent& partner = details.partners[index].event;
+        addFact(index == 0 ? label : QString(), oneLine(m_document.catalog().name(partner.name).brief),
+                [this, id = partner.id] { m_document.selectEvent(id, Reveal::Yes); });
+    }
+    if (details.partners.size() > kListedPartners) {
+        addFact({}, tr("and %1 more").arg(details.partners.size() - kListedPartners));
+    }
+    if (details.launchLatencyNs) {
+        addFact(tr("After its call"), durationText(*details.launchLatencyNs));
+    }
+}
+
+} // namespace wg::ui

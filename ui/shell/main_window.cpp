@@ -1,0 +1,287 @@
+#include "ui/shell/main_window.h"
+
+#include "core/launch/installation.h"
+#include "ui/common/text.h"
+#include "ui/common/theme.h"
+#include "ui/common/widgets.h"
+#include "ui/dialogs/key_sheet.h"
+#include "ui/dialogs/new_session_dialog.h"
+#include "ui/shell/recent_files.h"
+#include "ui/shell/start_page.h"
+
+#include <QActionGroup>
+#include <QCloseEvent>
+#include <QEventLoop>
+#include <QFileDialog>
+#include <QLabel>
+#include <QMenuBar>
+#include <QMessageBox>
+#include <QMimeData>
+#include <QPushButton>
+#include <QScreen>
+#include <QStatusBar>
+#include <QTabBar>
+#include <QToolBar>
+
+namespace wg::ui {
+namespace {
+
+const QString kGeometryKey = "geometry";
+
+void addThemeChoices(QMenu& menu) {
+    auto* group = new QActionGroup(&menu);
+    for (const auto& choice : {std::pair(ThemeChoice::Desktop, MainWindow::tr("Follow the Desktop")),
+                               {ThemeChoice::Light, MainWindow::tr("Light")},
+                               {ThemeChoice::Dark, MainWindow::tr("Dark")}}) {
+        QAction* action = menu.addAction(choice.second, [theme = choice.first] {
+            Theme::current().choose(theme);
+            Theme::current().remember();
+        });
+        action->setCheckable(true);
+        action->setChecked(choice.first == Theme::current().choice());
+        group->addAction(action);
+    }
+}
+
+} // namespace
+
+MainWindow::MainWindow()
+    : m_tabs(new QTabWidget), m_totals(plainLabel({}, "faint")), m_fileMenu(new QMenu(tr("&File"), this)),
+      m_helpMenu(new QMenu(tr("&Help"), this)) {
+    setWindowIcon(icon("warpglass"));
+    setAcceptDrops(true);
+    setCentralWidget(m_tabs);
+    statusBar()->addPermanentWidget(m_totals);
+    const QList<QAction*> ways = addFileMenu();
+    addHelpMenu();
+
+    QToolBar* bar = panelToolBar();
+    bar->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+    bar->addActions({ways[0], m_runAgain, m_stop, ways[1], m_saveAs});
+    m_tabs->setCornerWidget(bar);
+    m_tabs->setTabsClosable(true);
+    m_tabs->setElideMode(Qt::ElideMiddle);
+    auto* start = new StartPage(ways);
+    m_tabs->addTab(start, icon("home"), tr("Start"));
+    for (const auto side : {QTabBar::LeftSide, QTabBar::RightSide}) {
+        m_tabs->tabBar()->setTabButton(0, side, nullptr);
+    }
+    connect(start, &StartPage::openRequested, this, &MainWindow::open);
+    connect(m_tabs, &QTabWidget::currentChanged, this, &MainWindow::refresh);
+    connect(m_tabs, &QTabWidget::tabCloseRequested, this,
+            [this](int index) { closeTab(qobject_cast<SessionTab*>(m_tabs->widget(index))); });
+
+    if (!restoreGeometry(QSettings().value(kGeometryKey).toByteArray())) {
+        resize(QSize(1600, 1000).boundedTo(screen()->availableSize()));
+    }
+    refresh();
+}
+
+QList<QAction*> MainWindow::addFileMenu() {
+    QMenu& menu = *m_fileMenu;
+    QAction* record =
+        menu.addAction(icon("new"), tr("&New Session…"), QKeySequence::New, this, [this] { askToRecord({}); });
+    m_runAgain = menu.addAction(icon("again"), tr("&Run Again"), Qt::CTRL | Qt::Key_R, this, &MainWindow::runAgain);
+    m_stop = menu.addAction(icon("stop"), tr("S&top"), Qt::CTRL | Qt::Key_Period, this,
+                            [this] { currentSession()->stopRecording(); });
+    menu.addSeparator();
+    QAction* choose = menu.addAction(icon("open"), tr("&Open…"), QKeySequence::Open, this, &MainWindow::askToOpen);
+    QMenu* recent = menu.addMenu(tr("Open R&ecent"));
+    connect(&menu, &QMenu::aboutToShow, this, [this, recent] {
+        recent->clear();
+        for (const QString& path : recentFiles()) {
+            recent->addAction(withoutMnemonic(path), this, [this, path] { open(path); });
+        }
+        recent->setEnabled(!recent->isEmpty());
+    });
+    QAction* demo =
+        menu.addAction(icon("demo"), tr("Open the &Demo"), this, [this] { open(qs(installation::demoSession())); });
+    m_saveAs = menu.addAction(icon("save"), tr("&Save As…"), this, [this] { currentSession()->saveAs(); });
+    m_saveAs->setShortcuts({Qt::CTRL | Qt::Key_S, Qt::CTRL | Qt::SHIFT | Qt::Key_S});
+    menu.addSeparator();
+    addThemeChoices(*menu.addMenu(tr("T&heme")));
+    menu.addSeparator();
+    m_closeTab = menu.addAction(tr("&Close Tab"), Qt::CTRL | Qt::Key_W, this, [this] { closeTab(currentSession()); });
+    menu.addAction(tr("&Quit"), Qt::CTRL | Qt::Key_Q, this, &QWidget::close);
+
+    record->setStatusTip(tr("Run a program, unmodified, and record what it does"));
+    choose->setStatusTip(tr("A session, or a file from another profiler. Or drop it here"));
+    demo->setStatusTip(tr("Browse a small pipeline with the usual mistakes"));
+    return {record, choose, demo};
+}
+
+void MainWindow::addHelpMenu() {
+    m_helpMenu
+        ->addAction(icon("help"), tr("&Keys and Mouse"), this,
+                    [this] {
+                        const SessionTab* tab = currentSession();
+                        std::vector<QMenu*> menus = tab != nullptr && tab->workspace() != nullptr
+                                                        ? tab->workspace()->menus()
+                                                        : std::vector<QMenu*>();
+                        menus.push_back(m_fileMenu);
+                        auto* sheet = new KeySheet(menus, this);
+                        sheet->setAttribute(Qt::WA_DeleteOnClose);
+                        sheet->open();
+                    })
+        ->setShortcuts({Qt::Key_Question, Qt::Key_F1});
+    m_helpMenu->addAction(tr("&About Warpglass"), this, [this] {
+        QMessageBox::about(
+            this, tr("About Warpglass"),
+            tr("Warpglass %1, a visual profiler for CUDA.\n\nIts source is under the MIT licence. This program "
+               "uses Qt and QCustomPlot, and so is under the GNU GPL, version 3.")
+                .arg(WARPGLASS_VERSION));
+    });
+}
+
+QList<SessionTab*> MainWindow::sessions() const {
+    QList<SessionTab*> tabs;
+    for (int index = 1; index < m_tabs->count(); ++index) {
+        tabs << qobject_cast<SessionTab*>(m_tabs->widget(index));
+    }
+    return tabs;
+}
+
+SessionTab* MainWindow::currentSession() const {
+    return qobject_cast<SessionTab*>(m_tabs->currentWidget());
+}
+
+void MainWindow::refresh() {
+    for (SessionTab* tab : sessions()) {
+        m_tabs->setTabText(m_tabs->indexOf(tab), withoutMnemonic(tab->title()));
+        m_tabs->setTabToolTip(m_tabs->indexOf(tab), tab->file().empty() ? QString() : asTooltip(qs(tab->file())));
+    }
+    const SessionTab* tab = currentSession();
+    const Document* document = tab != nullptr ? tab->document() : nullptr;
+    // Qt would take "[*]" for its own mark.
+    setWindowTitle(tab != nullptr ? tab->title().replace("[*]", "[*][*]") : QString());
+    m_closeTab->setEnabled(tab != nullptr);
+    m_saveAs->setEnabled(document != nullptr);
+    m_stop->setEnabled(tab != nullptr && tab->isRecording());
+    m_runAgain->setEnabled(tab != nullptr && !tab->isRecording() &&
+                           (tab->ownRun() || (document != nullptr && document->catalog().info.run)));
+    m_totals->clear();
+    menuBar()->clear();
+    menuBar()->addMenu(m_fileMenu);
+    if (document != nullptr) {
+        for (QMenu* menu : tab->workspace()->menus()) {
+            menuBar()->addMenu(menu);
+        }
+        const IndexTop& index = document->session().index;
+        m_totals->setText(tr("Events: %1 · Wall time: %2 · GPU busy: %3")
+                              .arg(countText(index.events), durationText(index.wallNs),
+                                   shareText(shareOf(index.gpuBusyNs, index.wallNs))));
+    }
+    menuBar()->addMenu(m_helpMenu);
+}
+
+void MainWindow::addTab(SessionTab* tab) {
+    connect(tab, &SessionTab::changed, this, [this, tab] {
+        if (tab->document() != nullptr && tab->file() != installation::demoSession()) {
+            noteRecentFile(qs(tab->file()));
+        }
+        refresh();
+    });
+    connect(tab, &SessionTab::closeRequested, this, [this, tab] { closeTab(tab); });
+    connect(tab, &SessionTab::runAgainRequested, this, &MainWindow::runAgain);
+    m_tabs->setCurrentIndex(m_tabs->addTab(tab, {}));
+    tab->setFocus();
+}
+
+void MainWindow::open(const QString& path) {
+    const std::filesystem::path file = pathOf(QFileInfo(path).absoluteFilePath());
+    for (SessionTab* tab : sessions()) {
+        if (tab->file() == file && !tab->isStale()) {
+            m_tabs->setCurrentWidget(tab);
+            return;
+        }
+    }
+    addTab(new SessionTab(file));
+}
+
+bool MainWindow::confirmStop() {
+    QMessageBox box(QMessageBox::Question, tr("Still Recording"),
+                    tr("Stop the program? What was recorded is kept, and listed under Recent."), QMessageBox::Cancel,
+                    this);
+    const QPushButton* stop = box.addButton(tr("Stop"), QMessageBox::AcceptRole);
+    box.exec();
+    return box.clickedButton() == stop;
+}
+
+void MainWindow::closeTab(SessionTab* tab) {
+    if (tab->isRecording() && !confirmStop()) {
+        return;
+    }
+    // Stopping takes a moment, so the tab stays until its session is whole.
+    if (tab->isRecording()) {
+        connect(
+            tab, &SessionTab::changed, this, [this, tab] { closeTab(tab); }, Qt::SingleShotConnection);
+        tab->stopRecording();
+        return;
+    }
+    m_tabs->removeTab(m_tabs->indexOf(tab));
+    tab->deleteLater();
+}
+
+void MainWindow::closeEvent(QCloseEvent* event) {
+    if (std::ranges::any_of(sessions(), &SessionTab::isRecording) && !confirmStop()) {
+        event->ignore();
+        return;
+    }
+    for (SessionTab* tab : sessions()) {
+        tab->stopRecording();
+    }
+    for (SessionTab* tab : sessions()) {
+        if (tab->isRecording()) {
+            QEventLoop wait;
+            connect(tab, &SessionTab::changed, &wait, &QEventLoop::quit);
+            wait.exec(QEventLoop::ExcludeUserInputEvents);
+        }
+    }
+    QSettings().setValue(kGeometryKey, saveGeometry());
+}
+
+void MainWindow::askToOpen() {
+    auto* dialog = new QFileDialog(this, tr("Open"));
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setFileMode(QFileDialog::ExistingFiles);
+    dialog->setNameFilters({tr("Recordings (*.wgdb *.nvvp *.nvprof *.prof *.sqlite *.db)"), tr("All files (*)")});
+    connect(dialog, &QFileDialog::filesSelected, this, [this](const QStringList& paths) {
+        for (const QString& path : paths) {
+            open(path);
+        }
+    });
+    dialog->open();
+}
+
+void MainWindow::askToRecord(const std::optional<RunSettings>& preset) {
+    auto* dialog = new NewSessionDialog(preset, this);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    connect(dialog, &QDialog::accepted, this, [this, dialog] { addTab(new SessionTab(dialog->settings())); });
+    dialog->open();
+}
+
+void MainWindow::runAgain() {
+    const SessionTab& tab = *currentSession();
+    if (tab.ownRun()) {
+        addTab(new SessionTab(*tab.ownRun()));
+    } else {
+        // A file's command is shown before it is run.
+        askToRecord(tab.document()->catalog().info.run);
+    }
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
+    if (std::ranges::any_of(event->mimeData()->urls(), &QUrl::isLocalFile)) {
+        event->acceptProposedAction();
+    }
+}
+
+void MainWindow::dropEvent(QDropEvent* event) {
+    for (const QUrl& url : event->mimeData()->urls()) {
+        if (url.isLocalFile()) {
+            open(url.toLocalFile());
+        }
+    }
+}
+
+} // namespace wg::ui

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "ui/shell/session_tab.h"
+
+class QLabel;
+class QTabWidget;
+
+namespace wg::ui {
+
+/// The start page, a tab for each session, and the commands that apply to all of them.
+class MainWindow : public QMainWindow {
+    Q_OBJECT
+
+public:
+    MainWindow();
+
+    /// Goes to the file's tab if it has one.
+    void open(const QString& path);
+    [[nodiscard]] QList<SessionTab*> sessions() const;
+    /// Null on the start page.
+    [[nodiscard]] SessionTab* currentSession() const;
+
+protected:
+    void closeEvent(QCloseEvent* event) override;
+    void dragEnterEvent(QDragEnterEvent* event) override;
+    void dropEvent(QDropEvent* event) override;
+
+private:
+    QList<QAction*> addFileMenu();
+    void addHelpMenu();
+    void addTab(SessionTab* tab);
+    void closeTab(SessionTab* tab);
+    bool confirmStop();
+    void refresh();
+
+    void askToOpen();
+    void askToRecord(const std::optional<RunSettings>& preset);
+    void runAgain();
+
+    QTabWidget* m_tabs;
+    QLabel* m_totals;
+    QMenu* m_fileMenu;
+    QMenu* m_helpMenu;
+    QAction* m_saveAs = nullptr;
+    QAction* m_runAgain = nullptr;
+    QAction* m_stop = nullptr;
+    QAction* m_closeTab = nullptr;
+};
+
+} // namespace wg::ui

@@ -1,0 +1,157 @@
+#include "ui/shell/session_tab.h"
+
+#include "core/formats/open.h"
+#include "ui/common/text.h"
+#include "ui/common/widgets.h"
+#include "ui/panels/console_view.h"
+
+#include <QElapsedTimer>
+#include <QFileDialog>
+#include <QProgressDialog>
+#include <QStandardPaths>
+
+namespace wg::ui {
+
+SessionTab::SessionTab(const std::filesystem::path& file) {
+    standFor(file);
+    beginWaiting(title());
+    m_waiting->follow(
+        m_status, [] { return tr("Opening…"); }, tr("Cancel"));
+    connect(m_waiting, &WaitingPage::stopRequested, this, &SessionTab::closeRequested);
+    m_jobs.post(
+        [file, status = m_status](const std::stop_token& stop) { return openSession(file, status->reporter(stop)); },
+        [this](const SessionPtr& session) { open(session); });
+}
+
+SessionTab::SessionTab(const RunSettings& run) : m_run(run), m_consoleFile(std::make_unique<QTemporaryFile>()) {
+    const QString folder =
+        QStandardPaths::writableLocation(QStandardPaths::GenericDataLocation) + "/warpglass/recordings";
+    QDir().mkpath(folder);
+    m_consoleFile->setFileTemplate(folder + "/.console");
+    m_consoleFile->open();
+    m_console = new ConsoleView(m_consoleFile->fileName());
+
+    std::vector<std::string> words = run.arguments;
+    words.insert(words.begin(), run.executable);
+    beginWaiting(oneLine(shellWords(words)));
+    m_waiting->addConsole(m_console);
+    QElapsedTimer clock;
+    clock.start();
+    const auto describe = [this, clock] {
+        return m_stopRecording.stop_requested()
+                   ? tr("Stopping…")
+                   : tr("Recording for %1 s · Events: %2").arg(clock.elapsed() / 1000).arg(countText(m_status->events));
+    };
+    m_waiting->follow(m_status, describe, tr("Stop and Keep"));
+    connect(m_waiting, &WaitingPage::stopRequested, this, &SessionTab::stopRecording);
+
+    const RecordRequest request{run, {}, pathOf(folder), false, pathOf(m_consoleFile->fileName())};
+    m_jobs.post(
+        [request, status = m_status, stop = m_stopRecording.get_token()](const std::stop_token&) {
+            Recorder recorder(request);
+            // Finishing is never cancelled, or the recording would be left without its index.
+            recorder.run({stop, [&](std::int64_t events) { status->events = events; }, status->reporter({})});
+            return openSession(recorder.output(), ignoreProgress);
+        },
+        [this](const SessionPtr& session) { open(session); });
+}
+
+SessionTab::~SessionTab() {
+    stopRecording();
+}
+
+void SessionTab::beginWaiting(const QString& heading) {
+    m_waiting = new WaitingPage(heading);
+    addWidget(m_waiting);
+    setFocusProxy(m_waiting);
+    connect(m_waiting, &WaitingPage::closeRequested, this, &SessionTab::closeRequested);
+    connect(&m_jobs, &JobQueue::failed, this, [this](const QString& message) {
+        m_failure = message;
+        m_waiting->fail(message);
+        Q_EMIT changed();
+    });
+}
+
+QString SessionTab::title() const {
+    const QString name =
+        oneLine((m_file.empty() ? std::filesystem::path(m_run->executable) : m_file).filename().string());
+    return m_document && m_document->catalog().info.simulated ? tr("%1 (simulated)").arg(name) : name;
+}
+
+void SessionTab::standFor(const std::filesystem::path& file) {
+    m_file = file;
+    m_fileTime = QFileInfo(qs(file)).lastModified();
+}
+
+bool SessionTab::isStale() const {
+    return !m_failure.isEmpty() || QFileInfo(qs(m_file)).lastModified() != m_fileTime;
+}
+
+void SessionTab::open(const SessionPtr& session) {
+    QWidget* console = m_console;
+    if (m_console != nullptr) {
+        m_console->stopFollowing();
+    } else {
+        auto* placeholder = new Placeholder;
+        const bool canRun = session->catalog.info.run.has_value();
+        placeholder->explain(tr("A program's output appears here when it is run from this window."),
+                             canRun ? tr("Run Again…") : tr("New Session…"), [this] { Q_EMIT runAgainRequested(); });
+        console = placeholder;
+    }
+    standFor(session->sourcePath);
+    m_document = std::make_unique<Document>(session);
+    m_workspace = std::make_unique<Workspace>(*m_document, console);
+    m_workspace->resize(size());
+    setCurrentIndex(addWidget(m_workspace.get()));
+    setFocusProxy(m_workspace.get());
+    std::exchange(m_waiting, nullptr)->deleteLater();
+    if (isVisible()) {
+        setFocus();
+    }
+    Q_EMIT changed();
+}
+
+void SessionTab::saveAs() {
+    auto* dialog = new QFileDialog(this, tr("Save As"), {}, tr("Warpglass session (*.wgdb)"));
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setAcceptMode(QFileDialog::AcceptSave);
+    dialog->setDefaultSuffix("wgdb");
+    dialog->selectFile(qs(m_file.stem()) + ".wgdb");
+    connect(dialog, &QFileDialog::fileSelected, this, [this](const QString& path) { save(pathOf(path)); });
+    dialog->open();
+}
+
+void SessionTab::save(const std::filesystem::path& output) {
+    const Session& session = m_document->session();
+    if (std::error_code ignored;
+        session.isImported() && std::filesystem::equivalent(output, session.sourcePath, ignored)) {
+        showError(this, tr("'%1' is the file that was imported. Choose another name.").arg(qs(output)));
+        return;
+    }
+    constexpr int kSteps = 1000;
+    auto* progress = new QProgressDialog(tr("Saving…"), tr("Cancel"), 0, kSteps + 1, this);
+    progress->setWindowModality(Qt::WindowModal);
+    progress->setMinimumDuration(400);
+    progress->setValue(0);
+    const auto status = std::make_shared<JobStatus>();
+    auto* timer = new QTimer(progress);
+    connect(timer, &QTimer::timeout, progress,
+            [progress, status] { progress->setValue(static_cast<int>(status->share * kSteps)); });
+    timer->start(100);
+
+    const std::stop_source cancel;
+    connect(progress, &QProgressDialog::canceled, this, [cancel] { cancel.request_stop(); });
+    m_document->saveAs(
+        output, [status, cancel](Stage stage, double share) { status->reporter(cancel.get_token())(stage, share); },
+        [this, progress, output, cancel](const QString& failure) {
+            progress->deleteLater();
+            if (failure.isEmpty()) {
+                standFor(output);
+                Q_EMIT changed();
+            } else if (!cancel.stop_requested()) {
+                showError(this, failure);
+            }
+        });
+}
+
+} // namespace wg::ui

@@ -1,0 +1,68 @@
+#pragma once
+
+#include "core/launch/recorder.h"
+#include "ui/shell/waiting_page.h"
+#include "ui/shell/workspace.h"
+
+#include <QDateTime>
+#include <QStackedWidget>
+#include <QTemporaryFile>
+
+namespace wg::ui {
+
+class ConsoleView;
+
+/// One session through its life: loading or recording, then its workspace, or the reason why there is none.
+class SessionTab : public QStackedWidget {
+    Q_OBJECT
+
+public:
+    explicit SessionTab(const std::filesystem::path& file);
+    explicit SessionTab(const RunSettings& run);
+    /// Stops a recording and waits until it is saved.
+    ~SessionTab() override;
+
+    [[nodiscard]] QString title() const;
+    /// Empty while it is being recorded.
+    [[nodiscard]] const std::filesystem::path& file() const { return m_file; }
+    /// Both null until the session is open.
+    [[nodiscard]] Document* document() const { return m_document.get(); }
+    [[nodiscard]] Workspace* workspace() const { return m_workspace.get(); }
+    [[nodiscard]] const QString& failure() const { return m_failure; }
+
+    /// Whether opening its file again could show something else: it failed, or the file has changed since.
+    [[nodiscard]] bool isStale() const;
+
+    [[nodiscard]] bool isRecording() const { return m_run && !m_document && m_failure.isEmpty(); }
+    /// The settings that the user gave for this very tab; those stored in a file may be anybody's.
+    [[nodiscard]] const std::optional<RunSettings>& ownRun() const { return m_run; }
+    void stopRecording() { m_stopRecording.request_stop(); }
+    /// Asks where, then saves a copy and stands for it.
+    void saveAs();
+
+Q_SIGNALS:
+    void changed();
+    void closeRequested();
+    void runAgainRequested();
+
+private:
+    void beginWaiting(const QString& heading);
+    void standFor(const std::filesystem::path& file);
+    void open(const SessionPtr& session);
+    void save(const std::filesystem::path& output);
+
+    std::filesystem::path m_file;
+    QDateTime m_fileTime;
+    std::optional<RunSettings> m_run;
+    QString m_failure;
+    std::shared_ptr<JobStatus> m_status = std::make_shared<JobStatus>();
+    std::stop_source m_stopRecording;
+    std::unique_ptr<QTemporaryFile> m_consoleFile;
+    ConsoleView* m_console = nullptr;
+    WaitingPage* m_waiting = nullptr;
+    std::unique_ptr<Document> m_document;
+    std::unique_ptr<Workspace> m_workspace;
+    JobQueue m_jobs;
+};
+
+} // namespace wg::ui

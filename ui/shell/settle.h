@@ -1,0 +1,22 @@
+#pragma once
+
+#include "ui/common/job_queue.h"
+
+#include <QCoreApplication>
+#include <QThread>
+
+namespace wg::ui {
+
+/// Runs the event loop until every job has answered and all that it caused is painted.
+inline void settle() {
+    constexpr int kQuietRounds = 4;
+    for (int quiet = 0; quiet < kQuietRounds;) {
+        const bool wasBusy = JobQueue::isAnyBusy();
+        QCoreApplication::processEvents();
+        QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
+        quiet = wasBusy || JobQueue::isAnyBusy() ? 0 : quiet + 1;
+        QThread::usleep(200);
+    }
+}
+
+} // namespace wg::ui

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "ui/document/document.h"
+
+#include <QMainWindow>
+
+namespace wg::ui {
+
+/// The timeline of one document, and the panels docked around it.
+class Workspace : public QMainWindow {
+    Q_OBJECT
+
+public:
+    /// Takes `console`, which is the Console panel's content.
+    Workspace(Document& document, QWidget* console);
+
+    /// For the menu bar, while this workspace is in front.
+    [[nodiscard]] const std::vector<QMenu*>& menus() const { return m_menus; }
+
+protected:
+    void showEvent(QShowEvent* event) override;
+    void hideEvent(QHideEvent* event) override;
+
+private:
+    QDockWidget* addPanel(const QString& title, const char* key, QWidget* content);
+    void resetLayout();
+
+    std::vector<QMenu*> m_menus;
+    QMenu* m_panelsMenu;
+    QDockWidget* m_properties = nullptr;
+    QDockWidget* m_kernel = nullptr;
+    QList<QDockWidget*> m_lowerPanels;
+    bool m_isArranged = false;
+};
+
+} // namespace wg::ui

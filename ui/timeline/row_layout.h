@@ -1,0 +1,85 @@
+#pragma once
+
+#include "core/analysis/timeline_tree.h"
+
+namespace wg::ui {
+
+/// A row on screen. Positions are logical pixels from the top of the row area.
+struct PlacedRow {
+    std::size_t node = 0;
+    int topPx = 0;
+    int heightPx = 0;
+    int laneHeightPx = 0;
+    /// How many are drawn; a squeezed row may have more.
+    std::uint32_t lanes = 0;
+    bool isPinned = false;
+
+    [[nodiscard]] int bottomPx() const { return topPx + heightPx; }
+    [[nodiscard]] int laneTopPx(std::uint32_t lane) const {
+        return topPx + (heightPx - static_cast<int>(lanes) * laneHeightPx) / 2 + static_cast<int>(lane) * laneHeightPx;
+    }
+};
+
+/// Which rows are open, pinned or hidden, and where that puts them.
+class RowLayout {
+public:
+    RowLayout(const Session& session, int laneHeightPx);
+
+    [[nodiscard]] const std::vector<TreeNode>& nodes() const { return m_nodes; }
+    [[nodiscard]] std::size_t nodeOf(RowId row) const { return m_nodeOfRow[indexOf(row)]; }
+    /// A group folds away its children; a row of many lanes squeezes them.
+    [[nodiscard]] bool canFold(std::size_t node) const;
+    [[nodiscard]] bool isExpanded(std::size_t node) const { return m_states[node].isExpanded; }
+    [[nodiscard]] bool isPinned(std::size_t node) const { return std::ranges::count(m_pins, node) > 0; }
+    /// False inside a folded or hidden group.
+    [[nodiscard]] bool isListed(std::size_t node) const { return m_states[node].position.has_value(); }
+    [[nodiscard]] bool hasHiddenRows() const;
+
+    void setExpanded(std::size_t node, bool isExpanded);
+    void setAllExpanded(bool isExpanded);
+    void togglePin(std::size_t node);
+    void hide(std::size_t node);
+    void showHiddenRows();
+    /// Opens whatever keeps this lane from being drawn.
+    void uncover(LaneId lane);
+
+    void setViewHeight(int heightPx) { m_viewHeightPx = heightPx; }
+    [[nodiscard]] int scrollPx() const { return m_scrollPx; }
+    void scrollTo(int px) { m_scrollPx = std::clamp(px, 0, maxScrollPx()); }
+    [[nodiscard]] int maxScrollPx() const;
+    /// Pinned rows take at most half of the view.
+    [[nodiscard]] int pinnedHeightPx() const;
+
+    /// The scrolled rows in view, then the pinned ones.
+    [[nodiscard]] std::vector<PlacedRow> rowsInView() const;
+    [[nodiscard]] std::optional<PlacedRow> rowAt(int yPx) const;
+    /// Where a node is, perhaps out of view; for one that is folded away, where its group is.
+    [[nodiscard]] std::optional<PlacedRow> place(std::size_t node) const;
+    /// The listed node `steps` below, stopping at the ends.
+    [[nodiscard]] std::optional<std::size_t> stepFrom(std::optional<std::size_t> node, int steps) const;
+
+private:
+    struct State {
+        bool isExpanded = true;
+        bool isHidden = false;
+        /// In `m_listed`.
+        std::optional<std::size_t> position;
+    };
+
+    [[nodiscard]] PlacedRow measure(std::size_t node, int topPx) const;
+    [[nodiscard]] PlacedRow scrolled(PlacedRow row) const;
+    void arrange();
+
+    const IndexTop& m_index;
+    int m_laneHeightPx;
+    std::vector<TreeNode> m_nodes;
+    std::vector<std::size_t> m_nodeOfRow;
+    std::vector<State> m_states;
+    std::vector<std::size_t> m_pins;
+    std::vector<PlacedRow> m_listed;
+    std::vector<PlacedRow> m_pinned;
+    int m_viewHeightPx = 0;
+    int m_scrollPx = 0;
+};
+
+} // namespace wg::ui

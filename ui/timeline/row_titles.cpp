@@ -1,0 +1,78 @@
+#include "ui/timeline/row_titles.h"
+
+#include "ui/common/text.h"
+#include "ui/common/wording.h"
+
+namespace wg::ui {
+
+QString RowTitles::rowTitle(const Catalog& catalog, const Row& row) {
+    const Track& track = catalog.track(row.track);
+    const QString domain = track.domain.empty() ? "" : " · " + oneLine(track.domain);
+    switch (row.kind) {
+    case RowKind::Ranges: return tr("NVTX ranges") + domain;
+    case RowKind::Marks: return tr("NVTX marks") + domain;
+    case RowKind::RuntimeApi: return tr("Runtime API");
+    case RowKind::DriverApi: return tr("Driver API");
+    case RowKind::Overhead: return tr("Profiler overhead");
+    case RowKind::DeviceBusy: return Wording::device(catalog, track);
+    case RowKind::Compute: return tr("Compute");
+    case RowKind::Sync: return tr("Synchronisation");
+    case RowKind::Stream: return Wording::stream(catalog, track);
+    case RowKind::Transfers:
+    case RowKind::Kernel: return oneLine(catalog.name(row.name).brief);
+    }
+    return {};
+}
+
+QString RowTitles::title(const Session& session, const TreeNode& node) {
+    const Catalog& catalog = session.catalog;
+    const Track& track = catalog.track(node.track);
+    const QString children = countText(static_cast<std::int64_t>(node.children));
+    switch (node.kind) {
+    case NodeKind::Process: return Wording::process(catalog, track.process);
+    case NodeKind::Thread: return Wording::thread(catalog, track);
+    case NodeKind::MoreThreads: return tr("%1 more threads").arg(children);
+    case NodeKind::Device:
+        return Wording::device(catalog, track) +
+               (catalog.processes.size() > 1 ? " · " + Wording::process(catalog, track.process) : "");
+    case NodeKind::Streams: return tr("Streams");
+    case NodeKind::MoreStreams: return tr("%1 more streams").arg(children);
+    case NodeKind::Kernels: return tr("Kernels (%1)").arg(children);
+    case NodeKind::Row: return rowTitle(catalog, session.index.row(*node.row));
+    }
+    return {};
+}
+
+QString RowTitles::fullTitle(const Session& session, const TreeNode& node) {
+    const Track& track = session.catalog.track(node.track);
+    if (node.kind != NodeKind::Row) {
+        return title(session, node);
+    }
+    const QString owner = track.device ? tr("GPU %1").arg(*track.device) : Wording::thread(session.catalog, track);
+    return title(session, node) + " · " + owner;
+}
+
+QString RowTitles::foldedNote(const TreeNode& node) {
+    return node.kind == NodeKind::Kernels ? tr("Expand for a row per kernel, largest first")
+           : node.kind == NodeKind::Streams || node.kind == NodeKind::MoreStreams ? tr("Expand for a row per stream")
+                                                                                  : tr("Expand for calls and ranges");
+}
+
+QString RowTitles::tooltip(const Session& session, const TreeNode& node) {
+    QStringList lines{fullTitle(session, node)};
+    if (node.kind == NodeKind::Process) {
+        lines << oneLine(session.catalog.process(session.catalog.track(node.track).process).command);
+    } else if (node.kind == NodeKind::Device && node.share) {
+        lines << tr("Busy for %1 of the time from the first GPU work to the last").arg(shareText(*node.share));
+    } else if (node.row) {
+        const Row& row = session.index.row(*node.row);
+        lines << tr("Events: %1, taking %2 in all").arg(countText(row.bars), durationText(row.totalNs));
+        if (row.kind == RowKind::Kernel) {
+            lines << tr("%1 of this GPU's kernel time").arg(shareText(node.share.value_or(0)))
+                  << oneLine(session.catalog.name(row.name).full);
+        }
+    }
+    return lines.join('\n').trimmed();
+}
+
+} // namespace wg::ui

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "core/analysis/timeline_tree.h"
+
+#include <QCoreApplication>
+
+namespace wg::ui {
+
+/// What the timeline calls its rows.
+class RowTitles {
+    Q_DECLARE_TR_FUNCTIONS(RowTitles)
+
+public:
+    static QString title(const Session& session, const TreeNode& node);
+    /// With its device or thread, for a row that is shown away from its group.
+    static QString fullTitle(const Session& session, const TreeNode& node);
+    /// Shown in place of bars beside a folded group, so that it does not look idle.
+    static QString foldedNote(const TreeNode& node);
+    static QString tooltip(const Session& session, const TreeNode& node);
+
+private:
+    static QString rowTitle(const Catalog& catalog, const Row& row);
+};
+
+} // namespace wg::ui

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "ui/timeline/overview_strip.h"
+#include "ui/timeline/timeline_actions.h"
+
+namespace wg::ui {
+
+/// The timeline with its tool bar and overview.
+class TimelinePanel : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit TimelinePanel(Document& document);
+
+    [[nodiscard]] const std::vector<QMenu*>& menus() const { return m_actions.groups(); }
+
+private:
+    TimelineScene m_scene;
+    OverviewStrip m_overview;
+    TimelineView m_view;
+    TimelineActions m_actions;
+};
+
+} // namespace wg::ui

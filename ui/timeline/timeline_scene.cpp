@@ -1,0 +1,198 @@
+#include "ui/timeline/timeline_scene.h"
+
+#include <QFontMetrics>
+
+namespace wg::ui {
+namespace {
+
+constexpr int kHitSlackPx = 3;
+constexpr int kNarrowestHeaderPx = 80;
+constexpr std::size_t kRememberedViews = 200;
+constexpr std::chrono::milliseconds kPauseAfterBurst{500};
+/// An event narrower than this is zoomed to when it is revealed.
+constexpr double kWellSeenPx = 4;
+constexpr std::int64_t kRevealedShareOfView = 12;
+
+} // namespace
+
+TimelineScene::TimelineScene(Document& document, const QFont& font)
+    : m_document(document), m_font(font), m_lineHeightPx(QFontMetrics(font).height() + 6),
+      m_headerWidthPx(QFontMetrics(font).horizontalAdvance('0') * 34),
+      m_viewport(document.session().index.wallNs, 1000), m_rows(document.session(), m_lineHeightPx),
+      m_colours(document), m_tiles(document) {
+    frame(mainGpuSpan(document.session().index));
+    m_earlierViews.clear();
+    connect(&m_tiles, &TileCache::arrived, this, &TimelineScene::changed);
+    connect(&document, &Document::highlightChanged, this, &TimelineScene::changed);
+    connect(&document, &Document::selectionChanged, this, &TimelineScene::followSelection);
+    connect(&document, &Document::revealRequested, this, [this] { reveal(*m_document.selection()); });
+}
+
+QRect TimelineScene::plot() const {
+    const int leftPx = std::min(m_headerWidthPx, m_size.width() / 2);
+    const int topPx = m_lineHeightPx + 3;
+    return {leftPx, topPx, m_size.width() - leftPx, m_size.height() - topPx};
+}
+
+void TimelineScene::resize(QSize size, double pixelRatio) {
+    m_size = size;
+    m_pixelRatio = pixelRatio;
+    // The painter starts the plot at a whole device pixel, and the picture ends at one.
+    const int widthPx = qRound(size.width() * pixelRatio) - qRound(plot().left() * pixelRatio);
+    if (widthPx != m_viewport.widthPx()) {
+        m_viewport.resize(widthPx);
+    }
+    m_rows.setViewHeight(plot().height());
+    m_rows.scrollTo(m_rows.scrollPx());
+    Q_EMIT changed();
+}
+
+void TimelineScene::setHeaderWidth(int widthPx) {
+    m_headerWidthPx = std::max(widthPx, kNarrowestHeaderPx);
+    resize(m_size, m_pixelRatio);
+}
+
+std::optional<PlacedRow> TimelineScene::rowAt(QPointF point) const {
+    return point.y() < plot().top() ? std::nullopt : m_rows.rowAt(static_cast<int>(point.y()) - plot().top());
+}
+
+QRectF TimelineScene::boxOf(const PlacedRow& row, std::uint32_t lane, TimeSpan span) const {
+    const double left = xOf(span.startNs);
+    const int topPx = row.lanes == 0 ? row.topPx : row.laneTopPx(std::min(lane, row.lanes - 1));
+    return {left, static_cast<double>(plot().top() + topPx), std::max(xOf(span.endNs) - left, 1.0),
+            static_cast<double>(row.laneHeightPx - 1)};
+}
+
+std::optional<Hit> TimelineScene::hit(QPointF point) {
+    const std::optional<PlacedRow> row = rowAt(point);
+    if (!row || row->lanes == 0 || point.x() < plot().left()) {
+        return std::nullopt;
+    }
+    const int number = (static_cast<int>(point.y()) - plot().top() - row->laneTopPx(0)) / row->laneHeightPx;
+    const LaneId lane{*m_rows.nodes()[row->node].row,
+                      std::min(static_cast<std::uint32_t>(std::max(number, 0)), row->lanes - 1)};
+    LaneRaster raster;
+    m_tiles.rasterise(lane, m_viewport, raster);
+    const std::optional<Column> column =
+        raster.hit(static_cast<int>((point.x() - plot().left()) * m_pixelRatio), qRound(kHitSlackPx * m_pixelRatio));
+    return column ? std::optional(Hit{lane, *column->bar, column->starts, column->fill}) : std::nullopt;
+}
+
+std::optional<LaneId> TimelineScene::bestLane(const PlacedEvent& event) const {
+    const auto merit = [this](LaneId lane) {
+        const std::size_t node = m_rows.nodeOf(lane.row);
+        const std::optional<PlacedRow> row = m_rows.place(node);
+        const bool isDrawn = row && row->node == node && lane.lane < row->lanes;
+        const bool isInView =
+            isDrawn && row->laneTopPx(lane.lane) >= 0 && row->laneTopPx(lane.lane + 1) <= plot().height();
+        const RowKind kind = m_document.session().index.row(lane.row).kind;
+        return std::tuple(isInView, isDrawn, node == m_currentNode, kind != RowKind::Kernel, kind == RowKind::Stream);
+    };
+    return event.lanes.empty() ? std::nullopt : std::optional(std::ranges::max(event.lanes, {}, merit));
+}
+
+void TimelineScene::remember(bool isPartOfBurst) {
+    const auto now = std::chrono::steady_clock::now();
+    if ((!isPartOfBurst || now > m_burstEnd) && (m_earlierViews.empty() || m_earlierViews.back() != m_viewport)) {
+        m_earlierViews.push_back(m_viewport);
+    }
+    if (m_earlierViews.size() > kRememberedViews) {
+        m_earlierViews.erase(m_earlierViews.begin());
+    }
+    m_laterViews.clear();
+    m_burstEnd = isPartOfBurst ? now + kPauseAfterBurst : now;
+}
+
+void TimelineScene::travel(std::vector<Viewport>& from, std::vector<Viewport>& to) {
+    if (from.empty()) {
+        return;
+    }
+    to.push_back(std::exchange(m_viewport, from.back()));
+    from.pop_back();
+    m_burstEnd = {};
+    resize(m_size, m_pixelRatio);
+}
+
+void TimelineScene::undoZoom() {
+    travel(m_earlierViews, m_laterViews);
+}
+
+void TimelineScene::redoZoom() {
+    travel(m_laterViews, m_earlierViews);
+}
+
+void TimelineScene::zoom(double factor, double aboutX) {
+    remember(true);
+    m_viewport.zoom(factor, (aboutX - plot().left()) * m_pixelRatio);
+    Q_EMIT changed();
+}
+
+void TimelineScene::show(TimeSpan span) {
+    remember(false);
+    m_viewport.show(span);
+    Q_EMIT changed();
+}
+
+void TimelineScene::frame(TimeSpan span) {
+    const std::int64_t marginNs = span.durationNs() / 50;
+    show({span.startNs - marginNs, span.endNs + marginNs});
+}
+
+void TimelineScene::pan(double distancePx) {
+    m_viewport.pan(distancePx * m_pixelRatio);
+    Q_EMIT changed();
+}
+
+void TimelineScene::centreOn(std::int64_t ns) {
+    m_viewport.centreOn(ns);
+    Q_EMIT changed();
+}
+
+void TimelineScene::reveal(const PlacedEvent& event) {
+    const TimeSpan span = event.event.span;
+    const TimeSpan view = m_viewport.span();
+    const bool isTooSmall = span.durationNs() > 0 && span.durationNs() < view.durationNs() / kRevealedShareOfView &&
+                            static_cast<double>(span.durationNs()) < kWellSeenPx * m_pixelRatio * m_viewport.nsPerPx();
+    if (isTooSmall) {
+        const std::int64_t marginNs = span.durationNs() * kRevealedShareOfView / 2;
+        show({span.startNs - marginNs, span.endNs + marginNs});
+    } else if (span.endNs < view.startNs || span.startNs >= view.endNs) {
+        remember(false);
+        centreOn(span.startNs + std::min(span.durationNs(), view.durationNs() / 2) / 2);
+    }
+    if (const std::optional<LaneId> lane = bestLane(event)) {
+        if (!m_rows.isPinned(m_rows.nodeOf(lane->row))) {
+            m_rows.uncover(*lane);
+        }
+        scrollToLane(m_rows.nodeOf(lane->row), lane->lane);
+    }
+}
+
+void TimelineScene::scrollToLane(std::size_t node, std::uint32_t lane) {
+    if (const std::optional<PlacedRow> row = m_rows.place(node); row && !row->isPinned) {
+        const int topPx = lane == 0 ? row->topPx : row->laneTopPx(lane);
+        const int abovePx = std::min(topPx - m_rows.pinnedHeightPx(), 0);
+        const int belowPx = std::max(topPx + m_lineHeightPx + 3 - plot().height(), 0);
+        m_rows.scrollTo(m_rows.scrollPx() + abovePx + belowPx);
+    }
+    setCurrentNode(node);
+}
+
+void TimelineScene::setCurrentNode(std::optional<std::size_t> node) {
+    m_currentNode = node;
+    Q_EMIT changed();
+}
+
+void TimelineScene::followSelection() {
+    const std::optional<EventDetails>& selection = m_document.selection();
+    if (const std::optional<LaneId> lane = selection ? bestLane(*selection) : std::nullopt) {
+        setCurrentNode(m_rows.nodeOf(lane->row));
+    }
+}
+
+void TimelineScene::setColourBy(ColourBy mode) {
+    m_colours.setMode(mode);
+    Q_EMIT changed();
+}
+
+} // namespace wg::ui

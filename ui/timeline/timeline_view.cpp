@@ -1,0 +1,242 @@
+#include "ui/timeline/timeline_view.h"
+
+#include "ui/common/text.h"
+#include "ui/common/theme.h"
+#include "ui/timeline/overlay_painter.h"
+#include "ui/timeline/row_titles.h"
+
+#include <QScrollBar>
+#include <QToolTip>
+#include <QWheelEvent>
+
+namespace wg::ui {
+namespace {
+
+constexpr double kDragFromPx = 4;
+constexpr double kEdgeSlackPx = 3;
+constexpr double kZoomPerNotch = 1.4;
+constexpr double kAnglePerNotch = 120;
+
+} // namespace
+
+TimelineView::TimelineView(TimelineScene& scene) : m_scene(scene), m_rowsPainter(scene) {
+    setAccessibleName(tr("Timeline"));
+    setFrameShape(QFrame::NoFrame);
+    setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    // A bar that came and went would change the scale whenever a group is opened.
+    setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOn);
+    setContextMenuPolicy(Qt::PreventContextMenu);
+    setMinimumHeight(scene.lineHeightPx() * 5);
+    verticalScrollBar()->setSingleStep(scene.lineHeightPx());
+    viewport()->setMouseTracking(true);
+    viewport()->setAttribute(Qt::WA_OpaquePaintEvent);
+
+    connect(&scene, &TimelineScene::changed, this, &TimelineView::onSceneChanged);
+    connect(&Theme::current(), &Theme::changed, this, &TimelineView::onSceneChanged);
+    for (const auto signal : {&Document::selectionChanged, &Document::rangeChanged}) {
+        connect(&scene.document(), signal, viewport(), qOverload<>(&QWidget::update));
+    }
+}
+
+void TimelineView::onSceneChanged() {
+    const int scrollPx = m_scene.rows().scrollPx();
+    verticalScrollBar()->setPageStep(m_scene.plot().height());
+    verticalScrollBar()->setMaximum(m_scene.rows().maxScrollPx());
+    verticalScrollBar()->setValue(scrollPx);
+    m_isPictureStale = true;
+    viewport()->update();
+}
+
+void TimelineView::resizeEvent(QResizeEvent* /*event*/) {
+    m_scene.resize(viewport()->size(), devicePixelRatioF());
+}
+
+void TimelineView::scrollContentsBy(int /*dx*/, int /*dy*/) {
+    if (const int px = verticalScrollBar()->value(); px != m_scene.rows().scrollPx()) {
+        m_scene.editRows([px](RowLayout& rows) { rows.scrollTo(px); });
+    }
+}
+
+void TimelineView::paintEvent(QPaintEvent* /*event*/) {
+    if (m_scene.pixelRatio() != devicePixelRatioF()) {
+        resizeEvent(nullptr);
+    }
+    if (std::exchange(m_isPictureStale, false)) {
+        m_rowsPainter.paint(m_picture);
+    }
+    QPainter painter(viewport());
+    painter.drawImage(0, 0, m_picture);
+
+    OverlayPainter overlay(m_scene, painter);
+    const Document& document = m_scene.document();
+    if (document.range()) {
+        overlay.paintRange(*document.range());
+    }
+    if (document.selection()) {
+        overlay.paintSelection(*document.selection());
+    }
+    if (const std::optional<Hit> hit = m_pointer && !m_press ? m_scene.hit(*m_pointer) : std::nullopt) {
+        overlay.paintHover(*hit, *m_pointer);
+    }
+}
+
+double TimelineView::focusX() const {
+    const QRectF plot = m_scene.plot();
+    if (m_pointer && m_pointer->x() >= plot.left()) {
+        return m_pointer->x();
+    }
+    if (const std::optional<EventDetails>& selection = m_scene.document().selection()) {
+        const double x = (m_scene.xOf(selection->event.span.startNs) + m_scene.xOf(selection->event.span.endNs)) / 2;
+        return x >= plot.left() && x < plot.right() ? x : plot.center().x();
+    }
+    return plot.center().x();
+}
+
+std::optional<std::int64_t> TimelineView::oppositeRangeEdge(double x) const {
+    const std::optional<TimeSpan> range = m_scene.document().range();
+    if (range && std::abs(x - m_scene.xOf(range->endNs)) <= kEdgeSlackPx) {
+        return range->startNs;
+    }
+    if (range && std::abs(x - m_scene.xOf(range->startNs)) <= kEdgeSlackPx) {
+        return range->endNs;
+    }
+    return std::nullopt;
+}
+
+TimelineView::Press TimelineView::pressAt(const QMouseEvent& event) const {
+    const double x = event.position().x();
+    const double edgeX = m_scene.plot().left() - kEdgeSlackPx;
+    const bool pans = event.button() != Qt::LeftButton || event.modifiers().testFlag(Qt::ShiftModifier);
+    const Drag drag = pans                                 ? Drag::Pan
+                      : std::abs(x - edgeX) < kEdgeSlackPx ? Drag::HeaderEdge
+                      : x > edgeX                          ? Drag::Measure
+                                                           : Drag::None;
+    return {event.position(), drag, oppositeRangeEdge(x).value_or(m_scene.nsAt(x))};
+}
+
+void TimelineView::mousePressEvent(QMouseEvent* event) {
+    if (event->button() == Qt::BackButton) {
+        m_scene.undoZoom();
+    } else if (event->button() == Qt::ForwardButton) {
+        m_scene.redoZoom();
+    } else {
+        m_press = pressAt(*event);
+    }
+}
+
+void TimelineView::drag(QPointF position) {
+    if (m_press->drag == Drag::Measure) {
+        const std::int64_t ns = m_scene.nsAt(std::max<double>(position.x(), m_scene.plot().left()));
+        m_scene.document().selectRange(TimeSpan{std::min(ns, m_press->anchorNs), std::max(ns, m_press->anchorNs)});
+    } else if (m_press->drag == Drag::HeaderEdge) {
+        m_scene.setHeaderWidth(qRound(position.x() + kEdgeSlackPx));
+    } else if (m_press->drag == Drag::Pan) {
+        const QPoint step = (m_press->position - position).toPoint();
+        m_press->position -= step;
+        m_scene.pan(step.x());
+        verticalScrollBar()->setValue(verticalScrollBar()->value() + step.y());
+        viewport()->setCursor(Qt::ClosedHandCursor);
+    }
+}
+
+void TimelineView::mouseMoveEvent(QMouseEvent* event) {
+    const QPointF position = event->position();
+    m_pointer = position;
+    if (m_press && event->buttons() != Qt::NoButton) {
+        m_press->hasMoved = m_press->hasMoved || (position - m_press->position).manhattanLength() > kDragFromPx;
+        if (m_press->hasMoved) {
+            drag(position);
+        }
+        return;
+    }
+    m_press.reset();
+    const bool isOnEdge = std::abs(position.x() - m_scene.plot().left() + kEdgeSlackPx) < kEdgeSlackPx ||
+                          (position.x() > m_scene.plot().left() && oppositeRangeEdge(position.x()));
+    viewport()->setCursor(isOnEdge ? Qt::SplitHCursor : Qt::ArrowCursor);
+    viewport()->update();
+}
+
+void TimelineView::click(QPointF position) {
+    Document& document = m_scene.document();
+    const std::optional<PlacedRow> row = m_scene.rowAt(position);
+    if (row) {
+        m_scene.setCurrentNode(row->node);
+    }
+    if (row && (position.x() < m_scene.plot().left() || row->lanes == 0)) {
+        if (m_scene.rows().canFold(row->node)) {
+            m_scene.editRows([&](RowLayout& rows) { rows.setExpanded(row->node, !rows.isExpanded(row->node)); });
+        }
+        return;
+    }
+    const std::optional<Hit> hit = m_scene.hit(position);
+    if (!hit) {
+        document.deselectEvent();
+        document.selectRange(std::nullopt);
+    } else if (document.session().index.row(hit->lane.row).kind == RowKind::DeviceBusy) {
+        document.selectRange(hit->bar.span);
+    } else {
+        document.selectEvent(hit->bar.event, Reveal::No);
+    }
+}
+
+void TimelineView::mouseReleaseEvent(QMouseEvent* event) {
+    const std::optional<Press> press = std::exchange(m_press, std::nullopt);
+    viewport()->setCursor(Qt::ArrowCursor);
+    viewport()->update();
+    if (!press || press->hasMoved) {
+        return;
+    }
+    if (event->button() == Qt::LeftButton) {
+        click(press->position);
+    } else if (event->button() == Qt::RightButton) {
+        if (const std::optional<PlacedRow> row = m_scene.rowAt(press->position)) {
+            m_scene.setCurrentNode(row->node);
+        }
+        Q_EMIT menuRequested(event->globalPosition().toPoint());
+    }
+}
+
+void TimelineView::mouseDoubleClickEvent(QMouseEvent* event) {
+    if (const std::optional<Hit> hit = m_scene.hit(event->position()); hit && event->button() == Qt::LeftButton) {
+        m_scene.frame(hit->bar.span);
+    }
+}
+
+void TimelineView::wheelEvent(QWheelEvent* event) {
+    const QPointF notches = QPointF(event->angleDelta()) / kAnglePerNotch;
+    const bool isSideways = std::abs(notches.x()) > std::abs(notches.y());
+    if (event->modifiers().testFlag(Qt::ControlModifier)) {
+        m_scene.zoom(std::pow(kZoomPerNotch, notches.y()),
+                     std::max<double>(event->position().x(), m_scene.plot().left()));
+    } else if (isSideways || event->modifiers().testFlag(Qt::ShiftModifier)) {
+        m_scene.pan(-(isSideways ? notches.x() : notches.y()) * m_scene.plot().width() / 10);
+    } else {
+        QAbstractScrollArea::wheelEvent(event);
+    }
+}
+
+void TimelineView::showRowTooltip(const QPoint& position) {
+    const std::optional<PlacedRow> row = position.x() < m_scene.plot().left() ? m_scene.rowAt(position) : std::nullopt;
+    const QString text =
+        row ? asTooltip(RowTitles::tooltip(m_scene.document().session(), m_scene.rows().nodes()[row->node])) : "";
+    QToolTip::showText(viewport()->mapToGlobal(position), text, viewport());
+}
+
+bool TimelineView::viewportEvent(QEvent* event) {
+    if (event->type() == QEvent::Leave) {
+        m_pointer.reset();
+        viewport()->update();
+    } else if (event->type() == QEvent::ToolTip) {
+        showRowTooltip(static_cast<QHelpEvent*>(event)->pos());
+        return true;
+    } else if (event->type() == QEvent::NativeGesture) {
+        const auto* gesture = static_cast<QNativeGestureEvent*>(event);
+        if (gesture->gestureType() == Qt::ZoomNativeGesture) {
+            m_scene.zoom(std::exp(gesture->value()), gesture->position().x());
+            return true;
+        }
+    }
+    return QAbstractScrollArea::viewportEvent(event);
+}
+
+} // namespace wg::ui
