@@ -1,0 +1,56 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+include(GoogleTest)
+
+# One folder below the prefix, like bin/, so that tests find the product's parts as the product does.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
+
+add_library(wg_test_support STATIC support/harness.cpp support/sample_sessions.cpp)
+target_link_libraries(wg_test_support PUBLIC wg_core GTest::gmock GTest::gtest nlohmann_json::nlohmann_json)
+add_library(wg_test_main OBJECT support/main.cpp)
+target_link_libraries(wg_test_main PUBLIC wg_test_support)
+
+function(add_test_folder folder)
+    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+    add_executable(${folder}-tests ${sources})
+    target_link_libraries(${folder}-tests PRIVATE wg_test_support ${ARGN})
+    add_dependencies(${folder}-tests warpglass demo)
+    gtest_discover_tests(${folder}-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
+        PROPERTIES LABELS ${folder} ENVIRONMENT "WARPGLASS_SOURCE_DIR=${PROJECT_SOURCE_DIR}")
+endfunction()
+
+add_test_folder(core wg_test_main rapidcheck)
+add_test_folder(app wg_test_main)
+if(WARPGLASS_GUI)
+    add_test_folder(ui wg_ui Qt6::Test)
+    add_dependencies(ui-tests warpglass-gui)
+endif()
+
+if(WARPGLASS_HAS_CUDA)
+    add_library(stand-in-cupti MODULE support/stand_in_cupti.cpp)
+    add_executable(scripted-cuda-program support/scripted_cuda_program.cpp)
+    add_executable(nvtx-program support/nvtx_program.cpp)
+    foreach(target stand-in-cupti scripted-cuda-program nvtx-program)
+        target_link_libraries(${target} PRIVATE wg_cuda_headers Threads::Threads)
+    endforeach()
+    add_test_folder(collector wg_test_main)
+    add_dependencies(collector-tests warpglass-collector warpglass-probe stand-in-cupti scripted-cuda-program nvtx-program)
+    target_compile_definitions(collector-tests PRIVATE
+        TOOLKIT_CUPTI="${CUPTI_LIBRARY}" CUPTI_HEADERS="${CUPTI_INCLUDE_DIR}")
+endif()
+
+if(CMAKE_CUDA_COMPILER_LOADED)
+    add_executable(gpu-workloads gpu/workloads.cu)
+    target_link_libraries(gpu-workloads PRIVATE wg_cuda_headers)
+    target_link_options(gpu-workloads PRIVATE -static-libstdc++ LINKER:--gc-sections)
+    add_test_folder(gpu wg_test_main)
+    add_dependencies(gpu-tests warpglass-collector warpglass-probe pipeline gpu-workloads)
+
+    add_custom_target(kit DEPENDS gpu-tests)
+    if(WARPGLASS_STATIC)
+        install(TARGETS gpu-tests gpu-workloads DESTINATION tests)
+        install(PROGRAMS gpu/run-gpu-checks DESTINATION .)
+        install(FILES "${PROJECT_SOURCE_DIR}/LICENSE" DESTINATION .)
+    endif()
+endif()

@@ -1,0 +1,154 @@
+// The CUDA path from injection to SQL, through the stand-in and each real CUPTI at hand.
+#include "core/model/cuda_terms.h"
+#include "tests/support/harness.h"
+
+#include <nlohmann/json.hpp>
+
+namespace wg::test {
+namespace {
+
+const fs::path kSession = "run.wgdb";
+
+class CudaPath : public testing::TestWithParam<bool> {
+protected:
+    void SetUp() override {
+        if (!fs::exists(realCupti())) {
+            GTEST_SKIP() << realCupti() << " is absent; ./dev test downloads it";
+        }
+    }
+
+    static fs::path realCupti() {
+        return GetParam() ? sourceFolder() / ".toolkit/cupti12/nvidia/cuda_cupti/lib/libcupti.so.12" : TOOLKIT_CUPTI;
+    }
+
+    static Outcome record(const std::vector<std::string>& steps, std::vector<std::string> options = {},
+                          const std::string& fault = {}) {
+        options.insert(options.begin(), {"record", "-o", kSession, "--cupti", testPart("libstand-in-cupti.so")});
+        options.insert(options.end(), {"--", testPart("scripted-cuda-program")});
+        options.insert(options.end(), steps.begin(), steps.end());
+        return warpglass(options, {"STAND_IN_REAL_CUPTI=" + realCupti().string(), "STAND_IN_FAULT=" + fault});
+    }
+
+    static std::string kernels() { return query(kSession, "SELECT count(*) FROM kernels"); }
+};
+
+INSTANTIATE_TEST_SUITE_P(, CudaPath, testing::Bool(),
+                         [](const auto& choice) { return choice.param ? "Cupti12" : "ToolkitCupti"; });
+
+TEST_P(CudaPath, KeepsEveryFieldOfEveryKindWithoutProfilerStop) {
+    const Outcome outcome = record({"push", "kernel", "pop", "name-stream", "graph", "transfers", "sync"});
+    ASSERT_EQ(outcome.status, 0) << outcome.err;
+    EXPECT_THAT(outcome.err, HasSubstr("saxpy"));
+    EXPECT_EQ(warningsOf(kSession), "");
+    EXPECT_EQ(summaryOf(kSession)["complete"], true);
+
+    EXPECT_EQ(query(kSession, "SELECT name, duration_ns, device, stream, grid_x, grid_y, block_x, registers, "
+                              "static_shared_bytes, dynamic_shared_bytes FROM kernels WHERE graph IS NULL"),
+              "saxpy(int, float, float*, float*)|5000|0|7|64|2|256|24|1024|2048");
+    EXPECT_EQ(query(kSession,
+                    "SELECT c.name, c.api, k.graph, k.graph_node FROM kernels k JOIN api_calls c USING (correlation)"),
+              "cudaLaunchKernel|runtime||;cuGraphLaunch|driver|3|11;cuGraphLaunch|driver|3|12");
+    EXPECT_EQ(
+        query(kSession, "SELECT direction, bytes, source_kind, destination_kind, destination_device FROM memcpys"),
+        "HtoD|5368709120|pageable|device|;PtoP|512|device|device|1");
+    EXPECT_EQ(query(kSession, "SELECT bytes, duration_ns FROM memsets"), "64|700");
+    EXPECT_EQ(query(kSession, "SELECT name, return_code FROM api_calls WHERE return_code"),
+              "cudaStreamSynchronize|700");
+    EXPECT_EQ(query(kSession, "SELECT name, device, stream, cuda_event FROM syncs"), "Stream synchronize|0|7|");
+    EXPECT_EQ(query(kSession, "SELECT name, duration_ns FROM overheads"), "Activity buffer flush|100");
+    EXPECT_EQ(query(kSession, "SELECT name, compute_major, multiprocessors FROM devices"), "Scripted GPU|9|132");
+    EXPECT_EQ(query(kSession, "SELECT stream, name, is_default FROM wg_streams"), "7||1;13|graphs|0");
+}
+
+TEST_P(CudaPath, CallsAndRangesShareOneClockAndThreadIds) {
+    record({"kernel", "push", "kernel", "pop", "kernel"});
+    EXPECT_EQ(query(kSession, "SELECT c.correlation FROM api_calls c JOIN ranges r USING (thread) "
+                              "WHERE c.start_ns >= r.start_ns AND c.end_ns <= r.end_ns"),
+              "2");
+}
+
+TEST_P(CudaPath, FillsManyBuffers) {
+    record({"many"});
+    EXPECT_EQ(query(kSession, "SELECT count(DISTINCT correlation) FROM kernels"), "10000");
+}
+
+TEST_P(CudaPath, TheTimerSavesWorkBeforeAKill) {
+    EXPECT_EQ(record({"kernel", "idle", "kill"}).status, 137);
+    EXPECT_EQ(kernels(), "1");
+    EXPECT_EQ(warningsOf(kSession), "not_flushed;signal");
+    EXPECT_EQ(summaryOf(kSession)["complete"], false);
+}
+
+TEST_P(CudaPath, DeviceResetFlushesFirst) {
+    record({"kernel", "reset", "kill"});
+    EXPECT_EQ(kernels(), "1");
+}
+
+TEST_P(CudaPath, ATimeoutEmptiesCuptiBeforeStopping) {
+    EXPECT_EQ(record({"held-back", "hang"}, {"--timeout", "2"}).status, 143);
+    EXPECT_EQ(kernels(), "1");
+    EXPECT_EQ(warningsOf(kSession), "timeout");
+}
+
+TEST_P(CudaPath, CountsWhatWasLost) {
+    record({"kernel", "unfinished", "drop"});
+    EXPECT_EQ(kernels(), "1");
+    EXPECT_EQ(query(kSession, "SELECT code, count FROM diagnostics WHERE count ORDER BY code"), "dropped|17;untimed|1");
+}
+
+TEST_P(CudaPath, AForkedChildNeitherHangsNorRepeatsRecords) {
+    EXPECT_EQ(record({"held-back", "fork", "kernel"}).status, 0);
+    EXPECT_EQ(kernels(), "2");
+}
+
+TEST_P(CudaPath, KeepsOnlyWhatLiesBetweenProfilerStartAndStop) {
+    record({"kernel", "push", "pop", "start", "kernel", "push", "pop", "stop", "kernel", "start", "kernel"},
+           {"--profile-from-start", "off"});
+    EXPECT_EQ(query(kSession, "SELECT correlation FROM kernels"), "3;7");
+    EXPECT_EQ(query(kSession, "SELECT correlation FROM api_calls"), "3;7");
+    EXPECT_EQ(query(kSession, "SELECT count(*) FROM ranges"), "1");
+}
+
+TEST_P(CudaPath, TracesOnlyWhatWasAskedFor) {
+    record({"push", "kernel", "pop"}, {"--trace", "gpu"});
+    EXPECT_EQ(query(kSession,
+                    "SELECT (SELECT count(*) FROM kernels), (SELECT count(*) FROM api_calls), count(*) FROM ranges"),
+              "1|0|0");
+}
+
+TEST_P(CudaPath, SaysWhyThereIsNoGpuWorkAndLetsTheProgramRun) {
+    const auto reasonOf = [](const Outcome& outcome) {
+        EXPECT_EQ(outcome.status, 0) << outcome.err;
+        return warningsOf(kSession);
+    };
+    EXPECT_EQ(reasonOf(record({"sync"})), "no_gpu_work");
+    EXPECT_EQ(reasonOf(record({"kernel"}, {"-f", "--profile-from-start", "off"})), "capture_never_opened");
+    EXPECT_EQ(reasonOf(record({"kernel"}, {"-f"}, "rival")), "other_profiler");
+    EXPECT_EQ(reasonOf(record({"kernel"}, {"-f"}, "old-driver")), "cupti_failed");
+    EXPECT_EQ(reasonOf(warpglass(
+                  {"record", "-fo", kSession, "--cupti", "absent.so", "--", testPart("scripted-cuda-program")})),
+              "cupti_not_found");
+}
+
+TEST(ApiIds, AgreeWithTheToolkitHeaders) {
+    for (const auto& [kind, header] :
+         {std::pair(EventKind::RuntimeCall, "cupti_runtime_cbid.h"), {EventKind::DriverCall, "cupti_driver_cbid.h"}}) {
+        std::istringstream lines(readFile(fs::path(CUPTI_HEADERS) / header));
+        int compared = 0;
+        for (std::string line; std::getline(lines, line);) {
+            std::array<char, 200> name{};
+            int id = 0;
+            // A newer toolkit only appends ids.
+            if (std::sscanf(line.c_str(), " CUPTI_%*[A-Z]_TRACE_CBID_%199[A-Za-z0-9_] = %d", name.data(), &id) == 2 &&
+                id > 0 && std::string_view(name.data()).find("cu") != std::string_view::npos &&
+                apiName(kind, id).find(' ') == std::string::npos) {
+                EXPECT_EQ(apiName(kind, id), withoutApiSuffixes(name.data()));
+                ++compared;
+            }
+        }
+        EXPECT_GT(compared, 400);
+    }
+}
+
+} // namespace
+} // namespace wg::test

@@ -1,0 +1,209 @@
+// Each fast structure of the index against a naive scan of the same events.
+#include "core/analysis/event_details.h"
+#include "core/analysis/kernel_profile.h"
+#include "core/session/event_list.h"
+#include "tests/support/harness.h"
+#include "tests/support/properties.h"
+
+namespace wg::test {
+namespace {
+
+std::vector<Bar> barsOfLane(SessionReader& reader, LaneId lane) {
+    LaneCursor cursor(reader.database(), reader.session().catalog.names.size());
+    cursor.seek(lane, 0);
+    std::vector<Bar> bars;
+    while (const Bar* bar = cursor.next()) {
+        bars.push_back(*bar);
+    }
+    return bars;
+}
+
+Tile naiveTile(const TileKey& key, const std::vector<Bar>& bars) {
+    Tile tile;
+    std::ranges::copy_if(bars, std::back_inserter(tile.wideBars),
+                         [&](const Bar& bar) { return key.isWide(bar) && bar.touches(key.span()); });
+    for (int slot = 0; slot < kTileBuckets; ++slot) {
+        const TimeSpan span = key.bucketSpan(slot);
+        std::optional<Bucket> bucket;
+        for (const Bar& bar : bars) {
+            if (!key.isWide(bar) && bar.touches(span)) {
+                bucket = bucket.value_or(Bucket{slot, 0, 0, bar});
+                bucket->starts += bar.span.startNs >= span.startNs ? 1 : 0;
+                bucket->busyNs += std::min(bar.span.endNs, span.endNs) - std::max(bar.span.startNs, span.startNs);
+                bucket->longest = bar.span.durationNs() > bucket->longest.span.durationNs() ? bar : bucket->longest;
+            }
+        }
+        if (bucket) {
+            tile.buckets.push_back(*bucket);
+        }
+    }
+    return tile;
+}
+
+TEST(Index, EventsComeBackWholeAndInTimeOrder) {
+    forRandomSessions([](const SampleSession& sample, SessionReader& reader) {
+        for (std::int64_t position = 0; const StoredEvent& event : sample.inTimeOrder()) {
+            RC_ASSERT(reader.order().idAt(position) == event.id);
+            RC_ASSERT(reader.events().event(event.id) == event);
+            RC_ASSERT(reader.order().positionOf(event) == position++);
+        }
+    });
+}
+
+TEST(Index, EachBarTakesTheLowestFreeLane) {
+    forRandomSessions([](const SampleSession& sample, SessionReader& reader) {
+        std::map<RowId, std::vector<std::int64_t>> laneEnds;
+        std::map<RowId, std::int64_t> bars;
+        for (const StoredEvent& event : sample.inTimeOrder()) {
+            const std::vector<LaneId> lanes = describeEvent(reader, event.id).lanes;
+            RC_ASSERT(lanes.size() == (event.kind == EventKind::Kernel ? 3U : isGpuWork(event.kind) ? 2U : 1U));
+            for (const LaneId lane : lanes) {
+                std::vector<std::int64_t>& ends = laneEnds[lane.row];
+                const auto free =
+                    std::ranges::find_if(ends, [&](std::int64_t endNs) { return endNs <= event.span.startNs; });
+                RC_ASSERT(lane.lane == free - ends.begin());
+                ends.resize(std::max<std::size_t>(ends.size(), lane.lane + 1));
+                ends[lane.lane] = event.span.endNs;
+                ++bars[lane.row];
+            }
+        }
+        for (const auto& row : bars) {
+            RC_ASSERT(sample.session->index.row(row.first).bars == row.second);
+        }
+    });
+}
+
+TEST(Index, TilesEqualAScanAtEveryLevel) {
+    forRandomSessions([](const SampleSession& sample, SessionReader& reader) {
+        const IndexTop& index = sample.session->index;
+        for (int round = 0; round < 3; ++round) {
+            const LaneId lane{static_cast<RowId>(pickBelow(index.rows.size())), 0};
+            const std::vector<Bar> bars = barsOfLane(reader, lane);
+            const Bar& bar = bars[pickBelow(bars.size())];
+            for (int level = 0; level <= kTopLevel; ++level) {
+                const TileKey key{lane, level,
+                                  (level % 2 == 0 ? bar.span.startNs : bar.span.endNs) >> (level + kTileShift)};
+                RC_ASSERT(reader.tile(key) == naiveTile(key, bars));
+            }
+        }
+    });
+}
+
+TEST(Index, NeighboursAreThoseOfTheSortedRow) {
+    forRandomSessions([](const SampleSession& sample, SessionReader& reader) {
+        const auto row = static_cast<RowId>(pickBelow(sample.session->index.rows.size()));
+        std::vector<Bar> bars;
+        reader.forEachBar(row, [&](const Bar& bar) { bars.push_back(bar); });
+        std::ranges::sort(bars, {},
+                          [](const Bar& bar) { return std::tuple(bar.span.startNs, -bar.span.endNs, bar.event); });
+        for (std::size_t at = 0; at < bars.size(); ++at) {
+            RC_ASSERT(reader.neighbour(row, {}, bars[at], Direction::Earlier) ==
+                      (at > 0 ? std::optional(bars[at - 1]) : std::nullopt));
+            RC_ASSERT(reader.neighbour(row, {}, bars[at], Direction::Later) ==
+                      (at + 1 < bars.size() ? std::optional(bars[at + 1]) : std::nullopt));
+        }
+    });
+}
+
+TEST(Index, StatisticsAreExact) {
+    forRandomSessions([](const SampleSession& sample, SessionReader& reader) {
+        std::map<NameId, std::vector<std::int64_t>> durations;
+        for (const StoredEvent& event : sample.events) {
+            if (event.kind != EventKind::Mark && event.kind != EventKind::OpenRange) {
+                durations[event.name].push_back(event.span.durationNs());
+            }
+        }
+        RC_ASSERT(sample.session->index.stats.size() == durations.size());
+        for (const NameStats& stats : sample.session->index.stats) {
+            std::vector<std::int64_t>& all = durations[stats.name];
+            std::ranges::sort(all);
+            RC_ASSERT(stats.calls == std::ssize(all));
+            RC_ASSERT(stats.totalNs == std::accumulate(all.begin(), all.end(), std::int64_t{0}));
+            RC_ASSERT(stats.medianNs == static_cast<double>(all[(all.size() - 1) / 2] + all[all.size() / 2]) / 2);
+            RC_ASSERT(sample.events[indexOf(stats.shortest)].span.durationNs() == all.front());
+            RC_ASSERT(sample.events[indexOf(stats.longest)].span.durationNs() == all.back());
+            if (sample.session->catalog.name(stats.name).kind == EventKind::Kernel) {
+                for (const HistogramBin& bin : profileKernel(reader, stats).histogram) {
+                    RC_ASSERT(bin.launches ==
+                              std::ranges::count_if(all, [&](double ns) { return ns >= bin.fromNs && ns < bin.toNs; }));
+                }
+            }
+        }
+    });
+}
+
+TEST(Index, BusyTimeIsTheUnionOfGpuWork) {
+    forRandomSessions([](const SampleSession& sample, SessionReader&) {
+        std::map<std::int64_t, int> changes;
+        for (const StoredEvent& event : sample.events) {
+            changes[event.span.startNs] += isGpuWork(event.kind) ? 1 : 0;
+            changes[event.span.endNs] -= isGpuWork(event.kind) ? 1 : 0;
+        }
+        std::int64_t busyNs = 0;
+        std::int64_t lastNs = 0;
+        for (int running = 0; const auto& change : changes) {
+            busyNs += running > 0 ? change.first - lastNs : 0;
+            running += change.second;
+            lastNs = change.first;
+        }
+        RC_ASSERT(sample.session->index.gpuBusyNs == busyNs);
+        RC_ASSERT(sample.session->index.wallNs == lastNs);
+    });
+}
+
+TEST(Index, ACallFindsTheGpuWorkOfItsOwnProcess) {
+    forRandomSessions([](const SampleSession& sample, SessionReader& reader) {
+        const Catalog& catalog = sample.session->catalog;
+        const std::vector<StoredEvent> sorted = sample.inTimeOrder();
+        for (const StoredEvent& event : sample.events) {
+            std::vector<StoredEvent> expected;
+            std::ranges::copy_if(sorted, std::back_inserter(expected), [&](const StoredEvent& other) {
+                return event.correlation != 0 && other.correlation == event.correlation &&
+                       isApiCall(other.kind) != isApiCall(event.kind) &&
+                       catalog.track(other.track).process == catalog.track(event.track).process;
+            });
+            expected.resize(isApiCall(event.kind) ? expected.size() : std::min<std::size_t>(expected.size(), 1));
+            RC_ASSERT(reader.order().partnersOf(event, catalog) == expected);
+        }
+    });
+}
+
+TEST(Index, ListsEqualAFilterAndASort) {
+    forRandomSessions([](const SampleSession& sample, SessionReader& reader) {
+        const Catalog& catalog = sample.session->catalog;
+        for (int round = 0; round < 6; ++round) {
+            const EventQuery wanted{pickBelow(2) == 0 ? KindSet().set() : KindSet(pickBelow(1024)),
+                                    std::array{"", "", "KERNEL", "0"}.at(pickBelow(4)),
+                                    {},
+                                    static_cast<EventOrder>(pickBelow(7)),
+                                    pickBelow(2) == 0};
+            std::vector<StoredEvent> expected = sample.inTimeOrder();
+            std::erase_if(expected, [&](const StoredEvent& event) {
+                return !wanted.kinds[indexOf(event.kind)] ||
+                       !containsIgnoringCase(catalog.name(event.name).full, wanted.text);
+            });
+            std::ranges::stable_sort(expected, {}, [&](const StoredEvent& event) {
+                const auto only = [&](EventOrder order, auto value) {
+                    return wanted.order == order ? value : decltype(value)();
+                };
+                return std::tuple(
+                    only(EventOrder::Duration, event.span.durationNs()),
+                    only(EventOrder::Name, catalog.name(event.name).brief), only(EventOrder::Kind, event.kind),
+                    only(EventOrder::Place, catalog.track(event.track)), only(EventOrder::Size, bytesOf(event)),
+                    only(EventOrder::Correlation, event.correlation));
+            });
+            if (wanted.isDescending) {
+                std::ranges::reverse(expected);
+            }
+            EventList list(reader, wanted);
+            RC_ASSERT(list.size() == std::ssize(expected));
+            for (std::int64_t position = 0; const StoredEvent& event : expected) {
+                RC_ASSERT(list.at(position).id == event.id);
+                RC_ASSERT(list.positionOf(event) == position++);
+            }
+        }
+    });
+}
+
+} // namespace
+} // namespace wg::test

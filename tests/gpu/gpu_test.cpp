@@ -1,0 +1,100 @@
+// The checks that need hardware. They skip without a GPU, except in the kit, where that is a failure.
+#include "core/launch/installation.h"
+#include "resources/examples/pipeline_shape.h"
+#include "tests/support/harness.h"
+
+namespace wg::test {
+namespace {
+
+class Gpu : public testing::Test {
+protected:
+    void SetUp() override {
+        if (const Outcome probe = runProgram({installation::probe()}); probe.status != 0) {
+            ASSERT_EQ(m_keptIn, nullptr) << probe.out << probe.err;
+            GTEST_SKIP() << probe.out;
+        }
+    }
+
+    /// Returns what the program printed.
+    std::string record(const std::string& name, std::vector<std::string> words) {
+        m_session = fs::path(m_keptIn != nullptr ? m_keptIn : ".") / (name + ".wgdb");
+        words.insert(words.begin(), {"record", "--force", "--quiet", "--timeout", "90", "-o", m_session});
+        const Outcome outcome = warpglass(words);
+        EXPECT_EQ(outcome.status, 0) << outcome.err;
+        EXPECT_EQ(warningsOf(m_session), "") << outcome.err;
+        return outcome.out;
+    }
+
+    [[nodiscard]] std::string rows(const std::string& sql) const { return query(m_session, sql); }
+
+    void expectExampleCopies(std::string_view hostMemory) const {
+        EXPECT_EQ(rows("SELECT direction, count(*), sum(bytes), iif(direction = 'HtoD', source_kind, destination_kind) "
+                       "FROM memcpys GROUP BY 1"),
+                  fmt::format("DtoH|{0}|{1}|{2};HtoD|{0}|{1}|{2}", pipeline::kBatches,
+                              pipeline::kBatches * pipeline::kBatchBytes, hostMemory));
+        EXPECT_EQ(rows("SELECT count(*) FROM ranges WHERE name = 'batch'"), std::to_string(pipeline::kBatches));
+    }
+
+private:
+    const char* m_keptIn = std::getenv("WARPGLASS_GPU_RECORDINGS");
+    fs::path m_session;
+};
+
+TEST_F(Gpu, TheNaiveExampleHasItsExactCounts) {
+    EXPECT_THAT(record("naive", {"--", installation::example(), "naive"}), HasSubstr("is correct"));
+    const int kernels = pipeline::kBatches * (pipeline::kSlices + 2);
+    EXPECT_EQ(rows("SELECT count(*), count(DISTINCT name) FROM kernels"), fmt::format("{}|3", kernels));
+    EXPECT_EQ(rows("SELECT count(*) FROM memsets"), "1");
+    expectExampleCopies("pageable");
+    // GPU times are interpolated onto the host's clock, hence the slack.
+    EXPECT_EQ(rows("SELECT count(DISTINCT k.id) FROM kernels k JOIN api_calls c USING (correlation) WHERE k.start_ns > "
+                   "c.start_ns - 100000"),
+              std::to_string(kernels));
+    EXPECT_EQ(rows("SELECT min(multiprocessors > 0 AND name != '') FROM devices"), "1");
+}
+
+TEST_F(Gpu, TheTunedExampleHasItsExactCounts) {
+    EXPECT_THAT(record("tuned", {"--", installation::example(), "tuned"}), HasSubstr("is correct"));
+    EXPECT_EQ(rows("SELECT count(*), count(DISTINCT stream) FROM kernels"),
+              fmt::format("{}|2", pipeline::kBatches * 3));
+    expectExampleCopies("pinned");
+}
+
+TEST_F(Gpu, AKernelsDurationAgreesWithCudaEvents) {
+    const double byEventsNs = std::stod(record("timed", {"--", testPart("gpu-workloads"), "timed"}));
+    EXPECT_NEAR(std::stod(rows("SELECT duration_ns FROM kernels WHERE grid_x = 2")), byEventsNs, byEventsNs * 0.02);
+}
+
+TEST_F(Gpu, ExitWithoutProfilerStopKeepsEverything) {
+    record("abandon", {"--", testPart("gpu-workloads"), "abandon"});
+    EXPECT_EQ(rows("SELECT count(*) FROM kernels"), "1000");
+}
+
+TEST_F(Gpu, EachNodeOfAGraphIsRecordedAtEachReplay) {
+    record("graph", {"--", testPart("gpu-workloads"), "graph"});
+    EXPECT_EQ(rows("SELECT count(*), count(DISTINCT graph_node), count(DISTINCT correlation) FROM kernels"), "15|3|5");
+}
+
+TEST_F(Gpu, OnlyTheProfiledWindowIsKept) {
+    record("window", {"--profile-from-start", "off", "--", testPart("gpu-workloads"), "window"});
+    EXPECT_EQ(rows("SELECT grid_x FROM kernels"), "2");
+}
+
+TEST_F(Gpu, AnUnmodifiedPyTorchScriptIsRecorded) {
+    if (runProgram({"python3", "-c", "import torch; assert torch.cuda.is_available()"}).status != 0) {
+        GTEST_SKIP() << "python3 has no PyTorch with CUDA";
+    }
+    writeFile("script.py", "import torch\n"
+                           "x = torch.ones(512, 512).cuda()\n"
+                           "for _ in range(10):\n"
+                           "    with torch.cuda.nvtx.range('step'):\n"
+                           "        y = (x @ x).relu()\n"
+                           "print(int(y[0, 0]))\n");
+    EXPECT_EQ(record("pytorch", {"--", "python3", "script.py"}), "512\n");
+    EXPECT_EQ(rows("SELECT count(*) >= 20 FROM kernels"), "1");
+    EXPECT_EQ(rows("SELECT count(*) FROM ranges WHERE name = 'step'"), "10");
+    EXPECT_EQ(rows("SELECT count(*) FROM memcpys WHERE direction = 'HtoD' AND bytes = 1048576"), "1");
+}
+
+} // namespace
+} // namespace wg::test

@@ -1,0 +1,81 @@
+// Tiny programs whose outcome is known. Usage: gpu-workloads timed|abandon|graph|window
+#include "resources/examples/cuda_check.h"
+
+#include <cuda_profiler_api.h>
+
+#include <string_view>
+
+namespace {
+
+constexpr long long kShortCycles = 10'000;
+constexpr long long kLongCycles = 100'000'000;
+
+__global__ void spin(long long cycles) {
+    for (const long long start = clock64(); clock64() - start < cycles;) {
+    }
+}
+
+void launch(int blocks, long long cycles, cudaStream_t stream = nullptr) {
+    spin<<<blocks, 32, 0, stream>>>(cycles);
+    check(cudaGetLastError());
+}
+
+/// Prints the second launch's duration in nanoseconds, by CUDA events.
+void timed() {
+    cudaEvent_t before = nullptr;
+    cudaEvent_t after = nullptr;
+    check(cudaEventCreate(&before));
+    check(cudaEventCreate(&after));
+    // The GPU is still busy with this while the rest is queued, so the events span no launch latency.
+    launch(1, kLongCycles);
+    check(cudaEventRecord(before));
+    launch(2, kLongCycles);
+    check(cudaEventRecord(after));
+    check(cudaEventSynchronize(after));
+    float ms = 0;
+    check(cudaEventElapsedTime(&ms, before, after));
+    std::printf("%.0f\n", ms * 1e6);
+}
+
+/// Three kernels, replayed five times.
+void graph() {
+    cudaStream_t stream = nullptr;
+    cudaGraph_t captured = nullptr;
+    cudaGraphExec_t runnable = nullptr;
+    check(cudaStreamCreate(&stream));
+    check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    for (int blocks = 1; blocks <= 3; ++blocks) {
+        launch(blocks, kShortCycles, stream);
+    }
+    check(cudaStreamEndCapture(stream, &captured));
+    check(cudaGraphInstantiateWithFlags(&runnable, captured, 0));
+    for (int replay = 0; replay < 5; ++replay) {
+        check(cudaGraphLaunch(runnable, stream));
+    }
+}
+
+void window() {
+    launch(1, kShortCycles);
+    check(cudaProfilerStart());
+    launch(2, kShortCycles);
+    check(cudaProfilerStop());
+    launch(3, kShortCycles);
+}
+
+} // namespace
+
+int main(int argc, char** argv) {
+    const std::string_view mode = argc == 2 ? argv[1] : "";
+    if (mode == "abandon") {
+        for (int count = 0; count < 1000; ++count) {
+            launch(1, kShortCycles);
+        }
+    } else if (mode == "timed" || mode == "graph" || mode == "window") {
+        (mode == "timed" ? timed : mode == "graph" ? graph : window)();
+    } else {
+        return 2;
+    }
+    check(cudaDeviceSynchronize());
+    // No cudaProfilerStop() and no cudaDeviceReset(): the collector must flush by itself.
+    return 0;
+}

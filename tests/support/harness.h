@@ -1,0 +1,47 @@
+#pragma once
+
+#include "core/model/error.h"
+#include "core/session/session.h"
+
+#include <gmock/gmock.h>
+#include <nlohmann/json_fwd.hpp>
+
+namespace wg::test {
+
+namespace fs = std::filesystem;
+using testing::HasSubstr;
+
+/// Runs each test in an empty folder of its own, with its own cache, settings and random seed.
+void isolateEachTest();
+
+std::string readFile(const fs::path& path);
+void writeFile(const fs::path& path, std::string_view bytes);
+/// The names in a folder, sorted.
+std::vector<std::string> listing(const fs::path& folder = ".");
+
+/// One of the programs or libraries that are built beside the tests.
+fs::path testPart(std::string_view name);
+fs::path sourceFolder();
+/// Real recordings from `../shared/traces`, unpacked once; empty where that folder is absent.
+fs::path sharedTraces();
+
+struct Outcome {
+    /// As a shell reports it.
+    int status = 0;
+    std::string out;
+    std::string err;
+};
+
+Outcome runProgram(const std::vector<std::string>& words, const std::vector<std::string>& environment = {});
+Outcome warpglass(std::vector<std::string> arguments, const std::vector<std::string>& environment = {});
+/// What `warpglass summary` gives; a failure fails the test.
+nlohmann::json summaryOf(const fs::path& file);
+/// The rows of a query as "a|b;c|d".
+std::string query(const fs::path& session, const std::string& sql);
+/// The codes of a session's warnings, as "a;b".
+std::string warningsOf(const fs::path& session);
+
+/// The message of the `Error` that `action` throws, or "no error".
+std::string errorOf(const std::function<void()>& action);
+
+} // namespace wg::test

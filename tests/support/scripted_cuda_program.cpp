@@ -1,0 +1,191 @@
+// Plays both a CUDA program and its driver, against the stand-in CUPTI. Each argument is one step; see `kSteps`.
+#include "tests/support/stand_in_cupti.h"
+
+#include <dlfcn.h>
+#include <nvtx3/nvToolsExtCuda.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdlib>
+#include <map>
+#include <string_view>
+
+#define STAND_IN(name) reinterpret_cast<decltype(&::name)>(dlsym(standIn, #name))
+
+namespace {
+
+constexpr std::uint32_t kContext = 1;
+constexpr std::uint32_t kDefaultStream = 7;
+constexpr std::uint32_t kOtherStream = 13;
+
+void* standIn = nullptr;
+std::uint32_t correlation = 0;
+
+template <typename Record>
+void emit(const Record& record, bool isFinished = true) {
+    STAND_IN(standInRecord)(&record, sizeof(record), isFinished);
+}
+
+void call(CUpti_ActivityKind kind, CUpti_CallbackId id, std::uint32_t returnValue = 0) {
+    const std::uint64_t startNs = STAND_IN(standInNow)();
+    emit(CUpti_ActivityAPI{kind, id, startNs, STAND_IN(standInNow)(), static_cast<std::uint32_t>(getpid()),
+                           static_cast<std::uint32_t>(gettid()), ++correlation, returnValue});
+}
+
+template <typename Record>
+Record workOf(CUpti_ActivityKind kind, std::uint64_t durationNs, std::uint32_t stream = kDefaultStream) {
+    Record record{};
+    record.kind = kind;
+    record.start = STAND_IN(standInNow)();
+    record.end = record.start + durationNs;
+    record.contextId = kContext;
+    record.streamId = stream;
+    record.correlationId = correlation;
+    return record;
+}
+
+CUpti_ActivityKernel9 saxpy(std::uint32_t stream = kDefaultStream) {
+    auto kernel = workOf<CUpti_ActivityKernel9>(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, 5000, stream);
+    kernel.name = "_Z5saxpyifPfS_";
+    kernel.gridX = 64;
+    kernel.gridY = 2;
+    kernel.blockX = 256;
+    kernel.gridZ = kernel.blockY = kernel.blockZ = 1;
+    kernel.registersPerThread = 24;
+    kernel.staticSharedMemory = 1024;
+    kernel.dynamicSharedMemory = 2048;
+    return kernel;
+}
+
+void launch() {
+    call(CUPTI_ACTIVITY_KIND_RUNTIME, CUPTI_RUNTIME_TRACE_CBID_cudaLaunchKernel_v7000);
+    emit(saxpy());
+}
+
+void launchGraph() {
+    call(CUPTI_ACTIVITY_KIND_DRIVER, CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch);
+    for (const std::uint64_t node : {11U, 12U}) {
+        CUpti_ActivityKernel9 kernel = saxpy(kOtherStream);
+        kernel.graphId = 3;
+        kernel.graphNodeId = node;
+        emit(kernel);
+    }
+}
+
+void transfer() {
+    call(CUPTI_ACTIVITY_KIND_RUNTIME, CUPTI_RUNTIME_TRACE_CBID_cudaMemcpy_v3020);
+    auto upload = workOf<CUpti_ActivityMemcpy5>(CUPTI_ACTIVITY_KIND_MEMCPY, 2000);
+    upload.bytes = std::uint64_t{5} << 30U;
+    upload.copyKind = CUPTI_ACTIVITY_MEMCPY_KIND_HTOD;
+    upload.srcKind = CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE;
+    upload.dstKind = CUPTI_ACTIVITY_MEMORY_KIND_DEVICE;
+    emit(upload);
+
+    auto peer = workOf<CUpti_ActivityMemcpyPtoP4>(CUPTI_ACTIVITY_KIND_MEMCPY2, 3000);
+    peer.bytes = 512;
+    peer.copyKind = CUPTI_ACTIVITY_MEMCPY_KIND_PTOP;
+    peer.srcKind = peer.dstKind = CUPTI_ACTIVITY_MEMORY_KIND_DEVICE;
+    peer.dstDeviceId = 1;
+    emit(peer);
+
+    auto fill = workOf<CUpti_ActivityMemset4>(CUPTI_ACTIVITY_KIND_MEMSET, 700);
+    fill.bytes = 64;
+    fill.memoryKind = CUPTI_ACTIVITY_MEMORY_KIND_DEVICE;
+    emit(fill);
+}
+
+void synchronise() {
+    call(CUPTI_ACTIVITY_KIND_RUNTIME, CUPTI_RUNTIME_TRACE_CBID_cudaStreamSynchronize_v3020, 700);
+    auto wait = workOf<CUpti_ActivitySynchronization>(CUPTI_ACTIVITY_KIND_SYNCHRONIZATION, 900);
+    wait.type = CUPTI_ACTIVITY_SYNCHRONIZATION_TYPE_STREAM_SYNCHRONIZE;
+    wait.cudaEventId = ~0U;
+    emit(wait);
+
+    CUpti_ActivityOverhead overhead{};
+    overhead.kind = CUPTI_ACTIVITY_KIND_OVERHEAD;
+    overhead.overheadKind = CUPTI_ACTIVITY_OVERHEAD_CUPTI_BUFFER_FLUSH;
+    overhead.start = wait.start;
+    overhead.end = wait.start + 100;
+    emit(overhead);
+}
+
+void callWithCallbacks(CUpti_CallbackDomain domain, CUpti_CallbackId id) {
+    CUpti_CallbackData data{};
+    data.correlationId = ++correlation;
+    for (const CUpti_ApiCallbackSite site : {CUPTI_API_ENTER, CUPTI_API_EXIT}) {
+        data.callbackSite = site;
+        STAND_IN(standInCallback)(domain, id, &data);
+    }
+}
+
+/// What the driver does in cuInit.
+void initialise() {
+    void* collector = dlopen(std::getenv("CUDA_INJECTION64_PATH"), RTLD_NOW);
+    if (reinterpret_cast<int (*)()>(dlsym(collector, "InitializeInjection"))() != 1) {
+        std::abort();
+    }
+    standIn = dlopen(std::getenv("WARPGLASS_CUPTI"), RTLD_NOW | RTLD_NOLOAD);
+    if (standIn != nullptr) {
+        CUpti_ActivityDevice4 device{};
+        device.kind = CUPTI_ACTIVITY_KIND_DEVICE;
+        device.name = "Scripted GPU";
+        device.computeCapabilityMajor = 9;
+        device.numMultiprocessors = 132;
+        emit(device);
+        emit(CUpti_ActivityContext{CUPTI_ACTIVITY_KIND_CONTEXT, kContext, 0, CUPTI_ACTIVITY_COMPUTE_API_CUDA,
+                                   kDefaultStream});
+    }
+}
+
+const std::map<std::string_view, void (*)()> kSteps{
+    {"kernel", launch},
+    {"graph", launchGraph},
+    {"transfers", transfer},
+    {"sync", synchronise},
+    {"many",
+     [] {
+         for (int count = 0; count < 10'000; ++count) {
+             launch();
+         }
+     }},
+    {"unfinished",
+     [] {
+         CUpti_ActivityKernel9 kernel = saxpy();
+         kernel.start = kernel.end = 0;
+         emit(kernel, false);
+     }},
+    {"held-back", [] { emit(saxpy(), false); }},
+    {"drop",
+     [] {
+         STAND_IN(standInDrop)
+         (17);
+     }},
+    {"start", [] { callWithCallbacks(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuProfilerStart); }},
+    {"stop", [] { callWithCallbacks(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuProfilerStop); }},
+    {"reset", [] { callWithCallbacks(CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_RUNTIME_TRACE_CBID_cudaDeviceReset_v3020); }},
+    {"push", [] { nvtxRangePushA("phase"); }},
+    {"pop", [] { nvtxRangePop(); }},
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    {"name-stream", [] { nvtxNameCuStreamA(reinterpret_cast<CUstream>(std::uintptr_t{kOtherStream}), "graphs"); }},
+    {"fork",
+     [] {
+         if (fork() == 0) {
+             std::exit(0);
+         }
+         wait(nullptr);
+     }},
+    {"idle", [] { sleep(2); }},
+    {"hang", [] { pause(); }},
+    {"kill", [] { std::raise(SIGKILL); }},
+};
+
+} // namespace
+
+int main(int argc, char** argv) {
+    initialise();
+    for (int step = 1; step < argc; ++step) {
+        kSteps.at(argv[step])();
+    }
+    return 0;
+}

@@ -1,0 +1,181 @@
+// The timeline and the panels around it, on a file whose every event is known.
+#include "tests/support/sample_sessions.h"
+#include "tests/ui/window_fixture.h"
+#include "ui/common/event_colours.h"
+#include "ui/panels/events_model.h"
+#include "ui/panels/summary_model.h"
+
+#include <QClipboard>
+#include <QHeaderView>
+#include <QLineEdit>
+#include <QTextBrowser>
+
+namespace wg::test {
+namespace {
+
+using ui::EventsModel;
+using ui::SummaryModel;
+
+class Browsing : public Window {
+protected:
+    void load(const std::string& sql = {}) {
+        writeNvprofFile("sample", sql);
+        open("sample");
+    }
+    [[nodiscard]] TimeSpan shown() const { return scene().viewport().span(); }
+    [[nodiscard]] QRgb colourAt(QPoint point) const { return view().viewport()->grab().toImage().pixel(point); }
+    [[nodiscard]] std::string textOf(const QString& panel) const {
+        return named<QTextBrowser>(panel).toPlainText().toStdString();
+    }
+
+    static void clickHeader(QTableView& table, int section) {
+        QHeaderView& header = *table.horizontalHeader();
+        QTest::mouseClick(header.viewport(), Qt::LeftButton, {}, {header.sectionViewportPosition(section) + 20, 5});
+        ui::settle();
+    }
+    void filter(QTableView& table, const QString& text) const {
+        QWidget* panel = table.parentWidget();
+        for (; panel->findChild<QLineEdit*>() == nullptr; panel = panel->parentWidget()) {
+        }
+        panel->findChild<QLineEdit*>()->setFocus();
+        type(text);
+        ui::settle();
+    }
+};
+
+TEST_F(Browsing, OpensOnTheGpuWorkAndDrawsIt) {
+    load();
+    EXPECT_NEAR(static_cast<double>(shown().startNs), 4000, 3000);
+    EXPECT_NEAR(static_cast<double>(shown().endNs), 80'000, 3000);
+    const NameId saxpy = document().summary().rows(SummaryGroup::Gpu).front().name;
+    EXPECT_EQ(colourAt(pointAt(RowKind::Stream, 42'000)), ui::colourOf(document().catalog().name(saxpy)));
+    EXPECT_EQ(colourAt(pointAt(RowKind::Stream, 37'500)), ui::Theme::colours().base.rgb());
+}
+
+TEST_F(Browsing, AStrayCopyOfTheSetUpDoesNotWidenTheFirstView) {
+    load("UPDATE CUPTI_ACTIVITY_KIND_MEMCPY SET end = start + 100");
+    EXPECT_NEAR(static_cast<double>(shown().startNs), 15'000, 3000);
+}
+
+TEST_F(Browsing, AClickFillsEveryPanelAndJoinsTheCall) {
+    load();
+    const QPoint aboveKernel = pointAt(RowKind::Stream, 40'000) + QPoint(6, -scene().lineHeightPx() / 2 - 4);
+    const QRgb withoutArrow = colourAt(aboveKernel);
+    click(pointAt(RowKind::Stream, 60'000));
+    EXPECT_EQ(selected(), "saxpy@40000");
+    EXPECT_NE(colourAt(aboveKernel), withoutArrow);
+    EXPECT_THAT(textOf("Properties"), testing::AllOf(HasSubstr("40.00 µs"), HasSubstr("cudaLaunchKernel")));
+    EXPECT_THAT(textOf("Launch configuration"), HasSubstr("32,768"));
+    EXPECT_EQ(named<QTableView>("Summary").selectionModel()->selectedRows().value(0).data(), "saxpy");
+    press(Qt::Key_3, Qt::ControlModifier);
+    EXPECT_EQ(named<QTableView>("Events").selectionModel()->selectedRows(EventsModel::Duration).value(0).data(),
+              "40.00 µs");
+
+    press(Qt::Key_BracketLeft);
+    EXPECT_EQ(selected(), "cudaLaunchKernel@12000");
+    press(Qt::Key_Comma);
+    press(Qt::Key_BracketRight);
+    EXPECT_EQ(selected(), "saxpy@15000");
+    press(Qt::Key_Escape);
+    EXPECT_EQ(selected(), "nothing");
+}
+
+TEST_F(Browsing, TheWheelZoomsAboutThePointerAndDraggingPans) {
+    load();
+    const TimeSpan first = shown();
+    const QPointF pointer = pointAt(RowKind::Stream, 35'000);
+    const std::int64_t ns = scene().nsAt(pointer.x());
+    QWheelEvent wheel(pointer, pointer, {}, {0, 600}, Qt::NoButton, Qt::ControlModifier, Qt::NoScrollPhase, false);
+    QApplication::sendEvent(view().viewport(), &wheel);
+    EXPECT_LT(shown().durationNs(), first.durationNs() / 4);
+    EXPECT_EQ(scene().nsAt(pointer.x()), ns);
+
+    drag(*view().viewport(), pointer.toPoint(), pointer.toPoint() + QPoint(100, 0), Qt::RightButton);
+    EXPECT_EQ(scene().nsAt(pointer.x() + 100), ns);
+    press(Qt::Key_Backspace);
+    EXPECT_EQ(shown(), first);
+    press(Qt::Key_0);
+    EXPECT_EQ(shown(), (TimeSpan{0, 100'001}));
+}
+
+TEST_F(Browsing, DraggingMeasures) {
+    load();
+    drag(*view().viewport(), pointAt(RowKind::Stream, 50'000), pointAt(RowKind::Stream, 20'000));
+    ASSERT_TRUE(document().range());
+    EXPECT_NEAR(static_cast<double>(document().range()->durationNs()), 30'000, 200);
+    EXPECT_THAT(textOf("Properties"), HasSubstr(formatDuration(document().range()->durationNs())));
+}
+
+TEST_F(Browsing, OverlapsStackAndKernelRowsStartFolded) {
+    load("INSERT INTO CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL VALUES (150000, 170000, 0, 1, 8, 4, 1, 1, 1, 1, 1, 1, 1, "
+         "1)");
+    click(pointAt(RowKind::Compute, 60'000, 1));
+    EXPECT_EQ(selected(), "saxpy@50000");
+    EXPECT_FALSE(scene().rows().isListed(nodeOf(RowKind::Kernel)));
+    click({40, pointAt(RowKind::Kernel, 0).y()});
+    EXPECT_TRUE(scene().rows().isListed(nodeOf(RowKind::Kernel)));
+}
+
+TEST_F(Browsing, SummarySortsFiltersAndLeadsToEvents) {
+    load();
+    auto& summary = named<QTableView>("Summary");
+    EXPECT_EQ(column(summary, SummaryModel::Title), "saxpy;Memcpy HtoD");
+    clickHeader(summary, SummaryModel::Total);
+    EXPECT_EQ(column(summary, SummaryModel::Title), "Memcpy HtoD;saxpy");
+
+    const QPoint onCopy = pointAt(RowKind::Stream, 4200);
+    const QRgb undimmed = colourAt(onCopy);
+    clickCell(summary, 1, SummaryModel::Calls);
+    EXPECT_NE(colourAt(onCopy), undimmed);
+    clickCell(summary, 1, SummaryModel::Min);
+    EXPECT_EQ(selected(), "saxpy@15000");
+    filter(summary, "SAX");
+    EXPECT_EQ(column(summary, SummaryModel::Title), "saxpy");
+
+    clickCell(summary, 0, SummaryModel::Title);
+    press(Qt::Key_Return);
+    EXPECT_EQ(column(named<QTableView>("Events"), EventsModel::Duration), "20.00 µs;40.00 µs");
+}
+
+TEST_F(Browsing, EventsScrollSortAndRevealWhatIsChosen) {
+    load("WITH RECURSIVE n(i) AS (SELECT 1000 UNION ALL SELECT i + 1 FROM n WHERE i < 20000) "
+         "INSERT INTO CUPTI_ACTIVITY_KIND_RUNTIME SELECT i * 1000, i * 1000 + 1 + i % 500, 20, 42, 5, i, 0 FROM n");
+    press(Qt::Key_3, Qt::ControlModifier);
+    auto& events = named<QTableView>("Events");
+    EXPECT_LT(events.model()->rowCount(), 30);
+    press(Qt::Key_End);
+    press(Qt::Key_Up);
+    EXPECT_EQ(selected(), "cudaMalloc@19899000");
+    EXPECT_TRUE(shown().startNs < 19'899'000 && 19'899'000 < shown().endNs);
+
+    filter(events, "launch");
+    EXPECT_EQ(column(events, EventsModel::Correlation), "2;3");
+    clickHeader(events, EventsModel::Start);
+    clickCell(events, 0, 0);
+    EXPECT_EQ(selected(), "cudaLaunchKernel@12000");
+}
+
+TEST_F(Browsing, AChartLeadsToALaunch) {
+    load();
+    auto& histogram = named<QWidget>("Launches by duration");
+    QTest::mouseClick(&histogram, Qt::LeftButton, {}, {histogram.width() - 30, 40});
+    ui::settle();
+    EXPECT_EQ(selected(), "saxpy@40000");
+    QTest::mouseClick(&named<QWidget>("Duration over time"), Qt::LeftButton, {}, {60, 50});
+    ui::settle();
+    EXPECT_EQ(selected(), "saxpy@15000");
+}
+
+TEST_F(Browsing, NamesFromATraceStayText) {
+    load("UPDATE StringTable SET value = '=<b>x</b>%1' || char(9) WHERE _id_ = 1");
+    click(pointAt(RowKind::Stream, 60'000));
+    EXPECT_THAT(textOf("Properties"), HasSubstr("=<b>x</b>%1\\x09"));
+    auto& summary = named<QTableView>("Summary");
+    EXPECT_THAT(summary.model()->index(0, 0).data(Qt::ToolTipRole).toString().toStdString(), HasSubstr("&lt;b&gt;"));
+    clickCell(summary, 0, 0);
+    press(Qt::Key_C, Qt::ControlModifier);
+    EXPECT_THAT(QApplication::clipboard()->text().toStdString(), HasSubstr("\n'=<b>x</b>%1\\x09\t93.8%"));
+}
+
+} // namespace
+} // namespace wg::test

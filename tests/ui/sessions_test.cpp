@@ -1,0 +1,231 @@
+// Sessions coming and going: recording, opening, saving, failing.
+#include "core/launch/installation.h"
+#include "tests/support/sample_sessions.h"
+#include "tests/ui/window_fixture.h"
+#include "ui/dialogs/new_session_dialog.h"
+#include "ui/panels/console_view.h"
+
+#include <QDockWidget>
+#include <QDropEvent>
+#include <QLabel>
+#include <QListWidget>
+#include <QMessageBox>
+#include <QMimeData>
+#include <QPushButton>
+#include <QTextBrowser>
+
+namespace wg::test {
+namespace {
+
+using ui::qs;
+
+std::string textsOf(const QWidget& parent) {
+    std::string texts;
+    for (const QLabel* label : parent.findChildren<QLabel*>()) {
+        texts += label->isVisible() ? label->text().toStdString() + '\n' : "";
+    }
+    return texts;
+}
+
+class Sessions : public Window {
+protected:
+    static QWidget& openDialog(Qt::Key key) {
+        press(key, Qt::ControlModifier);
+        activate(*QApplication::activeModalWidget());
+        return *QApplication::activeModalWidget();
+    }
+
+    /// Types a path into the file dialog that the key opens.
+    void chooseFile(Qt::Key key, const fs::path& path) {
+        openDialog(key);
+        press(Qt::Key_A, Qt::ControlModifier);
+        type(qs(fs::absolute(path)));
+        // To the field itself, past the list of completions.
+        QTest::keyClick(QApplication::activeModalWidget()->focusWidget(), Qt::Key_Return);
+        ui::settle();
+        if (QApplication::activeModalWidget() == nullptr) {
+            activate(*window);
+        }
+    }
+};
+
+class Recording : public Sessions {
+protected:
+    void SetUp() override {
+        if (!fs::exists(installation::collector())) {
+            GTEST_SKIP() << "this build has no collector";
+        }
+    }
+
+    void start(const QString& executable, const QString& arguments) {
+        openDialog(Qt::Key_N);
+        type(executable);
+        tap(Qt::Key_A, Qt::AltModifier);
+        type(arguments);
+        tap(Qt::Key_Return);
+        activate(*window);
+    }
+    [[nodiscard]] std::string console() const {
+        return tab().findChild<ui::ConsoleView*>()->toPlainText().toStdString();
+    }
+};
+
+TEST_F(Recording, NewSessionRunSelectZoomSaveReopen) {
+    start(qs(testPart("nvtx-program")), "all 3");
+    ui::settle();
+    ASSERT_NE(tab().document(), nullptr) << tab().failure().toStdString();
+    EXPECT_EQ(console(), "to stdout\nto stderr\n");
+    EXPECT_THAT(textsOf(tab()), HasSubstr("exited with status 3"));
+
+    const std::int64_t startNs =
+        std::stoll(query(tab().file(), "SELECT max(start_ns) FROM ranges WHERE name = 'step'"));
+    click(pointAt(RowKind::Ranges, startNs + 10'000'000, 1));
+    const std::string step = fmt::format("step@{}", startNs);
+    EXPECT_EQ(selected(), step);
+    EXPECT_THAT(named<QTextBrowser>("Properties").toPlainText().toStdString(), HasSubstr(formatSeconds(startNs)));
+
+    press(Qt::Key_F);
+    const double lengthNs = static_cast<double>(document().selection()->event.span.durationNs());
+    EXPECT_NEAR(static_cast<double>(scene().viewport().span().durationNs()), lengthNs, lengthNs / 10);
+
+    chooseFile(Qt::Key_S, "kept");
+    EXPECT_EQ(window->windowTitle(), "kept.wgdb");
+    fs::remove_all(qEnvironmentVariable("XDG_DATA_HOME").toStdString());
+    restart();
+    auto& recent = named<QListWidget>("Recent sessions", &*window);
+    ASSERT_EQ(recent.count(), 1);
+    QTest::mouseClick(recent.viewport(), Qt::LeftButton, {}, recent.visualItemRect(recent.item(0)).center());
+    ui::settle();
+    click(pointAt(RowKind::Ranges, startNs + 10'000'000, 1));
+    EXPECT_EQ(selected(), step);
+
+    // A command from a file is shown first, not run.
+    const auto& again = dynamic_cast<ui::NewSessionDialog&>(openDialog(Qt::Key_R));
+    EXPECT_THAT(again.settings().arguments, testing::ElementsAre("all", "3"));
+    EXPECT_EQ(window->sessions().size(), 1);
+}
+
+TEST_F(Recording, OutputStreamsStopKeepsAndRunAgainRepeats) {
+    start(qs(testPart("nvtx-program")), "wait");
+    for (const int tabs : {1, 2}) {
+        ASSERT_TRUE(QTest::qWaitFor([this] { return console().ends_with("waiting\n"); }, kPatienceMs));
+        EXPECT_TRUE(tab().isRecording());
+        EXPECT_EQ(window->sessions().size(), tabs);
+        press(Qt::Key_Period, Qt::ControlModifier);
+        EXPECT_EQ(document().summary().totals.ranges, 1);
+        EXPECT_THAT(textsOf(tab()), HasSubstr("stopped before it finished"));
+        if (tabs == 1) {
+            tap(Qt::Key_R, Qt::ControlModifier);
+        }
+    }
+}
+
+TEST_F(Recording, TheConsoleShowsWhatATerminalWould) {
+    start("printf", R"('\033[31m<b>red</b>\033[0m\r\n10%%\r100%%\nend')");
+    ui::settle();
+    EXPECT_EQ(console(), "<b>red</b>\n100%\nend");
+}
+
+TEST_F(Recording, TheFormChecksAsYouTypeAndRemembers) {
+    QWidget& dialog = openDialog(Qt::Key_N);
+    type("./absent");
+    EXPECT_THAT(textsOf(dialog), HasSubstr("'./absent' does not exist"));
+    press(Qt::Key_Return);
+    EXPECT_TRUE(window->sessions().isEmpty());
+    press(Qt::Key_A, Qt::ControlModifier);
+    type("true");
+    press(Qt::Key_A, Qt::AltModifier);
+    type("'a b");
+    EXPECT_THAT(textsOf(dialog), HasSubstr("quote"));
+    type("'");
+    press(Qt::Key_Return);
+    EXPECT_EQ(window->sessions().size(), 1);
+
+    restart();
+    const RunSettings remembered = dynamic_cast<ui::NewSessionDialog&>(openDialog(Qt::Key_N)).settings();
+    EXPECT_EQ(remembered, (RunSettings{"true", {"a b"}}));
+}
+
+TEST_F(Sessions, DroppedAndChosenFilesEachGetOneTab) {
+    writeNvprofFile("a&b.nvvp");
+    writeNvprofFile("c.nvvp");
+    QMimeData data;
+    data.setUrls(
+        {QUrl::fromLocalFile(qs(fs::absolute("a&b.nvvp"))), QUrl::fromLocalFile(qs(installation::demoSession()))});
+    QDragEnterEvent enter({200, 200}, Qt::CopyAction, &data, Qt::LeftButton, {});
+    QDropEvent drop({200, 200}, Qt::CopyAction, &data, Qt::LeftButton, {});
+    QApplication::sendEvent(&*window, &enter);
+    QApplication::sendEvent(&*window, &drop);
+    ui::settle();
+    EXPECT_EQ(window->windowTitle(), "demo.wgdb (simulated)");
+    chooseFile(Qt::Key_O, "c.nvvp");
+    chooseFile(Qt::Key_O, "a&b.nvvp");
+    EXPECT_EQ(window->windowTitle(), "a&b.nvvp");
+    EXPECT_EQ(window->sessions().size(), 3);
+    press(Qt::Key_W, Qt::ControlModifier);
+    EXPECT_EQ(window->sessions().size(), 2);
+}
+
+TEST_F(Sessions, ABadFileSaysWhy) {
+    writeNvprofFile("good");
+    writeFile("cut", readFile("good").substr(0, 9000));
+    open("cut");
+    EXPECT_THAT(textsOf(tab()), HasSubstr("is truncated"));
+    press(Qt::Key_Space);
+    EXPECT_TRUE(window->sessions().isEmpty());
+}
+
+TEST_F(Sessions, ASaveThatFailsSaysWhyAndKeepsTheSession) {
+    writeNvprofFile("a");
+    open("a");
+    chooseFile(Qt::Key_S, "/proc/kept");
+    const auto* box = qobject_cast<QMessageBox*>(QApplication::activeModalWidget());
+    ASSERT_NE(box, nullptr);
+    EXPECT_THAT(box->text().toStdString(), HasSubstr("Cannot write '/proc/kept.wgdb'"));
+    EXPECT_EQ(tab().file().filename(), "a");
+}
+
+TEST_F(Sessions, CancellingAnImportLeavesNothingBehind) {
+    writeNvprofFile("big",
+                    "WITH RECURSIVE n(i) AS (SELECT 4 UNION ALL SELECT i + 1 FROM n WHERE i < 1000000) "
+                    "INSERT INTO CUPTI_ACTIVITY_KIND_RUNTIME SELECT i * 1000, i * 1000 + 5, 211, 42, 5, i, 0 FROM n");
+    window->open("big");
+    QTest::mouseClick(tab().findChild<QPushButton*>(), Qt::LeftButton);
+    ui::settle();
+    EXPECT_TRUE(window->sessions().isEmpty());
+    std::error_code noCache;
+    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(std::getenv("XDG_CACHE_HOME"), noCache)) {
+        EXPECT_FALSE(entry.path().extension() == ".wgdb" || entry.path().filename() == "staged") << entry.path();
+    }
+}
+
+TEST_F(Sessions, PanelsKeepTheirPlaces) {
+    open(installation::demoSession());
+    tab().findChild<QDockWidget*>("kernel")->close();
+    restart();
+    open(installation::demoSession());
+    EXPECT_FALSE(tab().findChild<QDockWidget*>("kernel")->isVisible());
+    // Its tab is its title.
+    EXPECT_NE(tab().findChild<QDockWidget*>("summary")->titleBarWidget(), nullptr);
+    press(Qt::Key_6, Qt::ControlModifier);
+    EXPECT_TRUE(tab().findChild<QDockWidget*>("kernel")->isVisible());
+}
+
+TEST(Screenshot, NeedsNoDisplayAndFailsOnABadFile) {
+    const std::vector<std::string> noDisplay{"DISPLAY=", "WAYLAND_DISPLAY=", "QT_QPA_PLATFORM="};
+    const auto shoot = [&](const std::string& file, const std::string& theme) {
+        return runProgram(
+            {installation::window(), file, "--screenshot", theme + ".png", "--theme", theme, "--size", "1200x800"},
+            noDisplay);
+    };
+    EXPECT_EQ(shoot("absent", "light").status, 2);
+    EXPECT_THAT(listing(), testing::IsEmpty());
+    EXPECT_EQ(shoot(installation::demoSession(), "light").status, 0);
+    EXPECT_EQ(shoot(installation::demoSession(), "dark").status, 0);
+    EXPECT_EQ(QImage("light.png").size(), QSize(1200, 800));
+    EXPECT_GT(QImage("light.png").pixelColor(600, 5).lightness(),
+              QImage("dark.png").pixelColor(600, 5).lightness() + 100);
+}
+
+} // namespace
+} // namespace wg::test
