@@ -6,6 +6,7 @@
 namespace wg::collector {
 
 /// Looks a function up by name, with the type that the headers declare. Null if this CUPTI lacks it.
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define WG_CUPTI_FUNCTION(name) decltype(&::name) name = reinterpret_cast<decltype(&::name)>(dlsym(library, #name))
 
 /// The functions of a CUPTI that was loaded at run time. Linking one would break programs that bring their own.

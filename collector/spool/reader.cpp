@@ -51,6 +51,7 @@ void Reader::poll(const std::function<void(const Record&)>& visit, const std::fu
     // shows its newer records without all of the older ones.
     RawFile file(m_path);
     std::vector<std::pair<std::size_t, BlockHeader>> snapshot;
+    // NOLINTNEXTLINE(modernize-loop-convert): clang 14 cannot parse views::reverse.
     for (auto block = m_openBlocks.rbegin(); block != m_openBlocks.rend(); ++block) {
         BlockHeader header;
         if (file.read(offsetOfBlock(block->first), &header, sizeof(header)) == sizeof(header)) {

@@ -36,7 +36,7 @@ struct Track {
     MaybeInt context;
     MaybeInt stream;
 
-    auto operator<=>(const Track&) const = default;
+    auto operator<=>(const Track&) const = default; // NOLINT(modernize-use-nullptr)
 };
 
 /// Identifies a thread, device or stream by the number that its process knows it by.

@@ -14,8 +14,9 @@ constexpr std::chrono::milliseconds kLongestFetch{25};
 
 qsizetype bytesOf(const Tile& tile) {
     constexpr std::size_t kEntryBytes = 160;
-    return static_cast<qsizetype>(kEntryBytes + tile.wideBars.capacity() * sizeof(Bar) +
-                                  tile.buckets.capacity() * sizeof(Bucket));
+    const std::size_t bytes =
+        kEntryBytes + tile.wideBars.capacity() * sizeof(Bar) + tile.buckets.capacity() * sizeof(Bucket);
+    return static_cast<qsizetype>(bytes);
 }
 
 } // namespace
@@ -80,7 +81,7 @@ void TileCache::fetchMissing() {
             }
             return tiles;
         },
-        [this](std::vector<std::pair<TileKey, Tile>> tiles) {
+        [this](std::vector<std::pair<TileKey, Tile>>&& tiles) {
             for (auto& [key, tile] : tiles) {
                 const qsizetype cost = bytesOf(tile);
                 m_tiles.insert(key, new Tile(std::move(tile)), cost);
