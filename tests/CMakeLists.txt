@@ -25,6 +25,8 @@ add_test_folder(app wg_test_main)
 if(WARPGLASS_GUI)
     add_test_folder(ui wg_ui Qt6::Test)
     add_dependencies(ui-tests warpglass-gui)
+    add_executable(warpglass-bench bench/main.cpp bench/frames.cpp bench/synthetic_trace.cpp)
+    target_link_libraries(warpglass-bench PRIVATE wg_ui)
 endif()
 
 if(WARPGLASS_HAS_CUDA)

@@ -19,22 +19,46 @@ bool shows(const Row& row, const Event& event, const Catalog& catalog) {
     case RowKind::Compute: return isSameGroup && event.kind == EventKind::Kernel;
     case RowKind::Transfers:
     case RowKind::Kernel: return isSameGroup && row.name == event.name;
-    case RowKind::DeviceBusy: return false;
+    case RowKind::DeviceBusy:
+    case RowKind::GpuRanges: return false;
     }
     return false;
 }
 
-PlacedEvent place(SessionReader& reader, const StoredEvent& event) {
-    PlacedEvent placed{event, {}};
+template <typename Shows>
+void addPlaces(SessionReader& reader, PlacedEvent& placed, TimeSpan span, Shows isOn) {
     for (std::uint32_t id = 0; const Row& row : reader.session().index.rows) {
-        if (shows(row, event, reader.session().catalog)) {
-            if (const std::optional<LaneId> lane = reader.findLane(static_cast<RowId>(id), event)) {
-                placed.lanes.push_back(*lane);
-            }
+        if (const auto lane =
+                isOn(row) ? reader.findLane(static_cast<RowId>(id), placed.event.id, span.endNs) : std::nullopt) {
+            placed.places.push_back({*lane, span});
         }
         ++id;
     }
+}
+
+PlacedEvent place(SessionReader& reader, const StoredEvent& event) {
+    PlacedEvent placed{event, {}};
+    addPlaces(reader, placed, event.span, [&](const Row& row) { return shows(row, event, reader.session().catalog); });
     return placed;
+}
+
+void addProjections(SessionReader& reader, EventDetails& details) {
+    const Catalog& catalog = reader.session().catalog;
+    Statement found = reader.database().prepare(
+        "SELECT track, start_ns, span_ns, gpu_ns, kernels FROM wg_index_projections WHERE event = ?");
+    for (found.with(details.event.id); found.step();) {
+        const auto startNs = found.id<std::int64_t>(1, kMaxSessionNs);
+        const Projection& work =
+            details.projections.emplace_back(Projection{found.id<TrackId>(0, catalog.tracks.size()),
+                                                        {startNs, startNs + found.id<std::int64_t>(2, kMaxSessionNs)},
+                                                        found.integer(3),
+                                                        found.integer(4)});
+        const Track& stream = catalog.track(work.track);
+        addPlaces(reader, details, work.span, [&](const Row& row) {
+            return row.kind == RowKind::GpuRanges && catalog.track(row.track).process == stream.process &&
+                   catalog.track(row.track).device == stream.device;
+        });
+    }
 }
 
 } // namespace
@@ -42,7 +66,9 @@ PlacedEvent place(SessionReader& reader, const StoredEvent& event) {
 EventDetails describeEvent(SessionReader& reader, EventId id) {
     const StoredEvent event = reader.events().event(id);
     EventDetails details{place(reader, event), reader.events().launch(event), reader.events().transfer(event), {}, {}};
-    for (const StoredEvent& partner : reader.order().partnersOf(event, reader.session().catalog)) {
+    addProjections(reader, details);
+    for (const EventId partnerId : reader.order().partnersOf(event)) {
+        const StoredEvent partner = reader.events().event(partnerId);
         details.partners.push_back(details.partners.size() < kMaxPlacedPartners ? place(reader, partner)
                                                                                 : PlacedEvent{partner, {}});
     }

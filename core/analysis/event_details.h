@@ -1,23 +1,32 @@
 #pragma once
 
+#include "core/index/range_projector.h"
 #include "core/session/session.h"
 
 namespace wg {
 
+struct Placement {
+    LaneId lane;
+    /// The event's own, except where a range is drawn over its GPU work.
+    TimeSpan span;
+};
+
 struct PlacedEvent {
     StoredEvent event;
     /// Where the timeline draws it: a GPU event is on several rows.
-    std::vector<LaneId> lanes;
+    std::vector<Placement> places;
 };
 
 /// All that the window shows about one selected event.
 struct EventDetails : PlacedEvent {
     Launch launch;
     Transfer transfer;
-    /// For a call, its GPU work; otherwise its call. Only the first `kMaxPlacedPartners` have their lanes.
+    /// For a call, its GPU work; otherwise its call. Only the first `kMaxPlacedPartners` have their places.
     std::vector<PlacedEvent> partners;
     /// For GPU work: from the start of its call to its own start.
     MaybeInt launchLatencyNs;
+    /// For a range: what it launched on each device.
+    std::vector<Projection> projections;
 };
 
 inline constexpr std::size_t kMaxPlacedPartners = 64;

@@ -38,12 +38,17 @@ const SummaryRow* Summary::find(NameId name) const {
 }
 
 Summary summarise(const Session& session) {
-    Summary summary;
+    Summary summary = summarise(session.catalog, session.index.stats);
     summary.totals.untimed = session.catalog.info.untimed;
     summary.totals.gpuBusyNs = session.index.gpuBusyNs;
     summary.totals.wallNs = session.index.wallNs;
-    for (const NameStats& stats : session.index.stats) {
-        const EventKind kind = session.catalog.name(stats.name).kind;
+    return summary;
+}
+
+Summary summarise(const Catalog& catalog, const std::vector<NameStats>& byName) {
+    Summary summary;
+    for (const NameStats& stats : byName) {
+        const EventKind kind = catalog.name(stats.name).kind;
         if (const std::optional<SummaryGroup> group = summaryGroupOf(kind)) {
             summary.groups.at(indexOf(*group)).push_back({stats});
             addToTotals(summary.totals, kind, stats);

@@ -26,6 +26,9 @@ struct Summary {
     /// Each with the largest total first.
     std::array<std::vector<SummaryRow>, kSummaryGroupCount> groups;
 
+    /// False while the minimum, median and maximum of each row are still to come.
+    bool hasSpread = true;
+
     [[nodiscard]] const std::vector<SummaryRow>& rows(SummaryGroup group) const { return groups.at(indexOf(group)); }
     /// Null for a name that has no row.
     [[nodiscard]] const SummaryRow* find(NameId name) const;
@@ -33,5 +36,7 @@ struct Summary {
 
 /// Reads no events.
 Summary summarise(const Session& session);
+/// Groups statistics that come largest first.
+Summary summarise(const Catalog& catalog, const std::vector<NameStats>& byName);
 
 } // namespace wg

@@ -106,6 +106,7 @@ private:
             m_nodes[device].share =
                 shareOf(rowOf(busy).totalNs, m_session.index.gpuSpan.value_or(TimeSpan()).durationNs());
         }
+        addRows(ofKind(rows, RowKind::GpuRanges), device);
         addRows(ofKind(rows, RowKind::Compute), device);
         Rows transfers = ofKind(rows, RowKind::Transfers);
         std::ranges::sort(transfers, {}, [&](RowId id) {

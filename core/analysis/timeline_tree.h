@@ -21,8 +21,8 @@ struct TreeNode {
 };
 
 /// The timeline's rows in display order, each node followed by its descendants: for every process its threads, and then
-/// for every device compute, copies, streams and kernels. Minor threads and streams are folded into a group, so that
-/// they cannot push the GPU off the screen.
+/// for every device ranges, compute, copies, streams and kernels. Minor threads and streams are folded into a group, so
+/// that they cannot push the GPU off the screen.
 std::vector<TreeNode> buildTimelineTree(const Session& session);
 
 /// Where the timeline opens: the GPU's work, less the stray memsets and copies of a long set-up. Without GPU work, the

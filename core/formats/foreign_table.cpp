@@ -5,6 +5,8 @@
 #include "core/store/files.h"
 #include "core/store/sqlite_header.h"
 
+#include <fmt/format.h>
+
 namespace wg {
 
 bool hasTable(const Database& database, std::string_view table) {
@@ -35,16 +37,48 @@ std::int64_t ForeignTable::approximateRows() const {
     return std::clamp<std::int64_t>(rows.value_or(0), 0, std::int64_t{1} << 40);
 }
 
-Statement ForeignTable::select(const std::vector<std::string_view>& columns, std::string_view clauses) const {
+MaybeInt ForeignTable::firstValue(std::string_view column) const {
+    return m_columns.contains(column) ? m_database.scalar(fmt::format("SELECT \"{}\" FROM {} LIMIT 1", column, m_name))
+                                      : std::nullopt;
+}
+
+void ForeignTable::forEach(const std::vector<std::string_view>& columns,
+                           const std::function<void(const ForeignRow&)>& visit) const {
     if (!exists()) {
-        return m_database.prepare("SELECT 1 WHERE 0");
+        return;
     }
-    std::string list;
+    struct Scan {
+        const std::function<void(const ForeignRow&)>& visit;
+        std::vector<int> positions;
+        std::exception_ptr failure;
+    } scan{visit};
+    std::vector<std::string> present;
     for (const std::string_view column : columns) {
-        list += list.empty() ? "" : ", ";
-        list += m_columns.contains(column) ? fmt::format("\"{}\"", column) : "NULL";
+        scan.positions.push_back(m_columns.contains(column) ? static_cast<int>(present.size()) : -1);
+        if (m_columns.contains(column)) {
+            present.push_back(fmt::format("\"{}\"", column));
+        }
     }
-    return m_database.prepare(fmt::format("SELECT {} FROM {} {}", list, m_name, clauses));
+    // SQLite hands rows to a function faster than it steps through them.
+    const auto take = [](sqlite3_context* context, int /*count*/, sqlite3_value** values) {
+        Scan& current = *static_cast<Scan*>(sqlite3_user_data(context));
+        try {
+            current.visit({values, current.positions});
+        } catch (...) {
+            current.failure = std::current_exception();
+            sqlite3_result_error(context, "", 0);
+        }
+    };
+    if (const int code = sqlite3_create_function(m_database.handle(), "wg_take", -1, SQLITE_UTF8 | SQLITE_DIRECTONLY,
+                                                 &scan, take, nullptr, nullptr);
+        code != SQLITE_OK) {
+        m_database.throwFailure(code);
+    }
+    try {
+        m_database.execute(fmt::format("SELECT 1 FROM {} WHERE wg_take({})", m_name, fmt::join(present, ", ")));
+    } catch (const Error&) {
+        std::rethrow_exception(scan.failure ? scan.failure : std::current_exception());
+    }
 }
 
 } // namespace wg

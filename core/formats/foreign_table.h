@@ -1,7 +1,8 @@
 #pragma once
 
-#include "core/store/sqlite.h"
+#include "core/formats/foreign_row.h"
 
+#include <functional>
 #include <set>
 #include <vector>
 
@@ -21,8 +22,10 @@ public:
     [[nodiscard]] const std::string& name() const { return m_name; }
     /// From the last row id, so it costs no scan.
     [[nodiscard]] std::int64_t approximateRows() const;
-    /// Selects these columns in this order. One that the table lacks is NULL, and an absent table has no rows.
-    [[nodiscard]] Statement select(const std::vector<std::string_view>& columns, std::string_view clauses = {}) const;
+    [[nodiscard]] MaybeInt firstValue(std::string_view column) const;
+    /// Visits these columns of each row; an absent table has none. No other statement may be unfinished.
+    void forEach(const std::vector<std::string_view>& columns,
+                 const std::function<void(const ForeignRow&)>& visit) const;
 
 private:
     const Database& m_database;

@@ -13,7 +13,7 @@ void throwOldNvprofFormat(const std::string& displayName) {
                 displayName);
 }
 
-NvprofObject NvprofObject::read(const Statement& row, int column) {
+NvprofObject NvprofObject::read(const ForeignRow& row, int column) {
     constexpr std::int64_t kProcess = 1;
     constexpr std::int64_t kThread = 2;
     constexpr std::int64_t kStream = 5;
@@ -40,23 +40,21 @@ ForeignTable NvprofDatabase::table(std::string_view kind) const {
 }
 
 std::string NvprofDatabase::text(std::int64_t id) {
+    const Statement::Use use(m_selectText);
     const std::string_view found = m_selectText.with(id).step() ? m_selectText.text(0) : "";
     return std::string(found == "-- null --" ? "" : found);
 }
 
 Process NvprofDatabase::process() {
     Process process;
-    for (Statement row = table("NAME").select({"objectKind", "objectId", "name"}); row.step();) {
-        if (const NvprofObject object = NvprofObject::read(row, 0); object.pid && !object.thread) {
+    table("NAME").forEach({"objectKind", "objectId", "name"}, [&](const ForeignRow& row) {
+        if (const NvprofObject object = NvprofObject::read(row, 0); object.pid && !object.thread && !process.pid) {
             process.pid = object.pid;
             process.command = text(row.integer(2));
-            return process;
         }
-    }
-    for (const std::string_view kind : {"RUNTIME", "DRIVER"}) {
-        if (Statement row = table(kind).select({"processId"}, "LIMIT 1"); row.step()) {
-            process.pid = row.maybeInteger(0);
-        }
+    });
+    for (const std::string_view kind : {"DRIVER", "RUNTIME"}) {
+        process.pid = process.pid ? process.pid : table(kind).firstValue("processId");
     }
     return process;
 }

@@ -17,7 +17,7 @@ struct NvprofObject {
     MaybeInt stream;
 
     /// Reads `objectKind` from `column` and `objectId` from the next one.
-    static NvprofObject read(const Statement& row, int column);
+    static NvprofObject read(const ForeignRow& row, int column);
 };
 
 /// An nvprof SQLite file, with the conventions that all of its tables share.

@@ -63,16 +63,16 @@ std::vector<std::string_view> workColumns(std::string_view own, const std::vecto
     return joined({"start", "end", "deviceId", "contextId", "streamId", "correlationId", own}, rest);
 }
 
-TimeSpan readSpan(const Statement& row) {
+TimeSpan readSpan(const ForeignRow& row) {
     return {row.integer(0), row.integer(1)};
 }
 
 /// 32-bit ids are stored signed.
-std::uint32_t readUint32(const Statement& row, int column) {
+std::uint32_t readUint32(const ForeignRow& row, int column) {
     return static_cast<std::uint32_t>(row.integer(column));
 }
 
-GpuWork readWork(const Statement& row) {
+GpuWork readWork(const ForeignRow& row) {
     return {readSpan(row), readUint32(row, 2), readUint32(row, 3), readUint32(row, 4), readUint32(row, 5)};
 }
 
@@ -86,6 +86,9 @@ public:
                                                   {kOtherEventTables.begin(), kOtherEventTables.end()})) {
             m_allRows += m_file.table(kind).approximateRows();
         }
+        // A range is two rows.
+        m_writer.checkRoomFor(m_allRows - m_file.table("MARKER").approximateRows() / 2,
+                              ForeignTable(m_file.database(), "StringTable").approximateRows());
         m_progress(Stage::Reading, 0);
         alignClocks();
         readDevices();
@@ -104,11 +107,14 @@ public:
     }
 
 private:
-    bool next(Statement& rows) {
-        if (++m_doneRows % kRowsBetweenReports == 0) {
-            m_progress(Stage::Reading, std::min(shareOf(m_doneRows, m_allRows), 1.0));
-        }
-        return rows.step();
+    template <typename Visit>
+    void readEvents(std::string_view table, const std::vector<std::string_view>& columns, Visit visit) {
+        m_file.table(table).forEach(columns, [&](const ForeignRow& row) {
+            if (++m_doneRows % kRowsBetweenReports == 0) {
+                m_progress(Stage::Reading, std::min(shareOf(m_doneRows, m_allRows), 1.0));
+            }
+            visit(row);
+        });
     }
 
     NameId nameOf(EventKind kind, std::int64_t textId) {
@@ -133,7 +139,7 @@ private:
     }
 
     void readDevices() {
-        for (auto row = m_file.table("DEVICE").select(joined({"id", "name"}, kDeviceColumns)); row.step();) {
+        m_file.table("DEVICE").forEach(joined({"id", "name"}, kDeviceColumns), [&](const ForeignRow& row) {
             auto device = readFields<Device>(row, 2);
             device.name = m_file.text(row.integer(1));
             if (const MaybeInt kilobytesPerS = device.memoryBandwidthBytesPerS) {
@@ -141,38 +147,37 @@ private:
                     std::clamp<std::int64_t>(*kilobytesPerS, 0, kMaxSessionNs / 1000) * 1000;
             }
             m_writer.describeDevice({m_events.process(), row.integer(0)}, std::move(device));
-        }
-        for (auto row = m_file.table("CONTEXT").select({"contextId", "deviceId", "nullStreamId"}); row.step();) {
+        });
+        m_file.table("CONTEXT").forEach({"contextId", "deviceId", "nullStreamId"}, [&](const ForeignRow& row) {
             m_events.addContext(readUint32(row, 0), readUint32(row, 1), row.maybeInteger(2));
-        }
+        });
     }
 
     void readNames() {
-        for (auto row = m_file.table("NAME").select({"objectKind", "objectId", "name"}); row.step();) {
+        m_file.table("NAME").forEach({"objectKind", "objectId", "name"}, [&](const ForeignRow& row) {
             const NvprofObject object = NvprofObject::read(row, 0);
             if (object.thread) {
                 m_writer.nameThread({m_events.process(), *object.thread}, m_file.text(row.integer(2)));
             } else if (object.stream) {
                 m_writer.nameStream({m_events.process(), *object.stream}, m_file.text(row.integer(2)));
             }
-        }
+        });
     }
 
     void readCalls(std::string_view table, EventKind kind) {
-        for (auto row =
-                 m_file.table(table).select({"start", "end", "cbid", "threadId", "correlationId", "returnValue"});
-             next(row);) {
-            m_events.addCall(kind, readSpan(row), nameOf(kind, row.integer(2)), readUint32(row, 3), readUint32(row, 4),
-                             row.maybeInteger(5));
-        }
+        readEvents(table, {"start", "end", "cbid", "threadId", "correlationId", "returnValue"},
+                   [&](const ForeignRow& row) {
+                       m_events.addCall(kind, readSpan(row), nameOf(kind, row.integer(2)), readUint32(row, 3),
+                                        readUint32(row, 4), row.maybeInteger(5));
+                   });
     }
 
     void readKernels() {
         for (const std::string_view table : kKernelTables) {
-            for (auto row = m_file.table(table).select(workColumns("name", kLaunchColumns)); next(row);) {
+            readEvents(table, workColumns("name", kLaunchColumns), [&](const ForeignRow& row) {
                 m_events.addKernel(readWork(row), nameOf(EventKind::Kernel, row.integer(6)),
                                    readFields<Launch>(row, 7));
-            }
+            });
         }
         if (m_file.table("KERNEL").approximateRows() > 0) {
             m_writer.report({Severity::Note, "serialised_kernels",
@@ -183,34 +188,33 @@ private:
 
     void readTransfers() {
         for (const std::string_view table : {"MEMCPY", "MEMCPY2"}) {
-            for (auto row = m_file.table(table).select(workColumns("bytes", kMemcpyColumns)); next(row);) {
+            readEvents(table, workColumns("bytes", kMemcpyColumns), [&](const ForeignRow& row) {
                 m_events.addMemcpy(readWork(row), row.maybeInteger(6), readFields<Transfer>(row, 7));
-            }
+            });
         }
-        for (auto row = m_file.table("MEMSET").select(workColumns("bytes", kMemsetColumns)); next(row);) {
+        readEvents("MEMSET", workColumns("bytes", kMemsetColumns), [&](const ForeignRow& row) {
             m_events.addMemset(readWork(row), row.maybeInteger(6), readFields<Transfer>(row, 7));
-        }
+        });
     }
 
     void readWaitsAndOverhead() {
-        for (auto row = m_file.table("SYNCHRONIZATION").select(workColumns("type", {"cudaEventId"})); next(row);) {
+        readEvents("SYNCHRONIZATION", workColumns("type", {"cudaEventId"}), [&](const ForeignRow& row) {
             m_events.addSync(readWork(row), row.integer(6), row.maybeInteger(7));
-        }
-        for (auto row = m_file.table("OVERHEAD").select({"start", "end", "overheadKind", "objectKind", "objectId"});
-             next(row);) {
+        });
+        readEvents("OVERHEAD", {"start", "end", "overheadKind", "objectKind", "objectId"}, [&](const ForeignRow& row) {
             m_events.addOverhead(readSpan(row), row.integer(2), NvprofObject::read(row, 3).thread);
-        }
+        });
     }
 
     /// Sorted by marker id: 16 bytes a marker, where a hash map would need four times that.
     std::vector<std::pair<std::int64_t, std::uint32_t>> readMarkerColours() {
         constexpr std::int64_t kHasArgb = 2;
         std::vector<std::pair<std::int64_t, std::uint32_t>> colours;
-        for (auto row = m_file.table("MARKER_DATA").select({"flags", "id", "color"}); row.step();) {
+        m_file.table("MARKER_DATA").forEach({"flags", "id", "color"}, [&](const ForeignRow& row) {
             if ((row.integer(0) & kHasArgb) != 0) {
                 colours.emplace_back(row.integer(1), readUint32(row, 2));
             }
-        }
+        });
         std::ranges::sort(colours);
         return colours;
     }
@@ -222,33 +226,33 @@ private:
         const auto colours = readMarkerColours();
         std::map<std::pair<MaybeInt, std::int64_t>, TrackId> tracks;
         RangeMatcher ranges(m_writer);
-        for (auto row = m_file.table("MARKER").select(
-                 {"flags", "timestamp", "id", "objectKind", "objectId", "name", "domain"});
-             next(row);) {
-            const std::int64_t flags = row.integer(0);
-            const std::int64_t timeNs = row.integer(1);
-            const std::int64_t id = row.integer(2);
-            const EventKind kind = (flags & kInstant) != 0 ? EventKind::Mark : EventKind::Range;
-            if (timeNs <= 0) {
-                m_writer.addUntimed(kind);
-            } else if ((flags & kEnd) != 0) {
-                ranges.end(static_cast<std::uint64_t>(id), timeNs);
-            } else if ((flags & (kInstant | kStart)) != 0) {
-                const auto [track, isNew] = tracks.try_emplace({NvprofObject::read(row, 3).thread, row.integer(6)});
-                if (isNew) {
-                    track->second = m_events.threadTrack(track->first.first, m_file.text(track->first.second));
+        readEvents(
+            "MARKER", {"flags", "timestamp", "id", "objectKind", "objectId", "name", "domain"},
+            [&](const ForeignRow& row) {
+                const std::int64_t flags = row.integer(0);
+                const std::int64_t timeNs = row.integer(1);
+                const std::int64_t id = row.integer(2);
+                const EventKind kind = (flags & kInstant) != 0 ? EventKind::Mark : EventKind::Range;
+                if (timeNs <= 0) {
+                    m_writer.addUntimed(kind);
+                } else if ((flags & kEnd) != 0) {
+                    ranges.end(static_cast<std::uint64_t>(id), timeNs);
+                } else if ((flags & (kInstant | kStart)) != 0) {
+                    const auto [track, isNew] = tracks.try_emplace({NvprofObject::read(row, 3).thread, row.integer(6)});
+                    if (isNew) {
+                        track->second = m_events.threadTrack(track->first.first, m_file.text(track->first.second));
+                    }
+                    const auto colour = std::ranges::lower_bound(colours, std::pair(id, 0U));
+                    const MaybeInt argb =
+                        colour != colours.end() && colour->first == id ? MaybeInt(colour->second) : std::nullopt;
+                    const Event event{kind, {timeNs, timeNs}, track->second, nameOf(kind, row.integer(5)), 0, {}, argb};
+                    if (kind == EventKind::Mark) {
+                        m_writer.add(event);
+                    } else {
+                        ranges.start(static_cast<std::uint64_t>(id), event);
+                    }
                 }
-                const auto colour = std::ranges::lower_bound(colours, std::pair(id, 0U));
-                const MaybeInt argb =
-                    colour != colours.end() && colour->first == id ? MaybeInt(colour->second) : std::nullopt;
-                const Event event{kind, {timeNs, timeNs}, track->second, nameOf(kind, row.integer(5)), 0, {}, argb};
-                if (kind == EventKind::Mark) {
-                    m_writer.add(event);
-                } else {
-                    ranges.start(static_cast<std::uint64_t>(id), event);
-                }
-            }
-        }
+            });
         ranges.finish(m_writer.lastEndNs().value_or(0));
     }
 

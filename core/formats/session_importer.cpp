@@ -67,6 +67,9 @@ void importSession(const std::filesystem::path& path, SessionWriter& writer, con
     const std::int64_t originNs =
         std::clamp(catalog.info.originNs + catalog.info.clockToEpochNs.value_or(0), -kMaxSessionNs, kMaxSessionNs);
 
+    for (const auto& [name, span] : readBookmarks(database)) {
+        writer.addBookmark({name, {span.startNs + originNs, span.endNs + originNs}});
+    }
     EventTableReader reader(database, catalog);
     const std::int64_t allEvents = reader.count();
     std::int64_t doneEvents = 0;

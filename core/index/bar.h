@@ -25,56 +25,59 @@ struct Bar {
     std::uint32_t tag = 0;
     EventKind kind = EventKind::Kernel;
 
-    /// The span is half open, except that an instant at its start lies inside.
-    [[nodiscard]] bool touches(TimeSpan window) const {
-        return span.startNs < window.endNs && (span.endNs > window.startNs || span.startNs >= window.startNs);
-    }
     bool operator==(const Bar&) const = default;
 };
-
-inline Bar barOf(const Event& event, EventId id) {
-    const auto tag = isGpuWork(event.kind)      ? static_cast<std::uint32_t>(event.track)
-                     : isAnnotation(event.kind) ? static_cast<std::uint32_t>(event.value.value_or(0))
-                                                : 0;
-    return {event.span, id, event.name, tag, event.kind};
-}
 
 /// Writes or reads a run of bars, each as its difference from the one before.
 class BarCodec {
 public:
-    void write(ByteBuffer& out, const Bar& bar) {
+    void write(ByteWriter& out, const Bar& bar) {
         const bool isRestyled = bar.kind != m_last.kind || bar.tag != m_last.tag;
-        putVarint(out, indexOf(bar.name) << 1U | static_cast<std::size_t>(isRestyled));
-        if (isRestyled) {
-            putVarint(out, std::uint64_t{bar.tag} << 4U | indexOf(bar.kind));
+        const std::int64_t eventStep = static_cast<std::int64_t>(bar.event) - static_cast<std::int64_t>(m_last.event);
+        const bool hasNewStep = std::exchange(m_eventStep, eventStep) != eventStep;
+        out.put(zigzag(static_cast<std::int64_t>(bar.name) - static_cast<std::int64_t>(m_last.name)) << 2U |
+                (isRestyled ? kRestyled : 0) | (hasNewStep ? kNewStep : 0));
+        if (hasNewStep) {
+            out.put(zigzag(eventStep));
         }
-        putVarint(out, zigzag(bar.span.startNs - m_last.span.endNs));
-        putVarint(out, static_cast<std::uint64_t>(bar.span.durationNs()));
-        putVarint(out, zigzag(static_cast<std::int64_t>(bar.event) - static_cast<std::int64_t>(m_last.event)));
+        if (isRestyled) {
+            out.put(std::uint64_t{bar.tag} << 4U | indexOf(bar.kind));
+        }
+        out.put(zigzag(bar.span.startNs - m_last.span.endNs));
+        out.put(static_cast<std::uint64_t>(bar.span.durationNs()));
+
         m_last = bar;
     }
 
     const Bar& read(VarintReader& in, std::size_t nameCount) {
-        const std::uint64_t head = in.nextBelow(nameCount * 2);
-        m_last.name = static_cast<NameId>(head >> 1U);
-        if ((head & 1U) != 0) {
+        const std::uint64_t head = in.next();
+        m_last.name = static_cast<NameId>(indexOf(m_last.name) + static_cast<std::size_t>(unzigzag(head >> 2U)));
+        if ((head & kNewStep) != 0) {
+            m_eventStep = unzigzag(in.next());
+        }
+        if ((head & kRestyled) != 0) {
             const std::uint64_t style = in.next();
             m_last.kind = static_cast<EventKind>(std::min<std::uint64_t>(style & 15U, kEventKindCount - 1));
             m_last.tag = static_cast<std::uint32_t>(style >> 4U);
         }
         const std::uint64_t start =
             static_cast<std::uint64_t>(m_last.span.endNs) + static_cast<std::uint64_t>(unzigzag(in.next()));
-        if (start >= kMaxSessionNs) {
+        if (start >= kMaxSessionNs || indexOf(m_last.name) >= nameCount) {
             throwDamagedIndex();
         }
         m_last.span = {static_cast<std::int64_t>(start),
                        static_cast<std::int64_t>(start + in.nextBelow(kMaxSessionNs - start))};
-        m_last.event = static_cast<EventId>(indexOf(m_last.event) + static_cast<std::size_t>(unzigzag(in.next())));
+        m_last.event = static_cast<EventId>(indexOf(m_last.event) + static_cast<std::size_t>(m_eventStep));
         return m_last;
     }
 
 private:
+    static constexpr std::uint64_t kRestyled = 1;
+    static constexpr std::uint64_t kNewStep = 2;
+
     Bar m_last;
+    /// Programs loop, so ids mostly advance as they did last time.
+    std::int64_t m_eventStep = 0;
 };
 
 } // namespace wg

@@ -7,9 +7,14 @@ namespace {
 
 constexpr std::size_t kBatchEntries = 4096;
 
-constexpr auto kIsEarlier = [](const IndexEntry& a, const IndexEntry& b) {
-    return comesBefore(a.bar.span, a.bar.event, b.bar.span, b.bar.event);
-};
+constexpr auto kIsEarlier = [](const IndexEntry& a, const IndexEntry& b) { return a.isBefore(b); };
+
+/// Calls often come in order already.
+void sortRun(std::vector<IndexEntry>& run) {
+    if (!std::is_sorted(run.begin(), run.end(), kIsEarlier)) {
+        std::sort(run.begin(), run.end(), kIsEarlier);
+    }
+}
 
 std::streamsize bytesOf(std::size_t entries) {
     return static_cast<std::streamsize>(entries * sizeof(IndexEntry));
@@ -41,7 +46,7 @@ void EventSorter::spill() {
     if (!m_scratch.is_open()) {
         m_scratch.open(m_scratchPath, std::ios::binary | std::ios::in | std::ios::out | std::ios::trunc);
     }
-    std::sort(m_run.begin(), m_run.end(), kIsEarlier);
+    sortRun(m_run);
     m_scratch.write(reinterpret_cast<const char*>(m_run.data()), bytesOf(m_run.size())).flush();
     checkFile();
     m_spilledEntries += m_run.size();
@@ -62,7 +67,7 @@ void EventSorter::drain(const std::function<void(std::span<const IndexEntry>)>& 
         refill(runs.emplace_back(Run{first, first + m_runEntries, {}, 0}));
     }
     if (!m_run.empty()) {
-        std::sort(m_run.begin(), m_run.end(), kIsEarlier);
+        sortRun(m_run);
         runs.push_back({0, 0, std::move(m_run), 0});
     }
     const auto isLater = [](const Run* a, const Run* b) { return kIsEarlier(b->front(), a->front()); };

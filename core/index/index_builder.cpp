@@ -1,7 +1,10 @@
 #include "core/index/index_builder.h"
 
+#include "core/index/order_writer.h"
+#include "core/index/range_projector.h"
 #include "core/index/row_builder.h"
-#include "core/index/time_order.h"
+#include "core/index/tile_store.h"
+#include "core/model/handoff.h"
 
 namespace wg {
 namespace {
@@ -9,45 +12,109 @@ namespace {
 /// How much of the indexing time goes into rows; the rest goes into tiles.
 constexpr double kShareOfRows = 0.8;
 
-void addToTotals(IndexTop& top, const Bar& bar) {
+constexpr std::size_t kBatchEntries = 32768;
+
+struct SortedBatch {
+    std::vector<IndexEntry> entries;
+    std::vector<std::pair<EventId, Projection>> projections;
+
+    void clear() {
+        entries.clear();
+        projections.clear();
+    }
+};
+
+void addToTotals(IndexTop& top, const IndexEntry& entry) {
     ++top.events;
-    top.wallNs = std::max(top.wallNs, bar.span.endNs);
-    if (isGpuWork(bar.kind)) {
-        const std::int64_t uncountedFromNs = std::max(top.gpuSpan ? top.gpuSpan->endNs : 0, bar.span.startNs);
-        top.gpuBusyNs += std::max<std::int64_t>(bar.span.endNs - uncountedFromNs, 0);
-        extend(top.gpuSpan, bar.span);
+    top.wallNs = std::max(top.wallNs, entry.span.endNs);
+    if (isGpuWork(entry.kind)) {
+        const std::int64_t uncountedFromNs = std::max(top.gpuSpan ? top.gpuSpan->endNs : 0, entry.span.startNs);
+        top.gpuBusyNs += std::max<std::int64_t>(entry.span.endNs - uncountedFromNs, 0);
+        extend(top.gpuSpan, entry.span);
     }
 }
 
 } // namespace
 
 IndexBuilder::IndexBuilder(const std::filesystem::path& scratchFolder, IndexTuning tuning)
-    : m_tuning(tuning), m_sorter(scratchFolder / "sort", tuning.sortRunEntries) {}
+    : m_tuning(tuning), m_sorter(scratchFolder / "sort", tuning.sortRunEntries),
+      m_projections(scratchFolder / "projections", tuning.sortRunEntries) {}
 
-void IndexBuilder::add(const Event& event, EventId id) {
-    m_sorter.add({barOf(event, id), event.track, event.correlation});
-    m_stats.firstPass(event, id);
-    ++m_events;
+void IndexBuilder::add(std::span<const Event> events, std::span<const ProcessId> processes) {
+    for (auto process = processes.begin(); const Event& event : events) {
+        const IndexEntry entry = IndexEntry::of(event, static_cast<EventId>(m_events++));
+        m_sorter.add(entry);
+        m_stats.firstPass(entry);
+        const std::uint64_t launch = LaunchCensus::keyOf(*process++, event.correlation);
+        if (event.correlation != 0 && isApiCall(event.kind)) {
+            m_census.addCall(launch);
+        } else if (event.correlation != 0 && isGpuWork(event.kind)) {
+            m_census.addGpuWork(launch);
+        }
+        m_hasRanges = m_hasRanges || event.kind == EventKind::Range;
+    }
+}
+
+void IndexBuilder::writeInTimeOrder(const Database& database, const Catalog& catalog, RowBuilder& rows, IndexTop& top,
+                                    const Progress& progress) {
+    OrderWriter order(database, catalog.names.size(), m_tuning);
+    Statement insertProjection = database.prepare("INSERT INTO wg_index_projections VALUES (?, ?, ?, ?, ?, ?)");
+    // This thread merges and counts; the other encodes, and alone uses the database.
+    Handoff<SortedBatch> batches([&](const SortedBatch& batch) {
+        for (const IndexEntry& entry : batch.entries) {
+            rows.add(entry);
+        }
+        for (const auto& [range, work] : batch.projections) {
+            insertProjection.run(range, work.track, work.span.startNs, work.span.durationNs(), work.gpuNs,
+                                 work.kernels);
+        }
+        for (const IndexEntry& entry : batch.entries) {
+            order.add(entry);
+        }
+    });
+    RangeProjector projector(catalog, m_census,
+                             [&](const IndexEntry& range, std::int64_t position, const Projection& work) {
+                                 batches.filling().projections.emplace_back(range.id, work);
+                                 m_stats.addLaunchedWork(range.name, work.gpuNs, work.kernels);
+                                 // Sorted with its position for an id, so that of two alike the outer range comes first
+                                 // and lies on top.
+                                 m_projections.add({work.span, static_cast<EventId>(position), range.name, work.track,
+                                                    static_cast<std::uint32_t>(range.id), range.value, range.kind});
+                             });
+    m_stats.beginSecondPass();
+    m_sorter.drain([&](std::span<const IndexEntry> batch) {
+        for (IndexEntry entry : batch) {
+            entry.span = {entry.span.startNs + catalog.shiftNs, entry.span.endNs + catalog.shiftNs};
+            batches.filling().entries.push_back(entry);
+            m_stats.secondPass(entry);
+            if (m_hasRanges) {
+                projector.add(entry, top.events);
+            }
+            addToTotals(top, entry);
+        }
+        if (batches.filling().entries.size() >= kBatchEntries) {
+            batches.send();
+        }
+        progress(Stage::Indexing, kShareOfRows * shareOf(top.events, m_events));
+    });
+    projector.finish();
+    batches.flush();
+    order.finish();
+    m_census = {};
+    m_projections.drain([&](std::span<const IndexEntry> batch) {
+        for (IndexEntry entry : batch) {
+            entry.id = static_cast<EventId>(entry.correlation);
+            rows.addProjection(entry);
+        }
+    });
 }
 
 void IndexBuilder::write(const Database& database, const Catalog& catalog, const Progress& progress) {
     createIndexTables(database);
     IndexTop top;
+    top.pageEvents = m_tuning.pageEvents;
     RowBuilder rows(database, catalog);
-    TimeOrderWriter order(database);
-    m_stats.beginSecondPass();
-    m_sorter.drain([&](std::span<const IndexEntry> batch) {
-        for (IndexEntry entry : batch) {
-            entry.bar.span.startNs += catalog.shiftNs;
-            entry.bar.span.endNs += catalog.shiftNs;
-            rows.add(entry);
-            order.add(entry);
-            m_stats.secondPass(entry.bar);
-            addToTotals(top, entry.bar);
-        }
-        progress(Stage::Indexing, kShareOfRows * shareOf(top.events, m_events));
-    });
-    order.finish();
+    writeInTimeOrder(database, catalog, rows, top, progress);
     top.rows = rows.finish();
     top.stats = m_stats.finish();
 

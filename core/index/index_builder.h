@@ -1,17 +1,14 @@
 #pragma once
 
 #include "core/index/event_sorter.h"
+#include "core/index/index_tuning.h"
+#include "core/index/launch_census.h"
 #include "core/index/stats_builder.h"
-#include "core/index/tile_store.h"
 #include "core/model/progress.h"
 
 namespace wg {
 
-/// Tests shrink these, to reach the paths of large sessions with a few hundred events.
-struct IndexTuning {
-    std::size_t sortRunEntries = EventSorter::kDefaultRunEntries;
-    std::size_t maxBarsOfUnstoredTile = kMaxBarsOfUnstoredTile;
-};
+class RowBuilder;
 
 /// Takes events in any order and writes the whole index.
 class IndexBuilder {
@@ -19,14 +16,21 @@ public:
     IndexBuilder(const std::filesystem::path& scratchFolder, IndexTuning tuning);
 
     /// Times are as stored: `catalog.shiftNs` is added when the index is written.
-    void add(const Event& event, EventId id);
+    /// Ids follow the order of arrival.
+    void add(std::span<const Event> events, std::span<const ProcessId> processes);
     void write(const Database& database, const Catalog& catalog, const Progress& progress);
 
 private:
+    void writeInTimeOrder(const Database& database, const Catalog& catalog, RowBuilder& rows, IndexTop& top,
+                          const Progress& progress);
+
     IndexTuning m_tuning;
     EventSorter m_sorter;
+    EventSorter m_projections;
     StatsBuilder m_stats;
+    LaunchCensus m_census;
     std::int64_t m_events = 0;
+    bool m_hasRanges = false;
 };
 
 } // namespace wg

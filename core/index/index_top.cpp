@@ -5,6 +5,8 @@ namespace {
 
 constexpr std::size_t kAnyId = std::numeric_limits<std::uint32_t>::max();
 
+constexpr std::size_t kMaxPageEvents = 65536;
+
 TimeSpan readSpan(const Statement& row, int column) {
     return {row.id<std::int64_t>(column, kMaxSessionNs), row.id<std::int64_t>(column + 1, kMaxSessionNs)};
 }
@@ -13,16 +15,20 @@ TimeSpan readSpan(const Statement& row, int column) {
 
 void createIndexTables(const Database& database) {
     database.execute(R"(
-CREATE TABLE wg_index(version INT, events INT, wall_ns INT, gpu_busy_ns INT, gpu_start_ns INT, gpu_end_ns INT);
+CREATE TABLE wg_index(version INT, events INT, wall_ns INT, gpu_busy_ns INT, gpu_start_ns INT, gpu_end_ns INT,
+                      page_events INT);
 CREATE TABLE wg_index_rows(id INTEGER PRIMARY KEY, kind INT, track INT, name INT, lanes INT, bars INT, total_ns INT,
                            start_ns INT, end_ns INT);
 CREATE TABLE wg_index_stats(name INTEGER PRIMARY KEY, calls INT, total_ns INT, min_ns INT, max_ns INT, median_ns REAL,
-                            bytes INT, first INT, shortest INT, longest INT);
+                            bytes INT, first INT, shortest INT, longest INT, launched_ns INT, launched_kernels INT);
 CREATE TABLE wg_index_blocks(id INTEGER PRIMARY KEY, lane INT, end_ns INT, bars BLOB);
 CREATE INDEX wg_index_blocks_by_time ON wg_index_blocks(lane, end_ns);
 CREATE TABLE wg_index_tiles(lane INT, level INT, tile INT, content BLOB, UNIQUE(lane, level, tile));
-CREATE TABLE wg_index_order(page INTEGER PRIMARY KEY, events BLOB);
-CREATE TABLE wg_index_links(page INTEGER PRIMARY KEY, call_min INT, call_max INT, gpu_min INT, gpu_max INT);
+CREATE TABLE wg_index_pages(page INTEGER PRIMARY KEY, events BLOB);
+CREATE TABLE wg_index_nodes(key INTEGER PRIMARY KEY, start_ns INT, end_ns INT, call_min INT, call_max INT, gpu_min INT,
+                            gpu_max INT, totals BLOB);
+CREATE TABLE wg_index_projections(event INT, track INT, start_ns INT, span_ns INT, gpu_ns INT, kernels INT,
+                                  PRIMARY KEY(event, track)) WITHOUT ROWID;
 )");
 }
 
@@ -32,14 +38,14 @@ void saveIndexTop(const Database& database, const IndexTop& top) {
         insertRow.run(id++, row.kind, row.track, row.name, row.lanes, row.bars, row.totalNs, row.span.startNs,
                       row.span.endNs);
     }
-    Statement insertStats = database.prepare("INSERT INTO wg_index_stats VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+    Statement insertStats = database.prepare("INSERT INTO wg_index_stats VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
     for (const NameStats& stats : top.stats) {
         insertStats.run(stats.name, stats.calls, stats.totalNs, stats.minNs, stats.maxNs, stats.medianNs, stats.bytes,
-                        stats.first, stats.shortest, stats.longest);
+                        stats.first, stats.shortest, stats.longest, stats.launchedNs, stats.launchedKernels);
     }
-    database.prepare("INSERT INTO wg_index VALUES (?, ?, ?, ?, ?, ?)")
+    database.prepare("INSERT INTO wg_index VALUES (?, ?, ?, ?, ?, ?, ?)")
         .run(kIndexVersion, top.events, top.wallNs, top.gpuBusyNs, top.gpuSpan ? top.gpuSpan->startNs : MaybeInt(),
-             top.gpuSpan ? top.gpuSpan->endNs : MaybeInt());
+             top.gpuSpan ? top.gpuSpan->endNs : MaybeInt(), top.pageEvents);
 }
 
 bool hasCurrentIndex(const Database& database) {
@@ -49,11 +55,13 @@ bool hasCurrentIndex(const Database& database) {
 
 IndexTop readIndexTop(const Database& database, const Catalog& catalog) {
     IndexTop top;
-    Statement head = database.prepare("SELECT events, wall_ns, gpu_busy_ns, gpu_start_ns, gpu_end_ns FROM wg_index");
+    Statement head =
+        database.prepare("SELECT events, wall_ns, gpu_busy_ns, gpu_start_ns, gpu_end_ns, page_events FROM wg_index");
     head.step();
     top.events = head.id<std::int64_t>(0, kAnyId);
     top.wallNs = head.id<std::int64_t>(1, kMaxSessionNs);
     top.gpuBusyNs = head.id<std::int64_t>(2, kMaxSessionNs);
+    top.pageEvents = std::max<std::int64_t>(head.id<std::int64_t>(5, kMaxPageEvents), 1);
     if (!head.isNull(3)) {
         top.gpuSpan = readSpan(head, 3);
     }
@@ -66,13 +74,14 @@ IndexTop readIndexTop(const Database& database, const Catalog& catalog) {
                             row.id<std::int64_t>(4, moreThanEvents), std::max<std::int64_t>(row.integer(5), 0),
                             readSpan(row, 6)});
     }
-    for (auto row = database.prepare("SELECT name, calls, total_ns, min_ns, max_ns, median_ns, bytes, first, shortest, "
-                                     "longest FROM wg_index_stats ORDER BY total_ns DESC, name");
+    for (auto row = database.prepare(
+             "SELECT name, calls, total_ns, min_ns, max_ns, median_ns, bytes, first, shortest, "
+             "longest, launched_ns, launched_kernels FROM wg_index_stats ORDER BY total_ns DESC, name");
          row.step();) {
         top.stats.push_back({row.id<NameId>(0, catalog.names.size()), row.id<std::int64_t>(1, moreThanEvents),
-                             std::max<std::int64_t>(row.integer(2), 0), row.integer(3), row.integer(4), row.real(5),
+                             std::max<std::int64_t>(row.integer(2), 0), 0, row.integer(3), row.integer(4), row.real(5),
                              std::max<std::int64_t>(row.integer(6), 0), row.id<EventId>(7, kAnyId),
-                             row.id<EventId>(8, kAnyId), row.id<EventId>(9, kAnyId)});
+                             row.id<EventId>(8, kAnyId), row.id<EventId>(9, kAnyId), row.integer(10), row.integer(11)});
     }
     return top;
 }

@@ -6,7 +6,7 @@
 namespace wg {
 
 /// The index is derived: a session whose index has another version is indexed again, not refused.
-inline constexpr std::int64_t kIndexVersion = 1;
+inline constexpr std::int64_t kIndexVersion = 2;
 
 enum class RowKind : std::uint8_t {
     Ranges,
@@ -23,8 +23,10 @@ enum class RowKind : std::uint8_t {
     Stream,
     /// The launches of one kernel on one device.
     Kernel,
+    /// Ranges, each drawn over the work that it launched on one device.
+    GpuRanges,
 };
-inline constexpr std::size_t kRowKindCount = 11;
+inline constexpr std::size_t kRowKindCount = 12;
 
 struct Row {
     RowKind kind = RowKind::Ranges;
@@ -43,6 +45,8 @@ struct NameStats {
     NameId name{};
     std::int64_t calls = 0;
     std::int64_t totalNs = 0;
+    /// For the statistics of a time range: what lay outside it, and so is not in `totalNs`.
+    std::int64_t outsideNs = 0;
     std::int64_t minNs = 0;
     std::int64_t maxNs = 0;
     double medianNs = 0;
@@ -50,8 +54,13 @@ struct NameStats {
     EventId first{};
     EventId shortest{};
     EventId longest{};
+    /// Of ranges, over a whole session: the summed time of the GPU work launched inside them, and its kernels.
+    std::int64_t launchedNs = 0;
+    std::int64_t launchedKernels = 0;
 
-    [[nodiscard]] double meanNs() const { return static_cast<double>(totalNs) / static_cast<double>(calls); }
+    [[nodiscard]] double meanNs() const {
+        return static_cast<double>(saturatingAdd(totalNs, outsideNs)) / static_cast<double>(calls);
+    }
 };
 
 /// The part of the index that is read on opening.
@@ -59,6 +68,7 @@ struct IndexTop {
     std::vector<Row> rows;
     std::vector<NameStats> stats;
     std::int64_t events = 0;
+    std::int64_t pageEvents = 1;
     std::int64_t wallNs = 0;
     std::int64_t gpuBusyNs = 0;
     std::optional<TimeSpan> gpuSpan;

@@ -23,7 +23,7 @@ RowBuilder::RowBuilder(const Database& database, const Catalog& catalog)
 void RowBuilder::add(const IndexEntry& entry) {
     RowSlots& own = m_rowsOfTrack[indexOf(entry.track)];
     Group& group = m_groups[m_groupOfTrack[indexOf(entry.track)]];
-    switch (entry.bar.kind) {
+    switch (entry.kind) {
     case EventKind::Kernel:
     case EventKind::Memcpy:
     case EventKind::Memset:
@@ -43,22 +43,26 @@ void RowBuilder::add(const IndexEntry& entry) {
     }
 }
 
+void RowBuilder::addProjection(const IndexEntry& entry) {
+    append(m_groups[m_groupOfTrack[indexOf(entry.track)]].rows, RowKind::GpuRanges, entry);
+}
+
 void RowBuilder::addGpuWork(Group& group, const IndexEntry& entry) {
-    const bool isKernel = entry.bar.kind == EventKind::Kernel;
+    const bool isKernel = entry.kind == EventKind::Kernel;
     if (isKernel) {
         append(group.rows, RowKind::Compute, entry);
     }
-    append(group.rowsByName[entry.bar.name], isKernel ? RowKind::Kernel : RowKind::Transfers, entry);
+    append(group.rowsByName[entry.name], isKernel ? RowKind::Kernel : RowKind::Transfers, entry);
 
-    if (group.busyStretch && entry.bar.span.startNs <= group.busyStretch->bar.span.endNs) {
-        group.busyStretch->bar.span = group.busyStretch->bar.span.united(entry.bar.span);
+    if (group.busyStretch && entry.span.startNs <= group.busyStretch->span.endNs) {
+        group.busyStretch->span = group.busyStretch->span.united(entry.span);
         return;
     }
     if (group.busyStretch) {
         append(group.rows, RowKind::DeviceBusy, *group.busyStretch);
     }
     // Only the span means anything, so the rest is what encodes shortest.
-    group.busyStretch = IndexEntry{{entry.bar.span}, entry.track};
+    group.busyStretch = IndexEntry{entry.span, {}, {}, group.busyStretch ? group.busyStretch->track : entry.track};
 }
 
 void RowBuilder::append(RowSlots& slots, RowKind kind, const IndexEntry& entry) {
@@ -66,7 +70,8 @@ void RowBuilder::append(RowSlots& slots, RowKind kind, const IndexEntry& entry) 
 }
 
 void RowBuilder::append(std::optional<RowId>& slot, RowKind kind, const IndexEntry& entry) {
-    const Bar& bar = entry.bar;
+    const Bar bar = entry.bar();
+
     if (!slot) {
         slot = static_cast<RowId>(m_rows.size());
         m_rows.emplace_back().row = {kind, entry.track, bar.name, 0, 0, 0, bar.span};
@@ -92,10 +97,10 @@ void RowBuilder::append(std::optional<RowId>& slot, RowKind kind, const IndexEnt
 }
 
 void RowBuilder::flush(LaneId id, Lane& lane) {
-    if (!lane.block.empty()) {
-        m_insertBlock.run(id.key(), lane.endNs, lane.block);
+    if (lane.block.size() > 0) {
+        m_insertBlock.run(id.key(), lane.endNs, lane.block.bytes());
         m_bufferedBytes -= lane.block.size();
-        lane.block = ByteBuffer();
+        lane.block = {};
         lane.codec = {};
     }
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/index/event_sorter.h"
+#include "core/index/index_entry.h"
 #include "core/index/index_top.h"
 #include "core/index/lane_packer.h"
 
@@ -15,13 +15,15 @@ public:
     RowBuilder(const Database& database, const Catalog& catalog);
 
     void add(const IndexEntry& entry);
+    /// A range with the span and a track of its GPU work. These come in a time order of their own.
+    void addProjection(const IndexEntry& entry);
     std::vector<Row> finish();
     /// After `finish`: the lanes that hold more than `bars`, with their sizes.
     [[nodiscard]] std::vector<std::pair<LaneId, std::int64_t>> lanesLargerThan(std::int64_t bars) const;
 
 private:
     struct Lane {
-        ByteBuffer block;
+        ByteWriter block;
         BarCodec codec;
         std::int64_t bars = 0;
         std::int64_t endNs = 0;

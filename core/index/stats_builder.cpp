@@ -1,6 +1,7 @@
 #include "core/index/stats_builder.h"
 
 #include <bit>
+#include <numeric>
 
 namespace wg {
 namespace {
@@ -12,93 +13,106 @@ std::uint32_t binOf(std::int64_t durationNs) {
     return shift * 8 + static_cast<std::uint32_t>(value >> shift);
 }
 
-bool hasDuration(EventKind kind) {
-    return kind != EventKind::Mark && kind != EventKind::OpenRange;
+/// The least duration of a bin.
+std::int64_t floorOf(std::uint32_t bin) {
+    return bin < 16 ? bin : std::int64_t{8 + bin % 8} << (bin / 8 - 1);
 }
 
 } // namespace
 
-void StatsBuilder::firstPass(const Event& event, EventId id) {
-    if (!hasDuration(event.kind)) {
+void StatsBuilder::firstPass(const IndexEntry& entry) {
+    if (!hasDuration(entry.kind)) {
         return;
     }
-    if (indexOf(event.name) >= m_byName.size()) {
-        m_byName.resize(indexOf(event.name) + 1);
+    if (indexOf(entry.name) >= m_byName.size()) {
+        m_byName.resize(indexOf(entry.name) + 1);
     }
-    Tally& tally = m_byName[indexOf(event.name)];
+    Tally& tally = m_byName[indexOf(entry.name)];
     NameStats& stats = tally.stats;
-    const std::int64_t durationNs = event.span.durationNs();
+    const std::int64_t durationNs = entry.span.durationNs();
     const std::uint32_t bin = binOf(durationNs);
     if (stats.calls == 0 || durationNs < stats.minNs) {
         stats.minNs = durationNs;
-        stats.shortest = id;
+        stats.shortest = entry.id;
         tally.bins.insert(tally.bins.begin(), stats.calls == 0 ? 0 : tally.firstBin - bin, 0);
         tally.firstBin = bin;
     }
     if (stats.calls == 0 || durationNs > stats.maxNs) {
         stats.maxNs = durationNs;
-        stats.longest = id;
+        stats.longest = entry.id;
         tally.bins.resize(bin - tally.firstBin + 1);
     }
     ++tally.bins[bin - tally.firstBin];
     ++stats.calls;
-    stats.name = event.name;
+    stats.name = entry.name;
     stats.totalNs = saturatingAdd(stats.totalNs, durationNs);
-    if (isGpuWork(event.kind) && event.value > 0) {
-        stats.bytes = saturatingAdd(stats.bytes, *event.value);
-    }
+    stats.bytes = saturatingAdd(stats.bytes, entry.bytes());
 }
 
 void StatsBuilder::beginSecondPass() {
     for (Tally& tally : m_byName) {
         std::int64_t below = 0;
+        std::int64_t upToNearEnd = 0;
         for (std::uint32_t bin = tally.firstBin; const std::uint32_t count : std::exchange(tally.bins, {})) {
             if (below <= (tally.stats.calls - 1) / 2) {
-                tally.lowMedianBin = bin;
-                tally.belowMedianBin = below;
+                tally.nearFromNs = floorOf(bin);
+                tally.belowNear = below;
             }
             if (below <= tally.stats.calls / 2) {
-                tally.highMedianBin = bin;
+                tally.nearToNs = floorOf(bin + 1);
+                upToNearEnd = below + count;
             }
             below += count;
             ++bin;
         }
+        if (const std::int64_t width = tally.nearToNs - tally.nearFromNs; width < 2 * (upToNearEnd - tally.belowNear)) {
+            tally.nearCounts.resize(static_cast<std::size_t>(width));
+        }
     }
 }
 
-void StatsBuilder::secondPass(const Bar& bar) {
-    if (!hasDuration(bar.kind)) {
+void StatsBuilder::secondPass(const IndexEntry& entry) {
+    if (!hasDuration(entry.kind)) {
         return;
     }
-    Tally& tally = m_byName[indexOf(bar.name)];
+    Tally& tally = m_byName[indexOf(entry.name)];
     if (!std::exchange(tally.hasFirst, true)) {
-        tally.stats.first = bar.event;
+        tally.stats.first = entry.id;
     }
-    const std::uint32_t bin = binOf(bar.span.durationNs());
-    if (tally.stats.calls > 2 && bin >= tally.lowMedianBin && bin <= tally.highMedianBin) {
-        ++tally.nearMedian[bar.span.durationNs()];
+    const std::int64_t durationNs = entry.span.durationNs();
+    if (durationNs < tally.nearFromNs || durationNs >= tally.nearToNs) {
+        return;
     }
+    if (tally.nearCounts.empty()) {
+        tally.nearValues.push_back(durationNs);
+    } else {
+        ++tally.nearCounts[static_cast<std::size_t>(durationNs - tally.nearFromNs)];
+    }
+}
+
+void StatsBuilder::addLaunchedWork(NameId range, std::int64_t gpuNs, std::int64_t kernels) {
+    NameStats& stats = m_byName[indexOf(range)].stats;
+    stats.launchedNs = saturatingAdd(stats.launchedNs, gpuNs);
+    stats.launchedKernels += kernels;
 }
 
 std::vector<NameStats> StatsBuilder::finish() {
     std::vector<NameStats> all;
-    for (const Tally& tally : m_byName) {
+    for (Tally& tally : m_byName) {
         if (tally.stats.calls == 0) {
             continue;
         }
-        std::vector<std::pair<std::int64_t, std::uint32_t>> values(tally.nearMedian.begin(), tally.nearMedian.end());
-        std::ranges::sort(values);
-        // With one or two calls, these are the middle values already.
-        std::int64_t lowNs = tally.stats.minNs;
-        std::int64_t highNs = tally.stats.maxNs;
-        std::int64_t below = tally.belowMedianBin;
-        for (const auto& [durationNs, count] : values) {
-            lowNs = below <= (tally.stats.calls - 1) / 2 ? durationNs : lowNs;
-            highNs = below <= tally.stats.calls / 2 ? durationNs : highNs;
-            below += count;
-        }
+        std::ranges::sort(tally.nearValues);
+        std::partial_sum(tally.nearCounts.begin(), tally.nearCounts.end(), tally.nearCounts.begin());
+        const auto durationAt = [&tally](std::int64_t rank) {
+            const auto nearRank = static_cast<std::uint32_t>(rank - tally.belowNear);
+            return tally.nearCounts.empty() ? tally.nearValues[nearRank]
+                                            : tally.nearFromNs + (std::ranges::upper_bound(tally.nearCounts, nearRank) -
+                                                                  tally.nearCounts.begin());
+        };
         all.push_back(tally.stats);
-        all.back().medianNs = static_cast<double>(lowNs + highNs) / 2;
+        all.back().medianNs =
+            static_cast<double>(durationAt((tally.stats.calls - 1) / 2) + durationAt(tally.stats.calls / 2)) / 2;
     }
     return all;
 }

@@ -1,8 +1,7 @@
 #pragma once
 
+#include "core/index/index_entry.h"
 #include "core/index/index_top.h"
-
-#include <unordered_map>
 
 namespace wg {
 
@@ -10,10 +9,12 @@ namespace wg {
 /// logarithmic bins, which says in which bin the median lies; the second pass keeps only the values in that bin.
 class StatsBuilder {
 public:
-    void firstPass(const Event& event, EventId id);
+    void firstPass(const IndexEntry& entry);
     void beginSecondPass();
     /// The same events again, in time order.
-    void secondPass(const Bar& bar);
+    void secondPass(const IndexEntry& entry);
+    void addLaunchedWork(NameId range, std::int64_t gpuNs, std::int64_t kernels);
+    /// By name id.
     std::vector<NameStats> finish();
 
 private:
@@ -21,11 +22,14 @@ private:
         NameStats stats;
         std::vector<std::uint32_t> bins;
         std::uint32_t firstBin = 0;
-        std::uint32_t lowMedianBin = 0;
-        std::uint32_t highMedianBin = 0;
-        std::int64_t belowMedianBin = 0;
+        /// The durations among which the median lies, and how many are shorter.
+        std::int64_t nearFromNs = 0;
+        std::int64_t nearToNs = 0;
+        std::int64_t belowNear = 0;
+        /// Whichever is smaller is used: a count for each of those durations, or a list of the ones that occur.
+        std::vector<std::uint32_t> nearCounts;
+        std::vector<std::int64_t> nearValues;
         bool hasFirst = false;
-        std::unordered_map<std::int64_t, std::uint32_t> nearMedian;
     };
 
     std::vector<Tally> m_byName;

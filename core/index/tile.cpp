@@ -13,16 +13,16 @@ bool outlasts(const Bar& a, const Bar& b) {
 
 } // namespace
 
-ByteBuffer encodeTile(const Tile& tile) {
-    ByteBuffer out;
+ByteWriter encodeTile(const Tile& tile) {
+    ByteWriter out;
     BarCodec codec;
-    putVarint(out, tile.wideBars.size());
+    out.put(tile.wideBars.size());
     for (const Bar& bar : tile.wideBars) {
         codec.write(out, bar);
     }
     for (const Bucket& bucket : tile.buckets) {
-        putVarint(out, std::uint64_t{bucket.starts} << kTileShift | static_cast<std::uint64_t>(bucket.slot));
-        putVarint(out, static_cast<std::uint64_t>(bucket.busyNs));
+        out.put(std::uint64_t{bucket.starts} << kTileShift | static_cast<std::uint64_t>(bucket.slot));
+        out.put(static_cast<std::uint64_t>(bucket.busyNs));
         codec.write(out, bucket.longest);
     }
     return out;

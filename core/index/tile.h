@@ -52,7 +52,7 @@ struct Tile {
     bool operator==(const Tile&) const = default;
 };
 
-ByteBuffer encodeTile(const Tile& tile);
+ByteWriter encodeTile(const Tile& tile);
 Tile decodeTile(Bytes bytes, std::size_t nameCount);
 
 /// Makes a tile either from the bars that touch it, in time order, or from its two halves, left then right.

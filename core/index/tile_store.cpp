@@ -23,7 +23,7 @@ private:
         const bool isCrowded = hasBar(m_maxBars) && m_ahead[m_maxBars].span.startNs < key.span().endNs;
         Tile tile = isCrowded && key.level > 0 ? fromHalves(key) : fromBars(key);
         if (isCrowded) {
-            m_insert.run(key.lane.key(), key.level, key.index, encodeTile(tile));
+            m_insert.run(key.lane.key(), key.level, key.index, encodeTile(tile).bytes());
         }
         return tile;
     }
@@ -90,7 +90,7 @@ Tile TileReader::tile(const TileKey& key) {
     const TimeSpan span = key.span();
     m_cursor.seek(key.lane, span.startNs);
     for (const Bar* bar = m_cursor.next(); bar != nullptr && bar->span.startNs < span.endNs; bar = m_cursor.next()) {
-        if (bar->touches(span)) {
+        if (bar->span.touches(span)) {
             sum.addBar(*bar);
         }
     }

@@ -7,11 +7,8 @@
 
 namespace wg {
 
-/// A tile is stored if more bars than this touch it. Any other is made from its bars when it is asked for, so no tile
-/// costs more than reading this many.
-inline constexpr std::size_t kMaxBarsOfUnstoredTile = 4096;
-
-/// Stores the crowded tiles of a lane, at every level, in one pass over its bars. `onBars` reports how many were read.
+/// Stores the tiles of a lane that more than `maxBars` touch, at every level, in one pass over its bars. `onBars`
+/// reports how many were read.
 void storeCrowdedTiles(const Database& database, LaneId lane, std::size_t nameCount, std::size_t maxBars,
                        const std::function<void(std::int64_t)>& onBars);
 

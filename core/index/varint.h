@@ -3,18 +3,38 @@
 #include "core/model/error.h"
 #include "core/store/sqlite.h"
 
+#include <utility>
 #include <vector>
 
 namespace wg {
 
-using ByteBuffer = std::vector<std::uint8_t>;
-
-inline void putVarint(ByteBuffer& out, std::uint64_t value) {
-    for (; value >= 0x80; value >>= 7U) {
-        out.push_back(static_cast<std::uint8_t>(value | 0x80U));
+/// A growing run of varints.
+class ByteWriter {
+public:
+    void put(std::uint64_t value) {
+        constexpr std::size_t kLongestVarint = 10;
+        if (m_size + kLongestVarint > m_bytes.size()) {
+            m_bytes.resize(m_size * 3 / 2 + 4 * kLongestVarint);
+        }
+        // Through a local pointer: a store of a byte could otherwise alias any member, which would then be reloaded.
+        std::uint8_t* const start = m_bytes.data();
+        std::uint8_t* next = start + m_size;
+        for (; value >= 0x80; value >>= 7U) {
+            *next++ = static_cast<std::uint8_t>(value | 0x80U);
+        }
+        *next++ = static_cast<std::uint8_t>(value);
+        m_size = static_cast<std::size_t>(next - start);
     }
-    out.push_back(static_cast<std::uint8_t>(value));
-}
+
+    [[nodiscard]] Bytes bytes() const { return {m_bytes.data(), m_size}; }
+    [[nodiscard]] std::size_t size() const { return m_size; }
+    /// Keeps its memory.
+    void clear() { m_size = 0; }
+
+private:
+    std::vector<std::uint8_t> m_bytes;
+    std::size_t m_size = 0;
+};
 
 /// Keeps small negative numbers short.
 constexpr std::uint64_t zigzag(std::int64_t value) {
@@ -34,7 +54,7 @@ public:
 
     [[nodiscard]] bool atEnd() const { return m_next == m_end; }
 
-    std::uint64_t next() {
+    [[gnu::always_inline]] std::uint64_t next() {
         std::uint64_t value = 0;
         for (unsigned shift = 0; shift < 64 && m_next != m_end; shift += 7) {
             const std::uint8_t byte = *m_next++;
@@ -46,7 +66,7 @@ public:
         throwDamagedIndex();
     }
 
-    std::uint64_t nextBelow(std::uint64_t limit) {
+    [[gnu::always_inline]] std::uint64_t nextBelow(std::uint64_t limit) {
         const std::uint64_t value = next();
         if (value >= limit) {
             throwDamagedIndex();

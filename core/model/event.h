@@ -48,6 +48,10 @@ constexpr bool isAnnotation(EventKind kind) {
     return kind == EventKind::Range || kind == EventKind::OpenRange || kind == EventKind::Mark;
 }
 
+constexpr bool hasDuration(EventKind kind) {
+    return kind != EventKind::Mark && kind != EventKind::OpenRange;
+}
+
 /// The kind as reports and SQL spell it.
 constexpr std::string_view keyOf(EventKind kind) {
     switch (kind) {
@@ -78,6 +82,13 @@ struct TimeSpan {
     [[nodiscard]] constexpr std::int64_t durationNs() const { return endNs - startNs; }
     [[nodiscard]] constexpr TimeSpan united(TimeSpan other) const {
         return {std::min(startNs, other.startNs), std::max(endNs, other.endNs)};
+    }
+    /// Both are half open, except that an instant at the window's start lies inside it.
+    [[nodiscard]] constexpr bool touches(TimeSpan window) const {
+        return startNs < window.endNs && (endNs > window.startNs || startNs >= window.startNs);
+    }
+    [[nodiscard]] constexpr std::int64_t overlapNs(TimeSpan other) const {
+        return std::max<std::int64_t>(std::min(endNs, other.endNs) - std::max(startNs, other.startNs), 0);
     }
     bool operator==(const TimeSpan&) const = default;
 };

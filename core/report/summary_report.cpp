@@ -43,7 +43,7 @@ void writeHeading(std::ostream& out, const Session& session, const Totals& total
 }
 
 void writeTable(std::ostream& out, const Session& session, const Summary& summary, std::size_t maxRows) {
-    constexpr std::string_view kLine = "{:>7} {:>10} {:>9} {:>10} {:>10} {:>10} {:>10}  {:.120}\n";
+    constexpr std::string_view kLine = "{:>7} {:>10} {:>9} {:>10} {:>10} {:>10} {:>10}{}  {:.120}\n";
     constexpr auto kTitles = std::to_array<std::string_view>({"GPU activities", "API calls", "NVTX ranges"});
     writeHeading(out, session, summary.totals);
     for (const SummaryGroup group : {SummaryGroup::Gpu, SummaryGroup::Api, SummaryGroup::Ranges}) {
@@ -52,11 +52,18 @@ void writeTable(std::ostream& out, const Session& session, const Summary& summar
             continue;
         }
         out << '\n' << kTitles.at(indexOf(group)) << '\n';
-        out << fmt::format(kLine, "Share", "Total", "Calls", "Mean", "Median", "Min", "Max", "Name");
+        const auto launched = [&](const std::string& time, const std::string& kernels) {
+            return group == SummaryGroup::Ranges && session.index.gpuSpan ? fmt::format(" {:>10} {:>9}", time, kernels)
+                                                                          : "";
+        };
+        out << fmt::format(kLine, "Share", "Total", "Calls", "Mean", "Median", "Min", "Max",
+                           launched("GPU time", "Kernels"), "Name");
         for (const SummaryRow& row : rows) {
             out << fmt::format(kLine, formatShare(row.share), formatDuration(row.totalNs), formatCount(row.calls),
                                formatDuration(row.meanNs()), formatDuration(row.medianNs), formatDuration(row.minNs),
-                               formatDuration(row.maxNs), printable(session.catalog.name(row.name).brief));
+                               formatDuration(row.maxNs),
+                               launched(formatDuration(row.launchedNs), formatCount(row.launchedKernels)),
+                               printable(session.catalog.name(row.name).brief));
         }
         if (const std::size_t hidden = summary.rows(group).size() - rows.size(); hidden > 0) {
             out << fmt::format("{:>7} and {} more\n", "", hidden);
@@ -65,7 +72,7 @@ void writeTable(std::ostream& out, const Session& session, const Summary& summar
 }
 
 void writeCsv(std::ostream& out, const Session& session, const Summary& summary, std::size_t maxRows) {
-    out << "kind,name,share_percent,total_ns,calls,mean_ns,median_ns,min_ns,max_ns,bytes\n";
+    out << "kind,name,share_percent,total_ns,calls,mean_ns,median_ns,min_ns,max_ns,bytes,gpu_ns,kernels\n";
     CsvWriter csv(out);
     for (const SummaryGroup group : {SummaryGroup::Gpu, SummaryGroup::Api, SummaryGroup::Ranges}) {
         for (const SummaryRow& row : topRows(summary, group, maxRows)) {
@@ -73,7 +80,11 @@ void writeCsv(std::ostream& out, const Session& session, const Summary& summary,
             const bool hasBytes = name.kind == EventKind::Memcpy || name.kind == EventKind::Memset;
             csv.text(keyOf(name.kind)).text(name.full).real(row.share * 100).number(row.totalNs).number(row.calls);
             csv.real(row.meanNs()).real(row.medianNs).number(row.minNs).number(row.maxNs);
-            csv.number(hasBytes ? MaybeInt(row.bytes) : std::nullopt).endRow();
+            csv.number(hasBytes ? MaybeInt(row.bytes) : std::nullopt);
+            for (const std::int64_t launched : {row.launchedNs, row.launchedKernels}) {
+                csv.number(group == SummaryGroup::Ranges ? MaybeInt(launched) : std::nullopt);
+            }
+            csv.endRow();
         }
     }
 }
@@ -87,6 +98,9 @@ Json jsonOf(const SummaryRow& row, const Name& name) {
         json["mangled_name"] = name.recorded;
     } else if (isGpuWork(name.kind)) {
         json["bytes"] = row.bytes;
+    } else if (name.kind == EventKind::Range) {
+        json["gpu_ns"] = row.launchedNs;
+        json["kernels"] = row.launchedKernels;
     }
     return json;
 }

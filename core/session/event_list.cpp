@@ -3,89 +3,177 @@
 #include "core/model/text.h"
 
 #include <numeric>
+#include <random>
 
 namespace wg {
 namespace {
 
-/// Fills a table with each item's place in the order of `isLess`, for the items that `isWanted`.
-template <typename IsWanted, typename IsLess>
-void storeRanks(const Database& database, std::string_view table, std::size_t count, IsWanted isWanted, IsLess isLess) {
-    database.execute(
-        fmt::format("CREATE TEMP TABLE IF NOT EXISTS {0}(id INTEGER PRIMARY KEY, rank INT); DELETE FROM {0}", table));
-    std::vector<std::size_t> ids(count);
-    std::iota(ids.begin(), ids.end(), 0);
-    std::erase_if(ids, [&](std::size_t id) { return !isWanted(id); });
-    std::ranges::stable_sort(ids, isLess);
-    Statement insert = database.prepare(fmt::format("INSERT INTO {} VALUES (?, ?)", table));
-    for (std::size_t rank = 0; const std::size_t id : ids) {
-        insert.run(id, rank++);
+constexpr std::int64_t kSamplesPerWindow = 2000;
+/// Nodes of this level are few enough to count quickly and small enough to read quickly.
+constexpr int kRunLevel = 1;
+
+template <typename Element, typename Projection = std::identity>
+std::vector<std::uint32_t> ranksOf(const std::vector<Element>& elements, Projection projection = {}) {
+    std::vector<std::uint32_t> sorted(elements.size());
+    std::iota(sorted.begin(), sorted.end(), 0);
+    std::ranges::stable_sort(
+        sorted, {}, [&](std::uint32_t id) -> const auto& { return std::invoke(projection, elements[id]); });
+    std::vector<std::uint32_t> ranks(elements.size());
+    for (std::uint32_t rank = 0; const std::uint32_t id : sorted) {
+        ranks[id] = rank++;
     }
+    return ranks;
 }
 
-std::string sortKeyOf(EventOrder order) {
-    switch (order) {
-    case EventOrder::Start: return "";
-    case EventOrder::Duration: return "e.duration,";
-    case EventOrder::Name: return "n.rank,";
-    case EventOrder::Kind: return "e.kind,";
-    case EventOrder::Place: return "(SELECT rank FROM listed_tracks WHERE id = e.track),";
-    case EventOrder::Size:
-        return fmt::format("iif(e.kind IN ({}, {}), e.value, NULL),", indexOf(EventKind::Memcpy),
-                           indexOf(EventKind::Memset));
-    case EventOrder::Correlation: return "e.correlation,";
+EventFilter filterOf(const EventQuery& query, const Catalog& catalog) {
+    EventFilter filter{query.kinds, {}, query.range};
+    for (std::size_t id = 0; (query.name || !query.text.empty()) && id < catalog.names.size(); ++id) {
+        const Name& name = catalog.names[id];
+        filter.names.push_back(
+            (!query.name || indexOf(*query.name) == id) &&
+            (containsIgnoringCase(name.brief, query.text) || containsIgnoringCase(name.full, query.text)));
     }
-    return "";
+    return filter;
 }
 
 } // namespace
 
-EventList::EventList(SessionReader& reader, const EventQuery& query)
-    : m_reader(reader), m_isDescending(query.isDescending), m_size(reader.session().index.events) {
-    if (!query.kinds.all() || !query.text.empty() || query.name || query.order != EventOrder::Start) {
-        materialise(query);
+EventList::EventList(SessionReader& reader, const EventQuery& query, std::int64_t windowEvents)
+    : m_reader(reader), m_filter(filterOf(query, reader.session().catalog)), m_order(query.order),
+      m_isDescending(query.isDescending), m_windowEvents(windowEvents) {
+    const Catalog& catalog = reader.session().catalog;
+    if (m_order == EventOrder::Name || m_order == EventOrder::Place) {
+        m_ranks = m_order == EventOrder::Name ? ranksOf(catalog.names, &Name::brief) : ranksOf(catalog.tracks);
+    }
+    countRuns();
+    if (m_order != EventOrder::Start && m_size > windowEvents) {
+        takeSample();
     }
 }
 
-void EventList::materialise(const EventQuery& query) {
-    const Database& database = m_reader.database();
-    const Catalog& catalog = m_reader.session().catalog;
-    storeRanks(
-        database, "listed_names", catalog.names.size(),
-        [&](std::size_t id) {
-            const Name& name = catalog.names[id];
-            return (!query.name || indexOf(*query.name) == id) &&
-                   (containsIgnoringCase(name.brief, query.text) || containsIgnoringCase(name.full, query.text));
+inline EventList::Item EventList::itemOf(const IndexEntry& entry, std::int64_t timePosition) const {
+    Item item{0, static_cast<std::uint32_t>(timePosition), entry.id};
+    switch (m_order) {
+    case EventOrder::Start: break;
+    case EventOrder::Duration: item.value = entry.span.durationNs(); break;
+    case EventOrder::Name: item.value = m_ranks[indexOf(entry.name)]; break;
+    case EventOrder::Kind: item.value = static_cast<std::int64_t>(entry.kind); break;
+    case EventOrder::Place: item.value = m_ranks[indexOf(entry.track)]; break;
+    case EventOrder::Size: item.value = entry.bytes(); break;
+    case EventOrder::Correlation: item.value = entry.correlation; break;
+    }
+    return item;
+}
+
+void EventList::countRuns() {
+    const auto addRun = [this](std::int64_t first, std::int64_t end, std::int64_t listed) {
+        if (listed > 0) {
+            m_runs.push_back({{first, end}, std::exchange(m_size, m_size + listed)});
+        }
+        return true;
+    };
+    if (const IndexTop& index = m_reader.session().index;
+        m_filter.kinds.all() && m_filter.names.empty() && !m_filter.range) {
+        for (std::int64_t first = 0; first < index.events; first += index.pageEvents) {
+            addRun(first, first + index.pageEvents, std::min(index.pageEvents, index.events - first));
+        }
+        return;
+    }
+    scan(
+        m_reader, m_filter, {0, kMaxSessionNs}, Direction::Later,
+        [&](const OrderNode& node, std::span<const NameTotal> totals) {
+            return node.level <= kRunLevel &&
+                   addRun(node.firstPosition, node.endPosition,
+                          std::transform_reduce(totals.begin(), totals.end(), std::int64_t{0}, std::plus(),
+                                                std::mem_fn(&NameTotal::events)));
         },
-        [&](std::size_t a, std::size_t b) { return catalog.names[a].brief < catalog.names[b].brief; });
-    storeRanks(
-        database, "listed_tracks", catalog.tracks.size(), [&](std::size_t) { return query.order == EventOrder::Place; },
-        [&](std::size_t a, std::size_t b) { return catalog.tracks[a] < catalog.tracks[b]; });
-    database.execute(fmt::format(R"(
-        CREATE TEMP TABLE IF NOT EXISTS listed_events(position INTEGER PRIMARY KEY, id INT);
-        DELETE FROM listed_events;
-        INSERT INTO listed_events(id) SELECT e.id FROM wg_events e CROSS JOIN listed_names n ON n.id = e.name
-        WHERE {} >> e.kind & 1 ORDER BY {} e.start, e.duration DESC, e.id)",
-                                 query.kinds.to_ulong(), sortKeyOf(query.order)));
-    m_size = database.scalar("SELECT max(position) FROM listed_events").value_or(0);
-    m_selectId.emplace(database, "SELECT id FROM listed_events WHERE position = ? + 1");
+        [&](const OrderNode& page, std::span<const IndexEntry> entries) {
+            return addRun(
+                page.firstPosition, page.endPosition,
+                std::ranges::count_if(entries, [this](const IndexEntry& entry) { return m_filter.allows(entry); }));
+        });
+}
+
+void EventList::loadRun(const Run& run) {
+    std::vector<Item> window;
+    forEachAllowed(
+        m_reader, m_filter,
+        [&](const IndexEntry& entry, std::int64_t position) { window.push_back(itemOf(entry, position)); },
+        run.timePositions);
+    m_window = std::move(window);
+    m_windowStart = run.listedBefore;
+}
+
+void EventList::takeSample() {
+    // At random, since a fixed stride could fall in step with the program's loop.
+    std::minstd_rand random;
+    std::uniform_int_distribution<std::int64_t> gaps(1, 2 * m_windowEvents / kSamplesPerWindow + 3);
+    forEachAllowed(m_reader, m_filter,
+                   [&, left = gaps(random)](const IndexEntry& entry, std::int64_t position) mutable {
+                       if (--left == 0) {
+                           m_sample.push_back(itemOf(entry, position).key());
+                           left = gaps(random);
+                       }
+                   });
+    std::ranges::sort(m_sample);
+}
+
+std::int64_t EventList::usualReach() const {
+    return std::ssize(m_sample) * m_windowEvents / m_size / 2 + 1;
+}
+
+void EventList::loadAround(std::int64_t centre, std::int64_t reach) {
+    const auto keyAt = [this](std::int64_t index, Key beyond) {
+        return index >= 0 && index < std::ssize(m_sample) ? m_sample[static_cast<std::size_t>(index)] : beyond;
+    };
+    const Key least = keyAt(centre - reach, {0, 0});
+    const Key greatest = keyAt(centre + reach, {kMaxSessionNs, 0});
+    std::int64_t before = 0;
+    m_window = {};
+    std::vector<Item> window;
+    forEachAllowed(m_reader, m_filter, [&](const IndexEntry& entry, std::int64_t position) {
+        if (const Item item = itemOf(entry, position); item.key() < least) {
+            ++before;
+        } else if (item.key() <= greatest) {
+            window.push_back(item);
+        }
+    });
+    std::ranges::sort(window, {}, &Item::key);
+    m_window = std::move(window);
+    m_windowStart = before;
 }
 
 StoredEvent EventList::at(std::int64_t position) {
-    if (!m_selectId) {
-        return m_reader.events().event(m_reader.order().idAt(directed(position)));
+    position = directed(position);
+    const auto isLoaded = [&] { return position >= m_windowStart && position - m_windowStart < std::ssize(m_window); };
+    if (m_order == EventOrder::Start && !isLoaded()) {
+        loadRun(*(std::ranges::upper_bound(m_runs, position, {}, &Run::listedBefore) - 1));
     }
-    m_selectId->with(directed(position)).step();
-    const auto id = static_cast<EventId>(m_selectId->integer(0));
-    m_selectId->reset();
-    return m_reader.events().event(id);
+    for (std::int64_t reach = usualReach();
+         m_order != EventOrder::Start && !isLoaded() && reach <= 4 * std::ssize(m_sample) + 1; reach *= 2) {
+        loadAround(position * std::ssize(m_sample) / m_size, reach);
+    }
+    if (!isLoaded()) {
+        throwDamagedIndex();
+    }
+    return m_reader.events().event(m_window[static_cast<std::size_t>(position - m_windowStart)].id);
 }
 
 MaybeInt EventList::positionOf(const StoredEvent& event) {
-    const MaybeInt position =
-        m_selectId ? m_reader.database().scalar(
-                         fmt::format("SELECT position - 1 FROM listed_events WHERE id = {}", indexOf(event.id)))
-                   : m_reader.order().positionOf(event);
-    return position ? MaybeInt(directed(*position)) : std::nullopt;
+    const IndexEntry entry = IndexEntry::of(event, event.id);
+    if (!m_filter.allows(entry) || m_runs.empty()) {
+        return std::nullopt;
+    }
+    const Key key = itemOf(entry, m_reader.order().positionOf(event.span, event.id)).key();
+    if (m_window.empty() || key < m_window.front().key() || key > m_window.back().key()) {
+        if (m_order == EventOrder::Start) {
+            loadRun(*std::ranges::upper_bound(m_runs.begin(), m_runs.end() - 1, key.second, {},
+                                              [](const Run& run) { return run.timePositions.second; }));
+        } else {
+            loadAround(std::ranges::lower_bound(m_sample, key) - m_sample.begin(), usualReach());
+        }
+    }
+    return directed(m_windowStart + (std::ranges::lower_bound(m_window, key, {}, &Item::key) - m_window.begin()));
 }
 
 } // namespace wg

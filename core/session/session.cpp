@@ -15,14 +15,14 @@ SessionPtr loadSession(const std::filesystem::path& storePath, const std::filesy
     const Database database(storePath, Database::Mode::Read, sourcePath.string());
     Catalog catalog = readCatalog(database);
     IndexTop index = readIndexTop(database, catalog);
-    return std::make_shared<const Session>(
-        Session{sourcePath, storePath, std::move(catalog), std::move(index), std::move(temporaryHome)});
+    return std::make_shared<const Session>(Session{sourcePath, storePath, std::move(catalog), std::move(index),
+                                                   readBookmarks(database), std::move(temporaryHome)});
 }
 
 SessionReader::SessionReader(SessionPtr session)
     : m_session(std::move(session)),
       m_database(m_session->storePath, Database::Mode::Read, m_session->sourcePath.string()),
-      m_events(m_database, m_session->catalog), m_order(m_database, m_events, m_session->index.events),
+      m_events(m_database, m_session->catalog), m_order(m_database, m_session->catalog, m_session->index),
       m_tiles(m_database, m_session->catalog.names.size()), m_cursor(m_database, m_session->catalog.names.size()) {}
 
 void SessionReader::forEachBar(RowId row, const std::function<void(const Bar&)>& visit) {
@@ -34,13 +34,12 @@ void SessionReader::forEachBar(RowId row, const std::function<void(const Bar&)>&
     }
 }
 
-std::optional<LaneId> SessionReader::findLane(RowId row, const StoredEvent& event) {
+std::optional<LaneId> SessionReader::findLane(RowId row, EventId event, std::int64_t endNs) {
     std::optional<LaneId> found;
     for (std::uint32_t lane = 0; !found && lane < m_session->index.row(row).lanes; ++lane) {
-        m_cursor.seek({row, lane}, event.span.endNs);
-        for (const Bar* bar = m_cursor.next(); bar != nullptr && bar->span.endNs == event.span.endNs;
-             bar = m_cursor.next()) {
-            if (bar->event == event.id) {
+        m_cursor.seek({row, lane}, endNs);
+        for (const Bar* bar = m_cursor.next(); bar != nullptr && bar->span.endNs == endNs; bar = m_cursor.next()) {
+            if (bar->event == event) {
                 found = {row, lane};
             }
         }
@@ -74,14 +73,15 @@ std::optional<Bar> SessionReader::neighbour(RowId row, std::optional<std::uint32
     return best;
 }
 
-void SessionReader::saveAs(const std::filesystem::path& output, bool force, const Progress& progress) {
+void SessionReader::saveAs(const std::filesystem::path& output, const std::vector<Bookmark>& bookmarks,
+                           const Progress& progress) {
     constexpr int kPagesPerStep = 4096;
-    const StagedFile staged(output, force);
+    const StagedFile staged(output, true);
     {
         // Copying from the open connection still works after the cache has evicted the file.
         const Database copy(staged.path(), Database::Mode::Write, output.string());
         copy.execute("PRAGMA journal_mode = OFF");
-        const std::unique_ptr<sqlite3_backup, int (*)(sqlite3_backup*)> backup(
+        std::unique_ptr<sqlite3_backup, int (*)(sqlite3_backup*)> backup(
             sqlite3_backup_init(copy.handle(), "main", m_database.handle(), "main"), sqlite3_backup_finish);
         int code = backup ? SQLITE_OK : sqlite3_errcode(copy.handle());
         while (code == SQLITE_OK) {
@@ -92,6 +92,12 @@ void SessionReader::saveAs(const std::filesystem::path& output, bool force, cons
         if (code != SQLITE_DONE) {
             throw Error("Cannot write '{}': {}.", output.string(), sqlite3_errstr(code));
         }
+        backup.reset();
+        copy.execute("BEGIN; DELETE FROM wg_bookmarks");
+        for (const Bookmark& bookmark : bookmarks) {
+            insertBookmark(copy, bookmark);
+        }
+        copy.execute("COMMIT");
     }
     staged.commit();
 }

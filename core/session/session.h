@@ -1,9 +1,11 @@
 #pragma once
 
 #include "core/index/index_top.h"
+#include "core/index/order_reader.h"
 #include "core/index/tile_store.h"
-#include "core/index/time_order.h"
 #include "core/model/progress.h"
+#include "core/store/bookmarks.h"
+#include "core/store/event_table.h"
 #include "core/store/files.h"
 
 #include <memory>
@@ -18,6 +20,8 @@ struct Session {
     std::filesystem::path storePath;
     Catalog catalog;
     IndexTop index;
+    /// As they were when it was opened.
+    std::vector<Bookmark> bookmarks;
     /// Holds `storePath`, if that lives only as long as the session.
     std::optional<TempFolder> temporaryHome;
 
@@ -32,8 +36,6 @@ using SessionPtr = std::shared_ptr<const Session>;
 SessionPtr loadSession(const std::filesystem::path& storePath, const std::filesystem::path& sourcePath,
                        std::optional<TempFolder> temporaryHome = std::nullopt);
 
-enum class Direction : std::uint8_t { Earlier, Later };
-
 /// A connection for reading events. Each thread needs its own.
 class SessionReader {
 public:
@@ -42,24 +44,24 @@ public:
     [[nodiscard]] const Session& session() const { return *m_session; }
     Database& database() { return m_database; }
     EventTableReader& events() { return m_events; }
-    TimeOrderReader& order() { return m_order; }
+    OrderReader& order() { return m_order; }
     Tile tile(const TileKey& key) { return m_tiles.tile(key); }
     /// Visits the bars of a row, lane by lane.
     void forEachBar(RowId row, const std::function<void(const Bar&)>& visit);
-    /// The lane of `row` that holds `event`.
-    std::optional<LaneId> findLane(RowId row, const StoredEvent& event);
+    /// The lane of `row` that holds the bar of an event, which ends at `endNs`.
+    std::optional<LaneId> findLane(RowId row, EventId event, std::int64_t endNs);
 
     /// The bar that comes next after `pivot` in time order, or last before it: in one lane, or else in the whole row.
     std::optional<Bar> neighbour(RowId row, std::optional<std::uint32_t> lane, const Bar& pivot, Direction direction);
 
-    /// Writes a copy of the session, all or nothing.
-    void saveAs(const std::filesystem::path& output, bool force, const Progress& progress);
+    /// Writes a copy of the session with these bookmarks, all or nothing, replacing any file of that name.
+    void saveAs(const std::filesystem::path& output, const std::vector<Bookmark>& bookmarks, const Progress& progress);
 
 private:
     SessionPtr m_session;
     Database m_database;
     EventTableReader m_events;
-    TimeOrderReader m_order;
+    OrderReader m_order;
     TileReader m_tiles;
     LaneCursor m_cursor;
 };

@@ -7,7 +7,7 @@
 namespace wg {
 namespace {
 
-constexpr std::size_t kBatchEvents = 65536;
+constexpr std::size_t kBatchEvents = 16384;
 /// Forgetting known details only stores some of them twice.
 constexpr std::size_t kMaxRememberedDetails = 100'000;
 /// Source clocks may run from 36 years before their zero to the year 2079 of the Unix epoch.
@@ -31,7 +31,21 @@ std::string_view nounOf(EventKind kind) {
 
 SessionWriter::SessionWriter(const std::filesystem::path& path, const Options& options)
     : m_database(path, Database::Mode::Write, options.displayName),
-      m_eventTable(prepared(m_database, options.isJournalled)), m_index(options.scratchFolder, options.tuning) {}
+      m_eventTable(prepared(m_database, options.isJournalled)), m_index(options.scratchFolder, options.tuning),
+      m_batches([this](const Batch& batch) { store(batch, batch.processes); }) {}
+
+void SessionWriter::checkRoomFor(std::int64_t events, std::int64_t names, std::int64_t tracks) const {
+    const auto check = [](std::int64_t wanted, std::int64_t most, const char* what) {
+        if (wanted > most) {
+            throw Error("A session holds at most {} {}, and this one would have more. Record a shorter part of the "
+                        "program, between cudaProfilerStart() and cudaProfilerStop().",
+                        formatCount(most), what);
+        }
+    };
+    check(m_events + events, kMaxEvents, "events");
+    check(std::ssize(m_catalog.names) + names, kMaxNames, "different names");
+    check(std::ssize(m_catalog.tracks) + tracks, kMaxTracks, "threads and streams");
+}
 
 ProcessId SessionWriter::addProcess(Process process) {
     process.key = static_cast<std::int32_t>(process.pid.value_or(0));
@@ -77,6 +91,7 @@ NameId SessionWriter::name(EventKind kind, std::string_view recorded) {
     if (const auto found = ids.find(recorded); found != ids.end()) {
         return found->second;
     }
+    checkRoomFor(0, 1);
     const std::string valid = validUtf8(recorded);
     m_repairedNames += valid == recorded ? 0 : 1;
     const std::string full = kind == EventKind::Kernel ? demangle(valid) : valid;
@@ -87,6 +102,7 @@ NameId SessionWriter::name(EventKind kind, std::string_view recorded) {
 TrackId SessionWriter::track(const Track& track) {
     const auto [found, isNew] = m_trackIds.try_emplace(track, static_cast<TrackId>(m_catalog.tracks.size()));
     if (isNew) {
+        checkRoomFor(0, 0, 1);
         m_catalog.tracks.emplace_back(track).domain = validUtf8(track.domain);
     }
     return found->second;
@@ -106,11 +122,11 @@ DetailId SessionWriter::Details<Detail>::intern(const Detail& detail, std::vecto
 }
 
 DetailId SessionWriter::detail(const Launch& launch) {
-    return m_launches.intern(launch, m_filling.launches);
+    return m_launches.intern(launch, m_batches.filling().launches);
 }
 
 DetailId SessionWriter::detail(const Transfer& transfer) {
-    return m_transfers.intern(transfer, m_filling.transfers);
+    return m_transfers.intern(transfer, m_batches.filling().transfers);
 }
 
 void SessionWriter::add(const Event& event) {
@@ -118,19 +134,18 @@ void SessionWriter::add(const Event& event) {
         addUntimed(event.kind);
         return;
     }
-    if (m_events == kMaxEvents) {
-        throw Error("A session holds at most {} events.", formatCount(kMaxEvents));
-    }
+    checkRoomFor(1);
     if (!m_span) {
         m_baseNs = event.span.startNs;
     }
     extend(m_span, event.span);
-    Event& stored = m_filling.events.emplace_back(event);
+    Event& stored = m_batches.filling().events.emplace_back(event);
     stored.span = {event.span.startNs - m_baseNs, event.span.endNs - m_baseNs};
-    m_index.add(stored, static_cast<EventId>(m_events++));
+    m_batches.filling().processes.push_back(m_catalog.tracks[indexOf(event.track)].process);
+    ++m_events;
     m_hasGpuWork = m_hasGpuWork || isGpuWork(event.kind);
-    if (m_filling.events.size() == kBatchEvents) {
-        sendBatch();
+    if (m_batches.filling().events.size() == kBatchEvents) {
+        m_batches.send();
     }
 }
 
@@ -139,20 +154,13 @@ void SessionWriter::addUntimed(EventKind kind) {
     ++m_catalog.info.untimed;
 }
 
-void SessionWriter::sendBatch() {
-    if (m_insertion.valid()) {
-        m_insertion.get();
-    }
-    std::swap(m_filling, m_inserting);
-    m_filling.events.clear();
-    m_filling.launches.clear();
-    m_filling.transfers.clear();
-    m_insertion = std::async(std::launch::async, [this] { m_eventTable.append(m_inserting); });
+void SessionWriter::store(const EventBatch& batch, std::span<const ProcessId> processes) {
+    m_eventTable.append(batch);
+    m_index.add(batch.events, processes);
 }
 
 void SessionWriter::saveAll() {
-    sendBatch();
-    m_insertion.get();
+    m_batches.flush();
     m_catalog.info.originNs = m_span ? m_span->startNs : 0;
     m_catalog.shiftNs = m_baseNs - m_catalog.info.originNs;
     m_catalogWriter.save(m_database, m_catalog);
@@ -200,6 +208,13 @@ void SessionWriter::finish(const Progress& progress) {
                 m_repairedNames});
     }
     commit();
+    for (const auto& [name, span] : m_bookmarks) {
+        const auto inSession = [this](std::int64_t ns) {
+            return std::clamp(ns, m_span->startNs, m_span->endNs) - m_span->startNs;
+        };
+        insertBookmark(m_database,
+                       {name, m_span ? TimeSpan{inSession(span.startNs), inSession(span.endNs)} : TimeSpan()});
+    }
     m_nameIds = {};
     assignBriefNames();
     CatalogWriter::saveBriefNames(m_database, m_catalog);

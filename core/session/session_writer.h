@@ -2,20 +2,24 @@
 
 #include "core/index/index_builder.h"
 #include "core/model/fields.h"
+#include "core/model/handoff.h"
+#include "core/store/bookmarks.h"
 #include "core/store/event_table.h"
 
 #include <array>
-#include <future>
 #include <set>
 #include <unordered_map>
 
 namespace wg {
 
 /// The one event sink: recordings and imports alike become a session through it. Events may come in any order and on
-/// any clock. Rows are inserted on a second thread while the caller goes on.
+/// any clock. Rows are inserted and sorted on a second thread while the caller goes on.
 class SessionWriter {
 public:
     static constexpr std::int64_t kMaxEvents = 2'000'000'000;
+    /// These two live in memory, at about 500 bytes each.
+    static constexpr std::int64_t kMaxNames = 10'000'000;
+    static constexpr std::int64_t kMaxTracks = 1'000'000;
 
     struct Options {
         /// For sorting; needs about 40 bytes an event.
@@ -28,6 +32,9 @@ public:
     };
 
     SessionWriter(const std::filesystem::path& path, const Options& options);
+
+    /// Throws `Error` if this much more would not fit. An importer that knows its size asks before it reads.
+    void checkRoomFor(std::int64_t events, std::int64_t names = 0, std::int64_t tracks = 0) const;
 
     SessionInfo& info() { return m_catalog.info; }
     [[nodiscard]] const Catalog& catalog() const { return m_catalog; }
@@ -51,6 +58,8 @@ public:
     /// An event with an impossible span is counted as untimed instead.
     void add(const Event& event);
     void addUntimed(EventKind kind);
+    /// On the source's clock.
+    void addBookmark(Bookmark bookmark) { m_bookmarks.push_back(std::move(bookmark)); }
     /// The latest end so far, on the source's clock.
     [[nodiscard]] MaybeInt lastEndNs() const { return m_span ? MaybeInt(m_span->endNs) : std::nullopt; }
 
@@ -72,7 +81,7 @@ private:
         DetailId intern(const Detail& detail, std::vector<Detail>& unsaved);
     };
 
-    void sendBatch();
+    void store(const EventBatch& batch, std::span<const ProcessId> processes);
     void saveAll();
     void reportUntimed();
     void assignBriefNames();
@@ -88,6 +97,7 @@ private:
     std::set<std::int64_t> m_processKeys;
     Details<Launch> m_launches;
     Details<Transfer> m_transfers;
+    std::vector<Bookmark> m_bookmarks;
 
     bool m_hasGpuWork = false;
     std::array<std::int64_t, kEventKindCount> m_untimed{};
@@ -96,10 +106,17 @@ private:
     std::int64_t m_baseNs = 0;
     std::optional<TimeSpan> m_span;
 
-    EventBatch m_filling;
-    EventBatch m_inserting;
+    struct Batch : EventBatch {
+        /// Of each event; the catalog may grow while the batch is consumed.
+        std::vector<ProcessId> processes;
+
+        void clear() {
+            EventBatch::clear();
+            processes.clear();
+        }
+    };
     /// Last, so that it is waited for before anything that it uses is destroyed.
-    std::future<void> m_insertion;
+    Handoff<Batch> m_batches;
 };
 
 } // namespace wg

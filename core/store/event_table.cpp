@@ -7,17 +7,18 @@
 namespace wg {
 namespace {
 
-constexpr int kColumns = 9;
+constexpr int kBoundColumns = 8;
 /// One row a statement is half as fast.
 constexpr std::size_t kRowsPerInsert = 64;
 constexpr std::size_t kAnyId = std::numeric_limits<std::uint32_t>::max();
 const std::string kSelectEvents =
     "SELECT id, kind, track, start, duration, name, correlation, detail, value FROM wg_events";
 
-std::string insertEventsSql(std::size_t rows) {
-    std::string sql = "INSERT INTO wg_events VALUES ";
+/// An id that is given is first looked up, to see if it is taken. Left to SQLite, it is simply the next.
+std::string insertEventsSql(std::size_t rows, std::string_view id = "NULL") {
+    std::string sql = "INSERT OR FAIL INTO wg_events VALUES ";
     for (std::size_t row = 0; row < rows; ++row) {
-        sql += fmt::format("{}({})", row == 0 ? "" : ", ", placeholders(kColumns));
+        sql += fmt::format("{}({}, {})", row == 0 ? "" : ", ", id, placeholders(kBoundColumns));
     }
     return sql;
 }
@@ -35,11 +36,11 @@ void insertDetails(Statement& insert, const std::vector<Detail>& details, std::i
     }
 }
 
-void insertEvents(Statement& insert, std::span<const Event> events, std::int64_t& nextId) {
+void insertEvents(Statement& insert, std::span<const Event> events) {
     insert.reset();
     int position = 0;
     for (const Event& event : events) {
-        insert.bind(++position, nextId++);
+
         insert.bind(++position, event.kind);
         insert.bind(++position, event.track);
         insert.bind(++position, event.span.startNs);
@@ -63,6 +64,7 @@ Detail readDetail(Statement& select, std::optional<DetailId> id) {
 
 EventTableWriter::EventTableWriter(const Database& database)
     : m_insertMany(database, insertEventsSql(kRowsPerInsert)), m_insertOne(database, insertEventsSql(1)),
+      m_insertFirst(database, insertEventsSql(1, "0")),
       m_insertLaunch(database, insertDetailSql<Launch>("wg_launches")),
       m_insertTransfer(database, insertDetailSql<Transfer>("wg_transfers")) {}
 
@@ -70,8 +72,11 @@ void EventTableWriter::append(const EventBatch& batch) {
     insertDetails(m_insertLaunch, batch.launches, m_launches);
     insertDetails(m_insertTransfer, batch.transfers, m_transfers);
     for (std::span<const Event> rest = batch.events; !rest.empty();) {
-        const std::size_t rows = rest.size() >= kRowsPerInsert ? kRowsPerInsert : 1;
-        insertEvents(rows == 1 ? m_insertOne : m_insertMany, rest.first(rows), m_events);
+        const std::size_t rows = rest.size() >= kRowsPerInsert && !m_isEmpty ? kRowsPerInsert : 1;
+        insertEvents(std::exchange(m_isEmpty, false) ? m_insertFirst
+                     : rows == 1                     ? m_insertOne
+                                                     : m_insertMany,
+                     rest.first(rows));
         rest = rest.subspan(rows);
     }
 }

@@ -11,6 +11,12 @@ struct EventBatch {
     std::vector<Event> events;
     std::vector<Launch> launches;
     std::vector<Transfer> transfers;
+
+    void clear() {
+        events.clear();
+        launches.clear();
+        transfers.clear();
+    }
 };
 
 class EventTableWriter {
@@ -21,9 +27,10 @@ public:
 private:
     Statement m_insertMany;
     Statement m_insertOne;
+    Statement m_insertFirst;
     Statement m_insertLaunch;
     Statement m_insertTransfer;
-    std::int64_t m_events = 0;
+    bool m_isEmpty = true;
     std::int64_t m_launches = 0;
     std::int64_t m_transfers = 0;
 };

@@ -23,6 +23,8 @@ CREATE TABLE wg_transfers(id INTEGER PRIMARY KEY, {transfer});
 CREATE TABLE wg_events(id INTEGER PRIMARY KEY, kind INT, track INT, start INT, duration INT, name INT, correlation INT,
                        detail INT, value INT);
 CREATE TABLE wg_metrics(kernel INT, event INT, metric TEXT, value REAL, unit TEXT);
+CREATE TABLE wg_bookmarks(name TEXT, start_ns INT, end_ns INT, PRIMARY KEY(start_ns, end_ns, name)) WITHOUT ROWID;
+CREATE VIEW bookmarks AS SELECT name, start_ns, end_ns, end_ns - start_ns AS duration_ns FROM wg_bookmarks;
 CREATE VIEW metrics AS
     SELECT n.full AS name, m.metric, m.value, m.unit, m.event FROM wg_metrics m JOIN wg_names n ON n.id = m.kernel;
 CREATE VIEW processes AS SELECT key AS process, host, pid, command FROM wg_processes;

@@ -33,11 +33,11 @@ void bindFields(Statement& statement, int firstPosition, const T& record) {
     }
 }
 
-template <typename T>
-T readFields(const Statement& statement, int firstColumn) {
+template <typename T, typename Row>
+T readFields(const Row& row, int firstColumn) {
     T record;
     for (const auto& field : Fields<T>::kAll) {
-        record.*field.member = statement.maybeInteger(firstColumn++);
+        record.*field.member = row.maybeInteger(firstColumn++);
     }
     return record;
 }

@@ -153,6 +153,12 @@ void Database::cancelOn(std::stop_token token) {
     sqlite3_progress_handler(handle(), kInstructionsBetweenCancelChecks, isStopped, &m_stop);
 }
 
+void Database::throwIfCancelled() const {
+    if (m_stop.stop_requested()) {
+        throw Cancelled();
+    }
+}
+
 void Database::throwFailure(int code) const {
     if (code == SQLITE_INTERRUPT) {
         throw Cancelled();

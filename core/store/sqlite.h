@@ -21,6 +21,17 @@ class Database;
 /// Failures throw `Error` with the file's name. Text and blobs that it returns last until the next step.
 class Statement {
 public:
+    /// Resets a statement that is kept for reuse, however its use ends: an unfinished one holds the file's read lock.
+    class Use {
+    public:
+        explicit Use(Statement& statement) : m_statement(statement) {}
+        Use(const Use&) = delete;
+        ~Use() { m_statement.reset(); }
+
+    private:
+        Statement& m_statement;
+    };
+
     Statement(const Database& database, std::string_view sql);
 
     /// Starts over with these parameters.
@@ -108,6 +119,8 @@ public:
     [[nodiscard]] MaybeInt scalar(std::string_view sql) const;
     /// From now on, statements throw `Cancelled` once the token is stopped.
     void cancelOn(std::stop_token token);
+    /// For work that is long between its statements.
+    void throwIfCancelled() const;
 
     [[nodiscard]] const std::string& displayName() const { return m_displayName; }
     [[nodiscard]] sqlite3* handle() const { return m_handle.get(); }

@@ -1,14 +1,6 @@
 #include "core/view/lane_raster.h"
 
 namespace wg {
-namespace {
-
-std::int64_t overlapNs(TimeSpan a, TimeSpan b) {
-    return std::min(a.endNs, b.endNs) - std::max(a.startNs, b.startNs);
-}
-
-} // namespace
-
 void LaneRaster::reset(const Viewport& viewport) {
     m_viewport = viewport;
     m_columns.assign(static_cast<std::size_t>(viewport.widthPx()), {});
@@ -47,7 +39,7 @@ void LaneRaster::addBucket(const Bucket& bucket, TimeSpan span, float fill) {
 
 void LaneRaster::add(const TileKey& key, const Tile& tile, TimeSpan clip) {
     for (const Bar& bar : tile.wideBars) {
-        if (bar.touches(clip)) {
+        if (bar.span.touches(clip)) {
             addWideBar(bar, clip);
         }
     }
@@ -56,7 +48,7 @@ void LaneRaster::add(const TileKey& key, const Tile& tile, TimeSpan clip) {
     auto wide = tile.wideBars.begin();
     for (const Bucket& bucket : tile.buckets) {
         TimeSpan span = key.bucketSpan(bucket.slot);
-        if (overlapNs(span, clip) <= 0) {
+        if (!span.touches(clip)) {
             continue;
         }
         while (wide != tile.wideBars.end() && wide->span.endNs <= span.startNs) {
@@ -64,7 +56,7 @@ void LaneRaster::add(const TileKey& key, const Tile& tile, TimeSpan clip) {
         }
         std::int64_t busyNs = bucket.busyNs;
         for (auto bar = wide; bar != tile.wideBars.end() && bar->span.startNs < span.endNs; ++bar) {
-            busyNs += overlapNs(bar->span, span);
+            busyNs += bar->span.overlapNs(span);
         }
         // A nanosecond can be many pixels wide, but an instant is not.
         if (key.level == 0 && bucket.busyNs == 0) {

@@ -147,6 +147,13 @@ TEST(BadInput, EachKindGetsOneMessageAndTheOldOutputStays) {
     EXPECT_THAT(listing(), ElementsAre("cut", "empty", "good", "other", "out.wgdb", "picture"));
 }
 
+TEST(BadInput, AFileBeyondTheLimitsIsRefusedBeforeItIsRead) {
+    writeNvprofFile("events", "UPDATE CUPTI_ACTIVITY_KIND_RUNTIME SET rowid = 3000000000 WHERE rowid = 3");
+    expectRefusal({"summary", "events"}, "at most 2,000,000,000 events");
+    writeNvprofFile("names", "INSERT INTO StringTable VALUES (20000000, 'x')");
+    expectRefusal({"summary", "names"}, "at most 10,000,000 different names");
+}
+
 TEST(BadInput, AFullDiskLeavesNothingHalfWritten) {
     writeNvprofFile("good");
     const Outcome outcome = runProgram(

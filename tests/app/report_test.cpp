@@ -23,6 +23,8 @@ TEST(Summary, JsonKeepsTheContract) {
     EXPECT_EQ(kernel["name"], "saxpy(int, float, float*, float*)");
     EXPECT_EQ(kernel["calls"], 2);
     EXPECT_EQ(kernel["total_ns"], 60000);
+    EXPECT_EQ(summary["ranges"][0]["gpu_ns"], 64000);
+    EXPECT_EQ(summary["ranges"][0]["kernels"], 2);
 }
 
 TEST(Summary, TheTableHasEveryStatistic) {

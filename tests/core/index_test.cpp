@@ -1,7 +1,8 @@
 // Each fast structure of the index against a naive scan of the same events.
 #include "core/analysis/event_details.h"
 #include "core/analysis/kernel_profile.h"
-#include "core/session/event_list.h"
+#include "core/analysis/summary.h"
+#include "core/formats/open.h"
 #include "tests/support/harness.h"
 #include "tests/support/properties.h"
 
@@ -21,12 +22,12 @@ std::vector<Bar> barsOfLane(SessionReader& reader, LaneId lane) {
 Tile naiveTile(const TileKey& key, const std::vector<Bar>& bars) {
     Tile tile;
     std::ranges::copy_if(bars, std::back_inserter(tile.wideBars),
-                         [&](const Bar& bar) { return key.isWide(bar) && bar.touches(key.span()); });
+                         [&](const Bar& bar) { return key.isWide(bar) && bar.span.touches(key.span()); });
     for (int slot = 0; slot < kTileBuckets; ++slot) {
         const TimeSpan span = key.bucketSpan(slot);
         std::optional<Bucket> bucket;
         for (const Bar& bar : bars) {
-            if (!key.isWide(bar) && bar.touches(span)) {
+            if (!key.isWide(bar) && bar.span.touches(span)) {
                 bucket = bucket.value_or(Bucket{slot, 0, 0, bar});
                 bucket->starts += bar.span.startNs >= span.startNs ? 1 : 0;
                 bucket->busyNs += std::min(bar.span.endNs, span.endNs) - std::max(bar.span.startNs, span.startNs);
@@ -43,9 +44,9 @@ Tile naiveTile(const TileKey& key, const std::vector<Bar>& bars) {
 TEST(Index, EventsComeBackWholeAndInTimeOrder) {
     forRandomSessions([](const SampleSession& sample, SessionReader& reader) {
         for (std::int64_t position = 0; const StoredEvent& event : sample.inTimeOrder()) {
-            RC_ASSERT(reader.order().idAt(position) == event.id);
+            RC_ASSERT(reader.order().at(position).id == event.id);
             RC_ASSERT(reader.events().event(event.id) == event);
-            RC_ASSERT(reader.order().positionOf(event) == position++);
+            RC_ASSERT(reader.order().positionOf(event.span, event.id) == position++);
         }
     });
 }
@@ -55,7 +56,10 @@ TEST(Index, EachBarTakesTheLowestFreeLane) {
         std::map<RowId, std::vector<std::int64_t>> laneEnds;
         std::map<RowId, std::int64_t> bars;
         for (const StoredEvent& event : sample.inTimeOrder()) {
-            const std::vector<LaneId> lanes = describeEvent(reader, event.id).lanes;
+            const EventDetails details = describeEvent(reader, event.id);
+            std::vector<LaneId> lanes;
+            std::ranges::transform(details.places.begin(), details.places.end() - std::ssize(details.projections),
+                                   std::back_inserter(lanes), &Placement::lane);
             RC_ASSERT(lanes.size() == (event.kind == EventKind::Kernel ? 3U : isGpuWork(event.kind) ? 2U : 1U));
             for (const LaneId lane : lanes) {
                 std::vector<std::int64_t>& ends = laneEnds[lane.row];
@@ -163,46 +167,52 @@ TEST(Index, ACallFindsTheGpuWorkOfItsOwnProcess) {
                        catalog.track(other.track).process == catalog.track(event.track).process;
             });
             expected.resize(isApiCall(event.kind) ? expected.size() : std::min<std::size_t>(expected.size(), 1));
-            RC_ASSERT(reader.order().partnersOf(event, catalog) == expected);
+            RC_ASSERT(std::ranges::equal(reader.order().partnersOf(event), expected, {}, {}, &StoredEvent::id));
         }
     });
 }
 
-TEST(Index, ListsEqualAFilterAndASort) {
+TEST(Index, ARangeGetsTheWorkOfTheCallsInsideIt) {
     forRandomSessions([](const SampleSession& sample, SessionReader& reader) {
         const Catalog& catalog = sample.session->catalog;
-        for (int round = 0; round < 6; ++round) {
-            const EventQuery wanted{pickBelow(2) == 0 ? KindSet().set() : KindSet(pickBelow(1024)),
-                                    std::array{"", "", "KERNEL", "0"}.at(pickBelow(4)),
-                                    {},
-                                    static_cast<EventOrder>(pickBelow(7)),
-                                    pickBelow(2) == 0};
-            std::vector<StoredEvent> expected = sample.inTimeOrder();
-            std::erase_if(expected, [&](const StoredEvent& event) {
-                return !wanted.kinds[indexOf(event.kind)] ||
-                       !containsIgnoringCase(catalog.name(event.name).full, wanted.text);
-            });
-            std::ranges::stable_sort(expected, {}, [&](const StoredEvent& event) {
-                const auto only = [&](EventOrder order, auto value) {
-                    return wanted.order == order ? value : decltype(value)();
-                };
-                return std::tuple(
-                    only(EventOrder::Duration, event.span.durationNs()),
-                    only(EventOrder::Name, catalog.name(event.name).brief), only(EventOrder::Kind, event.kind),
-                    only(EventOrder::Place, catalog.track(event.track)), only(EventOrder::Size, bytesOf(event)),
-                    only(EventOrder::Correlation, event.correlation));
-            });
-            if (wanted.isDescending) {
-                std::ranges::reverse(expected);
+        const std::vector<StoredEvent> sorted = sample.inTimeOrder();
+        std::map<NameId, std::int64_t> launchedNs;
+        for (const StoredEvent& range : sorted) {
+            std::map<MaybeInt, std::tuple<std::optional<TimeSpan>, std::int64_t, std::int64_t>> expected;
+            for (const StoredEvent& work : range.kind == EventKind::Range ? sorted : std::vector<StoredEvent>()) {
+                const auto call = std::ranges::find_if(sorted, [&](const StoredEvent& other) {
+                    return isGpuWork(work.kind) && isApiCall(other.kind) && work.correlation != 0 &&
+                           other.correlation == work.correlation &&
+                           catalog.track(other.track).process == catalog.track(work.track).process;
+                });
+                if (call != sorted.end() && call->track == range.track && &*call > &range &&
+                    call->span.startNs < range.span.endNs) {
+                    auto& sums = expected[catalog.track(work.track).device];
+                    extend(std::get<0>(sums), work.span);
+                    std::get<1>(sums) += work.span.durationNs();
+                    std::get<2>(sums) += work.kind == EventKind::Kernel ? 1 : 0;
+                    launchedNs[range.name] += work.span.durationNs();
+                }
             }
-            EventList list(reader, wanted);
-            RC_ASSERT(list.size() == std::ssize(expected));
-            for (std::int64_t position = 0; const StoredEvent& event : expected) {
-                RC_ASSERT(list.at(position).id == event.id);
-                RC_ASSERT(list.positionOf(event) == position++);
+            const EventDetails details = describeEvent(reader, range.id);
+            RC_ASSERT(details.projections.size() == expected.size());
+            for (const Projection& found : details.projections) {
+                RC_ASSERT(std::tuple(std::optional(found.span), found.gpuNs, found.kernels) ==
+                          expected[catalog.track(found.track).device]);
+                RC_ASSERT(std::ranges::count(details.places, found.span, &Placement::span) > 0);
             }
         }
+        for (const NameStats& stats : sample.session->index.stats) {
+            RC_ASSERT(stats.launchedNs == launchedNs[stats.name]);
+        }
     });
+}
+
+TEST(Index, ACallMayLaunchAnyAmountOfWork) {
+    writeNvprofFile("graph", "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 300) "
+                             "INSERT INTO CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL SELECT 300000 + i, 300001 + i, 0, 1, "
+                             "7, 3, 1, 1, 1, 1, 1, 1, 1, 1 FROM n");
+    EXPECT_EQ(summarise(*openSession("graph", ignoreProgress)).rows(SummaryGroup::Ranges).at(0).launchedKernels, 302);
 }
 
 } // namespace

@@ -59,7 +59,7 @@ TEST(View, EveryBarIsDrawnAndNothingIsHitAwayFromOne) {
                         isHit[static_cast<std::size_t>(px)] = true;
                         RC_ASSERT(viewport.columnOf(hit->bar->span.startNs) - kBucketPx <= px);
                         RC_ASSERT(viewport.columnOf(hit->bar->span.endNs) + kBucketPx >= px);
-                        RC_ASSERT(row.kind == RowKind::DeviceBusy ||
+                        RC_ASSERT(row.kind == RowKind::DeviceBusy || row.kind == RowKind::GpuRanges ||
                                   sample.events[indexOf(hit->bar->event)].span == hit->bar->span);
                     }
                 }

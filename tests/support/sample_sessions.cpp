@@ -26,7 +26,13 @@ SampleSession randomSession(std::uint32_t seed, std::size_t events) {
     const std::filesystem::path path = home.path() / "random.wgdb";
     SampleSession sample;
     {
-        SessionWriter writer(path, {home.path(), {}, false, {.sortRunEntries = 50, .maxBarsOfUnstoredTile = 5}});
+        SessionWriter writer(path, {home.path(),
+                                    {},
+                                    false,
+                                    {.sortRunEntries = 50,
+                                     .maxBarsOfUnstoredTile = 5,
+                                     .pageEvents = 1 + below(3),
+                                     .leastEventsPerTotal = 1 + below(2)}});
         const std::array processes{writer.addProcess({"a", 7, "one"}), writer.addProcess({"b", 7, "two"})};
         for (std::size_t id = 0; id < events; ++id) {
             StoredEvent& event = sample.events.emplace_back();

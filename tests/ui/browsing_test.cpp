@@ -7,6 +7,7 @@
 
 #include <QClipboard>
 #include <QHeaderView>
+#include <QLabel>
 #include <QLineEdit>
 #include <QTextBrowser>
 
@@ -164,6 +165,140 @@ TEST_F(Browsing, AChartLeadsToALaunch) {
     QTest::mouseClick(&named<QWidget>("Duration over time"), Qt::LeftButton, {}, {60, 50});
     ui::settle();
     EXPECT_EQ(selected(), "saxpy@15000");
+}
+
+TEST_F(Browsing, ARangeHasItsStatisticsAndTheTablesFollowIt) {
+    load();
+    click(pointAt(RowKind::RuntimeApi, 12'500));
+    press(Qt::Key_I);
+    press(Qt::Key_BracketRight);
+    press(Qt::Key_Comma);
+    press(Qt::Key_O);
+    EXPECT_EQ(document().range(), (TimeSpan{12'000, 35'000}));
+    EXPECT_THAT(textOf("Properties"), HasSubstr("20.00 µs (87.0%)"));
+    auto& summary = named<QTableView>("Summary");
+    EXPECT_EQ(column(summary, SummaryModel::Calls), "1");
+    EXPECT_EQ(column(summary, SummaryModel::Max), "20.00 µs");
+    press(Qt::Key_3, Qt::ControlModifier);
+    EXPECT_EQ(column(named<QTableView>("Events"), EventsModel::Title), "step;cudaLaunchKernel;saxpy");
+    press(Qt::Key_1, Qt::ControlModifier);
+    press(Qt::Key_T);
+    EXPECT_EQ(column(summary, SummaryModel::Calls), "2;1");
+}
+
+TEST_F(Browsing, SearchDimsCountsStepsAndWraps) {
+    load();
+    const QPoint onKernel = pointAt(RowKind::Stream, 42'000);
+    const QRgb undimmed = colourAt(onKernel);
+    press(Qt::Key_F, Qt::ControlModifier);
+    type("^(cuda)?mem");
+    ui::settle();
+    EXPECT_EQ(named<QLabel>("Matches").text(), "No match");
+    press(Qt::Key_X, Qt::AltModifier);
+    EXPECT_EQ(named<QLabel>("Matches").text(), "Matches: 2");
+    EXPECT_NE(colourAt(onKernel), undimmed);
+    for (const char* expected : {"Memcpy HtoD@4000", "cudaMemcpy@1000", "Memcpy HtoD@4000"}) {
+        press(Qt::Key_Return);
+        EXPECT_EQ(selected(), expected);
+    }
+    press(Qt::Key_Return, Qt::ShiftModifier);
+    EXPECT_EQ(selected(), "cudaMemcpy@1000");
+    press(Qt::Key_Escape);
+    EXPECT_EQ(colourAt(onKernel), undimmed);
+    EXPECT_TRUE(view().hasFocus());
+}
+
+TEST_F(Browsing, ARangeIsDrawnOverTheWorkThatItLaunched) {
+    load("UPDATE CUPTI_ACTIVITY_KIND_MARKER SET timestamp = iif(flags = 2, 109500, 114000)");
+    click(pointAt(RowKind::GpuRanges, 36'000));
+    EXPECT_EQ(selected(), "step@8500");
+    EXPECT_THAT(textOf("Properties"), HasSubstr("60.00 µs of work over 65.00 µs; kernels: 2"));
+    auto& summary = named<QTableView>("Summary");
+    EXPECT_EQ(column(summary, SummaryModel::Total) + " " + column(summary, SummaryModel::GpuTime), "4.500 µs 60.00 µs");
+    press(Qt::Key_BracketLeft);
+    EXPECT_EQ(scene().currentNode(), nodeOf(RowKind::Ranges));
+}
+
+TEST_F(Browsing, RowsArePinnedHiddenAndFoldedFromTheKeyboard) {
+    load();
+    for (int row = 0; row < 10 && scene().currentNode() != nodeOf(RowKind::Compute); ++row) {
+        press(Qt::Key_Down);
+    }
+    press(Qt::Key_P);
+    EXPECT_EQ(scene().rows().rowAt(1)->node, nodeOf(RowKind::Compute));
+    press(Qt::Key_Comma);
+    EXPECT_EQ(selected(), "saxpy@40000");
+    press(Qt::Key_H);
+    EXPECT_FALSE(scene().rows().isListed(nodeOf(RowKind::Compute)));
+    press(Qt::Key_H, Qt::ShiftModifier);
+    EXPECT_TRUE(scene().rows().isListed(nodeOf(RowKind::Compute)));
+    for (int row = 0; row < 10; ++row) {
+        press(Qt::Key_Up);
+    }
+    press(Qt::Key_Space);
+    EXPECT_FALSE(scene().rows().isListed(nodeOf(RowKind::RuntimeApi)));
+}
+
+TEST_F(Browsing, TheOverviewMovesTheView) {
+    load();
+    auto& overview = named<QWidget>("Overview");
+    press(Qt::Key_0);
+    const QPoint from(pointAt(RowKind::Stream, 20'000).x(), 10);
+    const QPoint to(pointAt(RowKind::Stream, 30'000).x(), 10);
+    drag(overview, from, to);
+    EXPECT_NEAR(static_cast<double>(shown().startNs), 20'000, 400);
+    drag(overview, (from + to) / 2, (from + to) / 2 + (to - from) * 3);
+    EXPECT_NEAR(static_cast<double>(shown().endNs), 60'000, 800);
+}
+
+TEST_F(Browsing, ColoursCanFollowStreamsAndTheViewCanBeCopied) {
+    load("INSERT INTO CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL VALUES (150000, 170000, 0, 1, 8, 4, 1, 1, 1, 1, 1, 1, 1, "
+         "1)");
+    const QPoint first = pointAt(RowKind::Compute, 42'000);
+    const QPoint second = pointAt(RowKind::Compute, 51'000, 1);
+    EXPECT_EQ(colourAt(first), colourAt(second));
+    scene().setColourBy(ui::ColourBy::Stream);
+    press(Qt::Key_C, Qt::ControlModifier | Qt::ShiftModifier);
+    const QImage copied = QApplication::clipboard()->image();
+    EXPECT_EQ(copied.pixel(first), ui::colourOfNumber(7));
+    EXPECT_EQ(copied.pixel(second), ui::colourOfNumber(8));
+}
+
+TEST_F(Browsing, ABookmarkOnAnImportAsksForSaveAsAndIsKeptFromThenOn) {
+    load();
+    const auto name = [this](const QString& text) {
+        activate(*QApplication::activeModalWidget());
+        type(text);
+        press(Qt::Key_Return);
+        activate(*window);
+    };
+    click(pointAt(RowKind::Stream, 60'000));
+    chooseFile(Qt::Key_M, "first", Qt::NoModifier);
+    name("slow'; -- <b>one");
+    click(pointAt(RowKind::Stream, 20'000));
+    press(Qt::Key_M);
+    name("quick");
+    const std::string both = "quick|15000|20000;slow'; -- <b>one|40000|40000";
+    const std::string sql = "SELECT name, start_ns, duration_ns FROM bookmarks";
+    EXPECT_EQ(query("first.wgdb", sql), both);
+    chooseFile(Qt::Key_S, "second");
+    warpglass({"import", "second.wgdb", "-o", "third.wgdb"});
+    EXPECT_EQ(query("third.wgdb", sql), both);
+
+    open("third.wgdb");
+    press(Qt::Key_B, Qt::ShiftModifier);
+    EXPECT_EQ(document().range(), (TimeSpan{40'000, 80'000}));
+    press(Qt::Key_Delete);
+    EXPECT_EQ(query("third.wgdb", sql), "quick|15000|20000");
+}
+
+TEST_F(Browsing, TheKeySheetListsTheKeys) {
+    load();
+    std::string text;
+    for (const QTextBrowser* sheet : openDialog(Qt::Key_Question, Qt::NoModifier).findChildren<QTextBrowser*>()) {
+        text += sheet->toPlainText().toStdString();
+    }
+    EXPECT_THAT(text, testing::AllOf(HasSubstr("Ctrl+wheel"), HasSubstr("Undo Zoom"), HasSubstr("Next Match")));
 }
 
 TEST_F(Browsing, NamesFromATraceStayText) {

@@ -13,6 +13,9 @@
 #include <QMimeData>
 #include <QPushButton>
 #include <QTextBrowser>
+#include <sys/resource.h>
+
+#include <csignal>
 
 namespace wg::test {
 namespace {
@@ -27,27 +30,7 @@ std::string textsOf(const QWidget& parent) {
     return texts;
 }
 
-class Sessions : public Window {
-protected:
-    static QWidget& openDialog(Qt::Key key) {
-        press(key, Qt::ControlModifier);
-        activate(*QApplication::activeModalWidget());
-        return *QApplication::activeModalWidget();
-    }
-
-    /// Types a path into the file dialog that the key opens.
-    void chooseFile(Qt::Key key, const fs::path& path) {
-        openDialog(key);
-        press(Qt::Key_A, Qt::ControlModifier);
-        type(qs(fs::absolute(path)));
-        // To the field itself, past the list of completions.
-        QTest::keyClick(QApplication::activeModalWidget()->focusWidget(), Qt::Key_Return);
-        ui::settle();
-        if (QApplication::activeModalWidget() == nullptr) {
-            activate(*window);
-        }
-    }
-};
+class Sessions : public Window {};
 
 class Recording : public Sessions {
 protected:
@@ -178,10 +161,18 @@ TEST_F(Sessions, ABadFileSaysWhy) {
 TEST_F(Sessions, ASaveThatFailsSaysWhyAndKeepsTheSession) {
     writeNvprofFile("a");
     open("a");
-    chooseFile(Qt::Key_S, "/proc/kept");
+    // As on a full disk.
+    rlimit limit{};
+    getrlimit(RLIMIT_FSIZE, &limit);
+    const rlimit small{16384, limit.rlim_max};
+    std::signal(SIGXFSZ, SIG_IGN);
+    setrlimit(RLIMIT_FSIZE, &small);
+    chooseFile(Qt::Key_S, "kept");
+    setrlimit(RLIMIT_FSIZE, &limit);
+    EXPECT_THAT(listing(), testing::ElementsAre("a"));
     const auto* box = qobject_cast<QMessageBox*>(QApplication::activeModalWidget());
     ASSERT_NE(box, nullptr);
-    EXPECT_THAT(box->text().toStdString(), HasSubstr("Cannot write '/proc/kept.wgdb'"));
+    EXPECT_THAT(box->text().toStdString(), testing::ContainsRegex("Cannot write '.*/kept.wgdb'"));
     EXPECT_EQ(tab().file().filename(), "a");
 }
 

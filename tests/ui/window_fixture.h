@@ -76,6 +76,25 @@ protected:
     }
     static void type(const QString& text) { QTest::keyClicks(QApplication::focusWidget(), text); }
 
+    static QWidget& openDialog(Qt::Key key, Qt::KeyboardModifiers modifiers = Qt::ControlModifier) {
+        press(key, modifiers);
+        activate(*QApplication::activeModalWidget());
+        return *QApplication::activeModalWidget();
+    }
+
+    /// Types a path into the file dialog that the key opens.
+    void chooseFile(Qt::Key key, const fs::path& path, Qt::KeyboardModifiers modifiers = Qt::ControlModifier) {
+        openDialog(key, modifiers);
+        press(Qt::Key_A, Qt::ControlModifier);
+        type(ui::qs(fs::absolute(path)));
+        // To the field itself, past the list of completions.
+        QTest::keyClick(QApplication::activeModalWidget()->focusWidget(), Qt::Key_Return);
+        ui::settle();
+        if (QApplication::activeModalWidget() == nullptr) {
+            activate(*window);
+        }
+    }
+
     void click(QPoint point) const {
         view().setFocus();
         QTest::mouseClick(view().viewport(), Qt::LeftButton, {}, point);

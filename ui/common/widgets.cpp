@@ -9,11 +9,13 @@
 #include <QHeaderView>
 #include <QLabel>
 #include <QLineEdit>
+#include <QMenu>
 #include <QMessageBox>
 #include <QPushButton>
 #include <QStyle>
 #include <QTableView>
 #include <QToolBar>
+#include <QToolButton>
 
 namespace wg::ui {
 namespace {
@@ -70,6 +72,16 @@ QToolBar* panelToolBar() {
     auto* bar = new QToolBar;
     bar->setIconSize({16, 16});
     return bar;
+}
+
+void addMenuButton(QToolBar& bar, QMenu& menu, const QString& iconName) {
+    auto* button = new QToolButton;
+    button->setIcon(icon(iconName));
+    button->setToolTip(menu.menuAction()->iconText());
+    button->setAccessibleName(button->toolTip());
+    button->setMenu(&menu);
+    button->setPopupMode(QToolButton::InstantPopup);
+    bar.addWidget(button);
 }
 
 void setUpTable(QTableView& table) {

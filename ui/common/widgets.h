@@ -6,6 +6,7 @@
 
 class QLabel;
 class QLineEdit;
+class QMenu;
 class QPushButton;
 class QTableView;
 class QToolBar;
@@ -18,6 +19,7 @@ QLabel* plainLabel(const QString& text = {}, const char* role = "");
 QLabel* headingLabel(const QString& text, double scale);
 QLineEdit* filterField(const QString& placeholder);
 QToolBar* panelToolBar();
+void addMenuButton(QToolBar& bar, QMenu& menu, const QString& iconName);
 /// Gives a table its look, and Ctrl+C for the selected rows.
 void setUpTable(QTableView& table);
 /// Shows a field as wrong, or as right again.

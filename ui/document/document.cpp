@@ -1,9 +1,21 @@
 #include "ui/document/document.h"
 
+#include "core/launch/installation.h"
+#include "ui/common/text.h"
+
+#include <QFileInfo>
+
 namespace wg::ui {
 
 Document::Document(SessionPtr session)
-    : m_session(std::move(session)), m_summary(summarise(*m_session)), m_reader(makeReader()), m_saver(makeReader()) {}
+    : m_session(std::move(session)), m_summary(summarise(*m_session)), m_bookmarks(m_session->bookmarks),
+      m_reader(makeReader()), m_rangeReader(makeReader()), m_saver(makeReader()) {
+    const QFileInfo file(qs(m_session->sourcePath));
+    if (!m_session->isImported() && file != QFileInfo(qs(installation::demoSession())) && file.isWritable() &&
+        QFileInfo(file.path()).isWritable()) {
+        m_ownFile = m_session->sourcePath;
+    }
+}
 
 ReaderQueue Document::makeReader() {
     return {m_session, [this](const QString& message) { Q_EMIT failed(message); }};
@@ -42,15 +54,36 @@ void Document::deselectEvent() {
 void Document::saveAs(const std::filesystem::path& output, const Progress& progress,
                       const std::function<void(const QString&)>& done) {
     m_saver.post(
-        [output, progress](SessionReader& reader) {
+        [output, progress, bookmarks = m_bookmarks](SessionReader& reader) {
             try {
-                reader.saveAs(output, true, progress);
+                reader.saveAs(output, bookmarks, progress);
                 return QString();
             } catch (const std::exception& failure) {
                 return QString::fromUtf8(failure.what());
             }
         },
-        done);
+        [this, output, done](const QString& failure) {
+            m_ownFile = failure.isEmpty() ? output : m_ownFile;
+            done(failure);
+        });
+}
+
+void Document::whenSaved(const std::function<void()>& then) {
+    if (m_ownFile.empty()) {
+        Q_EMIT saveNeeded(then);
+    } else {
+        then();
+    }
+}
+
+void Document::editBookmarks(const std::optional<Bookmark>& removed, const std::optional<Bookmark>& added) {
+    // On the GUI thread: it is one small write, and quitting straight afterwards must not lose it.
+    try {
+        m_bookmarks = wg::editBookmarks(m_ownFile, removed, added);
+        Q_EMIT bookmarksChanged();
+    } catch (const Error& error) {
+        Q_EMIT failed(tr("%1 The bookmark was not saved; Save As makes a copy that can take it.").arg(error.what()));
+    }
 }
 
 void Document::selectName(NameId name) {
@@ -77,9 +110,42 @@ void Document::setHighlight(std::vector<bool> names) {
 }
 
 void Document::selectRange(std::optional<TimeSpan> range) {
-    if (std::exchange(m_range, range) != range) {
-        Q_EMIT rangeChanged();
+    const std::optional<TimeSpan> followed = followedRange();
+    if (std::exchange(m_range, range) == range) {
+        return;
     }
+    summariseSelectedRange();
+    Q_EMIT rangeChanged();
+    if (followed != followedRange()) {
+        Q_EMIT followedRangeChanged();
+    }
+}
+
+void Document::summariseSelectedRange() {
+    const auto show = [this](std::optional<RangeSummary> summary) {
+        m_rangeSummary = std::move(summary);
+        Q_EMIT rangeSummaryChanged();
+    };
+    m_rangeReader.cancelAll();
+    if (!m_range || m_range->durationNs() == 0) {
+        show(std::nullopt);
+        return;
+    }
+    m_rangeReader.post([range = *m_range](SessionReader& reader) { return summariseRange(reader, range); },
+                       [this, show](const RangeSummary& totals) {
+                           m_rangeReader.post([totals](SessionReader& reader) { return withSpread(reader, totals); },
+                                              show);
+                           show(totals);
+                       });
+}
+
+std::optional<TimeSpan> Document::followedRange() const {
+    return m_followsRange && m_range && m_range->durationNs() > 0 ? m_range : std::nullopt;
+}
+
+void Document::setFollowsRange(bool follows) {
+    m_followsRange = follows;
+    Q_EMIT followedRangeChanged();
 }
 
 } // namespace wg::ui

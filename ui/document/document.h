@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/analysis/event_details.h"
-#include "core/analysis/summary.h"
+#include "core/analysis/range_summary.h"
 #include "ui/document/reader_queue.h"
 
 namespace wg::ui {
@@ -31,12 +31,20 @@ public:
     [[nodiscard]] const std::vector<bool>& highlight() const { return m_highlight; }
     [[nodiscard]] std::optional<TimeSpan> range() const { return m_range; }
 
+    /// Of the selected range, or for a moment of the one before it.
+    [[nodiscard]] const std::optional<RangeSummary>& rangeSummary() const { return m_rangeSummary; }
+    [[nodiscard]] bool followsRange() const { return m_followsRange; }
+    /// The range that tables keep to, if any.
+    [[nodiscard]] std::optional<TimeSpan> followedRange() const;
+    [[nodiscard]] const std::vector<Bookmark>& bookmarks() const { return m_bookmarks; }
+
     void selectEvent(EventId id, Reveal reveal);
     /// `find` runs off the GUI thread. If it finds nothing, the selection stays.
     void selectFound(Finder find, Reveal reveal);
     /// Highlights all events of that name.
     void selectName(NameId name);
     void selectRange(std::optional<TimeSpan> range);
+    void setFollowsRange(bool follows);
     void setHighlight(std::vector<bool> names);
     void deselectEvent();
 
@@ -44,16 +52,26 @@ public:
     void saveAs(const std::filesystem::path& output, const Progress& progress,
                 const std::function<void(const QString&)>& done);
 
+    /// Runs `then` once the session has a file of the user's own, asking for one first if need be.
+    void whenSaved(const std::function<void()>& then);
+    /// Call it from `whenSaved`.
+    void editBookmarks(const std::optional<Bookmark>& removed, const std::optional<Bookmark>& added);
+
 Q_SIGNALS:
     void selectionChanged();
     void revealRequested();
     void focusedNameChanged();
     void highlightChanged();
     void rangeChanged();
+    void rangeSummaryChanged();
+    void followedRangeChanged();
+    void bookmarksChanged();
+    void saveNeeded(const std::function<void()>& then);
     void failed(const QString& message);
 
 private:
     void focusName(NameId name);
+    void summariseSelectedRange();
 
     SessionPtr m_session;
     Summary m_summary;
@@ -61,7 +79,13 @@ private:
     std::optional<NameId> m_focusedName;
     std::vector<bool> m_highlight;
     std::optional<TimeSpan> m_range;
+    std::optional<RangeSummary> m_rangeSummary;
+    bool m_followsRange = true;
+    std::vector<Bookmark> m_bookmarks;
+    /// Where bookmarks go; empty for an import, the demo or a read-only file.
+    std::filesystem::path m_ownFile;
     ReaderQueue m_reader;
+    ReaderQueue m_rangeReader;
     ReaderQueue m_saver;
 };
 

@@ -1,6 +1,7 @@
 #include "ui/panels/events_panel.h"
 
 #include "ui/common/text.h"
+#include "ui/panels/range_switch.h"
 
 #include <QComboBox>
 #include <QHeaderView>
@@ -36,6 +37,8 @@ EventsPanel::EventsPanel(Document& document)
         requery();
     });
     connect(m_table.horizontalHeader(), &QHeaderView::sortIndicatorChanged, this, &EventsPanel::requery);
+    connect(&document, &Document::followedRangeChanged, this, &EventsPanel::requery);
+    connect(&m_model, &EventsModel::modelReset, this, &EventsPanel::describeList);
     connect(&m_model, &EventsModel::listChanged, this, &EventsPanel::describeList);
     requery();
 }
@@ -58,6 +61,7 @@ QToolBar* EventsPanel::makeToolBar() {
     QToolBar* bar = panelToolBar();
     bar->addWidget(m_kinds);
     bar->addWidget(m_filter);
+    bar->addAction(rangeSwitch(m_document, this));
     bar->addWidget(m_count);
     return bar;
 }
@@ -73,13 +77,14 @@ void EventsPanel::requery() {
     const QHeaderView& header = *m_table.horizontalHeader();
     m_model.setQuery({m_kinds->currentData().toULongLong(), m_name ? "" : m_filter->text().toStdString(), m_name,
                       EventsModel::orderOf(header.sortIndicatorSection()),
-                      header.sortIndicatorOrder() == Qt::DescendingOrder});
+                      header.sortIndicatorOrder() == Qt::DescendingOrder, m_document.followedRange()});
 }
 
 void EventsPanel::describeList() {
     const MaybeInt size = m_model.listSize();
     const std::int64_t all = m_document.session().index.events;
-    m_count->setText(size ? tr("%1 of %2").arg(countText(*size), countText(all)) : tr("Sorting…"));
+    m_count->setText(size == 0 || m_model.rowCount() > 0 ? tr("%1 of %2").arg(countText(*size), countText(all))
+                                                         : tr("Sorting…"));
     if (size) {
         m_pages->setCurrentIndex(*size > 0 ? 0 : 1);
     }
@@ -89,6 +94,7 @@ void EventsPanel::describeList() {
         m_placeholder->explain(tr("No event matches."), tr("Show All Events"), [this] {
             m_kinds->setCurrentIndex(0);
             m_filter->clear();
+            m_document.setFollowsRange(!m_document.range() && m_document.followsRange());
         });
     }
 }

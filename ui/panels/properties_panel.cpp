@@ -24,6 +24,7 @@ PropertiesPanel::PropertiesPanel(Document& document) : m_document(document) {
     setAccessibleName(tr("Properties"));
     connect(&document, &Document::selectionChanged, this, &PropertiesPanel::refresh);
     connect(&document, &Document::rangeChanged, this, &PropertiesPanel::refresh);
+    connect(&document, &Document::rangeSummaryChanged, this, &PropertiesPanel::refresh);
     connect(&Theme::current(), &Theme::changed, this, &PropertiesPanel::refresh);
     refresh();
 }
@@ -42,6 +43,13 @@ void PropertiesPanel::refresh() {
     finish();
 }
 
+void PropertiesPanel::describeTotals(const Totals& totals) {
+    addFact(tr("Kernels"), tr("%1, taking %2").arg(countText(totals.kernels), durationText(totals.kernelNs)));
+    addFact(tr("Copies"), tr("%1, moving %2").arg(countText(totals.memcpys), bytesText(totals.memcpyBytes)));
+    addFact(tr("API calls"), countText(totals.apiCalls));
+    addFact(tr("Ranges"), countText(totals.ranges));
+}
+
 void PropertiesPanel::describeSession() {
     const Catalog& catalog = m_document.catalog();
     const SessionInfo& info = catalog.info;
@@ -50,10 +58,7 @@ void PropertiesPanel::describeSession() {
     addFact(tr("Wall time"), durationText(totals.wallNs));
     addFact(tr("GPU busy"),
             tr("%1 (%2)").arg(durationText(totals.gpuBusyNs), shareText(shareOf(totals.gpuBusyNs, totals.wallNs))));
-    addFact(tr("Kernels"), tr("%1, taking %2").arg(countText(totals.kernels), durationText(totals.kernelNs)));
-    addFact(tr("Copies"), tr("%1, moving %2").arg(countText(totals.memcpys), bytesText(totals.memcpyBytes)));
-    addFact(tr("API calls"), countText(totals.apiCalls));
-    addFact(tr("Ranges"), countText(totals.ranges));
+    describeTotals(totals);
     addFact(tr("Exit status"), numberText(info.exitStatus));
     addFact(tr("Source"), oneLine(info.source));
     if (info.clockToEpochNs) {
@@ -82,6 +87,15 @@ void PropertiesPanel::describeRange(TimeSpan range) {
     addFact(tr("Duration"), durationText(range.durationNs()));
     addFact(tr("Start"), timeText(range.startNs));
     addFact(tr("End"), timeText(range.endNs));
+    if (const std::optional<RangeSummary>& inside = m_document.rangeSummary()) {
+        for (const auto& [row, busyNs] :
+             std::span(inside->deviceBusyNs).first(std::min(inside->deviceBusyNs.size(), kListedDevices))) {
+            const Track& track = m_document.catalog().track(m_document.session().index.row(row).track);
+            addFact(tr("GPU %1 busy").arg(track.device.value_or(0)),
+                    tr("%1 (%2)").arg(durationText(busyNs), shareText(shareOf(busyNs, inside->range.durationNs()))));
+        }
+        describeTotals(inside->summary.totals);
+    }
 }
 
 void PropertiesPanel::describeEvent(const EventDetails& details) {
@@ -96,6 +110,12 @@ void PropertiesPanel::describeEvent(const EventDetails& details) {
     }
     addFact(tr("Start"), timeText(event.span.startNs));
     describePartners(details);
+    for (const Projection& work : details.projections) {
+        addFact(tr("On GPU %1").arg(catalog.track(work.track).device.value_or(0)),
+                tr("%1 of work over %2; kernels: %3")
+                    .arg(durationText(work.gpuNs), durationText(work.span.durationNs()), countText(work.kernels)),
+                [this, span = work.span] { m_document.selectRange(span); });
+    }
     describeKind(details);
     addFact(tr("End"), event.span.durationNs() > 0 ? timeText(event.span.endNs) : "");
     addFact(tr("Domain"), oneLine(track.domain));

@@ -14,6 +14,7 @@ public:
 
 private:
     void refresh();
+    void describeTotals(const Totals& totals);
     void describeSession();
     void describeRange(TimeSpan range);
     void describeEvent(const EventDetails& details);

@@ -16,6 +16,8 @@ double valueOf(const SummaryRow& row, SummaryModel::Column column) {
     case SummaryModel::Min: return static_cast<double>(row.minNs);
     case SummaryModel::Max: return static_cast<double>(row.maxNs);
     case SummaryModel::Size: return static_cast<double>(row.bytes);
+    case SummaryModel::GpuTime: return static_cast<double>(row.launchedNs);
+    case SummaryModel::Kernels: return static_cast<double>(row.launchedKernels);
     default: return static_cast<double>(row.totalNs);
     }
 }
@@ -26,10 +28,11 @@ QVariant alignmentOf(int column) {
 
 } // namespace
 
-void SummaryModel::setRows(const std::vector<SummaryRow>& rows, const std::string& filter) {
+void SummaryModel::setRows(const Summary& summary, SummaryGroup group, const std::string& filter) {
     beginResetModel();
+    m_hasSpread = summary.hasSpread;
     m_rows.clear();
-    std::ranges::copy_if(rows, std::back_inserter(m_rows), [&](const SummaryRow& row) {
+    std::ranges::copy_if(summary.rows(group), std::back_inserter(m_rows), [&](const SummaryRow& row) {
         const Name& name = m_catalog.name(row.name);
         return containsIgnoringCase(name.brief, filter) || containsIgnoringCase(name.full, filter);
     });
@@ -74,6 +77,10 @@ QString SummaryModel::text(const SummaryRow& row, Column column) const {
     case Share: return shareText(row.share);
     case Calls: return countText(row.calls);
     case Size: return row.bytes > 0 ? bytesText(row.bytes) : QString();
+    case Kernels: return countText(row.launchedKernels);
+    case Median:
+    case Min:
+    case Max: return m_hasSpread ? durationText(valueOf(row, column)) : "…";
     default: return durationText(valueOf(row, column));
     }
 }
@@ -97,8 +104,8 @@ QVariant SummaryModel::data(const QModelIndex& index, int role) const {
 
 QVariant SummaryModel::headerData(int section, Qt::Orientation orientation, int role) const {
     if (orientation == Qt::Horizontal && role == Qt::DisplayRole) {
-        return QStringList{tr("Name"),   tr("Share"), tr("Total"), tr("Calls"), tr("Mean"),
-                           tr("Median"), tr("Min"),   tr("Max"),   tr("Size")}
+        return QStringList{tr("Name"), tr("Share"), tr("Total"), tr("Calls"),    tr("Mean"),   tr("Median"),
+                           tr("Min"),  tr("Max"),   tr("Size"),  tr("GPU time"), tr("Kernels")}
             .at(section);
     }
     return role == Qt::TextAlignmentRole ? alignmentOf(section) : QVariant();

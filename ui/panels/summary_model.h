@@ -11,13 +11,27 @@ class SummaryModel : public QAbstractTableModel {
     Q_OBJECT
 
 public:
-    enum Column : std::uint8_t { Title, Share, Total, Calls, Mean, Median, Min, Max, Size, ColumnCount };
+    enum Column : std::uint8_t {
+        Title,
+        Share,
+        Total,
+        Calls,
+        Mean,
+        Median,
+        Min,
+        Max,
+        Size,
+        GpuTime,
+        Kernels,
+        ColumnCount
+    };
     /// The share from 0 to 1, for drawing a bar.
     static constexpr int kShareRole = Qt::UserRole;
 
     explicit SummaryModel(const Catalog& catalog) : m_catalog(catalog) {}
 
-    void setRows(const std::vector<SummaryRow>& rows, const std::string& filter);
+    void setRows(const Summary& summary, SummaryGroup group, const std::string& filter);
+    [[nodiscard]] bool hasSpread() const { return m_hasSpread; }
     [[nodiscard]] const SummaryRow& row(int position) const { return m_rows.at(static_cast<std::size_t>(position)); }
     [[nodiscard]] std::optional<int> positionOf(NameId name) const;
 
@@ -33,6 +47,7 @@ private:
 
     const Catalog& m_catalog;
     std::vector<SummaryRow> m_rows;
+    bool m_hasSpread = true;
     Column m_sortColumn = Total;
     Qt::SortOrder m_sortOrder = Qt::DescendingOrder;
 };

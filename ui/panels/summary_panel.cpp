@@ -1,6 +1,7 @@
 #include "ui/panels/summary_panel.h"
 
 #include "ui/common/theme.h"
+#include "ui/panels/range_switch.h"
 
 #include <QActionGroup>
 #include <QHeaderView>
@@ -48,6 +49,8 @@ SummaryPanel::SummaryPanel(Document& document)
     setFocusProxy(m_table);
 
     connect(m_filter, &QLineEdit::textChanged, this, &SummaryPanel::refresh);
+    connect(&document, &Document::followedRangeChanged, this, &SummaryPanel::refresh);
+    connect(&document, &Document::rangeSummaryChanged, this, &SummaryPanel::refresh);
     connect(&m_model, &SummaryModel::modelReset, this, &SummaryPanel::markFocusedRow);
     connect(&document, &Document::selectionChanged, this, &SummaryPanel::followDocument);
     connect(&document, &Document::highlightChanged, this, &SummaryPanel::markFocusedRow);
@@ -81,6 +84,7 @@ QToolBar* SummaryPanel::makeToolBar() {
     bar->addActions(m_groups->actions());
     bar->addSeparator();
     bar->addWidget(m_filter);
+    bar->addAction(rangeSwitch(m_document, this));
     return bar;
 }
 
@@ -99,11 +103,20 @@ void SummaryPanel::setUpColumns() {
 
 void SummaryPanel::refresh() {
     m_groups->actions().at(static_cast<int>(m_group))->setChecked(true);
-    m_model.setRows(m_document.summary().rows(m_group), m_filter->text().toStdString());
+    const bool isInRange = m_document.followedRange() && m_document.rangeSummary();
+    const Summary& summary = isInRange ? m_document.rangeSummary()->summary : m_document.summary();
+    for (const int column : {SummaryModel::GpuTime, SummaryModel::Kernels}) {
+        m_table->setColumnHidden(column,
+                                 m_group != SummaryGroup::Ranges || isInRange || !m_document.session().index.gpuSpan);
+    }
+    m_model.setRows(summary, m_group, m_filter->text().toStdString());
     m_table->setColumnHidden(SummaryModel::Size, m_group != SummaryGroup::Gpu);
     m_pages->setCurrentIndex(m_model.rowCount() > 0 ? 0 : 1);
-    if (!m_document.summary().rows(m_group).empty()) {
+    if (!summary.rows(m_group).empty()) {
         m_placeholder->explain(tr("No name contains this text."), tr("Clear Filter"), [this] { m_filter->clear(); });
+    } else if (!m_document.summary().rows(m_group).empty()) {
+        m_placeholder->explain(tr("The selected range has none."), tr("Show the Whole Session"),
+                               [this] { m_document.setFollowsRange(false); });
     } else {
         m_placeholder->explain(m_group == SummaryGroup::Gpu ? tr("This session has no kernels, copies or memsets.")
                                : m_group == SummaryGroup::Api
@@ -140,7 +153,7 @@ void SummaryPanel::markFocusedRow() {
 
 void SummaryPanel::onClicked(const QModelIndex& index) {
     const SummaryRow row = m_model.row(index.row());
-    if (index.column() == SummaryModel::Min || index.column() == SummaryModel::Max) {
+    if (m_model.hasSpread() && (index.column() == SummaryModel::Min || index.column() == SummaryModel::Max)) {
         m_document.selectEvent(index.column() == SummaryModel::Min ? row.shortest : row.longest, Reveal::Yes);
     } else if (m_table->selectionModel()->selectedRows().size() == 1) {
         m_document.selectName(row.name);

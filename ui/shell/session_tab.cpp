@@ -102,6 +102,8 @@ void SessionTab::open(const SessionPtr& session) {
     m_document = std::make_unique<Document>(session);
     m_workspace = std::make_unique<Workspace>(*m_document, console);
     m_workspace->resize(size());
+    connect(m_document.get(), &Document::saveNeeded, this, &SessionTab::saveAs);
+    connect(m_document.get(), &Document::bookmarksChanged, this, [this] { standFor(m_file); });
     setCurrentIndex(addWidget(m_workspace.get()));
     setFocusProxy(m_workspace.get());
     std::exchange(m_waiting, nullptr)->deleteLater();
@@ -111,17 +113,18 @@ void SessionTab::open(const SessionPtr& session) {
     Q_EMIT changed();
 }
 
-void SessionTab::saveAs() {
-    auto* dialog = new QFileDialog(this, tr("Save As"), {}, tr("Warpglass session (*.wgdb)"));
+void SessionTab::saveAs(const std::function<void()>& then) {
+    auto* dialog = new QFileDialog(this, then ? tr("Save the Session, to Keep Bookmarks in It") : tr("Save As"), {},
+                                   tr("Warpglass session (*.wgdb)"));
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setAcceptMode(QFileDialog::AcceptSave);
     dialog->setDefaultSuffix("wgdb");
     dialog->selectFile(qs(m_file.stem()) + ".wgdb");
-    connect(dialog, &QFileDialog::fileSelected, this, [this](const QString& path) { save(pathOf(path)); });
+    connect(dialog, &QFileDialog::fileSelected, this, [this, then](const QString& path) { save(pathOf(path), then); });
     dialog->open();
 }
 
-void SessionTab::save(const std::filesystem::path& output) {
+void SessionTab::save(const std::filesystem::path& output, const std::function<void()>& then) {
     const Session& session = m_document->session();
     if (std::error_code ignored;
         session.isImported() && std::filesystem::equivalent(output, session.sourcePath, ignored)) {
@@ -143,11 +146,14 @@ void SessionTab::save(const std::filesystem::path& output) {
     connect(progress, &QProgressDialog::canceled, this, [cancel] { cancel.request_stop(); });
     m_document->saveAs(
         output, [status, cancel](Stage stage, double share) { status->reporter(cancel.get_token())(stage, share); },
-        [this, progress, output, cancel](const QString& failure) {
+        [this, progress, output, cancel, then](const QString& failure) {
             progress->deleteLater();
             if (failure.isEmpty()) {
                 standFor(output);
                 Q_EMIT changed();
+                if (then) {
+                    then();
+                }
             } else if (!cancel.stop_requested()) {
                 showError(this, failure);
             }

@@ -37,8 +37,8 @@ public:
     /// The settings that the user gave for this very tab; those stored in a file may be anybody's.
     [[nodiscard]] const std::optional<RunSettings>& ownRun() const { return m_run; }
     void stopRecording() { m_stopRecording.request_stop(); }
-    /// Asks where, then saves a copy and stands for it.
-    void saveAs();
+    /// Asks where, then saves a copy and stands for it. `then` follows if that worked.
+    void saveAs(const std::function<void()>& then = {});
 
 Q_SIGNALS:
     void changed();
@@ -49,7 +49,7 @@ private:
     void beginWaiting(const QString& heading);
     void standFor(const std::filesystem::path& file);
     void open(const SessionPtr& session);
-    void save(const std::filesystem::path& output);
+    void save(const std::filesystem::path& output, const std::function<void()>& then);
 
     std::filesystem::path m_file;
     QDateTime m_fileTime;

@@ -53,6 +53,15 @@ void OverlayPainter::paintRange(TimeSpan range, const QString& name) {
     m_painter.drawText(tag, Qt::AlignCenter, text);
 }
 
+void OverlayPainter::paintMatches(std::span<const std::int64_t> times) {
+    constexpr int kHeightPx = 5;
+    const QRect plot = m_scene.plot();
+    m_painter.setClipRect(plot.left(), 0, plot.width(), plot.top());
+    for (const std::int64_t ns : times) {
+        m_painter.fillRect(QRectF(m_scene.xOf(ns), plot.top() - kHeightPx, 1, kHeightPx), Theme::colours().warning);
+    }
+}
+
 void OverlayPainter::outline(LaneId lane, TimeSpan span, const QPen& pen) {
     const TimeSpan view = m_scene.viewport().span();
     if (span.endNs < view.startNs || span.startNs > view.endNs) {
@@ -68,10 +77,11 @@ void OverlayPainter::outline(LaneId lane, TimeSpan span, const QPen& pen) {
     }
 }
 
-std::optional<QRectF> OverlayPainter::anchorOf(const PlacedEvent& event) const {
-    const std::optional<LaneId> lane = m_scene.bestLane(event);
-    const std::optional<PlacedRow> row = lane ? m_scene.rows().place(m_scene.rows().nodeOf(lane->row)) : std::nullopt;
-    return row ? std::optional(m_scene.boxOf(*row, lane->lane, event.event.span)) : std::nullopt;
+std::optional<QRectF> OverlayPainter::anchorOf(std::span<const Placement> places) const {
+    const std::optional<Placement> place = m_scene.bestPlace(places);
+    const std::optional<PlacedRow> row =
+        place ? m_scene.rows().place(m_scene.rows().nodeOf(place->lane.row)) : std::nullopt;
+    return row ? std::optional(m_scene.boxOf(*row, place->lane.lane, place->span)) : std::nullopt;
 }
 
 void OverlayPainter::paintArrow(const QRectF& from, const QRectF& to) {
@@ -98,19 +108,26 @@ void OverlayPainter::paintArrow(const QRectF& from, const QRectF& to) {
 
 void OverlayPainter::paintSelection(const EventDetails& selection) {
     const QColor colour = Theme::colours().text;
-    const std::optional<QRectF> own = anchorOf(selection);
+    const std::optional<QRectF> own = anchorOf(selection.places);
     for (const PlacedEvent& partner :
          std::span(selection.partners).first(std::min(selection.partners.size(), kMaxPlacedPartners))) {
-        for (const LaneId lane : partner.lanes) {
-            outline(lane, partner.event.span, QPen(colour, 1));
+        for (const Placement& place : partner.places) {
+            outline(place.lane, place.span, QPen(colour, 1));
         }
-        if (const std::optional<QRectF> other = anchorOf(partner); own && other) {
+        if (const std::optional<QRectF> other = anchorOf(partner.places); own && other) {
             const bool isCall = !isGpuWork(selection.event.kind) && isGpuWork(partner.event.kind);
             paintArrow(isCall ? *own : *other, isCall ? *other : *own);
         }
     }
-    for (const LaneId lane : selection.lanes) {
-        outline(lane, selection.event.span, QPen(colour, 2, Qt::SolidLine, Qt::SquareCap, Qt::MiterJoin));
+    for (const Placement& place : selection.places) {
+        outline(place.lane, place.span, QPen(colour, 2, Qt::SolidLine, Qt::SquareCap, Qt::MiterJoin));
+    }
+    // A range's first place is on its thread, and the others are over its GPU work.
+    for (std::size_t other = 1; !selection.projections.empty() && other < selection.places.size(); ++other) {
+        const std::optional<QRectF> from = anchorOf({selection.places.data(), 1});
+        if (const std::optional<QRectF> to = anchorOf({&selection.places[other], 1}); from && to) {
+            paintArrow(*from, *to);
+        }
     }
 }
 
@@ -125,6 +142,9 @@ QStringList OverlayPainter::describe(const Session& session, const Hit& hit) {
     lines << (hit.bar.kind == EventKind::Mark ? Wording::kind(hit.bar.kind)
                                               : Wording::kind(hit.bar.kind) + " · " + duration)
           << tr("Starts at %1").arg(timeText(hit.bar.span.startNs));
+    if (session.index.row(hit.lane.row).kind == RowKind::GpuRanges) {
+        lines[1] = tr("The GPU work of this range spans %1").arg(duration);
+    }
     if (hit.events > 1) {
         lines << tr("The longest of %1 events here, %2 busy").arg(countText(hit.events), shareText(hit.busyShare));
     }

@@ -15,6 +15,7 @@ public:
     OverlayPainter(const TimelineScene& scene, QPainter& painter);
 
     void paintRange(TimeSpan range, const QString& name = {});
+    void paintMatches(std::span<const std::int64_t> times);
     /// Outlines the event on each of its rows, and joins a call to its GPU work.
     void paintSelection(const EventDetails& selection);
     void paintHover(const Hit& hit, QPointF pointer);
@@ -24,7 +25,7 @@ public:
 
 private:
     void outline(LaneId lane, TimeSpan span, const QPen& pen);
-    [[nodiscard]] std::optional<QRectF> anchorOf(const PlacedEvent& event) const;
+    [[nodiscard]] std::optional<QRectF> anchorOf(std::span<const Placement> places) const;
     void paintArrow(const QRectF& from, const QRectF& to);
 
     const TimelineScene& m_scene;

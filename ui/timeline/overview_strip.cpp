@@ -15,7 +15,8 @@ constexpr int kPaddingPx = 4;
 
 } // namespace
 
-OverviewStrip::OverviewStrip(TimelineScene& scene) : m_scene(scene), m_tiles(scene.document()) {
+OverviewStrip::OverviewStrip(TimelineScene& scene)
+    : m_scene(scene), m_tiles(scene.document()), m_matches(scene.document()) {
     setAccessibleName(tr("Overview"));
     setFixedHeight(scene.lineHeightPx() * 7 / 4);
     setFont(scene.font());
@@ -27,6 +28,7 @@ OverviewStrip::OverviewStrip(TimelineScene& scene) : m_scene(scene), m_tiles(sce
     }
     connect(&scene, &TimelineScene::changed, this, qOverload<>(&QWidget::update));
     connect(&scene.document(), &Document::rangeChanged, this, qOverload<>(&QWidget::update));
+    connect(&m_matches, &MatchMarks::changed, this, qOverload<>(&QWidget::update));
     connect(&m_tiles, &TileCache::arrived, this, [this] {
         m_load = {};
         update();
@@ -92,6 +94,9 @@ void OverviewStrip::paintEvent(QPaintEvent* /*event*/) {
     painter.fillRect(QRectF(window.right(), 0, width() - window.right(), height()), veil);
     if (const std::optional<TimeSpan> range = m_scene.document().range()) {
         painter.fillRect(boxOf(*range).adjusted(0, height() - 6, 0, 0), theme.text);
+    }
+    for (const std::int64_t ns : m_matches.timesFor(wholeSession())) {
+        painter.fillRect(QRectF(boxOf({ns, ns}).left(), 1, 1, kPaddingPx), theme.warning);
     }
     painter.setPen(theme.accent);
     painter.drawRect(window);

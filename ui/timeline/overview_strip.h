@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ui/timeline/match_marks.h"
 #include "ui/timeline/timeline_scene.h"
 
 #include <QWidget>
@@ -38,6 +39,7 @@ private:
     std::vector<RowId> m_busyRows;
     /// Its own, so that browsing never evicts these tiles.
     TileCache m_tiles;
+    MatchMarks m_matches;
     QImage m_load;
     std::optional<Press> m_press;
 };

@@ -23,7 +23,8 @@ RowLayout::RowLayout(const Session& session, int laneHeightPx)
             m_nodeOfRow[indexOf(*id)] = node;
             const Row& row = m_index.row(*id);
             m_states[node].isExpanded =
-                row.lanes <= (row.kind == RowKind::Ranges ? kMostOpenRangeLanes : kSqueezedLanes);
+                row.lanes <=
+                (row.kind == RowKind::Ranges || row.kind == RowKind::GpuRanges ? kMostOpenRangeLanes : kSqueezedLanes);
         }
     }
     arrange();

@@ -10,6 +10,7 @@ QString RowTitles::rowTitle(const Catalog& catalog, const Row& row) {
     const QString domain = track.domain.empty() ? "" : " · " + oneLine(track.domain);
     switch (row.kind) {
     case RowKind::Ranges: return tr("NVTX ranges") + domain;
+    case RowKind::GpuRanges: return tr("NVTX ranges on the GPU");
     case RowKind::Marks: return tr("NVTX marks") + domain;
     case RowKind::RuntimeApi: return tr("Runtime API");
     case RowKind::DriverApi: return tr("Driver API");

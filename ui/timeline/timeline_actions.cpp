@@ -9,7 +9,6 @@
 #include <QClipboard>
 #include <QFileDialog>
 #include <QSaveFile>
-#include <QToolButton>
 
 namespace wg::ui {
 namespace {
@@ -78,6 +77,7 @@ void TimelineActions::addViewActions() {
 
 void TimelineActions::addSelectionActions() {
     beginGroup(tr("&Select"));
+    m_selectMenu = m_groups.back();
     add(tr("Previous Event in Row"), {Qt::Key_Comma}, [this] { step(Direction::Earlier); });
     add(tr("Next Event in Row"), {Qt::Key_Period}, [this] { step(Direction::Later); });
     add(tr("Go to Launching Call"), {Qt::Key_BracketLeft}, [this] { followLaunch(false); });
@@ -85,6 +85,8 @@ void TimelineActions::addSelectionActions() {
     m_groups.back()->addSeparator();
     add(tr("Start Range Here"), {Qt::Key_I}, [this] { setRangeEdge(true); });
     add(tr("End Range Here"), {Qt::Key_O}, [this] { setRangeEdge(false); });
+    add(tr("Switch Tables between Range and Session"), {Qt::Key_T},
+        [this] { m_document.setFollowsRange(!m_document.followsRange()); });
     add(tr("Clear Selection"), {Qt::Key_Escape}, [this] { clear(); });
 }
 
@@ -134,9 +136,7 @@ void TimelineActions::addColourActions() {
 
 void TimelineActions::fill(QToolBar& bar) const {
     bar.addActions(m_toolActions);
-    bar.addAction(m_colourMenu->menuAction());
-    qobject_cast<QToolButton*>(bar.widgetForAction(m_colourMenu->menuAction()))
-        ->setPopupMode(QToolButton::InstantPopup);
+    addMenuButton(bar, *m_colourMenu, "palette");
 }
 
 void TimelineActions::showMenu(QPoint globalPosition) {
@@ -153,8 +153,7 @@ void TimelineActions::showMenu(QPoint globalPosition) {
 }
 
 void TimelineActions::fit() {
-    const TimeSpan otherwise =
-        m_document.selection() ? m_document.selection()->event.span : mainGpuSpan(m_document.session().index);
+    const TimeSpan otherwise = m_scene.selectedSpan().value_or(mainGpuSpan(m_document.session().index));
     m_scene.frame(m_document.range().value_or(otherwise));
 }
 
@@ -168,11 +167,13 @@ void TimelineActions::step(Direction direction) {
     Bar pivot{{focusNs, kMaxSessionNs}};
     std::optional<std::uint32_t> lane;
     if (const std::optional<EventDetails>& selection = m_document.selection()) {
-        pivot = barOf(selection->event, selection->event.id);
-        // Among nested ranges, the next one is the next at the same depth.
-        const auto own = std::ranges::find(selection->lanes, row, &LaneId::row);
-        if (own != selection->lanes.end() && isAnnotation(pivot.kind)) {
-            lane = own->lane;
+        pivot = {selection->event.span, selection->event.id};
+        for (const Placement& place : selection->places) {
+            // Among nested ranges, the next one is the next at the same depth.
+            if (place.lane.row == row && isAnnotation(selection->event.kind)) {
+                pivot.span = place.span;
+                lane = place.lane.lane;
+            }
         }
     }
     m_document.selectFound(
@@ -187,13 +188,14 @@ void TimelineActions::followLaunch(bool towardsGpu) {
     const std::optional<EventDetails>& selection = m_document.selection();
     if (selection && !selection->partners.empty() && isGpuWork(selection->partners.front().event.kind) == towardsGpu) {
         m_document.selectEvent(selection->partners.front().event.id, Reveal::Yes);
+    } else if (selection && selection->event.kind == EventKind::Range && selection->places.size() > 1) {
+        m_scene.reveal(towardsGpu ? std::span(selection->places).subspan(1) : std::span(selection->places).first(1));
     }
 }
 
 void TimelineActions::setRangeEdge(bool isStart) {
-    const std::optional<EventDetails>& selection = m_document.selection();
     const std::int64_t focusNs = m_scene.nsAt(m_view.focusX());
-    const TimeSpan here = selection ? selection->event.span : TimeSpan{focusNs, focusNs};
+    const TimeSpan here = m_scene.selectedSpan().value_or(TimeSpan{focusNs, focusNs});
     const TimeSpan old = m_document.range().value_or(here);
     m_document.selectRange(isStart ? TimeSpan{here.startNs, old.endNs > here.startNs ? old.endNs : here.endNs}
                                    : TimeSpan{old.startNs < here.endNs ? old.startNs : here.startNs, here.endNs});

@@ -16,6 +16,7 @@ public:
 
     /// Each a menu of its own.
     [[nodiscard]] const std::vector<QMenu*>& groups() const { return m_groups; }
+    [[nodiscard]] QMenu& selectMenu() const { return *m_selectMenu; }
     void fill(QToolBar& bar) const;
 
 private:
@@ -45,6 +46,7 @@ private:
     std::vector<QMenu*> m_groups;
     QList<QAction*> m_toolActions;
     QList<QAction*> m_menuActions;
+    QMenu* m_selectMenu = nullptr;
     QMenu* m_colourMenu = nullptr;
 };
 

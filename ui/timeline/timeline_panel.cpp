@@ -1,6 +1,7 @@
 #include "ui/timeline/timeline_panel.h"
 
 #include "ui/common/widgets.h"
+#include "ui/timeline/search_bar.h"
 
 #include <QApplication>
 #include <QBoxLayout>
@@ -17,9 +18,11 @@ QFont timelineFont() {
 } // namespace
 
 TimelinePanel::TimelinePanel(Document& document)
-    : m_scene(document, timelineFont()), m_overview(m_scene), m_view(m_scene), m_actions(m_view) {
+    : m_scene(document, timelineFont()), m_overview(m_scene), m_view(m_scene), m_actions(m_view), m_bookmarks(m_view) {
     QToolBar* bar = panelToolBar();
     m_actions.fill(*bar);
+    addMenuButton(*bar, m_bookmarks, "bookmark");
+    (new SearchBar(m_view, *bar, m_actions.selectMenu()))->setParent(this);
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
     layout->setSpacing(0);
@@ -27,6 +30,12 @@ TimelinePanel::TimelinePanel(Document& document)
     layout->addWidget(&m_overview);
     layout->addWidget(&m_view);
     setFocusProxy(&m_view);
+}
+
+std::vector<QMenu*> TimelinePanel::menus() {
+    std::vector<QMenu*> all = m_actions.groups();
+    all.push_back(&m_bookmarks);
+    return all;
 }
 
 } // namespace wg::ui

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ui/timeline/bookmark_menu.h"
 #include "ui/timeline/overview_strip.h"
 #include "ui/timeline/timeline_actions.h"
 
@@ -12,13 +13,14 @@ class TimelinePanel : public QWidget {
 public:
     explicit TimelinePanel(Document& document);
 
-    [[nodiscard]] const std::vector<QMenu*>& menus() const { return m_actions.groups(); }
+    std::vector<QMenu*> menus();
 
 private:
     TimelineScene m_scene;
     OverviewStrip m_overview;
     TimelineView m_view;
     TimelineActions m_actions;
+    BookmarkMenu m_bookmarks;
 };
 
 } // namespace wg::ui

@@ -25,7 +25,7 @@ TimelineScene::TimelineScene(Document& document, const QFont& font)
     connect(&m_tiles, &TileCache::arrived, this, &TimelineScene::changed);
     connect(&document, &Document::highlightChanged, this, &TimelineScene::changed);
     connect(&document, &Document::selectionChanged, this, &TimelineScene::followSelection);
-    connect(&document, &Document::revealRequested, this, [this] { reveal(*m_document.selection()); });
+    connect(&document, &Document::revealRequested, this, [this] { reveal(m_document.selection()->places); });
 }
 
 QRect TimelineScene::plot() const {
@@ -78,8 +78,9 @@ std::optional<Hit> TimelineScene::hit(QPointF point) {
     return column ? std::optional(Hit{lane, *column->bar, column->starts, column->fill}) : std::nullopt;
 }
 
-std::optional<LaneId> TimelineScene::bestLane(const PlacedEvent& event) const {
-    const auto merit = [this](LaneId lane) {
+std::optional<Placement> TimelineScene::bestPlace(std::span<const Placement> places) const {
+    const auto merit = [this](const Placement& place) {
+        const LaneId lane = place.lane;
         const std::size_t node = m_rows.nodeOf(lane.row);
         const std::optional<PlacedRow> row = m_rows.place(node);
         const bool isDrawn = row && row->node == node && lane.lane < row->lanes;
@@ -88,7 +89,13 @@ std::optional<LaneId> TimelineScene::bestLane(const PlacedEvent& event) const {
         const RowKind kind = m_document.session().index.row(lane.row).kind;
         return std::tuple(isInView, isDrawn, node == m_currentNode, kind != RowKind::Kernel, kind == RowKind::Stream);
     };
-    return event.lanes.empty() ? std::nullopt : std::optional(std::ranges::max(event.lanes, {}, merit));
+    return places.empty() ? std::nullopt : std::optional(std::ranges::max(places, {}, merit));
+}
+
+std::optional<TimeSpan> TimelineScene::selectedSpan() const {
+    const std::optional<EventDetails>& selection = m_document.selection();
+    const std::optional<Placement> place = selection ? bestPlace(selection->places) : std::nullopt;
+    return place ? std::optional(place->span) : std::nullopt;
 }
 
 void TimelineScene::remember(bool isPartOfBurst) {
@@ -148,8 +155,12 @@ void TimelineScene::centreOn(std::int64_t ns) {
     Q_EMIT changed();
 }
 
-void TimelineScene::reveal(const PlacedEvent& event) {
-    const TimeSpan span = event.event.span;
+void TimelineScene::reveal(std::span<const Placement> places) {
+    const std::optional<Placement> place = bestPlace(places);
+    if (!place) {
+        return;
+    }
+    const TimeSpan span = place->span;
     const TimeSpan view = m_viewport.span();
     const bool isTooSmall = span.durationNs() > 0 && span.durationNs() < view.durationNs() / kRevealedShareOfView &&
                             static_cast<double>(span.durationNs()) < kWellSeenPx * m_pixelRatio * m_viewport.nsPerPx();
@@ -160,12 +171,11 @@ void TimelineScene::reveal(const PlacedEvent& event) {
         remember(false);
         centreOn(span.startNs + std::min(span.durationNs(), view.durationNs() / 2) / 2);
     }
-    if (const std::optional<LaneId> lane = bestLane(event)) {
-        if (!m_rows.isPinned(m_rows.nodeOf(lane->row))) {
-            m_rows.uncover(*lane);
-        }
-        scrollToLane(m_rows.nodeOf(lane->row), lane->lane);
+    const std::size_t node = m_rows.nodeOf(place->lane.row);
+    if (!m_rows.isPinned(node)) {
+        m_rows.uncover(place->lane);
     }
+    scrollToLane(node, place->lane.lane);
 }
 
 void TimelineScene::scrollToLane(std::size_t node, std::uint32_t lane) {
@@ -185,8 +195,8 @@ void TimelineScene::setCurrentNode(std::optional<std::size_t> node) {
 
 void TimelineScene::followSelection() {
     const std::optional<EventDetails>& selection = m_document.selection();
-    if (const std::optional<LaneId> lane = selection ? bestLane(*selection) : std::nullopt) {
-        setCurrentNode(m_rows.nodeOf(lane->row));
+    if (const std::optional<Placement> place = selection ? bestPlace(selection->places) : std::nullopt) {
+        setCurrentNode(m_rows.nodeOf(place->lane.row));
     }
 }
 

@@ -45,8 +45,11 @@ public:
     /// Of a bar in a placed row; never narrower than a pixel.
     [[nodiscard]] QRectF boxOf(const PlacedRow& row, std::uint32_t lane, TimeSpan span) const;
     std::optional<Hit> hit(QPointF point);
-    /// Of an event's lanes, the one to point at: the best that is in view, else the best that is listed.
-    [[nodiscard]] std::optional<LaneId> bestLane(const PlacedEvent& event) const;
+    /// Of an event's places, the one to point at: the best that is in view, else the best that is listed.
+    [[nodiscard]] std::optional<Placement> bestPlace(std::span<const Placement> places) const;
+
+    /// Of the selected event, at its best place.
+    [[nodiscard]] std::optional<TimeSpan> selectedSpan() const;
 
     /// Zooms and jumps can be undone; a burst of wheel steps counts as one.
     void zoom(double factor, double aboutX);
@@ -57,8 +60,8 @@ public:
     void centreOn(std::int64_t ns);
     void undoZoom();
     void redoZoom();
-    /// Moves as little as it takes for the event to be seen well.
-    void reveal(const PlacedEvent& event);
+    /// Moves as little as it takes for an event to be seen well at one of these places.
+    void reveal(std::span<const Placement> places);
 
     /// Applies `edit(RowLayout&)` and repaints.
     template <typename Edit>

@@ -19,7 +19,7 @@ constexpr double kAnglePerNotch = 120;
 
 } // namespace
 
-TimelineView::TimelineView(TimelineScene& scene) : m_scene(scene), m_rowsPainter(scene) {
+TimelineView::TimelineView(TimelineScene& scene) : m_scene(scene), m_rowsPainter(scene), m_matches(scene.document()) {
     setAccessibleName(tr("Timeline"));
     setFrameShape(QFrame::NoFrame);
     setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
@@ -33,7 +33,8 @@ TimelineView::TimelineView(TimelineScene& scene) : m_scene(scene), m_rowsPainter
 
     connect(&scene, &TimelineScene::changed, this, &TimelineView::onSceneChanged);
     connect(&Theme::current(), &Theme::changed, this, &TimelineView::onSceneChanged);
-    for (const auto signal : {&Document::selectionChanged, &Document::rangeChanged}) {
+    connect(&m_matches, &MatchMarks::changed, viewport(), qOverload<>(&QWidget::update));
+    for (const auto signal : {&Document::selectionChanged, &Document::rangeChanged, &Document::bookmarksChanged}) {
         connect(&scene.document(), signal, viewport(), qOverload<>(&QWidget::update));
     }
 }
@@ -69,8 +70,12 @@ void TimelineView::paintEvent(QPaintEvent* /*event*/) {
 
     OverlayPainter overlay(m_scene, painter);
     const Document& document = m_scene.document();
+    overlay.paintMatches(m_matches.timesFor(m_scene.viewport()));
     if (document.range()) {
         overlay.paintRange(*document.range());
+    }
+    for (const Bookmark& bookmark : document.bookmarks()) {
+        overlay.paintRange(bookmark.span, oneLine(bookmark.name));
     }
     if (document.selection()) {
         overlay.paintSelection(*document.selection());
@@ -85,8 +90,8 @@ double TimelineView::focusX() const {
     if (m_pointer && m_pointer->x() >= plot.left()) {
         return m_pointer->x();
     }
-    if (const std::optional<EventDetails>& selection = m_scene.document().selection()) {
-        const double x = (m_scene.xOf(selection->event.span.startNs) + m_scene.xOf(selection->event.span.endNs)) / 2;
+    if (const std::optional<TimeSpan> span = m_scene.selectedSpan()) {
+        const double x = (m_scene.xOf(span->startNs) + m_scene.xOf(span->endNs)) / 2;
         return x >= plot.left() && x < plot.right() ? x : plot.center().x();
     }
     return plot.center().x();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ui/timeline/match_marks.h"
 #include "ui/timeline/rows_painter.h"
 
 #include <QAbstractScrollArea>
@@ -51,6 +52,7 @@ private:
 
     TimelineScene& m_scene;
     RowsPainter m_rowsPainter;
+    MatchMarks m_matches;
     QImage m_picture;
     bool m_isPictureStale = true;
     std::optional<QPointF> m_pointer;

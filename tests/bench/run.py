@@ -1,0 +1,179 @@
+"""Measures Warpglass on synthetic traces and prints ratios taken in this one run. See docs/performance.md."""
+
+import argparse
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+WARPGLASS = ROOT / "build/bin/warpglass"
+WINDOW = ROOT / "build/bin/warpglass-gui"
+TOOL = ROOT / "build/tests/warpglass-bench"
+NVVP_TOOLS = ROOT.parent / "shared/tools"
+SHAPES = {"streams": "5,000 streams", "names": "100,000 names", "deep": "ranges 200 deep", "random": "random order",
+          "spanning": "one range over all"}
+MILLION = 1_000_000
+
+
+@dataclass(frozen=True)
+class Run:
+    seconds: float
+    peak_mib: float
+    output: str
+
+
+@dataclass(frozen=True)
+class Figures:
+    copy_s: float
+    imported: Run
+    reopened: Run
+    bytes_per_event: float
+    viewing_mib: float
+    frames: dict[str, float]
+    queries: dict[str, float]
+
+
+def run(*command: object) -> Run:
+    start = time.perf_counter()
+    with subprocess.Popen([str(word) for word in command], stdout=subprocess.PIPE, text=True) as process:
+        output = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+    if status != 0:
+        sys.exit(f"failed: {command}")
+    return Run(time.perf_counter() - start, usage.ru_maxrss / 1024, output)
+
+
+def median_of(repeats: int, work: Callable[[], Run]) -> Run:
+    runs = [work() for _ in range(repeats)]
+    return Run(statistics.median(each.seconds for each in runs), max(each.peak_mib for each in runs), runs[0].output)
+
+
+def show_window(file: Path) -> Run:
+    return run(WINDOW, file, "--screenshot", file.with_suffix(".png"), "--size", "1920x1080")
+
+
+def measure(folder: Path, events: int, shape: str) -> Figures:
+    print(f"measuring {events:,} events, {shape}", file=sys.stderr)
+    source, copy, session = (folder / f"{shape}-{events}.{ending}" for ending in ("nvprof", "copy", "wgdb"))
+    run(TOOL, "generate", source, events, shape)
+
+    def write(output: Path, *command: object) -> Run:
+        output.unlink(missing_ok=True)
+        os.sync()
+        return run(*command)
+
+    repeats = 3 if events <= MILLION or (events == 10 * MILLION and shape == "usual") else 1
+    copy_s = median_of(repeats, lambda: write(copy, TOOL, "copy", source, copy)).seconds
+    copy.unlink()
+    imported = median_of(repeats, lambda: write(session, WARPGLASS, "import", source, "-o", session))
+    source.unlink()
+    os.sync()
+    reopened = median_of(5, lambda: show_window(session))
+    frames, queries = run(TOOL, "frames", session), run(TOOL, "queries", session)
+    answers = json.loads(queries.output)
+    return Figures(copy_s, imported, reopened, session.stat().st_size / answers["events"],
+                   max(reopened.peak_mib, frames.peak_mib, queries.peak_mib), json.loads(frames.output), answers)
+
+
+def print_table(columns: dict[str, Figures]) -> None:
+    lines: dict[str, Callable[[Figures], str]] = {
+        "Import": lambda f: f"{f.imported.seconds:.2f} s",
+        "Import / plain copy": lambda f: f"{f.imported.seconds / f.copy_s:.2f}x",
+        "Reopen, to a drawn window": lambda f: f"{f.reopened.seconds * 1000:.0f} ms",
+        "Lanes in the frame": lambda f: f"{f.frames['lanes']}",
+        "Frame, median": lambda f: f"{f.frames['median'] * 1000:.1f} ms",
+        "Frame, 99th percentile": lambda f: f"{f.frames['frame'] * 1000:.1f} ms",
+        "Frame with every tile, 99th percentile": lambda f: f"{f.frames['complete'] * 1000:.0f} ms",
+        "Totals of a range, 95th percentile": lambda f: f"{f.queries['range'] * 1000:.2f} ms",
+        "Next match, 95th percentile": lambda f: f"{f.queries['search'] * 1000:.2f} ms",
+        "Filter the Events table": lambda f: f"{f.queries['filter'] * 1000:.0f} ms",
+        "Sort the Events table": lambda f: f"{f.queries['sort']:.2f} s",
+        "Peak memory, importing": lambda f: f"{f.imported.peak_mib:.0f} MiB",
+        "Peak memory, viewing": lambda f: f"{f.viewing_mib:.0f} MiB",
+        "Bytes an event": lambda f: f"{f.bytes_per_event:.1f}",
+    }
+    print("\n| | " + " | ".join(columns) + " |\n|---" + "|--:" * len(columns) + "|")
+    for title, cell in lines.items():
+        print(f"| {title} | " + " | ".join(map(cell, columns.values())) + " |")
+
+
+def print_ratios(ratios: list[tuple[str, float, str]]) -> None:
+    print("\n| Ratio | Measured | Goal |\n|---|--:|---|")
+    for title, ratio, goal in ratios:
+        print(f"| {title} | {ratio:.2f}x | {goal} |", flush=True)
+
+
+def label(events: int) -> str:
+    return f"{events // MILLION} M" if events >= MILLION else f"{events // 1000} k"
+
+
+def bench_sizes(folder: Path, largest: int) -> None:
+    sizes = {events: measure(folder, events, "usual") for events in (100_000, MILLION, 10 * MILLION, 100 * MILLION) if events <= largest}
+    print_table({label(events): figures for events, figures in sizes.items()})
+    top, name, small, million = sizes[largest], label(largest), sizes[100_000], sizes[MILLION]
+    print_ratios([
+        (f"Import, {name} / {label(largest // 10)}", top.imported.seconds / sizes[largest // 10].imported.seconds, "at most 12"),
+        (f"Reopen, {name} / 100 k", top.reopened.seconds / small.reopened.seconds, "at most 1.5"),
+        (f"Frame, {name} / 100 k", top.frames["frame"] / small.frames["frame"], "at most 2"),
+        (f"Totals of a range, {name} / 1 M", top.queries["range"] / million.queries["range"], "at most 10"),
+        (f"Next match, {name} / 1 M", top.queries["search"] / million.queries["search"], "at most 10"),
+    ])
+
+
+def bench_shapes(folder: Path) -> None:
+    pairs = {title: (measure(folder, MILLION, shape), measure(folder, 10 * MILLION, shape)) for shape, title in SHAPES.items()}
+    print_table({f"10 M, {title}": large for title, (_, large) in pairs.items()})
+    print_ratios([(f"Import, 10 M / 1 M, {title}", large.imported.seconds / small.imported.seconds, "at most 12")
+                  for title, (small, large) in pairs.items()])
+
+
+def bench_nvvp(folder: Path) -> None:
+    if not os.environ.get("NVVP_PREFIX") or not NVVP_TOOLS.exists():
+        print(f"\nnvvp is left out: it needs NVVP_PREFIX, and the scripts in {NVVP_TOOLS}.")
+        return
+    print("measuring nvvp", file=sys.stderr)
+    source = folder / "for-nvvp.nvprof"
+    run(sys.executable, NVVP_TOOLS / "make_nvprof.py", source, 10 * MILLION)
+    os.sync()
+    first, again = show_window(source), median_of(5, lambda: show_window(source))
+    nvvp = json.loads(run("bash", NVVP_TOOLS / "time_nvvp.sh", source).output)
+    if "loaded_s" not in nvvp:
+        sys.exit(f"nvvp did not load the trace: {nvvp}")
+    print(f"\n| 10 M events | Warpglass | nvvp | Ratio | Goal |\n|---|--:|--:|--:|---|")
+    for title, ours, goal in (("First open", first, 6), ("Reopen", again, 100)):
+        print(f"| {title} | {ours.seconds:.2f} s | {nvvp['loaded_s']:.1f} s | {nvvp['loaded_s'] / ours.seconds:.1f}x | at least {goal} |")
+    print(f"| Peak memory | {first.peak_mib:.0f} MiB | {nvvp['peak_rss_mib']} MiB | {nvvp['peak_rss_mib'] / first.peak_mib:.1f}x | |")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
+    parser.add_argument("--full", action="store_true", help="go up to 100 M events; needs 20 GB of disk")
+    parser.add_argument("--only", choices=("sizes", "shapes", "nvvp"))
+    parser.add_argument("--keep", type=Path, metavar="FOLDER", help="leave the sessions in this new folder, to browse")
+    options = parser.parse_args()
+    if options.keep:
+        options.keep.mkdir()
+    folder = options.keep or Path(tempfile.mkdtemp(dir=ROOT / "build"))
+    os.environ.update(XDG_CACHE_HOME=str(folder / "cache"), XDG_CONFIG_HOME=str(folder / "config"),
+                      QT_QPA_PLATFORM="offscreen", QT_LOGGING_RULES="*.warning=false")
+    parts = {"sizes": lambda: bench_sizes(folder, 100 * MILLION if options.full else 10 * MILLION),
+             "shapes": lambda: bench_shapes(folder), "nvvp": lambda: bench_nvvp(folder)}
+    try:
+        for name, part in parts.items():
+            if options.only in (None, name):
+                part()
+    finally:
+        if not options.keep:
+            shutil.rmtree(folder)
+
+
+if __name__ == "__main__":
+    main()
