@@ -24,7 +24,9 @@ std::vector<HistogramBin> emptyHistogram(const NameStats& stats, bool isLogarith
     return histogram;
 }
 
-struct Extremes {
+struct Slice {
+    /// Stands for the ordinary launches, so that the chart is not hollow between the extremes.
+    Bar first;
     Bar shortest;
     Bar longest;
 };
@@ -47,7 +49,7 @@ KernelProfile profileKernel(SessionReader& reader, const NameStats& stats) {
         }
         ++id;
     }
-    std::vector<std::optional<Extremes>> slices(kTimeSlices);
+    std::vector<std::optional<Slice>> slices(kTimeSlices);
     double squaredDeviations = 0;
     const auto visit = [&](const Bar& bar) {
         const std::int64_t durationNs = bar.span.durationNs();
@@ -57,9 +59,9 @@ KernelProfile profileKernel(SessionReader& reader, const NameStats& stats) {
         ++bin.launches;
         bin.example = bar.event;
         const double position = std::clamp(shareOf(bar.span.startNs - run->startNs, run->durationNs()), 0.0, 1.0);
-        std::optional<Extremes>& slice = slices[static_cast<std::size_t>(position * (kTimeSlices - 1))];
+        std::optional<Slice>& slice = slices[static_cast<std::size_t>(position * (kTimeSlices - 1))];
         if (!slice) {
-            slice = {bar, bar};
+            slice = {bar, bar, bar};
         } else if (durationNs < slice->shortest.span.durationNs()) {
             slice->shortest = bar;
         } else if (durationNs > slice->longest.span.durationNs()) {
@@ -71,15 +73,13 @@ KernelProfile profileKernel(SessionReader& reader, const NameStats& stats) {
     }
     profile.standardDeviationNs =
         stats.calls > 1 ? std::sqrt(squaredDeviations / static_cast<double>(stats.calls - 1)) : 0;
-    for (const std::optional<Extremes>& slice : slices) {
+    for (const std::optional<Slice>& slice : slices) {
         if (slice) {
-            profile.overTime.push_back(slice->shortest);
-            if (slice->longest != slice->shortest) {
-                profile.overTime.push_back(slice->longest);
-            }
+            profile.overTime.insert(profile.overTime.end(), {slice->first, slice->shortest, slice->longest});
         }
     }
-    std::ranges::sort(profile.overTime, {}, [](const Bar& bar) { return bar.span.startNs; });
+    std::ranges::sort(profile.overTime, {}, [](const Bar& bar) { return std::pair(bar.span.startNs, bar.event); });
+    profile.overTime.erase(std::unique(profile.overTime.begin(), profile.overTime.end()), profile.overTime.end());
     return profile;
 }
 

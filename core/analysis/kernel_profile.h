@@ -19,7 +19,7 @@ struct KernelProfile {
     /// Bins grow geometrically where the longest launch is many times the shortest.
     bool isLogarithmic = false;
     std::vector<HistogramBin> histogram;
-    /// In time order: the shortest and the longest launch of each thousandth of the kernel's run, so outliers stay.
+    /// In time order: the first, shortest and longest launch of each thousandth of the kernel's run, so outliers stay.
     std::vector<Bar> overTime;
     Launch firstLaunch;
 };

@@ -49,7 +49,7 @@ public:
         m_last = bar;
     }
 
-    const Bar& read(VarintReader& in, std::size_t nameCount) {
+    [[gnu::always_inline]] const Bar& read(VarintReader& in, std::size_t nameCount) {
         const std::uint64_t head = in.next();
         m_last.name = static_cast<NameId>(indexOf(m_last.name) + static_cast<std::size_t>(unzigzag(head >> 2U)));
         if ((head & kNewStep) != 0) {

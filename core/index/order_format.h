@@ -100,7 +100,8 @@ public:
         }
     }
 
-    void read(VarintReader& in, std::size_t nameCount, std::size_t trackCount, IndexEntry& entry) {
+    [[gnu::always_inline]] void read(VarintReader& in, std::size_t nameCount, std::size_t trackCount,
+                                     IndexEntry& entry) {
         const std::uint64_t head = in.next();
         const auto kind =
             static_cast<EventKind>(std::min<std::uint64_t>(head % (1U << kKindBits), kEventKindCount - 1));

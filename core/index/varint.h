@@ -55,6 +55,9 @@ public:
     [[nodiscard]] bool atEnd() const { return m_next == m_end; }
 
     [[gnu::always_inline]] std::uint64_t next() {
+        if (m_next != m_end && *m_next < 0x80) [[likely]] {
+            return *m_next++;
+        }
         std::uint64_t value = 0;
         for (unsigned shift = 0; shift < 64 && m_next != m_end; shift += 7) {
             const std::uint8_t byte = *m_next++;

@@ -50,7 +50,7 @@ void timeFrames(const SessionPtr& session) {
     const ui::Theme theme;
     ui::Document document(session);
     QFont font = QApplication::font();
-    font.setPixelSize(12);
+    font.setPixelSize(11);
     ui::TimelineScene scene(document, font);
     ui::TimelineView view(scene);
     view.resize(1920, 1080);
