@@ -19,6 +19,9 @@ Action defineRecord(CLI::App& command);
 Action defineImport(CLI::App& command);
 Action defineSummary(CLI::App& command);
 Action defineTrace(CLI::App& command);
+Action defineExport(CLI::App& command);
+Action defineQuery(CLI::App& command);
+Action defineNvprof(CLI::App& command);
 
 inline void addFormatOption(CLI::App& command, ReportFormat& format) {
     const auto choose = [&format](const std::string& word) {

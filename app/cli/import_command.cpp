@@ -14,7 +14,10 @@ Action defineImport(CLI::App& command) {
     const auto options = std::make_shared<Options>();
     command.description("Convert files into one session");
     command.footer("Example:\n  warpglass import rank0.nvvp rank1.nvvp -o job.wgdb");
-    command.add_option("FILE", options->inputs, "Files from nvprof or the Visual Profiler, or sessions")->required();
+    command
+        .add_option("FILE", options->inputs,
+                    "Sessions, or files from Nsight Systems, PyTorch, nvprof or the Visual Profiler")
+        ->required();
     command.add_option("-o,--output", options->output, "The session to write")->required();
     command.add_flag("-f,--force", options->force, "Replace the output if it exists");
     return [options] {

@@ -4,6 +4,7 @@
 
 #include <csignal>
 #include <cstring>
+#include <filesystem>
 
 namespace wg::cli {
 namespace {
@@ -18,6 +19,9 @@ constexpr auto kCommands = std::to_array<CommandEntry>({
     {"import", defineImport},
     {"summary", defineSummary},
     {"trace", defineTrace},
+    {"export", defineExport},
+    {"query", defineQuery},
+    {"nvprof", defineNvprof},
 });
 
 int run(std::vector<std::string> words) {
@@ -64,7 +68,11 @@ int run(std::vector<std::string> words) {
 
 int main(int argc, char** argv) try {
     std::ios::sync_with_stdio(false);
-    return wg::cli::run({argv + 1, argv + argc});
+    std::vector<std::string> words(argv + 1, argv + argc);
+    if (std::filesystem::path(argv[0]).filename() == "nvprof") {
+        words.insert(words.begin(), "nvprof");
+    }
+    return wg::cli::run(words);
 } catch (const wg::Cancelled&) {
     std::cerr << "warpglass: Cancelled. Nothing was written.\n";
     return 128 + SIGINT;

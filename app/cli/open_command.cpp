@@ -9,7 +9,7 @@ namespace wg::cli {
 Action defineOpen(CLI::App& command) {
     const auto files = std::make_shared<std::vector<std::string>>();
     command.description("Open the window, with a tab for each file");
-    command.add_option("FILE", *files, "A session, or a file from nvprof or the Visual Profiler");
+    command.add_option("FILE", *files, "A session, or any file that can be imported");
     return [files]() -> int {
         for (std::string& file : *files) {
             detectFormat(file);

@@ -1,6 +1,5 @@
 #include "app/cli/commands.h"
-#include "app/cli/terminal_progress.h"
-#include "core/launch/recorder.h"
+#include "app/cli/terminal_recording.h"
 #include "core/model/text.h"
 #include "core/report/summary_report.h"
 
@@ -40,15 +39,8 @@ RecordRequest requestOf(const Options& options) {
 }
 
 int record(const Options& options) {
-    // Ctrl+C is for the program. What it leaves must still be saved.
-    std::optional<TerminalProgress> progress(std::in_place, TerminalProgress::OnInterrupt::Ignore);
-    Recorder recorder(requestOf(options));
-    RecordHooks hooks;
-    hooks.progress = progress->callback();
-    const ExitStatus status = recorder.run(hooks);
-    progress.reset();
-
-    const SessionPtr session = loadSession(recorder.output(), recorder.output());
+    const Recording recording = recordInTerminal(requestOf(options));
+    const SessionPtr session = loadSession(recording.file, recording.file);
     if (!options.isQuiet) {
         std::cerr << '\n';
         writeSummary(std::cerr, *session, ReportFormat::Table, kSummaryRows);
@@ -56,9 +48,9 @@ int record(const Options& options) {
     }
     writeWarnings(std::cerr, *session);
     if (!options.isQuiet) {
-        std::cerr << "Saved. To see it: warpglass open " << printable(shellWords({recorder.output()})) << '\n';
+        std::cerr << "Saved. To see it: warpglass open " << printable(shellWords({recording.file})) << '\n';
     }
-    return status.asShellStatus();
+    return recording.status.asShellStatus();
 }
 
 } // namespace
@@ -86,13 +78,9 @@ Action defineRecord(CLI::App& command) {
     command.add_flag("-q,--quiet", options->isQuiet, "Print only warnings");
     command.prefix_command();
     return [options, &command] {
-        options->words = command.remaining();
-        if (!options->words.empty() && options->words.front() == "--") {
-            options->words.erase(options->words.begin());
-        } else if (!options->words.empty() && options->words.front().starts_with('-')) {
-            throw Error("'{}' is not an option of 'warpglass record'. See 'warpglass record --help'.",
-                        options->words.front());
-        }
+        options->words = programWords(command, [](const std::string& option) {
+            return Error("'{}' is not an option of 'warpglass record'. See 'warpglass record --help'.", option);
+        });
         return record(*options);
     };
 }

@@ -1,5 +1,7 @@
 #include "core/analysis/event_details.h"
 
+#include "core/index/projection_store.h"
+
 namespace wg {
 namespace {
 
@@ -17,6 +19,10 @@ bool shows(const Row& row, const Event& event, const Catalog& catalog) {
     case RowKind::Overhead: return isSameGroup && event.kind == EventKind::Overhead;
     case RowKind::Sync: return isSameGroup && event.kind == EventKind::Sync;
     case RowKind::Compute: return isSameGroup && event.kind == EventKind::Kernel;
+    case RowKind::Operators: return isSameTrack && event.kind == EventKind::Operator;
+    case RowKind::Python: return isSameTrack && event.kind == EventKind::PythonFrame;
+    case RowKind::UnifiedMemory:
+    case RowKind::Counter:
     case RowKind::Transfers:
     case RowKind::Kernel: return isSameGroup && row.name == event.name;
     case RowKind::DeviceBusy:
@@ -28,8 +34,10 @@ bool shows(const Row& row, const Event& event, const Catalog& catalog) {
 template <typename Shows>
 void addPlaces(SessionReader& reader, PlacedEvent& placed, TimeSpan span, Shows isOn) {
     for (std::uint32_t id = 0; const Row& row : reader.session().index.rows) {
-        if (const auto lane =
-                isOn(row) ? reader.findLane(static_cast<RowId>(id), placed.event.id, span.endNs) : std::nullopt) {
+        const auto rowId = static_cast<RowId>(id);
+        if (row.kind == RowKind::Counter && isOn(row)) {
+            placed.places.push_back({{rowId, 0}, span});
+        } else if (const auto lane = isOn(row) ? reader.findLane(rowId, placed.event.id, span.endNs) : std::nullopt) {
             placed.places.push_back({*lane, span});
         }
         ++id;
@@ -44,15 +52,8 @@ PlacedEvent place(SessionReader& reader, const StoredEvent& event) {
 
 void addProjections(SessionReader& reader, EventDetails& details) {
     const Catalog& catalog = reader.session().catalog;
-    Statement found = reader.database().prepare(
-        "SELECT track, start_ns, span_ns, gpu_ns, kernels FROM wg_index_projections WHERE event = ?");
-    for (found.with(details.event.id); found.step();) {
-        const auto startNs = found.id<std::int64_t>(1, kMaxSessionNs);
-        const Projection& work =
-            details.projections.emplace_back(Projection{found.id<TrackId>(0, catalog.tracks.size()),
-                                                        {startNs, startNs + found.id<std::int64_t>(2, kMaxSessionNs)},
-                                                        found.integer(3),
-                                                        found.integer(4)});
+    details.projections = readProjections(reader.database(), catalog, details.event);
+    for (const Projection& work : details.projections) {
         const Track& stream = catalog.track(work.track);
         addPlaces(reader, details, work.span, [&](const Row& row) {
             return row.kind == RowKind::GpuRanges && catalog.track(row.track).process == stream.process &&
@@ -79,7 +80,7 @@ EventDetails describeEvent(SessionReader& reader, EventId id) {
 }
 
 MaybeInt bytesOf(const Event& event) {
-    return isGpuWork(event.kind) ? event.value : std::nullopt;
+    return hasBytes(event.kind) ? event.value : std::nullopt;
 }
 
 std::optional<double> bytesPerSecond(const Event& event) {

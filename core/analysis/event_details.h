@@ -25,7 +25,7 @@ struct EventDetails : PlacedEvent {
     std::vector<PlacedEvent> partners;
     /// For GPU work: from the start of its call to its own start.
     MaybeInt launchLatencyNs;
-    /// For a range: what it launched on each device.
+    /// For a range or an operator: what it launched on each device.
     std::vector<Projection> projections;
 };
 
@@ -35,7 +35,7 @@ EventDetails describeEvent(SessionReader& reader, EventId id);
 
 /// Of a copy or memset.
 std::optional<double> bytesPerSecond(const Event& event);
-/// Of a copy or memset; other kinds keep something else in `value`.
+/// Of a copy, memset or migration; other kinds keep something else in `value`.
 MaybeInt bytesOf(const Event& event);
 /// Empty if any factor is unknown.
 MaybeInt product(MaybeInt x, MaybeInt y, MaybeInt z);

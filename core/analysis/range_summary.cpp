@@ -43,7 +43,7 @@ RangeSummary summariseRange(SessionReader& reader, TimeSpan range) {
             for (const IndexEntry& entry : entries) {
                 if (filter.allows(entry) && hasDuration(entry.kind)) {
                     const std::int64_t insideNs = entry.span.overlapNs(range);
-                    tally.add({entry.name, entry.kind, 1, insideNs, entry.bytes()});
+                    tally.add({entry.name, entry.kind, 1, insideNs, entry.amount()});
                     if (insideNs < entry.span.durationNs()) {
                         outsideNs[entry.name] =
                             saturatingAdd(outsideNs[entry.name], entry.span.durationNs() - insideNs);

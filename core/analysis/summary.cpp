@@ -4,15 +4,26 @@ namespace wg {
 namespace {
 
 void addToTotals(Totals& totals, EventKind kind, const NameStats& stats) {
-    if (kind == EventKind::Kernel) {
-        totals.kernels += stats.calls;
-        totals.kernelNs = saturatingAdd(totals.kernelNs, stats.totalNs);
-    } else if (kind == EventKind::Memcpy) {
-        totals.memcpys += stats.calls;
-        totals.memcpyNs = saturatingAdd(totals.memcpyNs, stats.totalNs);
-        totals.memcpyBytes = saturatingAdd(totals.memcpyBytes, stats.bytes);
-    } else {
-        (kind == EventKind::Memset ? totals.memsets : isApiCall(kind) ? totals.apiCalls : totals.ranges) += stats.calls;
+    const auto add = [](std::int64_t& sum, std::int64_t part) { sum = saturatingAdd(sum, part); };
+    switch (kind) {
+    case EventKind::Kernel:
+        add(totals.kernels, stats.calls);
+        add(totals.kernelNs, stats.totalNs);
+        break;
+    case EventKind::Memcpy:
+        add(totals.memcpys, stats.calls);
+        add(totals.memcpyNs, stats.totalNs);
+        add(totals.memcpyBytes, stats.bytes);
+        break;
+    case EventKind::Migration:
+        add(totals.migrations, stats.calls);
+        add(totals.migrationBytes, stats.bytes);
+        break;
+    case EventKind::PageFault: add(totals.pageFaults, stats.bytes); break;
+    case EventKind::Memset: add(totals.memsets, stats.calls); break;
+    case EventKind::Graph: add(totals.graphs, stats.calls); break;
+    case EventKind::Operator: add(totals.operators, stats.calls); break;
+    default: add(isApiCall(kind) ? totals.apiCalls : totals.ranges, stats.calls);
     }
 }
 
@@ -24,6 +35,12 @@ std::optional<SummaryGroup> summaryGroupOf(EventKind kind) {
     }
     if (isApiCall(kind)) {
         return SummaryGroup::Api;
+    }
+    if (kind == EventKind::Migration || kind == EventKind::PageFault) {
+        return SummaryGroup::UnifiedMemory;
+    }
+    if (kind == EventKind::Operator) {
+        return SummaryGroup::Operators;
     }
     return kind == EventKind::Range ? std::optional(SummaryGroup::Ranges) : std::nullopt;
 }
@@ -39,6 +56,9 @@ const SummaryRow* Summary::find(NameId name) const {
 
 Summary summarise(const Session& session) {
     Summary summary = summarise(session.catalog, session.index.stats);
+    for (std::vector<SummaryRow>& group : summary.groups) {
+        std::ranges::for_each(group, [](SummaryRow& row) { row.knowsNesting = true; });
+    }
     summary.totals.untimed = session.catalog.info.untimed;
     summary.totals.gpuBusyNs = session.index.gpuBusyNs;
     summary.totals.wallNs = session.index.wallNs;

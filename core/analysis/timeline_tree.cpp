@@ -70,11 +70,11 @@ private:
     }
 
     void addProcess(const Rows& rows, bool isAlone) {
-        const std::size_t process = add(NodeKind::Process, rows.front(), {}, isAlone || m_nodes.empty());
+        const std::size_t process = add(NodeKind::Process, rows.front(), {}, isAlone || !m_session.index.gpuSpan);
         std::map<MaybeInt, Rows> byThread;
         Rows shared;
         for (const RowId id : rows) {
-            const bool isShared = rowOf(id).kind == RowKind::Overhead || rowOf(id).kind == RowKind::Sync;
+            const bool isShared = !trackOf(id).thread || rowOf(id).kind == RowKind::Overhead;
             (isShared ? shared : byThread[trackOf(id).thread]).push_back(id);
         }
         std::vector<std::pair<std::int64_t, Rows>> threads;
@@ -83,8 +83,12 @@ private:
             for (const RowId id : thread.second) {
                 events += rowOf(id).bars;
             }
-            std::ranges::sort(thread.second, {},
-                              [&](RowId id) { return std::tie(rowOf(id).kind, trackOf(id).domain); });
+            std::ranges::sort(thread.second, {}, [&](RowId id) {
+                // From the outermost to the innermost.
+                const RowKind kind = rowOf(id).kind;
+                return std::tuple(kind != RowKind::Ranges, kind != RowKind::Python, kind != RowKind::Operators, kind,
+                                  trackOf(id).domain);
+            });
             threads.emplace_back(-events, std::move(thread.second));
         }
         std::ranges::sort(threads);
@@ -114,7 +118,9 @@ private:
             return std::tuple(!name.ends_with("HtoD"), !name.ends_with("DtoH"), name);
         });
         addRows(transfers, device);
-        addRows(ofKind(rows, RowKind::Sync), device);
+        for (const RowKind kind : {RowKind::UnifiedMemory, RowKind::Counter, RowKind::Sync}) {
+            addRows(ofKind(rows, kind), device);
+        }
         addStreams(ofKind(rows, RowKind::Stream), device, areStreamsOpen);
         addKernels(ofKind(rows, RowKind::Kernel), device);
     }

@@ -7,11 +7,6 @@ namespace {
 
 constexpr std::size_t kMaxWaitingSyncs = 100'000;
 
-/// CUPTI writes 0 for a time that it could not take.
-bool isTimed(TimeSpan span) {
-    return span.startNs > 0 && span.endNs > 0 && span.startNs < kMaxSessionNs && span.endNs < kMaxSessionNs;
-}
-
 template <typename Map, typename Make>
 typename Map::mapped_type cached(Map& map, const typename Map::key_type& key, Make make) {
     const auto found = map.find(key);
@@ -22,6 +17,16 @@ typename Map::mapped_type cached(Map& map, const typename Map::key_type& key, Ma
 
 TrackId CuptiEvents::threadTrack(MaybeInt thread, std::string_view domain) {
     return m_writer.track({m_process, thread, std::string(domain), {}, {}, {}});
+}
+
+bool CuptiEvents::isTimed(TimeSpan span) const {
+    const std::int64_t zeroNs = m_clock == Clock::Signed ? -kMaxSessionNs : 0;
+    return span != TimeSpan() && std::min(span.startNs, span.endNs) > zeroNs &&
+           std::max(span.startNs, span.endNs) < kMaxSessionNs;
+}
+
+TimeSpan CuptiEvents::onHostClock(TimeSpan span) const {
+    return isTimed(span) ? TimeSpan{span.startNs + m_gpuShiftNs, span.endNs + m_gpuShiftNs} : span;
 }
 
 void CuptiEvents::addTimed(const Event& event) {
@@ -56,8 +61,7 @@ void CuptiEvents::addGpuWork(EventKind kind, const GpuWork& work, NameId name, D
         learnDevice(work.context, work.device);
         return m_writer.track({m_process, {}, {}, work.device, work.context, work.stream});
     });
-    const TimeSpan span{work.span.startNs + m_gpuShiftNs, work.span.endNs + m_gpuShiftNs};
-    m_writer.add({kind, span, track, name, work.correlation, detail, bytes});
+    m_writer.add({kind, onHostClock(work.span), track, name, work.correlation, detail, bytes});
 }
 
 void CuptiEvents::addKernel(const GpuWork& work, NameId name, Launch launch) {
@@ -82,6 +86,26 @@ void CuptiEvents::addMemcpy(const GpuWork& work, MaybeInt bytes, const Transfer&
 
 void CuptiEvents::addMemset(const GpuWork& work, MaybeInt bytes, const Transfer& transfer) {
     addTransfer(EventKind::Memset, work, m_writer.name(EventKind::Memset, kMemsetName), bytes, transfer);
+}
+
+void CuptiEvents::addGraph(const GpuWork& work, MaybeInt graph) {
+    addTransfer(EventKind::Graph, work, m_writer.name(EventKind::Graph, "CUDA graph"), {}, {.graph = graph});
+}
+
+void CuptiEvents::addMigration(TimeSpan span, std::int64_t device, MaybeInt direction, MaybeInt bytes) {
+    addTimed({EventKind::Migration, onHostClock(span), m_writer.track({.process = m_process, .device = device}),
+              m_writer.name(EventKind::Migration, fmt::format("Migration {}", copyDirectionName(direction))), 0,
+              m_writer.detail(Transfer{direction}), bytes});
+}
+
+void CuptiEvents::addPageFaults(TimeSpan span, MaybeInt device, MaybeInt faults) {
+    addTimed({EventKind::PageFault,
+              device ? onHostClock(span) : span,
+              m_writer.track({.process = m_process, .device = device}),
+              m_writer.name(EventKind::PageFault, device ? "GPU page faults" : "CPU page faults"),
+              0,
+              {},
+              faults});
 }
 
 void CuptiEvents::addCall(EventKind kind, TimeSpan span, NameId name, std::uint32_t thread, std::uint32_t correlation,

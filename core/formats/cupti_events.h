@@ -15,11 +15,16 @@ struct GpuWork {
     std::uint32_t correlation = 0;
 };
 
-/// Turns the CUPTI records of one process into events. nvprof's files and the collector's spools both hold such
-/// records, so what their fields mean is decided here, once.
+/// Turns the CUPTI records of one process into events. Every profiler of CUDA passes such records
+/// on, so what their fields mean is decided here, once.
 class CuptiEvents {
 public:
-    CuptiEvents(SessionWriter& writer, ProcessId process) : m_writer(writer), m_process(process) {}
+    /// CUPTI writes 0 for a time that it could not take. A `Signed` clock has been moved so that its zero lies in the
+    /// run.
+    enum class Clock : std::uint8_t { Cupti, Signed };
+
+    CuptiEvents(SessionWriter& writer, ProcessId process, Clock clock = Clock::Cupti)
+        : m_writer(writer), m_process(process), m_clock(clock) {}
 
     [[nodiscard]] ProcessId process() const { return m_process; }
     /// Added to the times of all GPU work from now on.
@@ -29,6 +34,10 @@ public:
     void addKernel(const GpuWork& work, NameId name, Launch launch);
     void addMemcpy(const GpuWork& work, MaybeInt bytes, const Transfer& transfer);
     void addMemset(const GpuWork& work, MaybeInt bytes, const Transfer& transfer);
+    void addGraph(const GpuWork& work, MaybeInt graph);
+    void addMigration(TimeSpan span, std::int64_t device, MaybeInt direction, MaybeInt bytes);
+    /// With no device, on the CPU.
+    void addPageFaults(TimeSpan span, MaybeInt device, MaybeInt faults);
     void addCall(EventKind kind, TimeSpan span, NameId name, std::uint32_t thread, std::uint32_t correlation,
                  MaybeInt returnCode);
     /// `work.device` is ignored: it follows from the context.
@@ -46,6 +55,8 @@ private:
         MaybeInt cudaEvent;
     };
 
+    [[nodiscard]] bool isTimed(TimeSpan span) const;
+    [[nodiscard]] TimeSpan onHostClock(TimeSpan span) const;
     void addTimed(const Event& event);
     void addGpuWork(EventKind kind, const GpuWork& work, NameId name, DetailId detail, MaybeInt bytes);
     void addTransfer(EventKind kind, const GpuWork& work, NameId name, MaybeInt bytes, Transfer transfer);
@@ -54,6 +65,7 @@ private:
 
     SessionWriter& m_writer;
     ProcessId m_process;
+    Clock m_clock;
     std::int64_t m_gpuShiftNs = 0;
     std::unordered_map<std::int64_t, std::int64_t> m_deviceOfContext;
     std::map<std::array<std::int64_t, 3>, TrackId> m_streamTracks;

@@ -3,6 +3,7 @@
 #include "core/formats/nvprof_database.h"
 #include "core/formats/nvvp_xml.h"
 #include "core/formats/spool_importer.h"
+#include "core/formats/trace_event_stream.h"
 #include "core/model/text.h"
 #include "core/store/files.h"
 #include "core/store/schema.h"
@@ -14,8 +15,8 @@ namespace wg {
 namespace {
 
 constexpr std::size_t kHeadBytes = 65536;
-constexpr std::string_view kWhatOpens =
-    "Warpglass opens its own sessions (.wgdb), files from 'nvprof -o' and sessions saved by the Visual Profiler.";
+constexpr std::string_view kWhatOpens = "Warpglass opens its own sessions (.wgdb), Nsight Systems reports and exports, "
+                                        "PyTorch and Chrome traces, and the files of nvprof and the Visual Profiler.";
 
 Format detectDatabase(const fs::path& path, std::string_view head) {
     const std::optional<SqliteHeader> header = SqliteHeader::parse(head);
@@ -34,7 +35,7 @@ Format detectDatabase(const fs::path& path, std::string_view head) {
         return Format::Nvprof;
     }
     if (hasTable(database, "StringIds")) {
-        throw Error("'{}' is an Nsight Systems export, which this version cannot open. {}", path.string(), kWhatOpens);
+        return Format::NsysExport;
     }
     throw Error("'{}' is an SQLite database, but not a profiler's recording. {}", path.string(), kWhatOpens);
 }
@@ -59,13 +60,14 @@ bool containsAny(std::string head, std::initializer_list<std::string_view> phras
                     "Record again with 'warpglass record -- PROGRAM', or open the file that 'nvprof -o FILE' writes.",
                     name);
     }
-    const std::string_view known = containsAny(head, {"NVIDIA Tegra Profiler Report"})   ? "an Nsight Systems report"
-                                   : containsAny(head, {"traceEvents", "schemaVersion"}) ? "a PyTorch or Chrome trace"
-                                   : containsAny(head, {"==PROF==", "\"Kernel Name\""})  ? "Nsight Compute output"
-                                   : head.starts_with("\x1f\x8b")                        ? "a gzip-compressed file"
-                                                                                         : "";
-    if (!known.empty()) {
-        throw Error("'{}' is {}, which this version cannot open. {}", name, known, kWhatOpens);
+    if (containsAny(head, {"traceEvents", R"("ph")"}) && head.find('\0') < 4) {
+        throw Error("'{}' is a trace in UTF-16. Save it as UTF-8, for example with 'iconv -f UTF-16 -t UTF-8'.", name);
+    }
+    if (containsAny(head, {"==PROF==", "\"Kernel Name\""})) {
+        throw Error("'{}' is Nsight Compute output, which this version cannot open. {}", name, kWhatOpens);
+    }
+    if (head.starts_with("\x1f\x8b")) {
+        throw Error("'{}' is compressed, and is not a JSON trace. Unpack it with gunzip first.", name);
     }
     throw Error("'{}' is not in a known format. {}", name, kWhatOpens);
 }
@@ -88,6 +90,14 @@ Format detectFormat(const fs::path& path) {
     }
     if (findVisualProfilerXml(head)) {
         return Format::VisualProfilerXml;
+    }
+    if (head.starts_with("NVIDIA Tegra Profiler Report")) {
+        return Format::NsysReport;
+    }
+    std::string unpacked(kHeadBytes, '\0');
+    unpacked.resize(GzipReader(path).read(unpacked));
+    if (looksLikeChromeTrace(unpacked)) {
+        return Format::ChromeTrace;
     }
     refuse(path.string(), head);
 }

@@ -5,7 +5,15 @@
 
 namespace wg {
 
-enum class Format : std::uint8_t { Session, Nvprof, VisualProfilerXml, SpoolFolder };
+enum class Format : std::uint8_t {
+    Session,
+    Nvprof,
+    VisualProfilerXml,
+    NsysExport,
+    NsysReport,
+    ChromeTrace,
+    SpoolFolder
+};
 
 /// Goes by content, never by name. For anything else it throws an `Error` that says what the file is and what to do.
 Format detectFormat(const std::filesystem::path& path);

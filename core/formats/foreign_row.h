@@ -22,6 +22,14 @@ public:
             number == 0 && (valueOf(column) == nullptr || sqlite3_value_type(valueOf(column)) == SQLITE_NULL);
         return isNull ? std::nullopt : MaybeInt(number);
     }
+    /// 32-bit ids are stored signed.
+    [[nodiscard]] std::uint32_t uint32(int column) const { return static_cast<std::uint32_t>(integer(column)); }
+    /// From the first two columns.
+    [[nodiscard]] TimeSpan span() const { return {integer(0), integer(1)}; }
+    [[nodiscard]] std::string_view text(int column) const {
+        const Bytes bytes = blob(column);
+        return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+    }
     [[nodiscard]] Bytes blob(int column) const {
         sqlite3_value* value = valueOf(column);
         const void* data = value == nullptr ? nullptr : sqlite3_value_blob(value);

@@ -42,8 +42,7 @@ MaybeInt ForeignTable::firstValue(std::string_view column) const {
                                       : std::nullopt;
 }
 
-void ForeignTable::forEach(const std::vector<std::string_view>& columns,
-                           const std::function<void(const ForeignRow&)>& visit) const {
+void ForeignTable::forEach(const Columns& columns, const std::function<void(const ForeignRow&)>& visit) const {
     if (!exists()) {
         return;
     }

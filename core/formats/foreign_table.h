@@ -1,12 +1,15 @@
 #pragma once
 
 #include "core/formats/foreign_row.h"
+#include "core/model/progress.h"
 
 #include <functional>
 #include <set>
 #include <vector>
 
 namespace wg {
+
+using Columns = std::vector<std::string_view>;
 
 bool hasTable(const Database& database, std::string_view table);
 
@@ -24,13 +27,45 @@ public:
     [[nodiscard]] std::int64_t approximateRows() const;
     [[nodiscard]] MaybeInt firstValue(std::string_view column) const;
     /// Visits these columns of each row; an absent table has none. No other statement may be unfinished.
-    void forEach(const std::vector<std::string_view>& columns,
-                 const std::function<void(const ForeignRow&)>& visit) const;
+    void forEach(const Columns& columns, const std::function<void(const ForeignRow&)>& visit) const;
 
 private:
     const Database& m_database;
     std::string m_name;
     std::set<std::string, std::less<>> m_columns;
+};
+
+/// Reads a file's tables of events, reporting progress through all of them.
+class CountedRows {
+public:
+    template <typename Names = Columns>
+    CountedRows(const Database& database, const Names& tables, const Progress& progress)
+        : m_database(database), m_progress(progress) {
+        for (const auto& name : tables) {
+            m_total += ForeignTable(database, std::string(name)).approximateRows();
+        }
+        progress(Stage::Reading, 0);
+    }
+
+    [[nodiscard]] std::int64_t total() const { return m_total; }
+
+    template <typename Visit>
+    void forEach(std::string_view table, const Columns& columns, Visit visit) {
+        ForeignTable(m_database, std::string(table)).forEach(columns, [&](const ForeignRow& row) {
+            if (++m_done % kRowsBetweenReports == 0) {
+                m_progress(Stage::Reading, std::min(shareOf(m_done, m_total), 1.0));
+            }
+            visit(row);
+        });
+    }
+
+private:
+    static constexpr std::int64_t kRowsBetweenReports = 16384;
+
+    const Database& m_database;
+    const Progress& m_progress;
+    std::int64_t m_total = 0;
+    std::int64_t m_done = 0;
 };
 
 } // namespace wg

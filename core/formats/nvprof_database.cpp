@@ -35,10 +35,6 @@ NvprofDatabase::NvprofDatabase(const std::filesystem::path& path, const std::str
     : m_database(path, Database::Mode::ReadForeign, displayName),
       m_selectText(m_database, "SELECT value FROM StringTable WHERE _id_ = ?") {}
 
-ForeignTable NvprofDatabase::table(std::string_view kind) const {
-    return {m_database, fmt::format("CUPTI_ACTIVITY_KIND_{}", kind)};
-}
-
 std::string NvprofDatabase::text(std::int64_t id) {
     const Statement::Use use(m_selectText);
     const std::string_view found = m_selectText.with(id).step() ? m_selectText.text(0) : "";

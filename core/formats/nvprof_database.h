@@ -26,8 +26,8 @@ public:
     NvprofDatabase(const std::filesystem::path& path, const std::string& displayName);
 
     [[nodiscard]] const Database& database() const { return m_database; }
-    /// `kind` omits the prefix "CUPTI_ACTIVITY_KIND_".
-    [[nodiscard]] ForeignTable table(std::string_view kind) const;
+    static std::string tableName(std::string_view kind) { return "CUPTI_ACTIVITY_KIND_" + std::string(kind); }
+    [[nodiscard]] ForeignTable table(std::string_view kind) const { return {m_database, tableName(kind)}; }
     /// Empty for id 0, which means no name.
     std::string text(std::int64_t id);
     /// The process that the file describes.

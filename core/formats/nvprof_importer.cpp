@@ -1,6 +1,6 @@
 #include "core/formats/nvprof_importer.h"
 
-#include "core/formats/cupti_events.h"
+#include "core/formats/cupti_columns.h"
 #include "core/formats/nvprof_clock.h"
 #include "core/formats/range_matcher.h"
 #include "core/model/cuda_terms.h"
@@ -11,85 +11,51 @@ namespace wg {
 namespace {
 
 constexpr auto kKernelTables = std::to_array<std::string_view>({"CONCURRENT_KERNEL", "KERNEL", "CDP_KERNEL"});
-constexpr auto kOtherEventTables = std::to_array<std::string_view>(
-    {"MEMCPY", "MEMCPY2", "MEMSET", "RUNTIME", "DRIVER", "SYNCHRONIZATION", "OVERHEAD", "MARKER"});
-constexpr std::int64_t kRowsBetweenReports = 16384;
-/// The year 2000. Older-looking times count from some other origin.
-constexpr std::int64_t kEarliestEpochNs = 946'684'800'000'000'000;
+constexpr auto kOtherEventTables =
+    std::to_array<std::string_view>({"MEMCPY", "MEMCPY2", "MEMSET", "RUNTIME", "DRIVER", "SYNCHRONIZATION", "OVERHEAD",
+                                     "MARKER", "GRAPH_TRACE", "UNIFIED_MEMORY_COUNTER"});
 
 /// In the order of `Fields<T>`.
-const std::vector<std::string_view> kLaunchColumns{"gridX",
-                                                   "gridY",
-                                                   "gridZ",
-                                                   "blockX",
-                                                   "blockY",
-                                                   "blockZ",
-                                                   "registersPerThread",
-                                                   "staticSharedMemory",
-                                                   "dynamicSharedMemory",
-                                                   "localMemoryPerThread",
-                                                   "clusterX",
-                                                   "clusterY",
-                                                   "clusterZ",
-                                                   "graphId",
-                                                   "graphNodeId"};
-const std::vector<std::string_view> kMemcpyColumns{"copyKind",    "srcKind", "dstKind",    "srcDeviceId",
-                                                   "dstDeviceId", "graphId", "graphNodeId"};
-const std::vector<std::string_view> kMemsetColumns{"", "", "memoryKind", "", "", "graphId", "graphNodeId"};
-const std::vector<std::string_view> kDeviceColumns{"computeCapabilityMajor",
-                                                   "computeCapabilityMinor",
-                                                   "numMultiprocessors",
-                                                   "globalMemorySize",
-                                                   "globalMemoryBandwidth",
-                                                   "l2CacheSize",
-                                                   "coreClockRate",
-                                                   "numMemcpyEngines",
-                                                   "numThreadsPerWarp",
-                                                   "maxWarpsPerMultiprocessor",
-                                                   "maxBlocksPerMultiprocessor",
-                                                   "maxRegistersPerMultiprocessor",
-                                                   "maxRegistersPerBlock",
-                                                   "maxSharedMemoryPerMultiprocessor",
-                                                   "maxSharedMemoryPerBlock",
-                                                   "maxThreadsPerBlock"};
+const Columns kMemsetColumns{"", "", "memoryKind", "", "", "graphId", "graphNodeId"};
+const Columns kDeviceColumns{"computeCapabilityMajor",
+                             "computeCapabilityMinor",
+                             "numMultiprocessors",
+                             "globalMemorySize",
+                             "globalMemoryBandwidth",
+                             "l2CacheSize",
+                             "coreClockRate",
+                             "numMemcpyEngines",
+                             "numThreadsPerWarp",
+                             "maxWarpsPerMultiprocessor",
+                             "maxBlocksPerMultiprocessor",
+                             "maxRegistersPerMultiprocessor",
+                             "maxRegistersPerBlock",
+                             "maxSharedMemoryPerMultiprocessor",
+                             "maxSharedMemoryPerBlock",
+                             "maxThreadsPerBlock"};
 
-std::vector<std::string_view> joined(std::vector<std::string_view> first, const std::vector<std::string_view>& second) {
-    first.insert(first.end(), second.begin(), second.end());
-    return first;
+/// `own` is column 6.
+Columns workColumns(std::string_view own, const Columns& rest = {}) {
+    return joined(joined(kWorkColumns, {own}), rest);
 }
 
-/// `readWork` reads the first six; `own` is column 6.
-std::vector<std::string_view> workColumns(std::string_view own, const std::vector<std::string_view>& rest) {
-    return joined({"start", "end", "deviceId", "contextId", "streamId", "correlationId", own}, rest);
-}
-
-TimeSpan readSpan(const ForeignRow& row) {
-    return {row.integer(0), row.integer(1)};
-}
-
-/// 32-bit ids are stored signed.
-std::uint32_t readUint32(const ForeignRow& row, int column) {
-    return static_cast<std::uint32_t>(row.integer(column));
-}
-
-GpuWork readWork(const ForeignRow& row) {
-    return {readSpan(row), readUint32(row, 2), readUint32(row, 3), readUint32(row, 4), readUint32(row, 5)};
+std::vector<std::string> eventTables() {
+    std::vector<std::string> names;
+    std::ranges::transform(kKernelTables, std::back_inserter(names), NvprofDatabase::tableName);
+    std::ranges::transform(kOtherEventTables, std::back_inserter(names), NvprofDatabase::tableName);
+    return names;
 }
 
 class Importer {
 public:
     Importer(NvprofDatabase& file, SessionWriter& writer, const Progress& progress, ProcessId process)
-        : m_file(file), m_writer(writer), m_progress(progress), m_events(writer, process) {}
+        : m_file(file), m_writer(writer), m_rows(file.database(), eventTables(), progress), m_events(writer, process) {}
 
     void run() {
-        for (const std::string_view kind : joined({kKernelTables.begin(), kKernelTables.end()},
-                                                  {kOtherEventTables.begin(), kOtherEventTables.end()})) {
-            m_allRows += m_file.table(kind).approximateRows();
-        }
         // A range is two rows.
-        m_writer.checkRoomFor(m_allRows - m_file.table("MARKER").approximateRows() / 2,
+        m_writer.checkRoomFor(m_rows.total() - m_file.table("MARKER").approximateRows() / 2,
                               ForeignTable(m_file.database(), "StringTable").approximateRows());
-        m_progress(Stage::Reading, 0);
+
         alignClocks();
         readDevices();
         readNames();
@@ -97,10 +63,11 @@ public:
         readCalls("DRIVER", EventKind::DriverCall);
         readKernels();
         readTransfers();
+        readUnifiedMemory();
         readWaitsAndOverhead();
         m_events.finish();
         readMarkers();
-        reportUnread();
+        reportUnreadTables();
         if (m_writer.lastEndNs() > kEarliestEpochNs) {
             m_writer.info().clockToEpochNs = 0;
         }
@@ -108,20 +75,15 @@ public:
 
 private:
     template <typename Visit>
-    void readEvents(std::string_view table, const std::vector<std::string_view>& columns, Visit visit) {
-        m_file.table(table).forEach(columns, [&](const ForeignRow& row) {
-            if (++m_doneRows % kRowsBetweenReports == 0) {
-                m_progress(Stage::Reading, std::min(shareOf(m_doneRows, m_allRows), 1.0));
-            }
-            visit(row);
-        });
+    void readEvents(std::string_view table, const Columns& columns, Visit visit) {
+        m_rows.forEach(NvprofDatabase::tableName(table), columns, visit);
     }
 
     NameId nameOf(EventKind kind, std::int64_t textId) {
         const auto [found, isNew] = m_names[indexOf(kind)].try_emplace(textId);
         if (isNew) {
             const std::string text = isApiCall(kind) ? apiName(kind, textId) : m_file.text(textId);
-            found->second = m_writer.name(kind, text.empty() ? "(unnamed)" : text);
+            found->second = m_writer.name(kind, text.empty() ? kUnnamed : text);
         }
         return found->second;
     }
@@ -149,7 +111,7 @@ private:
             m_writer.describeDevice({m_events.process(), row.integer(0)}, std::move(device));
         });
         m_file.table("CONTEXT").forEach({"contextId", "deviceId", "nullStreamId"}, [&](const ForeignRow& row) {
-            m_events.addContext(readUint32(row, 0), readUint32(row, 1), row.maybeInteger(2));
+            m_events.addContext(row.uint32(0), row.uint32(1), row.maybeInteger(2));
         });
     }
 
@@ -167,18 +129,20 @@ private:
     void readCalls(std::string_view table, EventKind kind) {
         readEvents(table, {"start", "end", "cbid", "threadId", "correlationId", "returnValue"},
                    [&](const ForeignRow& row) {
-                       m_events.addCall(kind, readSpan(row), nameOf(kind, row.integer(2)), readUint32(row, 3),
-                                        readUint32(row, 4), row.maybeInteger(5));
+                       m_events.addCall(kind, row.span(), nameOf(kind, row.integer(2)), row.uint32(3), row.uint32(4),
+                                        row.maybeInteger(5));
                    });
     }
 
     void readKernels() {
         for (const std::string_view table : kKernelTables) {
             readEvents(table, workColumns("name", kLaunchColumns), [&](const ForeignRow& row) {
-                m_events.addKernel(readWork(row), nameOf(EventKind::Kernel, row.integer(6)),
+                m_events.addKernel(readGpuWork(row), nameOf(EventKind::Kernel, row.integer(6)),
                                    readFields<Launch>(row, 7));
             });
         }
+        readEvents("GRAPH_TRACE", workColumns("graphId"),
+                   [&](const ForeignRow& row) { m_events.addGraph(readGpuWork(row), row.maybeInteger(6)); });
         if (m_file.table("KERNEL").approximateRows() > 0) {
             m_writer.report({Severity::Note, "serialised_kernels",
                              "nvprof ran these kernels one at a time, as it does to collect metrics. Their overlap and "
@@ -189,20 +153,44 @@ private:
     void readTransfers() {
         for (const std::string_view table : {"MEMCPY", "MEMCPY2"}) {
             readEvents(table, workColumns("bytes", kMemcpyColumns), [&](const ForeignRow& row) {
-                m_events.addMemcpy(readWork(row), row.maybeInteger(6), readFields<Transfer>(row, 7));
+                m_events.addMemcpy(readGpuWork(row), row.maybeInteger(6), readFields<Transfer>(row, 7));
             });
         }
         readEvents("MEMSET", workColumns("bytes", kMemsetColumns), [&](const ForeignRow& row) {
-            m_events.addMemset(readWork(row), row.maybeInteger(6), readFields<Transfer>(row, 7));
+            m_events.addMemset(readGpuWork(row), row.maybeInteger(6), readFields<Transfer>(row, 7));
         });
+    }
+
+    void readUnifiedMemory() {
+        constexpr std::int64_t kCpuFault = 3;
+        constexpr std::int64_t kGpuFaults = 4;
+        std::int64_t unread = 0;
+        readEvents("UNIFIED_MEMORY_COUNTER", {"start", "end", "counterKind", "value", "srcId", "dstId"},
+                   [&](const ForeignRow& row) {
+                       // The kinds of migration are numbered like the directions of copies. A CPU fault's value is an
+                       // address.
+                       const std::int64_t kind = row.integer(2);
+                       if (kind == kHostToDevice || kind == kDeviceToHost || kind == kDeviceToDevice) {
+                           m_events.addMigration(row.span(), row.uint32(kind == kDeviceToHost ? 4 : 5), kind,
+                                                 row.maybeInteger(3));
+                       } else if (kind == kCpuFault) {
+                           m_events.addPageFaults({row.integer(0), row.integer(0)}, {}, 1);
+                       } else if (kind == kGpuFaults) {
+                           m_events.addPageFaults(row.span(), row.uint32(4), row.maybeInteger(3));
+                       } else {
+                           ++unread;
+                       }
+                   });
+        reportUnread(m_writer, unread, "record of thrashing, throttling or remote mapping",
+                     "records of thrashing, throttling or remote mapping");
     }
 
     void readWaitsAndOverhead() {
         readEvents("SYNCHRONIZATION", workColumns("type", {"cudaEventId"}), [&](const ForeignRow& row) {
-            m_events.addSync(readWork(row), row.integer(6), row.maybeInteger(7));
+            m_events.addSync(readGpuWork(row), row.integer(6), row.maybeInteger(7));
         });
         readEvents("OVERHEAD", {"start", "end", "overheadKind", "objectKind", "objectId"}, [&](const ForeignRow& row) {
-            m_events.addOverhead(readSpan(row), row.integer(2), NvprofObject::read(row, 3).thread);
+            m_events.addOverhead(row.span(), row.integer(2), NvprofObject::read(row, 3).thread);
         });
     }
 
@@ -212,7 +200,7 @@ private:
         std::vector<std::pair<std::int64_t, std::uint32_t>> colours;
         m_file.table("MARKER_DATA").forEach({"flags", "id", "color"}, [&](const ForeignRow& row) {
             if ((row.integer(0) & kHasArgb) != 0) {
-                colours.emplace_back(row.integer(1), readUint32(row, 2));
+                colours.emplace_back(row.integer(1), row.uint32(2));
             }
         });
         std::ranges::sort(colours);
@@ -256,11 +244,11 @@ private:
         ranges.finish(m_writer.lastEndNs().value_or(0));
     }
 
-    void reportUnread() {
+    void reportUnreadTables() {
         const std::vector<std::pair<std::string_view, std::vector<std::string_view>>> kGroups{
-            {"unified-memory", {"UNIFIED_MEMORY_COUNTER"}},
+
             {"metric", {"METRIC", "EVENT"}},
-            {"whole-graph", {"GRAPH_TRACE"}},
+
             {"OpenACC", {"OPENACC_DATA", "OPENACC_LAUNCH", "OPENACC_OTHER"}},
             {"OpenMP", {"OPENMP"}}};
         for (const auto& [noun, tables] : kGroups) {
@@ -268,22 +256,15 @@ private:
             for (const std::string_view table : tables) {
                 rows += m_file.table(table).approximateRows();
             }
-            if (rows > 0) {
-                m_writer.report({Severity::Note, "records_not_read",
-                                 fmt::format("The file also holds {}, which this version does not show.",
-                                             counted(rows, fmt::format("{} record", noun))),
-                                 rows});
-            }
+            reportUnread(m_writer, rows, fmt::format("{} record", noun), fmt::format("{} records", noun));
         }
     }
 
     NvprofDatabase& m_file;
     SessionWriter& m_writer;
-    const Progress& m_progress;
+    CountedRows m_rows;
     CuptiEvents m_events;
     std::array<std::unordered_map<std::int64_t, NameId>, kEventKindCount> m_names;
-    std::int64_t m_allRows = 0;
-    std::int64_t m_doneRows = 0;
 };
 
 } // namespace

@@ -183,12 +183,7 @@ void importVisualProfilerXml(const fs::path& path, const fs::path& scratchFolder
         writer.report({Severity::Warning, "no_recording",
                        "The Visual Profiler saved only its launch settings in this file, and no timeline."});
     }
-    if (document.analysisRuns > 0) {
-        writer.report({Severity::Note, "records_not_read",
-                       fmt::format("The file also holds {}, which this version does not show.",
-                                   counted(document.analysisRuns, "analysis run")),
-                       document.analysisRuns});
-    }
+    reportUnread(writer, document.analysisRuns, "analysis run", "analysis runs");
 }
 
 } // namespace wg

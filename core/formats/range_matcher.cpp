@@ -38,12 +38,12 @@ void RangeMatcher::finish(std::int64_t lastNs) {
     if (const std::int64_t open = std::ssize(m_neverClosed); open > 0) {
         m_writer.report({Severity::Warning, "open_ranges",
                          fmt::format("{} never ended. Such ranges are drawn open and left out of the totals.",
-                                     counted(open, "NVTX range")),
+                                     counted(open, "range")),
                          open});
     }
     if (const std::int64_t orphans = m_endsWithoutStart + std::ssize(m_ends); orphans > 0) {
         m_writer.report({Severity::Warning, "unmatched_range_ends",
-                         fmt::format("Left out: {} with no start.", counted(orphans, "NVTX range end")), orphans});
+                         fmt::format("Left out: {} with no start.", counted(orphans, "range end")), orphans});
     }
 }
 

@@ -12,7 +12,7 @@ void copyInfo(const SessionInfo& from, SessionInfo& to) {
     to.untimed = saturatingAdd(to.untimed, std::max<std::int64_t>(from.untimed, 0));
     to.exitStatus = from.exitStatus;
     to.run = from.run;
-    to.clockToEpochNs = from.clockToEpochNs ? MaybeInt(0) : std::nullopt;
+    to.clockToEpochNs = from.clockToEpochNs;
 }
 
 /// Returns the new id of each track.
@@ -48,44 +48,49 @@ std::vector<TrackId> copyCatalog(const Catalog& catalog, SessionWriter& writer) 
 
 } // namespace
 
-void importSession(const std::filesystem::path& path, SessionWriter& writer, const Progress& progress) {
+void importSession(const std::filesystem::path& path, SessionWriter& writer, const Progress& progress,
+                   const SessionPart& part) {
     const Database database(path, Database::Mode::Read);
     // One snapshot, in case a recorder is still writing.
     database.execute("BEGIN");
     const Catalog catalog = readCatalog(database);
     const std::vector<TrackId> tracks = copyCatalog(catalog, writer);
-    if (!catalog.info.complete && !hasCurrentIndex(database)) {
+    if (catalog.info.run && !catalog.info.exitStatus && !catalog.info.complete && !hasCurrentIndex(database)) {
         writer.report({Severity::Warning, "unfinished",
                        "This recording was never finished: it is still running, or Warpglass was ended. If a "
                        "'.spool-' folder lies beside it, opening that folder may give more."});
     }
-    std::vector<NameId> names;
-    for (const Name& name : catalog.names) {
-        names.push_back(writer.name(name.kind, name.recorded));
-    }
-    // Wall-clock time is the one clock that files from different boots and machines share.
+    // Only when used, so that a cut session does not carry the names of what was left out.
+    std::vector<std::optional<NameId>> names(catalog.names.size());
     const std::int64_t originNs =
-        std::clamp(catalog.info.originNs + catalog.info.clockToEpochNs.value_or(0), -kMaxSessionNs, kMaxSessionNs);
+        std::clamp(part.originNs.value_or(catalog.info.originNs), -kMaxSessionNs, kMaxSessionNs);
 
     for (const auto& [name, span] : readBookmarks(database)) {
-        writer.addBookmark({name, {span.startNs + originNs, span.endNs + originNs}});
+        if (!part.range || span.touches(*part.range)) {
+            writer.addBookmark({name, {span.startNs + originNs, span.endNs + originNs}});
+        }
     }
     EventTableReader reader(database, catalog);
     const std::int64_t allEvents = reader.count();
     std::int64_t doneEvents = 0;
     reader.forEach([&](const StoredEvent& stored) {
+        if (doneEvents++ % kEventsBetweenReports == 0) {
+            progress(Stage::Reading, shareOf(doneEvents, allEvents));
+        }
+        if (part.range && !stored.span.touches(*part.range)) {
+            return;
+        }
         Event event = static_cast<const Event&>(stored);
         event.span = {stored.span.startNs + originNs, stored.span.endNs + originNs};
         event.track = tracks[indexOf(stored.track)];
-        event.name = names[indexOf(stored.name)];
+        std::optional<NameId>& name = names[indexOf(stored.name)];
+        name = name ? name : writer.name(catalog.name(stored.name).kind, catalog.name(stored.name).recorded);
+        event.name = *name;
         if (stored.detail) {
             event.detail = stored.kind == EventKind::Kernel ? writer.detail(reader.launch(stored))
                                                             : writer.detail(reader.transfer(stored));
         }
         writer.add(event);
-        if (doneEvents++ % kEventsBetweenReports == 0) {
-            progress(Stage::Reading, shareOf(doneEvents, allEvents));
-        }
     });
 }
 

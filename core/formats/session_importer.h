@@ -4,7 +4,15 @@
 
 namespace wg {
 
-/// Adds everything recorded in another session, finished or not. Its index is not read, so this also repairs one.
-void importSession(const std::filesystem::path& path, SessionWriter& writer, const Progress& progress);
+struct SessionPart {
+    /// Where the session's time 0 goes on the writer's clock. If empty, the session's own clock is kept.
+    MaybeInt originNs;
+    /// Only the events that lie in this range of session time, wholly or partly. They are kept whole.
+    std::optional<TimeSpan> range;
+};
+
+/// Adds what is recorded in another session, finished or not. Its index is not read, so this also repairs one.
+void importSession(const std::filesystem::path& path, SessionWriter& writer, const Progress& progress,
+                   const SessionPart& part = {});
 
 } // namespace wg

@@ -8,8 +8,6 @@
 namespace wg {
 namespace {
 
-constexpr std::string_view kUnnamed = "(unnamed)";
-
 std::string_view adviceFor(std::int64_t cuptiResult) {
     constexpr std::int64_t kNotInitialised = 15;
     constexpr std::int64_t kNotPermitted = 35;

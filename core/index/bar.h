@@ -21,10 +21,12 @@ struct Bar {
     TimeSpan span;
     EventId event{};
     NameId name{};
-    /// What colours it besides its name: the ARGB that the program gave an annotation, or the track of GPU work.
+    /// What it is drawn by besides its name: the ARGB that the program gave an annotation, the track of GPU work, or a
+    /// counter's reading.
     std::uint32_t tag = 0;
     EventKind kind = EventKind::Kernel;
 
+    [[nodiscard]] float reading() const { return std::bit_cast<float>(tag); }
     bool operator==(const Bar&) const = default;
 };
 

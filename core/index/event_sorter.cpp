@@ -9,10 +9,10 @@ constexpr std::size_t kBatchEntries = 4096;
 
 constexpr auto kIsEarlier = [](const IndexEntry& a, const IndexEntry& b) { return a.isBefore(b); };
 
-/// Calls often come in order already.
+/// A run is mostly in order already, or a few such stretches end to end, which is quicksort's worst case.
 void sortRun(std::vector<IndexEntry>& run) {
     if (!std::is_sorted(run.begin(), run.end(), kIsEarlier)) {
-        std::sort(run.begin(), run.end(), kIsEarlier);
+        std::stable_sort(run.begin(), run.end(), kIsEarlier);
     }
 }
 

@@ -1,7 +1,8 @@
 #include "core/index/index_builder.h"
 
+#include "core/index/nested_time.h"
 #include "core/index/order_writer.h"
-#include "core/index/range_projector.h"
+#include "core/index/projection_store.h"
 #include "core/index/row_builder.h"
 #include "core/index/tile_store.h"
 #include "core/model/handoff.h"
@@ -16,7 +17,7 @@ constexpr std::size_t kBatchEntries = 32768;
 
 struct SortedBatch {
     std::vector<IndexEntry> entries;
-    std::vector<std::pair<EventId, Projection>> projections;
+    std::vector<std::pair<IndexEntry, Projection>> projections;
 
     void clear() {
         entries.clear();
@@ -51,36 +52,37 @@ void IndexBuilder::add(std::span<const Event> events, std::span<const ProcessId>
         } else if (event.correlation != 0 && isGpuWork(event.kind)) {
             m_census.addGpuWork(launch);
         }
-        m_hasRanges = m_hasRanges || event.kind == EventKind::Range;
+        m_hasRanges = m_hasRanges || event.kind == EventKind::Range || event.kind == EventKind::Operator;
     }
 }
 
 void IndexBuilder::writeInTimeOrder(const Database& database, const Catalog& catalog, RowBuilder& rows, IndexTop& top,
                                     const Progress& progress) {
     OrderWriter order(database, catalog.names.size(), m_tuning);
-    Statement insertProjection = database.prepare("INSERT INTO wg_index_projections VALUES (?, ?, ?, ?, ?, ?)");
+    ProjectionWriter projections(database, m_tuning.pageEvents);
     // This thread merges and counts; the other encodes, and alone uses the database.
     Handoff<SortedBatch> batches([&](const SortedBatch& batch) {
         for (const IndexEntry& entry : batch.entries) {
             rows.add(entry);
         }
         for (const auto& [range, work] : batch.projections) {
-            insertProjection.run(range, work.track, work.span.startNs, work.span.durationNs(), work.gpuNs,
-                                 work.kernels);
+            projections.add(range, work);
         }
         for (const IndexEntry& entry : batch.entries) {
             order.add(entry);
         }
     });
-    RangeProjector projector(catalog, m_census,
-                             [&](const IndexEntry& range, std::int64_t position, const Projection& work) {
-                                 batches.filling().projections.emplace_back(range.id, work);
-                                 m_stats.addLaunchedWork(range.name, work.gpuNs, work.kernels);
-                                 // Sorted with its position for an id, so that of two alike the outer range comes first
-                                 // and lies on top.
-                                 m_projections.add({work.span, static_cast<EventId>(position), range.name, work.track,
-                                                    static_cast<std::uint32_t>(range.id), range.value, range.kind});
-                             });
+    const auto keepProjection = [&](const IndexEntry& range, std::int64_t position, const Projection& work) {
+        batches.filling().projections.emplace_back(range, work);
+        m_stats.addLaunchedWork(range.name, work.gpuNs, work.kernels);
+        // Sorted with its position for an id, so that of two alike the outer range comes first and lies on top.
+        if (range.kind == EventKind::Range) {
+            m_projections.add({work.span, static_cast<EventId>(position), range.name, work.track,
+                               static_cast<std::uint32_t>(range.id), range.value, range.kind});
+        }
+    };
+    RangeProjector projector(catalog, m_census, keepProjection);
+    NestedTime nesting(catalog.tracks.size());
     m_stats.beginSecondPass();
     m_sorter.drain([&](std::span<const IndexEntry> batch) {
         for (IndexEntry entry : batch) {
@@ -89,6 +91,10 @@ void IndexBuilder::writeInTimeOrder(const Database& database, const Catalog& cat
             m_stats.secondPass(entry);
             if (m_hasRanges) {
                 projector.add(entry, top.events);
+            }
+            if (const auto nested =
+                    entry.kind == EventKind::Operator || isApiCall(entry.kind) ? nesting.add(entry) : std::nullopt) {
+                m_stats.addNestedTime(nested->first, nested->second);
             }
             addToTotals(top, entry);
         }
@@ -100,6 +106,7 @@ void IndexBuilder::writeInTimeOrder(const Database& database, const Catalog& cat
     projector.finish();
     batches.flush();
     order.finish();
+    projections.flush();
     m_census = {};
     m_projections.drain([&](std::span<const IndexEntry> batch) {
         for (IndexEntry entry : batch) {
@@ -115,7 +122,7 @@ void IndexBuilder::write(const Database& database, const Catalog& catalog, const
     top.pageEvents = m_tuning.pageEvents;
     RowBuilder rows(database, catalog);
     writeInTimeOrder(database, catalog, rows, top, progress);
-    top.rows = rows.finish();
+    top.rows = rows.finish(top.wallNs);
     top.stats = m_stats.finish();
 
     const auto crowdedLanes = rows.lanesLargerThan(static_cast<std::int64_t>(m_tuning.maxBarsOfUnstoredTile));

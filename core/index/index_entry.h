@@ -20,21 +20,25 @@ struct IndexEntry {
     NameId name{};
     TrackId track{};
     std::uint32_t correlation = 0;
-    /// Bytes of a copy or memset, ARGB colour of an annotation; otherwise 0.
+    /// Bytes or faults, the ARGB colour of an annotation, or the bits of a counter's reading as a float; otherwise 0.
     std::uint64_t value : 56 = 0;
     EventKind kind : 8 = EventKind::Kernel;
 
     static IndexEntry of(const Event& event, EventId id) {
-        const std::int64_t value = isGpuWork(event.kind)
-                                       ? std::clamp<std::int64_t>(event.value.value_or(0), 0, kMaxValue)
-                                   : isAnnotation(event.kind) ? static_cast<std::uint32_t>(event.value.value_or(0))
-                                                              : 0;
+        constexpr double kMaxReading = std::numeric_limits<float>::max();
+        const std::int64_t value =
+            hasAmount(event.kind)      ? std::clamp<std::int64_t>(event.value.value_or(0), 0, kMaxValue)
+            : isAnnotation(event.kind) ? static_cast<std::uint32_t>(event.value.value_or(0))
+            : event.kind == EventKind::Counter
+                ? std::bit_cast<std::uint32_t>(
+                      static_cast<float>(std::clamp(readingOf(event).value_or(0), -kMaxReading, kMaxReading)))
+                : 0;
         return {
             event.span, id, event.name, event.track, event.correlation, static_cast<std::uint64_t>(value) & kMaxValue,
             event.kind};
     }
 
-    [[nodiscard]] std::int64_t bytes() const { return isGpuWork(kind) ? static_cast<std::int64_t>(value) : 0; }
+    [[nodiscard]] std::int64_t amount() const { return hasAmount(kind) ? static_cast<std::int64_t>(value) : 0; }
     [[nodiscard]] Bar bar() const {
         return {span, id, name, isGpuWork(kind) ? static_cast<std::uint32_t>(track) : static_cast<std::uint32_t>(value),
                 kind};

@@ -18,30 +18,33 @@ void createIndexTables(const Database& database) {
 CREATE TABLE wg_index(version INT, events INT, wall_ns INT, gpu_busy_ns INT, gpu_start_ns INT, gpu_end_ns INT,
                       page_events INT);
 CREATE TABLE wg_index_rows(id INTEGER PRIMARY KEY, kind INT, track INT, name INT, lanes INT, bars INT, total_ns INT,
-                           start_ns INT, end_ns INT);
+                           start_ns INT, end_ns INT, lowest REAL, highest REAL);
 CREATE TABLE wg_index_stats(name INTEGER PRIMARY KEY, calls INT, total_ns INT, min_ns INT, max_ns INT, median_ns REAL,
-                            bytes INT, first INT, shortest INT, longest INT, launched_ns INT, launched_kernels INT);
+                            bytes INT, first INT, shortest INT, longest INT, launched_ns INT, launched_kernels INT,
+                            nested_ns INT);
 CREATE TABLE wg_index_blocks(id INTEGER PRIMARY KEY, lane INT, end_ns INT, bars BLOB);
 CREATE INDEX wg_index_blocks_by_time ON wg_index_blocks(lane, end_ns);
 CREATE TABLE wg_index_tiles(lane INT, level INT, tile INT, content BLOB, UNIQUE(lane, level, tile));
 CREATE TABLE wg_index_pages(page INTEGER PRIMARY KEY, events BLOB);
 CREATE TABLE wg_index_nodes(key INTEGER PRIMARY KEY, start_ns INT, end_ns INT, call_min INT, call_max INT, gpu_min INT,
                             gpu_max INT, totals BLOB);
-CREATE TABLE wg_index_projections(event INT, track INT, start_ns INT, span_ns INT, gpu_ns INT, kernels INT,
-                                  PRIMARY KEY(event, track)) WITHOUT ROWID;
+CREATE TABLE wg_index_projections(first_ns INT, last_ns INT, content BLOB);
+CREATE INDEX wg_index_projections_by_time ON wg_index_projections(last_ns, first_ns);
 )");
 }
 
 void saveIndexTop(const Database& database, const IndexTop& top) {
-    Statement insertRow = database.prepare("INSERT INTO wg_index_rows VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)");
+    Statement insertRow = database.prepare("INSERT INTO wg_index_rows VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
     for (std::size_t id = 0; const Row& row : top.rows) {
         insertRow.run(id++, row.kind, row.track, row.name, row.lanes, row.bars, row.totalNs, row.span.startNs,
-                      row.span.endNs);
+                      row.span.endNs, row.lowest, row.highest);
     }
-    Statement insertStats = database.prepare("INSERT INTO wg_index_stats VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+    Statement insertStats =
+        database.prepare("INSERT INTO wg_index_stats VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
     for (const NameStats& stats : top.stats) {
         insertStats.run(stats.name, stats.calls, stats.totalNs, stats.minNs, stats.maxNs, stats.medianNs, stats.bytes,
-                        stats.first, stats.shortest, stats.longest, stats.launchedNs, stats.launchedKernels);
+                        stats.first, stats.shortest, stats.longest, stats.launchedNs, stats.launchedKernels,
+                        stats.nestedNs);
     }
     database.prepare("INSERT INTO wg_index VALUES (?, ?, ?, ?, ?, ?, ?)")
         .run(kIndexVersion, top.events, top.wallNs, top.gpuBusyNs, top.gpuSpan ? top.gpuSpan->startNs : MaybeInt(),
@@ -66,22 +69,24 @@ IndexTop readIndexTop(const Database& database, const Catalog& catalog) {
         top.gpuSpan = readSpan(head, 3);
     }
     const auto moreThanEvents = static_cast<std::size_t>(top.events) + 1;
-    for (auto row = database.prepare("SELECT kind, track, name, lanes, bars, total_ns, start_ns, end_ns "
-                                     "FROM wg_index_rows ORDER BY id");
+    for (auto row =
+             database.prepare("SELECT kind, track, name, lanes, bars, total_ns, start_ns, end_ns, lowest, highest "
+                              "FROM wg_index_rows ORDER BY id");
          row.step();) {
         top.rows.push_back({row.id<RowKind>(0, kRowKindCount), row.id<TrackId>(1, catalog.tracks.size()),
                             row.id<NameId>(2, catalog.names.size()), row.id<std::uint32_t>(3, moreThanEvents),
                             row.id<std::int64_t>(4, moreThanEvents), std::max<std::int64_t>(row.integer(5), 0),
-                            readSpan(row, 6)});
+                            readSpan(row, 6), row.real(8), row.real(9)});
     }
     for (auto row = database.prepare(
              "SELECT name, calls, total_ns, min_ns, max_ns, median_ns, bytes, first, shortest, "
-             "longest, launched_ns, launched_kernels FROM wg_index_stats ORDER BY total_ns DESC, name");
+             "longest, launched_ns, launched_kernels, nested_ns FROM wg_index_stats ORDER BY total_ns DESC, name");
          row.step();) {
         top.stats.push_back({row.id<NameId>(0, catalog.names.size()), row.id<std::int64_t>(1, moreThanEvents),
                              std::max<std::int64_t>(row.integer(2), 0), 0, row.integer(3), row.integer(4), row.real(5),
                              std::max<std::int64_t>(row.integer(6), 0), row.id<EventId>(7, kAnyId),
-                             row.id<EventId>(8, kAnyId), row.id<EventId>(9, kAnyId), row.integer(10), row.integer(11)});
+                             row.id<EventId>(8, kAnyId), row.id<EventId>(9, kAnyId), row.integer(10), row.integer(11),
+                             std::max<std::int64_t>(row.integer(12), 0)});
     }
     return top;
 }

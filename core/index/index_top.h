@@ -6,7 +6,7 @@
 namespace wg {
 
 /// The index is derived: a session whose index has another version is indexed again, not refused.
-inline constexpr std::int64_t kIndexVersion = 2;
+inline constexpr std::int64_t kIndexVersion = 3;
 
 enum class RowKind : std::uint8_t {
     Ranges,
@@ -17,7 +17,7 @@ enum class RowKind : std::uint8_t {
     /// The union of a device's work. Its bars are stretches of busy time, not events.
     DeviceBusy,
     Compute,
-    /// Copies in one direction, or memsets.
+    /// Copies in one direction, memsets, or whole graphs.
     Transfers,
     Sync,
     Stream,
@@ -25,22 +25,31 @@ enum class RowKind : std::uint8_t {
     Kernel,
     /// Ranges, each drawn over the work that it launched on one device.
     GpuRanges,
+    Operators,
+    Python,
+    /// Migrations in one direction, or page faults.
+    UnifiedMemory,
+    /// One series. Each sample's bar lasts until the next.
+    Counter,
 };
-inline constexpr std::size_t kRowKindCount = 12;
+inline constexpr std::size_t kRowKindCount = 16;
 
 struct Row {
     RowKind kind = RowKind::Ranges;
     /// One of the tracks whose events it shows; that gives its process and its thread or device.
     TrackId track{};
-    /// For `Transfers` and `Kernel`.
+    /// For the rows of a single name.
     NameId name{};
     std::uint32_t lanes = 0;
     std::int64_t bars = 0;
     std::int64_t totalNs = 0;
     TimeSpan span;
+    /// What a counter's readings and zero lie between.
+    double lowest = 0;
+    double highest = 0;
 };
 
-/// Exact statistics of the events that bear one name. Marks and open ranges have no duration and are left out.
+/// Exact statistics of the events that bear one name. Marks, samples and open ranges have no duration and are left out.
 struct NameStats {
     NameId name{};
     std::int64_t calls = 0;
@@ -50,14 +59,19 @@ struct NameStats {
     std::int64_t minNs = 0;
     std::int64_t maxNs = 0;
     double medianNs = 0;
+    /// Or page faults.
     std::int64_t bytes = 0;
     EventId first{};
     EventId shortest{};
     EventId longest{};
-    /// Of ranges, over a whole session: the summed time of the GPU work launched inside them, and its kernels.
+    /// Of ranges and operators, over a whole session: the summed time of the GPU work launched inside them, and its
+    /// kernels.
     std::int64_t launchedNs = 0;
     std::int64_t launchedKernels = 0;
+    /// Of operators, over a whole session: the time of the operators and API calls directly inside them.
+    std::int64_t nestedNs = 0;
 
+    [[nodiscard]] std::int64_t selfNs() const { return totalNs - nestedNs; }
     [[nodiscard]] double meanNs() const {
         return static_cast<double>(saturatingAdd(totalNs, outsideNs)) / static_cast<double>(calls);
     }

@@ -42,6 +42,7 @@ struct NameTotal {
     EventKind kind = EventKind::Kernel;
     std::int64_t events = 0;
     std::int64_t totalNs = 0;
+    /// Or page faults.
     std::int64_t bytes = 0;
 };
 
@@ -80,7 +81,7 @@ private:
 };
 
 /// Writes or reads the entries of a page. Sources deliver each kind nearly in order, so most fields are coded against
-/// the last entry of the same kind. The colours of annotations are left out.
+/// the last entry of the same kind. Colours and readings are left out.
 class EntryCodec {
 public:
     void write(ByteWriter& out, const IndexEntry& entry) {
@@ -95,7 +96,7 @@ public:
         out.put(static_cast<std::uint64_t>(entry.span.startNs - std::exchange(m_startNs, entry.span.startNs)));
         out.put(static_cast<std::uint64_t>(entry.span.durationNs()));
         out.put(stepTo(last.correlation, entry.correlation));
-        if (isTransfer(entry.kind)) {
+        if (hasAmount(entry.kind)) {
             out.put(entry.value);
         }
     }
@@ -116,7 +117,7 @@ public:
         entry.span = {m_startNs, m_startNs + static_cast<std::int64_t>(
                                                  in.nextBelow(static_cast<std::uint64_t>(kMaxSessionNs - m_startNs)))};
         entry.correlation = stepBy(last.correlation, in.next());
-        entry.value = (isTransfer(kind) ? in.next() : 0) & IndexEntry::kMaxValue;
+        entry.value = (hasAmount(kind) ? in.next() : 0) & IndexEntry::kMaxValue;
         entry.kind = kind;
     }
 
@@ -128,7 +129,6 @@ private:
         TrackId track{};
     };
 
-    static bool isTransfer(EventKind kind) { return kind == EventKind::Memcpy || kind == EventKind::Memset; }
     /// A step of one is coded as 0.
     static std::uint64_t stepTo(std::uint32_t& last, std::uint32_t next) {
         return zigzag(static_cast<std::int32_t>(next - std::exchange(last, next) - 1));

@@ -36,7 +36,7 @@ void OrderWriter::add(const IndexEntry& entry) {
         (isApiCall(entry.kind) ? page.calls : page.gpuWork).add({entry.correlation, entry.correlation});
     }
     m_codec.write(m_page, entry);
-    m_levels[1].tally.add({entry.name, entry.kind, 1, entry.span.durationNs(), entry.bytes()});
+    m_levels[1].tally.add({entry.name, entry.kind, 1, entry.span.durationNs(), entry.amount()});
     if (++page.endPosition - page.firstPosition == m_tuning.pageEvents) {
         close(0);
     }

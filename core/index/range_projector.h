@@ -18,8 +18,8 @@ struct Projection {
     std::int64_t kernels = 0;
 };
 
-/// Gives each range the GPU work of the calls that its thread started inside it. It takes events in time order, and
-/// remembers only the ranges that are open or still have work in flight.
+/// Gives each range and operator the GPU work of the calls that its thread started inside it. It takes events in time
+/// order, and remembers only the ranges that are open or still have work in flight.
 class RangeProjector {
 public:
     /// Called once for each range and device; `position` is the range's place in time order.

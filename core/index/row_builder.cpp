@@ -27,6 +27,7 @@ void RowBuilder::add(const IndexEntry& entry) {
     case EventKind::Kernel:
     case EventKind::Memcpy:
     case EventKind::Memset:
+    case EventKind::Graph:
         append(own, RowKind::Stream, entry);
         addGpuWork(group, entry);
         break;
@@ -35,6 +36,11 @@ void RowBuilder::add(const IndexEntry& entry) {
     case EventKind::Range:
     case EventKind::OpenRange: append(own, RowKind::Ranges, entry); break;
     case EventKind::Mark: append(own, RowKind::Marks, entry); break;
+    case EventKind::Operator: append(own, RowKind::Operators, entry); break;
+    case EventKind::PythonFrame: append(own, RowKind::Python, entry); break;
+    case EventKind::Migration:
+    case EventKind::PageFault: append(group.rowsByName[entry.name], RowKind::UnifiedMemory, entry); break;
+    case EventKind::Counter: addSample(group, entry); break;
     case EventKind::Sync: append(group.rows, RowKind::Sync, entry); break;
     case EventKind::Overhead: append(group.rows, RowKind::Overhead, entry); break;
     }
@@ -63,6 +69,21 @@ void RowBuilder::addGpuWork(Group& group, const IndexEntry& entry) {
     }
     // Only the span means anything, so the rest is what encodes shortest.
     group.busyStretch = IndexEntry{entry.span, {}, {}, group.busyStretch ? group.busyStretch->track : entry.track};
+}
+
+void RowBuilder::addSample(Group& group, const IndexEntry& entry) {
+    if (const auto [last, isFirst] = group.lastSamples.try_emplace(entry.name, entry); !isFirst) {
+        appendSample(group, std::exchange(last->second, entry), entry.span.startNs);
+    }
+}
+
+void RowBuilder::appendSample(Group& group, IndexEntry sample, std::int64_t untilNs) {
+    std::optional<RowId>& slot = group.rowsByName[sample.name];
+    sample.span.endNs = untilNs;
+    append(slot, RowKind::Counter, sample);
+    Row& row = m_rows[indexOf(*slot)].row;
+    row.lowest = std::min<double>(row.lowest, sample.bar().reading());
+    row.highest = std::max<double>(row.highest, sample.bar().reading());
 }
 
 void RowBuilder::append(RowSlots& slots, RowKind kind, const IndexEntry& entry) {
@@ -113,8 +134,11 @@ void RowBuilder::flushAll() {
     }
 }
 
-std::vector<Row> RowBuilder::finish() {
+std::vector<Row> RowBuilder::finish(std::int64_t wallNs) {
     for (Group& group : m_groups) {
+        for (const auto& last : group.lastSamples) {
+            appendSample(group, last.second, wallNs);
+        }
         if (group.busyStretch) {
             append(group.rows, RowKind::DeviceBusy, *group.busyStretch);
         }

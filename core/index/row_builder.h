@@ -17,7 +17,7 @@ public:
     void add(const IndexEntry& entry);
     /// A range with the span and a track of its GPU work. These come in a time order of their own.
     void addProjection(const IndexEntry& entry);
-    std::vector<Row> finish();
+    std::vector<Row> finish(std::int64_t wallNs);
     /// After `finish`: the lanes that hold more than `bars`, with their sizes.
     [[nodiscard]] std::vector<std::pair<LaneId, std::int64_t>> lanesLargerThan(std::int64_t bars) const;
 
@@ -39,9 +39,12 @@ private:
         RowSlots rows;
         std::unordered_map<NameId, std::optional<RowId>> rowsByName;
         std::optional<IndexEntry> busyStretch;
+        std::map<NameId, IndexEntry> lastSamples;
     };
 
     void addGpuWork(Group& group, const IndexEntry& entry);
+    void addSample(Group& group, const IndexEntry& entry);
+    void appendSample(Group& group, IndexEntry sample, std::int64_t untilNs);
     void append(RowSlots& slots, RowKind kind, const IndexEntry& entry);
     void append(std::optional<RowId>& slot, RowKind kind, const IndexEntry& entry);
     void flush(LaneId id, Lane& lane);

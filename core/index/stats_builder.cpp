@@ -46,7 +46,7 @@ void StatsBuilder::firstPass(const IndexEntry& entry) {
     ++stats.calls;
     stats.name = entry.name;
     stats.totalNs = saturatingAdd(stats.totalNs, durationNs);
-    stats.bytes = saturatingAdd(stats.bytes, entry.bytes());
+    stats.bytes = saturatingAdd(stats.bytes, entry.amount());
 }
 
 void StatsBuilder::beginSecondPass() {
@@ -94,6 +94,11 @@ void StatsBuilder::addLaunchedWork(NameId range, std::int64_t gpuNs, std::int64_
     NameStats& stats = m_byName[indexOf(range)].stats;
     stats.launchedNs = saturatingAdd(stats.launchedNs, gpuNs);
     stats.launchedKernels += kernels;
+}
+
+void StatsBuilder::addNestedTime(NameId outer, std::int64_t ns) {
+    NameStats& stats = m_byName[indexOf(outer)].stats;
+    stats.nestedNs = saturatingAdd(stats.nestedNs, ns);
 }
 
 std::vector<NameStats> StatsBuilder::finish() {

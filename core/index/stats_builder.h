@@ -14,6 +14,7 @@ public:
     /// The same events again, in time order.
     void secondPass(const IndexEntry& entry);
     void addLaunchedWork(NameId range, std::int64_t gpuNs, std::int64_t kernels);
+    void addNestedTime(NameId outer, std::int64_t ns);
     /// By name id.
     std::vector<NameStats> finish();
 

@@ -6,6 +6,10 @@ namespace wg {
 namespace {
 
 bool outlasts(const Bar& a, const Bar& b) {
+    // Of a counter's samples the highest stands for a bucket, so that no peak is lost.
+    if (a.kind == EventKind::Counter && a.reading() != b.reading()) {
+        return a.reading() > b.reading();
+    }
     return a.span.durationNs() != b.span.durationNs()
                ? a.span.durationNs() > b.span.durationNs()
                : std::tie(a.span.startNs, a.event) < std::tie(b.span.startNs, b.event);

@@ -37,7 +37,7 @@ struct Bucket {
     std::uint32_t starts = 0;
     /// Clipped to the bucket.
     std::int64_t busyNs = 0;
-    /// Of equals, the earliest.
+    /// Of equals, the earliest. For a counter, the highest.
     Bar longest;
 
     bool operator==(const Bucket&) const = default;

@@ -34,6 +34,7 @@ public:
     explicit Recorder(RecordRequest request);
 
     [[nodiscard]] const std::filesystem::path& output() const { return m_output.path(); }
+    [[nodiscard]] int pid() const { return m_program.pid(); }
 
     /// Returns when the program has ended and the session is finished. If the session cannot be written, the program
     /// still runs to its end, and the `Error` says where its spools were kept.

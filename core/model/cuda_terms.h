@@ -12,7 +12,11 @@ inline constexpr auto kCopyDirections = std::to_array<std::string_view>(
     {"unknown", "HtoD", "DtoH", "HtoA", "AtoH", "AtoA", "AtoD", "DtoA", "DtoD", "HtoH", "PtoP"});
 inline constexpr auto kMemoryKinds = std::to_array<std::string_view>(
     {"unknown", "pageable", "pinned", "device", "array", "managed", "device static", "managed static"});
+inline constexpr std::int64_t kHostToDevice = 1;
+inline constexpr std::int64_t kDeviceToHost = 2;
+inline constexpr std::int64_t kDeviceToDevice = 8;
 inline constexpr std::string_view kMemsetName = "Memset";
+inline constexpr std::string_view kUnnamed = "(unnamed)";
 
 std::string_view copyDirectionName(MaybeInt direction);
 std::string_view memoryKindName(MaybeInt kind);

@@ -23,6 +23,8 @@ struct Process {
     std::string host;
     MaybeInt pid;
     std::string command;
+    /// In a distributed job.
+    MaybeInt rank;
     /// The pid, unless that is unknown or taken by another process of the session. The writer assigns it.
     std::int64_t key = 0;
 };
@@ -99,8 +101,11 @@ struct RunSettings {
     bool operator==(const RunSettings&) const = default;
 };
 
+/// The year 2000. Older-looking times count from some other origin than the Unix epoch.
+inline constexpr std::int64_t kEarliestEpochNs = 946'684'800'000'000'000;
+
 struct SessionInfo {
-    /// What made the data: "warpglass", "nvprof", "nvvp", "simulation" or "merge".
+    /// What made the data: "warpglass", "nvprof", "nvvp", "nsys", "pytorch", "chrome", "simulation" or "merge".
     std::string source;
     bool simulated = false;
     /// False if the recording was cut short.
@@ -113,6 +118,10 @@ struct SessionInfo {
     std::int64_t originNs = 0;
     /// Add to the source's clock to get nanoseconds since the Unix epoch.
     MaybeInt clockToEpochNs;
+
+    [[nodiscard]] MaybeInt epochStartNs() const {
+        return clockToEpochNs ? MaybeInt(originNs + *clockToEpochNs) : std::nullopt;
+    }
 };
 
 } // namespace wg

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -35,11 +36,29 @@ enum class EventKind : std::uint8_t {
     Mark = 7,
     Sync = 8,
     Overhead = 9,
+    /// Of a framework such as PyTorch.
+    Operator = 10,
+    PythonFrame = 11,
+    /// Unified memory moving between processors.
+    Migration = 12,
+    PageFault = 13,
+    /// One launch of a CUDA graph whose nodes were not traced.
+    Graph = 14,
+    /// One sample of a series.
+    Counter = 15,
 };
-inline constexpr std::size_t kEventKindCount = 10;
+inline constexpr std::size_t kEventKindCount = 16;
 
 constexpr bool isGpuWork(EventKind kind) {
-    return kind == EventKind::Kernel || kind == EventKind::Memcpy || kind == EventKind::Memset;
+    return kind == EventKind::Kernel || kind == EventKind::Memcpy || kind == EventKind::Memset ||
+           kind == EventKind::Graph;
+}
+constexpr bool hasBytes(EventKind kind) {
+    return kind == EventKind::Memcpy || kind == EventKind::Memset || kind == EventKind::Migration;
+}
+/// Bytes, or a number of faults.
+constexpr bool hasAmount(EventKind kind) {
+    return hasBytes(kind) || kind == EventKind::PageFault;
 }
 constexpr bool isApiCall(EventKind kind) {
     return kind == EventKind::RuntimeCall || kind == EventKind::DriverCall;
@@ -49,7 +68,7 @@ constexpr bool isAnnotation(EventKind kind) {
 }
 
 constexpr bool hasDuration(EventKind kind) {
-    return kind != EventKind::Mark && kind != EventKind::OpenRange;
+    return kind != EventKind::Mark && kind != EventKind::OpenRange && kind != EventKind::Counter;
 }
 
 /// The kind as reports and SQL spell it.
@@ -65,6 +84,12 @@ constexpr std::string_view keyOf(EventKind kind) {
     case EventKind::Mark: return "mark";
     case EventKind::Sync: return "sync";
     case EventKind::Overhead: return "overhead";
+    case EventKind::Operator: return "operator";
+    case EventKind::PythonFrame: return "python";
+    case EventKind::Migration: return "migration";
+    case EventKind::PageFault: return "page_fault";
+    case EventKind::Graph: return "graph";
+    case EventKind::Counter: return "counter";
     }
     return "unknown";
 }
@@ -110,13 +135,19 @@ struct Event {
     NameId name{};
     /// Ties a call to its GPU work within one process; 0 is none.
     std::uint32_t correlation = 0;
-    /// A `Launch` for a kernel, a `Transfer` for a copy or memset.
+    /// A `Launch` for a kernel, a `Transfer` for a copy, memset, migration or graph.
     std::optional<DetailId> detail;
-    /// Bytes of a copy or memset, return code of a call, ARGB colour of an annotation, CUDA event of a synchronisation.
+    /// Bytes, number of page faults, return code of a call, ARGB colour of an annotation, CUDA event of a
+    /// synchronisation, or the bits of the double that a counter reads.
     MaybeInt value;
 
     bool operator==(const Event&) const = default;
 };
+
+inline std::optional<double> readingOf(const Event& event) {
+    return event.kind == EventKind::Counter && event.value ? std::optional(std::bit_cast<double>(*event.value))
+                                                           : std::nullopt;
+}
 
 struct StoredEvent : Event {
     EventId id{};

@@ -32,6 +32,12 @@ bool containsIgnoringCase(std::string_view text, std::string_view part) {
                                        [&](char a, char b) { return lower(a) == lower(b); }) != text.end();
 }
 
+std::string capitalised(std::string_view word) {
+    std::string text(word);
+    text[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(text[0])));
+    return text;
+}
+
 std::string shellWords(const std::vector<std::string>& words) {
     std::string line;
     for (const std::string& word : words) {

@@ -13,6 +13,7 @@ std::string validUtf8(std::string_view bytes);
 std::string printable(std::string_view text);
 /// Ignores the case of ASCII letters.
 bool containsIgnoringCase(std::string_view text, std::string_view part);
+std::string capitalised(std::string_view word);
 /// Words as one would type them in a shell.
 std::string shellWords(const std::vector<std::string>& words);
 

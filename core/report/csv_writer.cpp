@@ -9,40 +9,34 @@
 
 namespace wg {
 
-void CsvWriter::separate() {
-    if (std::exchange(m_hasCells, true)) {
-        m_row += ',';
-    }
-}
-
-CsvWriter& CsvWriter::text(std::string_view value) {
-    separate();
-    std::string cell = printable(value);
+std::string quotedCsvCell(std::string_view text) {
+    std::string cell = printable(text);
     if (const std::size_t first = cell.find_first_not_of(' ');
         first != std::string::npos && std::string_view("=+-@").find(cell[first]) != std::string_view::npos) {
         cell.insert(0, "'");
     }
-    if (cell.find_first_of(",;\"") == std::string::npos) {
-        m_row += cell;
-        return *this;
-    }
     std::string quoted(2 * cell.size() + 2, '\0');
-    m_row.append(quoted.data(), csv_write(quoted.data(), quoted.size(), cell.data(), cell.size()));
+    quoted.resize(csv_write(quoted.data(), quoted.size(), cell.data(), cell.size()));
+    return quoted;
+}
+
+CsvWriter& CsvWriter::digits(std::string_view number) {
+    m_row.append(std::exchange(m_hasCells, true) ? "," : "").append(number);
     return *this;
+}
+
+CsvWriter& CsvWriter::text(std::string_view value) {
+    const std::string quoted = quotedCsvCell(value);
+    const std::string_view bare = std::string_view(quoted).substr(1, quoted.size() - 2);
+    return digits(bare.find_first_of(",;\"") == std::string::npos ? bare : quoted);
 }
 
 CsvWriter& CsvWriter::number(MaybeInt value) {
-    separate();
-    if (value) {
-        m_row += fmt::format_int(*value).c_str();
-    }
-    return *this;
+    return digits(value ? fmt::format_int(*value).c_str() : "");
 }
 
 CsvWriter& CsvWriter::real(double value) {
-    separate();
-    m_row += fmt::format("{:.3f}", value);
-    return *this;
+    return digits(fmt::format("{:.3f}", value));
 }
 
 void CsvWriter::endRow() {

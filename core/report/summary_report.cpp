@@ -1,6 +1,6 @@
 #include "core/report/summary_report.h"
 
-#include "core/analysis/summary.h"
+#include "core/model/cuda_terms.h"
 #include "core/model/text.h"
 #include "core/report/csv_writer.h"
 #include "core/report/json.h"
@@ -36,33 +36,39 @@ void writeHeading(std::ostream& out, const Session& session, const Totals& total
     }
     out << fmt::format("Time     {} wall, GPU busy {} ({})\n", formatDuration(totals.wallNs),
                        formatDuration(totals.gpuBusyNs), formatShare(shareOf(totals.gpuBusyNs, totals.wallNs)));
-    out << fmt::format("Events   {}, {} ({}), {}, {}, {}\n", counted(totals.kernels, "kernel"),
-                       counted(totals.memcpys, "memcpy"), formatBytes(totals.memcpyBytes),
-                       counted(totals.memsets, "memset"), counted(totals.apiCalls, "API call"),
-                       counted(totals.ranges, "range"));
+    out << fmt::format(
+        "Events   {}, {} ({}), {}, {}, {}\n", counted(totals.kernels, "kernel"), counted(totals.memcpys, "memcpy"),
+        totals.knownMemcpyBytes() ? formatBytes(totals.memcpyBytes) : "size unknown", counted(totals.memsets, "memset"),
+        counted(totals.apiCalls, "API call"), counted(totals.ranges, "range"));
+    if (totals.migrations + totals.pageFaults > 0) {
+        out << fmt::format("Managed  {} ({}), {}\n", counted(totals.migrations, "migration"),
+                           formatBytes(totals.migrationBytes), counted(totals.pageFaults, "page fault"));
+    }
 }
 
 void writeTable(std::ostream& out, const Session& session, const Summary& summary, std::size_t maxRows) {
     constexpr std::string_view kLine = "{:>7} {:>10} {:>9} {:>10} {:>10} {:>10} {:>10}{}  {:.120}\n";
-    constexpr auto kTitles = std::to_array<std::string_view>({"GPU activities", "API calls", "NVTX ranges"});
+    constexpr auto kTitles =
+        std::to_array<std::string_view>({"GPU activities", "API calls", "Ranges", "Operators", "Unified memory"});
     writeHeading(out, session, summary.totals);
-    for (const SummaryGroup group : {SummaryGroup::Gpu, SummaryGroup::Api, SummaryGroup::Ranges}) {
+    for (const SummaryGroup group : kSummaryGroups) {
         const std::span<const SummaryRow> rows = topRows(summary, group, maxRows);
         if (rows.empty()) {
             continue;
         }
         out << '\n' << kTitles.at(indexOf(group)) << '\n';
-        const auto launched = [&](const std::string& time, const std::string& kernels) {
-            return group == SummaryGroup::Ranges && session.index.gpuSpan ? fmt::format(" {:>10} {:>9}", time, kernels)
-                                                                          : "";
+        const auto launched = [&](const std::string& self, const std::string& time, const std::string& kernels) {
+            return (group == SummaryGroup::Operators ? fmt::format(" {:>10}", self) : "") +
+                   (launchesWork(group) && session.index.gpuSpan ? fmt::format(" {:>10} {:>9}", time, kernels) : "");
         };
         out << fmt::format(kLine, "Share", "Total", "Calls", "Mean", "Median", "Min", "Max",
-                           launched("GPU time", "Kernels"), "Name");
+                           launched("Self", "GPU time", "Kernels"), "Name");
         for (const SummaryRow& row : rows) {
             out << fmt::format(kLine, formatShare(row.share), formatDuration(row.totalNs), formatCount(row.calls),
                                formatDuration(row.meanNs()), formatDuration(row.medianNs), formatDuration(row.minNs),
                                formatDuration(row.maxNs),
-                               launched(formatDuration(row.launchedNs), formatCount(row.launchedKernels)),
+                               launched(formatDuration(row.selfNs()), formatDuration(row.launchedNs),
+                                        formatCount(row.launchedKernels)),
                                printable(session.catalog.name(row.name).brief));
         }
         if (const std::size_t hidden = summary.rows(group).size() - rows.size(); hidden > 0) {
@@ -72,21 +78,11 @@ void writeTable(std::ostream& out, const Session& session, const Summary& summar
 }
 
 void writeCsv(std::ostream& out, const Session& session, const Summary& summary, std::size_t maxRows) {
-    out << "kind,name,share_percent,total_ns,calls,mean_ns,median_ns,min_ns,max_ns,bytes,gpu_ns,kernels\n";
-    CsvWriter csv(out);
-    for (const SummaryGroup group : {SummaryGroup::Gpu, SummaryGroup::Api, SummaryGroup::Ranges}) {
-        for (const SummaryRow& row : topRows(summary, group, maxRows)) {
-            const Name& name = session.catalog.name(row.name);
-            const bool hasBytes = name.kind == EventKind::Memcpy || name.kind == EventKind::Memset;
-            csv.text(keyOf(name.kind)).text(name.full).real(row.share * 100).number(row.totalNs).number(row.calls);
-            csv.real(row.meanNs()).real(row.medianNs).number(row.minNs).number(row.maxNs);
-            csv.number(hasBytes ? MaybeInt(row.bytes) : std::nullopt);
-            for (const std::int64_t launched : {row.launchedNs, row.launchedKernels}) {
-                csv.number(group == SummaryGroup::Ranges ? MaybeInt(launched) : std::nullopt);
-            }
-            csv.endRow();
-        }
+    std::vector<SummaryRow> rows;
+    for (const SummaryGroup group : kSummaryGroups) {
+        std::ranges::copy(topRows(summary, group, maxRows), std::back_inserter(rows));
     }
+    writeSummaryCsv(out, session.catalog, rows);
 }
 
 Json jsonOf(const SummaryRow& row, const Name& name) {
@@ -96,11 +92,14 @@ Json jsonOf(const SummaryRow& row, const Name& name) {
     if (name.kind == EventKind::Kernel) {
         json["short_name"] = name.brief;
         json["mangled_name"] = name.recorded;
-    } else if (isGpuWork(name.kind)) {
-        json["bytes"] = row.bytes;
-    } else if (name.kind == EventKind::Range) {
+    } else if (hasAmount(name.kind)) {
+        json[hasBytes(name.kind) ? "bytes" : "faults"] = wg::jsonOf(unlessZero(row.bytes));
+    } else if (name.kind == EventKind::Range || name.kind == EventKind::Operator) {
         json["gpu_ns"] = row.launchedNs;
         json["kernels"] = row.launchedKernels;
+    }
+    if (name.kind == EventKind::Operator) {
+        json["self_ns"] = row.selfNs();
     }
     return json;
 }
@@ -118,36 +117,36 @@ void writeJson(std::ostream& out, const Session& session, const Summary& summary
                 {"kernel_ns", totals.kernelNs},
                 {"memcpys", totals.memcpys},
                 {"memcpy_ns", totals.memcpyNs},
-                {"memcpy_bytes", totals.memcpyBytes},
+                {"memcpy_bytes", wg::jsonOf(totals.knownMemcpyBytes())},
                 {"memsets", totals.memsets},
                 {"api_calls", totals.apiCalls},
                 {"ranges", totals.ranges},
+                {"graphs", totals.graphs},
+                {"operators", totals.operators},
+                {"migrations", totals.migrations},
+                {"migration_bytes", totals.migrationBytes},
+                {"page_faults", totals.pageFaults},
                 {"untimed", totals.untimed},
                 {"gpu_busy_ns", totals.gpuBusyNs},
                 {"wall_ns", totals.wallNs}}}};
-    for (const char* list : {"warnings", "diagnostics", "kernels", "transfers", "api_calls", "ranges"}) {
+    constexpr auto kLists = std::to_array({"transfers", "api_calls", "ranges", "operators", "unified_memory"});
+    for (const char* list :
+         {"warnings", "diagnostics", "kernels", "graphs", kLists[0], kLists[1], kLists[2], kLists[3], kLists[4]}) {
         json[list] = Json::array();
     }
-    if (info.simulated) {
-        json["warnings"].push_back(kSimulatedNotice);
-    }
+    json["warnings"] = warningMessages(session);
     for (const Diagnostic& diagnostic : session.catalog.diagnostics) {
-        const bool isWarning = diagnostic.severity == Severity::Warning;
-        if (isWarning) {
-            json["warnings"].push_back(diagnostic.message);
-        }
-        json["diagnostics"].push_back({{"severity", isWarning ? "warning" : "note"},
+        json["diagnostics"].push_back({{"severity", diagnostic.severity == Severity::Warning ? "warning" : "note"},
                                        {"code", diagnostic.code},
                                        {"message", diagnostic.message},
                                        {"count", diagnostic.count}});
     }
-    for (const SummaryGroup group : {SummaryGroup::Gpu, SummaryGroup::Api, SummaryGroup::Ranges}) {
+    for (const SummaryGroup group : kSummaryGroups) {
         for (const SummaryRow& row : topRows(summary, group, maxRows)) {
             const Name& name = session.catalog.name(row.name);
-            const char* list = name.kind == EventKind::Kernel ? "kernels"
-                               : group == SummaryGroup::Gpu   ? "transfers"
-                               : group == SummaryGroup::Api   ? "api_calls"
-                                                              : "ranges";
+            const char* list = name.kind == EventKind::Kernel  ? "kernels"
+                               : name.kind == EventKind::Graph ? "graphs"
+                                                               : kLists.at(indexOf(group));
             json[list].push_back(jsonOf(row, name));
         }
     }
@@ -163,6 +162,33 @@ void writeSummary(std::ostream& out, const Session& session, ReportFormat format
     case ReportFormat::Csv: writeCsv(out, session, summary, maxRows); break;
     case ReportFormat::Json: writeJson(out, session, summary, maxRows); break;
     }
+}
+
+void writeSummaryCsv(std::ostream& out, const Catalog& catalog, std::span<const SummaryRow> rows) {
+    out << "kind,name,share_percent,total_ns,calls,mean_ns,median_ns,min_ns,max_ns,bytes,gpu_ns,kernels,self_ns\n";
+    CsvWriter csv(out);
+    for (const SummaryRow& row : rows) {
+        const Name& name = catalog.name(row.name);
+        csv.text(keyOf(name.kind)).text(name.full).real(row.share * 100).number(row.totalNs).number(row.calls);
+        csv.real(row.meanNs()).real(row.medianNs).number(row.minNs).number(row.maxNs);
+        csv.number(hasBytes(name.kind) ? unlessZero(row.bytes) : std::nullopt);
+        const bool isOperator = name.kind == EventKind::Operator && row.knowsNesting;
+        for (const std::int64_t launched : {row.launchedNs, row.launchedKernels}) {
+            csv.number(isOperator || (name.kind == EventKind::Range && row.knowsNesting) ? MaybeInt(launched)
+                                                                                         : std::nullopt);
+        }
+        csv.number(isOperator ? MaybeInt(row.selfNs()) : std::nullopt).endRow();
+    }
+}
+
+std::vector<std::string> warningMessages(const Session& session) {
+    std::vector<std::string> messages(session.catalog.info.simulated ? 1 : 0, std::string(kSimulatedNotice));
+    for (const Diagnostic& diagnostic : session.catalog.diagnostics) {
+        if (diagnostic.severity == Severity::Warning) {
+            messages.push_back(diagnostic.message);
+        }
+    }
+    return messages;
 }
 
 void writeWarnings(std::ostream& out, const Session& session) {

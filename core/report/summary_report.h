@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/analysis/summary.h"
 #include "core/report/report_format.h"
-#include "core/session/session.h"
 
 #include <ostream>
 
@@ -10,7 +10,11 @@ namespace wg {
 /// `maxRows` limits each group; 0 is no limit.
 void writeSummary(std::ostream& out, const Session& session, ReportFormat format, std::size_t maxRows);
 
-/// The session's warnings, a line each, for standard error.
+/// Any rows, such as those that a table shows.
+void writeSummaryCsv(std::ostream& out, const Catalog& catalog, std::span<const SummaryRow> rows);
+
+std::vector<std::string> warningMessages(const Session& session);
+/// The session's warnings and notes, a line each, for standard error.
 void writeWarnings(std::ostream& out, const Session& session);
 
 } // namespace wg

@@ -44,6 +44,8 @@ void visitColumns(const Line& line, Visitor visit) {
     for (const Field<Launch>& field : Fields<Launch>::kAll) {
         visit(field.key, line.launch.*field.member);
     }
+    visit("faults", event.kind == EventKind::PageFault ? event.value : std::nullopt);
+    visit("value", readingOf(event));
 }
 
 template <typename... Calls>
@@ -60,17 +62,23 @@ void writeCsvHeader(CsvWriter& csv) {
 
 void writeCsvLine(CsvWriter& csv, const Line& line) {
     visitColumns(line, Overloaded{[&](std::string_view, std::string_view text) { csv.text(text); },
-                                  [&](std::string_view, MaybeInt number) { csv.number(number); }});
+                                  [&](std::string_view, MaybeInt number) { csv.number(number); },
+                                  [&](std::string_view, std::optional<double> reading) {
+                                      csv.digits(reading ? fmt::format("{}", *reading) : "");
+                                  }});
     csv.endRow();
 }
 
 Json jsonOf(const Line& line) {
     Json json;
-    visitColumns(
-        line, Overloaded{[&](std::string_view key, std::string_view text) {
-                             json[std::string(key)] = text.empty() && key != "name" ? Json() : Json(text);
-                         },
-                         [&](std::string_view key, MaybeInt number) { json[std::string(key)] = wg::jsonOf(number); }});
+    visitColumns(line,
+                 Overloaded{[&](std::string_view key, std::string_view text) {
+                                json[std::string(key)] = text.empty() && key != "name" ? Json() : Json(text);
+                            },
+                            [&](std::string_view key, MaybeInt number) { json[std::string(key)] = wg::jsonOf(number); },
+                            [&](std::string_view key, std::optional<double> reading) {
+                                json[std::string(key)] = reading ? Json(*reading) : Json();
+                            }});
     return json;
 }
 
@@ -90,12 +98,16 @@ std::string detailsOf(const Line& line) {
     if (const MaybeInt bytes = bytesOf(line.event)) {
         return fmt::format("{}, {:.2f} GB/s", formatBytes(*bytes), bytesPerSecond(line.event).value_or(0) / 1e9);
     }
+    if (const std::optional<double> reading = readingOf(line.event)) {
+        return fmt::format("{}", *reading);
+    }
     return isApiCall(line.event.kind) && line.event.value > 0 ? fmt::format("returned {}", *line.event.value) : "";
 }
 
 } // namespace
 
-void writeTrace(std::ostream& out, SessionReader& reader, const EventQuery& query, ReportFormat format) {
+void writeTrace(std::ostream& out, SessionReader& reader, const EventQuery& query, ReportFormat format,
+                const Progress& progress) {
     constexpr std::string_view kTableLine = "{:>16} {:>10}  {:<10} {:>8}  {:<18} {:<28} {:.120}\n";
     const Catalog& catalog = reader.session().catalog;
     CsvWriter csv(out);
@@ -106,9 +118,8 @@ void writeTrace(std::ostream& out, SessionReader& reader, const EventQuery& quer
     case ReportFormat::Csv: writeCsvHeader(csv); break;
     case ReportFormat::Json: out << fmt::format("{{\"simulated\": {}, \"events\": [", catalog.info.simulated); break;
     }
-    EventList events(reader, query);
-    for (std::int64_t position = 0; position < events.size() && out; ++position) {
-        const StoredEvent event = events.at(position);
+    const char* separator = "\n";
+    EventList(reader, query).forEach(progress, [&](const StoredEvent& event) {
         const Track& track = catalog.track(event.track);
         const Line line{event,
                         catalog.name(event.name),
@@ -123,9 +134,10 @@ void writeTrace(std::ostream& out, SessionReader& reader, const EventQuery& quer
                                printable(line.name.brief));
             break;
         case ReportFormat::Csv: writeCsvLine(csv, line); break;
-        case ReportFormat::Json: out << (position == 0 ? "\n" : ",\n") << dump(jsonOf(line), -1); break;
+        case ReportFormat::Json: out << std::exchange(separator, ",\n") << dump(jsonOf(line), -1); break;
         }
-    }
+        return out.good();
+    });
     if (format == ReportFormat::Json) {
         out << "\n]}\n";
     }

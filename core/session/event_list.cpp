@@ -59,7 +59,7 @@ inline EventList::Item EventList::itemOf(const IndexEntry& entry, std::int64_t t
     case EventOrder::Name: item.value = m_ranks[indexOf(entry.name)]; break;
     case EventOrder::Kind: item.value = static_cast<std::int64_t>(entry.kind); break;
     case EventOrder::Place: item.value = m_ranks[indexOf(entry.track)]; break;
-    case EventOrder::Size: item.value = entry.bytes(); break;
+    case EventOrder::Size: item.value = entry.amount(); break;
     case EventOrder::Correlation: item.value = entry.correlation; break;
     }
     return item;
@@ -157,6 +157,15 @@ StoredEvent EventList::at(std::int64_t position) {
         throwDamagedIndex();
     }
     return m_reader.events().event(m_window[static_cast<std::size_t>(position - m_windowStart)].id);
+}
+
+void EventList::forEach(const Progress& progress, const std::function<bool(const StoredEvent&)>& visit) {
+    constexpr std::int64_t kEventsBetweenReports = 4096;
+    for (std::int64_t position = 0; position < m_size && visit(at(position)); ++position) {
+        if (position % kEventsBetweenReports == 0) {
+            progress(Stage::Copying, shareOf(position, m_size));
+        }
+    }
 }
 
 MaybeInt EventList::positionOf(const StoredEvent& event) {

@@ -32,6 +32,8 @@ public:
     [[nodiscard]] std::int64_t size() const { return m_size; }
     StoredEvent at(std::int64_t position);
     MaybeInt positionOf(const StoredEvent& event);
+    /// In the list's order, until `visit` returns false.
+    void forEach(const Progress& progress, const std::function<bool(const StoredEvent&)>& visit);
 
 private:
     /// The value to sort by, then the position in time order.

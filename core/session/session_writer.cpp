@@ -24,7 +24,7 @@ const Database& prepared(const Database& database, bool isJournalled) {
 }
 
 std::string_view nounOf(EventKind kind) {
-    return isApiCall(kind) ? "API call" : isAnnotation(kind) ? "NVTX" : keyOf(kind);
+    return isApiCall(kind) ? "API call" : isAnnotation(kind) ? "range or mark" : keyOf(kind);
 }
 
 } // namespace
@@ -32,7 +32,7 @@ std::string_view nounOf(EventKind kind) {
 SessionWriter::SessionWriter(const std::filesystem::path& path, const Options& options)
     : m_database(path, Database::Mode::Write, options.displayName),
       m_eventTable(prepared(m_database, options.isJournalled)), m_index(options.scratchFolder, options.tuning),
-      m_batches([this](const Batch& batch) { store(batch, batch.processes); }) {}
+      m_isIndexed(options.isIndexed), m_batches([this](const Batch& batch) { store(batch, batch.processes); }) {}
 
 void SessionWriter::checkRoomFor(std::int64_t events, std::int64_t names, std::int64_t tracks) const {
     const auto check = [](std::int64_t wanted, std::int64_t most, const char* what) {
@@ -48,14 +48,21 @@ void SessionWriter::checkRoomFor(std::int64_t events, std::int64_t names, std::i
 }
 
 ProcessId SessionWriter::addProcess(Process process) {
+    const auto id = static_cast<ProcessId>(m_catalog.processes.size());
+    m_catalog.processes.push_back({.key = std::numeric_limits<std::int64_t>::min()});
+    describeProcess(id, std::move(process));
+    return id;
+}
+
+void SessionWriter::describeProcess(ProcessId id, Process process) {
+    m_processKeys.erase(m_catalog.process(id).key);
     process.key = static_cast<std::int32_t>(process.pid.value_or(0));
     while (!m_processKeys.insert(process.key).second) {
         process.key += kProcessKeyStep;
     }
     process.host = validUtf8(process.host);
     process.command = validUtf8(process.command);
-    m_catalog.processes.push_back(std::move(process));
-    return static_cast<ProcessId>(m_catalog.processes.size() - 1);
+    m_catalog.processes[indexOf(id)] = std::move(process);
 }
 
 void SessionWriter::nameThread(ScopedId thread, std::string_view name) {
@@ -156,11 +163,16 @@ void SessionWriter::addUntimed(EventKind kind) {
 
 void SessionWriter::store(const EventBatch& batch, std::span<const ProcessId> processes) {
     m_eventTable.append(batch);
-    m_index.add(batch.events, processes);
+    if (m_isIndexed) {
+        m_index.add(batch.events, processes);
+    }
 }
 
 void SessionWriter::saveAll() {
     m_batches.flush();
+    if (m_catalog.info.clockToEpochNs <= -kMaxSessionNs || m_catalog.info.clockToEpochNs >= kMaxSessionNs) {
+        m_catalog.info.clockToEpochNs.reset();
+    }
     m_catalog.info.originNs = m_span ? m_span->startNs : 0;
     m_catalog.shiftNs = m_baseNs - m_catalog.info.originNs;
     m_catalogWriter.save(m_database, m_catalog);
@@ -216,10 +228,21 @@ void SessionWriter::finish(const Progress& progress) {
                        {name, m_span ? TimeSpan{inSession(span.startNs), inSession(span.endNs)} : TimeSpan()});
     }
     m_nameIds = {};
-    assignBriefNames();
-    CatalogWriter::saveBriefNames(m_database, m_catalog);
-    m_index.write(m_database, m_catalog, progress);
+    if (m_isIndexed) {
+        assignBriefNames();
+        CatalogWriter::saveBriefNames(m_database, m_catalog);
+        m_index.write(m_database, m_catalog, progress);
+    }
     m_database.execute("COMMIT");
+}
+
+void reportUnread(SessionWriter& writer, std::int64_t count, std::string_view singular, std::string_view plural) {
+    if (count > 0) {
+        writer.report({Severity::Note, "records_not_read",
+                       fmt::format("The file also holds {} {}, which this version does not show.", formatCount(count),
+                                   count == 1 ? singular : plural),
+                       count});
+    }
 }
 
 } // namespace wg

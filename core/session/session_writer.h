@@ -29,6 +29,8 @@ public:
         /// Keeps the file valid at each `commit`, should this process die. Not needed for a staged file.
         bool isJournalled = false;
         IndexTuning tuning;
+        /// Not needed for a session that is only a step towards another.
+        bool isIndexed = true;
     };
 
     SessionWriter(const std::filesystem::path& path, const Options& options);
@@ -42,6 +44,8 @@ public:
     [[nodiscard]] bool hasGpuWork() const { return m_hasGpuWork; }
 
     ProcessId addProcess(Process process);
+    /// For what is learnt of a process after its first events.
+    void describeProcess(ProcessId id, Process process);
     void nameThread(ScopedId thread, std::string_view name);
     void nameStream(ScopedId stream, std::string_view name);
     void markDefaultStream(ScopedId stream);
@@ -99,6 +103,7 @@ private:
     Details<Transfer> m_transfers;
     std::vector<Bookmark> m_bookmarks;
 
+    bool m_isIndexed;
     bool m_hasGpuWork = false;
     std::array<std::int64_t, kEventKindCount> m_untimed{};
     std::int64_t m_events = 0;
@@ -118,5 +123,8 @@ private:
     /// Last, so that it is waited for before anything that it uses is destroyed.
     Handoff<Batch> m_batches;
 };
+
+/// Notes how many records of a kind that Warpglass does not show a file holds, if any.
+void reportUnread(SessionWriter& writer, std::int64_t count, std::string_view singular, std::string_view plural);
 
 } // namespace wg

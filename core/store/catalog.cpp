@@ -74,9 +74,9 @@ void saveMeta(const Database& database, const Catalog& catalog) {
 }
 
 void saveDescriptions(const Database& database, const Catalog& catalog) {
-    Statement process = database.prepare("INSERT OR REPLACE INTO wg_processes VALUES (?, ?, ?, ?, ?)");
+    Statement process = database.prepare("INSERT OR REPLACE INTO wg_processes VALUES (?, ?, ?, ?, ?, ?)");
     for (std::size_t id = 0; const Process& entry : catalog.processes) {
-        process.run(id++, entry.key, entry.host, entry.pid, entry.command);
+        process.run(id++, entry.key, entry.host, entry.pid, entry.command, entry.rank);
     }
     Statement thread = database.prepare("INSERT OR REPLACE INTO wg_threads VALUES (?, ?, ?)");
     for (const auto& [id, name] : catalog.threadNames) {
@@ -122,10 +122,10 @@ Catalog readCatalog(const Database& database) {
                     catalog.names.push_back({row.id<EventKind>(1, kEventKindCount), std::string(row.text(2)),
                                              std::string(row.text(3)), std::string(row.text(4))});
                 });
-    readInOrder(database, "SELECT id, host, pid, command, key FROM wg_processes ORDER BY id",
+    readInOrder(database, "SELECT id, host, pid, command, key, rank FROM wg_processes ORDER BY id",
                 [&](const Statement& row) {
-                    catalog.processes.push_back(
-                        {std::string(row.text(1)), row.maybeInteger(2), std::string(row.text(3)), row.integer(4)});
+                    catalog.processes.push_back({std::string(row.text(1)), row.maybeInteger(2),
+                                                 std::string(row.text(3)), row.maybeInteger(5), row.integer(4)});
                 });
     const std::size_t processes = catalog.processes.size();
     readInOrder(database, "SELECT id, process, thread, domain, device, context, stream FROM wg_tracks ORDER BY id",

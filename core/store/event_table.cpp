@@ -48,7 +48,11 @@ void insertEvents(Statement& insert, std::span<const Event> events) {
         insert.bind(++position, event.name);
         insert.bind(++position, event.correlation == 0 ? MaybeInt() : event.correlation);
         insert.bind(++position, event.detail);
-        insert.bind(++position, event.value);
+        if (event.kind == EventKind::Counter) {
+            insert.bind(++position, readingOf(event));
+        } else {
+            insert.bind(++position, event.value);
+        }
     }
     insert.step();
 }
@@ -130,7 +134,7 @@ StoredEvent EventTableReader::read(const Statement& row) const {
     if (!row.isNull(7)) {
         event.detail = row.id<DetailId>(7, kAnyId);
     }
-    event.value = row.maybeInteger(8);
+    event.value = event.kind == EventKind::Counter ? std::bit_cast<std::int64_t>(row.real(8)) : row.maybeInteger(8);
     return event;
 }
 

@@ -35,6 +35,12 @@ void checkOutput(const fs::path& output, bool force) {
     }
 }
 
+void checkIsNotInput(const fs::path& output, const fs::path& input) {
+    if (std::error_code ignored; fs::equivalent(input, output, ignored)) {
+        throw Error("'{}' is both an input and the output. Choose another name for the output.", input.string());
+    }
+}
+
 TempFolder::TempFolder(const fs::path& prefix, const fs::path& purpose) {
     std::random_device random;
     std::error_code error;

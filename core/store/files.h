@@ -11,6 +11,9 @@ std::string readHead(const std::filesystem::path& path, std::size_t bytes);
 /// Throws `Error` if `output` may not be written: it is a folder, or it exists and `force` is not set.
 void checkOutput(const std::filesystem::path& output, bool force);
 
+/// Throws `Error` if writing `output` would replace `input`.
+void checkIsNotInput(const std::filesystem::path& output, const std::filesystem::path& input);
+
 /// A private folder that is removed with its contents.
 class TempFolder {
 public:

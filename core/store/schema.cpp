@@ -13,7 +13,7 @@ constexpr std::string_view kTables = R"(
 CREATE TABLE wg_meta(key TEXT PRIMARY KEY, value) WITHOUT ROWID;
 CREATE TABLE wg_diagnostics(id INTEGER PRIMARY KEY, severity INT, code TEXT, message TEXT, count INT);
 CREATE TABLE wg_names(id INTEGER PRIMARY KEY, kind INT, full TEXT, recorded TEXT, brief TEXT);
-CREATE TABLE wg_processes(id INTEGER PRIMARY KEY, key INT, host TEXT, pid INT, command TEXT);
+CREATE TABLE wg_processes(id INTEGER PRIMARY KEY, key INT, host TEXT, pid INT, command TEXT, rank INT);
 CREATE TABLE wg_threads(process INT, thread INT, name TEXT, PRIMARY KEY(process, thread)) WITHOUT ROWID;
 CREATE TABLE wg_streams(process INT, stream INT, name TEXT, is_default INT, PRIMARY KEY(process, stream)) WITHOUT ROWID;
 CREATE TABLE wg_devices(process INT, device INT, name TEXT, {device}, PRIMARY KEY(process, device)) WITHOUT ROWID;
@@ -27,9 +27,12 @@ CREATE TABLE wg_bookmarks(name TEXT, start_ns INT, end_ns INT, PRIMARY KEY(start
 CREATE VIEW bookmarks AS SELECT name, start_ns, end_ns, end_ns - start_ns AS duration_ns FROM wg_bookmarks;
 CREATE VIEW metrics AS
     SELECT n.full AS name, m.metric, m.value, m.unit, m.event FROM wg_metrics m JOIN wg_names n ON n.id = m.kernel;
-CREATE VIEW processes AS SELECT key AS process, host, pid, command FROM wg_processes;
+CREATE VIEW processes AS SELECT key AS process, host, pid, command, rank FROM wg_processes;
 CREATE VIEW threads AS
     SELECT p.key AS process, t.thread, t.name FROM wg_threads t JOIN wg_processes p ON p.id = t.process;
+CREATE VIEW streams AS
+    SELECT p.key AS process, s.stream, nullif(s.name, '') AS name, s.is_default
+    FROM wg_streams s JOIN wg_processes p ON p.id = s.process;
 CREATE VIEW devices AS
     SELECT p.key AS process, d.device, d.name, {device} FROM wg_devices d JOIN wg_processes p ON p.id = d.process;
 CREATE VIEW diagnostics AS
@@ -89,7 +92,15 @@ std::string eventViews() {
            eventView("open_ranges", {EventKind::OpenRange}, annotation) +
            eventView("marks", {EventKind::Mark}, annotation) +
            eventView("syncs", {EventKind::Sync}, gpu + ", e.value AS cuda_event") +
-           eventView("overheads", {EventKind::Overhead}, "t.thread");
+           eventView("overheads", {EventKind::Overhead}, "t.thread") +
+           eventView("operators", {EventKind::Operator}, "t.thread") +
+           eventView("python_frames", {EventKind::PythonFrame}, "t.thread") +
+           eventView("migrations", {EventKind::Migration},
+                     fmt::format("t.device, e.value AS bytes, {} AS direction", wordOf("d.direction", kCopyDirections)),
+                     "wg_transfers") +
+           eventView("page_faults", {EventKind::PageFault}, "t.device, e.value AS faults") +
+           eventView("graphs", {EventKind::Graph}, gpu + ", d.graph", "wg_transfers") +
+           eventView("counters", {EventKind::Counter}, "e.value");
 }
 
 } // namespace

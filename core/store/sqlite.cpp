@@ -120,6 +120,8 @@ void Database::Closer::operator()(sqlite3* handle) const {
 
 Database::Database(const std::filesystem::path& path, Mode mode, std::string displayName)
     : m_displayName(displayName.empty() ? path.string() : std::move(displayName)), m_mode(mode) {
+    // Counting memory takes a lock at every allocation. This has to come before SQLite is first used.
+    [[maybe_unused]] static const int configured = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
     const int access = mode == Mode::Write ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE : SQLITE_OPEN_READONLY;
     sqlite3* handle = nullptr;
     const int code =
@@ -132,6 +134,9 @@ Database::Database(const std::filesystem::path& path, Mode mode, std::string dis
     // Files come from other people; their schema must not be able to run anything.
     sqlite3_db_config(handle, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, nullptr);
     sqlite3_db_config(handle, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, nullptr);
+    // A view in place of a table could run for ever. Only a user's own query turns views on.
+    sqlite3_db_config(handle, SQLITE_DBCONFIG_ENABLE_VIEW, 0, nullptr);
+    sqlite3_db_config(handle, SQLITE_DBCONFIG_ENABLE_FTS3_TOKENIZER, 0, nullptr);
     // Otherwise a quoted column that does not exist would be read as a string.
     sqlite3_db_config(handle, SQLITE_DBCONFIG_DQS_DML, 0, nullptr);
 }

@@ -10,61 +10,6 @@ namespace {
 using nlohmann::json;
 using testing::ElementsAre;
 
-void expectRefusal(const std::vector<std::string>& arguments, const std::string& reason) {
-    const Outcome outcome = warpglass(arguments);
-    EXPECT_EQ(outcome.status, 2);
-    EXPECT_EQ(outcome.out, "");
-    EXPECT_THAT(outcome.err, HasSubstr(reason));
-    EXPECT_EQ(std::ranges::count(outcome.err, '\n'), 1) << outcome.err;
-}
-
-TEST(RealRecordings, EveryNvprofFileGivesItsTotalsOrItsRefusal) {
-    const fs::path traces = sharedTraces();
-    if (traces.empty()) {
-        GTEST_SKIP() << "../shared/traces is absent";
-    }
-    const json expectations = json::parse(readFile(traces / "expected.json"));
-    int checked = 0;
-    for (const auto& [name, expected] : expectations.items()) {
-        SCOPED_TRACE(name);
-        if (!name.starts_with("nvprof/")) {
-            continue;
-        }
-        ++checked;
-        if (expected.contains("refuse")) {
-            expectRefusal({"summary", traces / name}, expected["refuse"]);
-            continue;
-        }
-        const json summary = summaryOf(traces / name);
-        for (const auto& [key, value] : summary["totals"].items()) {
-            EXPECT_EQ(value, expected.value(key, value)) << key;
-        }
-        EXPECT_EQ(summary.value("/kernels/0/total_ns"_json_pointer, json(0)), expected["top_kernel_ns"]);
-        EXPECT_EQ(summary.value("/kernels/0/calls"_json_pointer, json(0)), expected["top_kernel_calls"]);
-    }
-    EXPECT_GT(checked, 20);
-}
-
-TEST(RealRecordings, SavedXmlReadsAlikeHoweverItWasStored) {
-    if (sharedTraces().empty()) {
-        GTEST_SKIP() << "../shared/traces is absent";
-    }
-    const std::string clean = readFile(sharedTraces() / "nvprof/xml-events-t1200.nvvp");
-    std::string windows;
-    for (const char c : clean) {
-        windows += c == '\n' ? "\r\n" : std::string(1, c);
-    }
-    writeFile("clean", clean);
-    const json totals = summaryOf("clean")["totals"];
-    for (int number = 0; const std::string& variant : {"\xEF\xBB\xBF" + clean, windows, "Saved on Monday\n" + clean}) {
-        const std::string name = std::to_string(number++);
-        writeFile(name, variant);
-        EXPECT_EQ(summaryOf(name)["totals"], totals) << name;
-    }
-    writeFile("cut", clean.substr(0, clean.size() / 2));
-    expectRefusal({"summary", "cut"}, "truncated");
-}
-
 TEST(Import, TheViewsHoldTheEventsInSessionTime) {
     writeNvprofFile("run ü.prof");
     const std::string original = readFile("run ü.prof");

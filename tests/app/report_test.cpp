@@ -18,7 +18,8 @@ TEST(Summary, JsonKeepsTheContract) {
     EXPECT_EQ(summary["warnings"], json::array());
     EXPECT_EQ(summary["totals"],
               R"({"kernels": 2, "kernel_ns": 60000, "memcpys": 1, "memcpy_ns": 4000, "memcpy_bytes": 4096,
-        "memsets": 0, "api_calls": 3, "ranges": 1, "untimed": 0, "gpu_busy_ns": 64000, "wall_ns": 100000})"_json);
+        "memsets": 0, "api_calls": 3, "ranges": 1, "graphs": 0, "operators": 0, "migrations": 0, "migration_bytes": 0,
+        "page_faults": 0, "untimed": 0, "gpu_busy_ns": 64000, "wall_ns": 100000})"_json);
     const json& kernel = summary["kernels"].at(0);
     EXPECT_EQ(kernel["name"], "saxpy(int, float, float*, float*)");
     EXPECT_EQ(kernel["calls"], 2);

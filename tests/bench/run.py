@@ -13,6 +13,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from pytorch_trace import write_trace
+
 ROOT = Path(__file__).resolve().parents[2]
 WARPGLASS = ROOT / "build/bin/warpglass"
 WINDOW = ROOT / "build/bin/warpglass-gui"
@@ -135,6 +137,26 @@ def bench_shapes(folder: Path) -> None:
                   for title, (small, large) in pairs.items()])
 
 
+def bench_json(folder: Path, is_full: bool) -> None:
+    source, session = folder / "pytorch.json", folder / "pytorch.wgdb"
+    print("\n| PyTorch trace | Import | Peak memory | json.load | Its memory | Ratio | Goal |\n|---|--:|--:|--:|--:|--:|---|")
+    for megabytes in (500, 3000) if is_full else (500,):
+        write_trace(source, megabytes * MILLION)
+        os.sync()
+        ours = median_of(3, lambda: run(WARPGLASS, "import", source, "-o", session, "--force"))
+        print(f"| {source.stat().st_size / 1e9:.2f} GB | {ours.seconds:.2f} s | {ours.peak_mib:.0f} MiB | ", end="")
+        if megabytes > 500:
+            print("| | | under 500 MiB |")
+            continue
+        # Timed inside, so that freeing the objects does not count against it.
+        script = ("import json, os, sys, time; start = time.perf_counter(); trace = json.load(open(sys.argv[1])); "
+                  "print(time.perf_counter() - start, flush=True); os._exit(0)")
+        loads = [run(sys.executable, "-c", script, source) for _ in range(3)]
+        load_s = statistics.median(float(load.output) for load in loads)
+        print(f"{load_s:.2f} s | {loads[0].peak_mib:.0f} MiB | {load_s / ours.seconds:.1f}x | at least 3 |", flush=True)
+    source.unlink()
+
+
 def bench_nvvp(folder: Path) -> None:
     if not os.environ.get("NVVP_PREFIX") or not NVVP_TOOLS.exists():
         print(f"\nnvvp is left out: it needs NVVP_PREFIX, and the scripts in {NVVP_TOOLS}.")
@@ -155,8 +177,8 @@ def bench_nvvp(folder: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
-    parser.add_argument("--full", action="store_true", help="go up to 100 M events; needs 20 GB of disk")
-    parser.add_argument("--only", choices=("sizes", "shapes", "nvvp"))
+    parser.add_argument("--full", action="store_true", help="go up to 100 M events and 3 GB of JSON; needs 20 GB of disk")
+    parser.add_argument("--only", choices=("sizes", "shapes", "json", "nvvp"))
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="leave the sessions in this new folder, to browse")
     options = parser.parse_args()
     if options.keep:
@@ -165,7 +187,8 @@ def main() -> None:
     os.environ.update(XDG_CACHE_HOME=str(folder / "cache"), XDG_CONFIG_HOME=str(folder / "config"),
                       QT_QPA_PLATFORM="offscreen", QT_LOGGING_RULES="*.warning=false")
     parts = {"sizes": lambda: bench_sizes(folder, 100 * MILLION if options.full else 10 * MILLION),
-             "shapes": lambda: bench_shapes(folder), "nvvp": lambda: bench_nvvp(folder)}
+             "shapes": lambda: bench_shapes(folder), "json": lambda: bench_json(folder, options.full),
+             "nvvp": lambda: bench_nvvp(folder)}
     try:
         for name, part in parts.items():
             if options.only in (None, name):

@@ -31,7 +31,10 @@ Tile naiveTile(const TileKey& key, const std::vector<Bar>& bars) {
                 bucket = bucket.value_or(Bucket{slot, 0, 0, bar});
                 bucket->starts += bar.span.startNs >= span.startNs ? 1 : 0;
                 bucket->busyNs += std::min(bar.span.endNs, span.endNs) - std::max(bar.span.startNs, span.startNs);
-                bucket->longest = bar.span.durationNs() > bucket->longest.span.durationNs() ? bar : bucket->longest;
+                const auto rankOf = [](const Bar& one) {
+                    return std::pair(one.kind == EventKind::Counter ? one.reading() : 0, one.span.durationNs());
+                };
+                bucket->longest = rankOf(bar) > rankOf(bucket->longest) ? bar : bucket->longest;
             }
         }
         if (bucket) {
@@ -58,7 +61,9 @@ TEST(Index, EachBarTakesTheLowestFreeLane) {
         for (const StoredEvent& event : sample.inTimeOrder()) {
             const EventDetails details = describeEvent(reader, event.id);
             std::vector<LaneId> lanes;
-            std::ranges::transform(details.places.begin(), details.places.end() - std::ssize(details.projections),
+            std::ranges::transform(details.places.begin(),
+                                   details.places.end() -
+                                       (event.kind == EventKind::Range ? std::ssize(details.projections) : 0),
                                    std::back_inserter(lanes), &Placement::lane);
             RC_ASSERT(lanes.size() == (event.kind == EventKind::Kernel ? 3U : isGpuWork(event.kind) ? 2U : 1U));
             for (const LaneId lane : lanes) {
@@ -113,7 +118,7 @@ TEST(Index, StatisticsAreExact) {
     forRandomSessions([](const SampleSession& sample, SessionReader& reader) {
         std::map<NameId, std::vector<std::int64_t>> durations;
         for (const StoredEvent& event : sample.events) {
-            if (event.kind != EventKind::Mark && event.kind != EventKind::OpenRange) {
+            if (hasDuration(event.kind)) {
                 durations[event.name].push_back(event.span.durationNs());
             }
         }
@@ -179,7 +184,9 @@ TEST(Index, ARangeGetsTheWorkOfTheCallsInsideIt) {
         std::map<NameId, std::int64_t> launchedNs;
         for (const StoredEvent& range : sorted) {
             std::map<MaybeInt, std::tuple<std::optional<TimeSpan>, std::int64_t, std::int64_t>> expected;
-            for (const StoredEvent& work : range.kind == EventKind::Range ? sorted : std::vector<StoredEvent>()) {
+            for (const StoredEvent& work : range.kind == EventKind::Range || range.kind == EventKind::Operator
+                                               ? sorted
+                                               : std::vector<StoredEvent>()) {
                 const auto call = std::ranges::find_if(sorted, [&](const StoredEvent& other) {
                     return isGpuWork(work.kind) && isApiCall(other.kind) && work.correlation != 0 &&
                            other.correlation == work.correlation &&
@@ -199,7 +206,8 @@ TEST(Index, ARangeGetsTheWorkOfTheCallsInsideIt) {
             for (const Projection& found : details.projections) {
                 RC_ASSERT(std::tuple(std::optional(found.span), found.gpuNs, found.kernels) ==
                           expected[catalog.track(found.track).device]);
-                RC_ASSERT(std::ranges::count(details.places, found.span, &Placement::span) > 0);
+                RC_ASSERT(range.kind == EventKind::Operator ||
+                          std::ranges::count(details.places, found.span, &Placement::span) > 0);
             }
         }
         for (const NameStats& stats : sample.session->index.stats) {

@@ -1,5 +1,4 @@
 // Lists, searches and range totals against a naive scan of the same events.
-#include "core/analysis/event_details.h"
 #include "core/analysis/range_summary.h"
 #include "core/session/event_list.h"
 #include "core/view/match_columns.h"
@@ -38,7 +37,7 @@ TEST(Queries, ListsEqualAFilterAndASort) {
     forRandomSessions([](const SampleSession& sample, SessionReader& reader) {
         const Catalog& catalog = sample.session->catalog;
         for (int round = 0; round < 4; ++round) {
-            const EventQuery wanted{pickBelow(2) == 0 ? KindSet().set() : KindSet(pickBelow(1024)),
+            const EventQuery wanted{pickBelow(2) == 0 ? KindSet().set() : KindSet(pickBelow(1U << kEventKindCount)),
                                     std::array{"", "", "KERNEL", "0"}.at(pickBelow(4)),
                                     {},
                                     static_cast<EventOrder>(pickBelow(10) % 7 * pickBelow(2)),
@@ -58,7 +57,7 @@ TEST(Queries, ListsEqualAFilterAndASort) {
                                   only(EventOrder::Name, catalog.name(event.name).brief),
                                   only(EventOrder::Kind, event.kind),
                                   only(EventOrder::Place, catalog.track(event.track)),
-                                  only(EventOrder::Size, bytesOf(event).value_or(0)),
+                                  only(EventOrder::Size, hasAmount(event.kind) ? *event.value : 0),
                                   only(EventOrder::Correlation, event.correlation));
             });
             if (wanted.isDescending) {
@@ -89,8 +88,11 @@ TEST(Queries, RangeStatisticsEqualAScan) {
         }
         const RangeSummary quick = summariseRange(reader, range);
         const RangeSummary whole = withSpread(reader, quick);
-        RC_ASSERT(quick.summary.groups[0].size() + quick.summary.groups[1].size() + quick.summary.groups[2].size() ==
-                  byName.size());
+        std::size_t rows = 0;
+        for (const std::vector<SummaryRow>& group : quick.summary.groups) {
+            rows += group.size();
+        }
+        RC_ASSERT(rows == byName.size());
         for (const auto& entry : byName) {
             std::vector<std::int64_t> durations;
             std::int64_t insideNs = 0;
@@ -98,7 +100,7 @@ TEST(Queries, RangeStatisticsEqualAScan) {
             for (const StoredEvent& event : entry.second) {
                 durations.push_back(event.span.durationNs());
                 insideNs += std::min(event.span.endNs, range.endNs) - std::max(event.span.startNs, range.startNs);
-                bytes += bytesOf(event).value_or(0);
+                bytes += hasAmount(event.kind) ? *event.value : 0;
             }
             std::ranges::sort(durations);
             const auto meanNs =

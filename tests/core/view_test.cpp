@@ -59,8 +59,10 @@ TEST(View, EveryBarIsDrawnAndNothingIsHitAwayFromOne) {
                         isHit[static_cast<std::size_t>(px)] = true;
                         RC_ASSERT(viewport.columnOf(hit->bar->span.startNs) - kBucketPx <= px);
                         RC_ASSERT(viewport.columnOf(hit->bar->span.endNs) + kBucketPx >= px);
+                        const TimeSpan own = sample.events[indexOf(hit->bar->event)].span;
                         RC_ASSERT(row.kind == RowKind::DeviceBusy || row.kind == RowKind::GpuRanges ||
-                                  sample.events[indexOf(hit->bar->event)].span == hit->bar->span);
+                                  (row.kind == RowKind::Counter ? own.startNs == hit->bar->span.startNs
+                                                                : own == hit->bar->span));
                     }
                 }
             }

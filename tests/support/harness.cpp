@@ -1,6 +1,7 @@
 #include "tests/support/harness.h"
 
 #include "core/launch/child_process.h"
+#include "core/session/query.h"
 
 #include <nlohmann/json.hpp>
 
@@ -95,6 +96,14 @@ Outcome warpglass(std::vector<std::string> arguments, const std::vector<std::str
     return runProgram(arguments, environment);
 }
 
+void expectRefusal(const std::vector<std::string>& arguments, const std::string& reason) {
+    const Outcome outcome = warpglass(arguments);
+    EXPECT_EQ(outcome.status, 2);
+    EXPECT_EQ(outcome.out, "");
+    EXPECT_THAT(outcome.err, HasSubstr(reason));
+    EXPECT_EQ(std::ranges::count(outcome.err, '\n'), 1) << outcome.err;
+}
+
 nlohmann::json summaryOf(const fs::path& file) {
     const Outcome outcome = warpglass({"summary", file, "--format", "json"});
     EXPECT_EQ(outcome.status, 0) << outcome.err;
@@ -105,9 +114,10 @@ std::string query(const fs::path& session, const std::string& sql) {
     const Database database(session, Database::Mode::Read);
     std::string rows;
     const char* separator = "";
-    for (Statement row = database.prepare(sql); row.step(); separator = ";") {
-        for (int column = 0; column < row.columns(); ++column) {
-            rows.append(column == 0 ? separator : "|").append(row.text(column));
+    Query result(database, sql);
+    for (auto row = result.next(); row; row = result.next(), separator = ";") {
+        for (const Cell& cell : *row) {
+            rows.append(std::exchange(separator, "|")).append(textOf(cell));
         }
     }
     return rows;

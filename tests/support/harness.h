@@ -34,6 +34,8 @@ struct Outcome {
 
 Outcome runProgram(const std::vector<std::string>& words, const std::vector<std::string>& environment = {});
 Outcome warpglass(std::vector<std::string> arguments, const std::vector<std::string>& environment = {});
+/// Expects status 2, and one line on standard error that holds `reason`.
+void expectRefusal(const std::vector<std::string>& arguments, const std::string& reason);
 /// What `warpglass summary` gives; a failure fails the test.
 nlohmann::json summaryOf(const fs::path& file);
 /// The rows of a query as "a|b;c|d".

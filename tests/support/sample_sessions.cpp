@@ -41,17 +41,22 @@ SampleSession randomSession(std::uint32_t seed, std::size_t events) {
             const std::int64_t startNs = id > 0 && below(4) == 0 ? sample.events[random() % id].span.endNs
                                                                  : originNs + below(std::int64_t{1} << runBits);
             const std::int64_t durationBits = below(below(8) == 0 ? runBits : runBits - 5);
-            event.span = {startNs,
-                          startNs + (event.kind == EventKind::Mark ? 0 : below(std::int64_t{1} << durationBits))};
+            event.span = {startNs, startNs + (event.kind == EventKind::Mark || event.kind == EventKind::Counter
+                                                  ? 0
+                                                  : below(std::int64_t{1} << durationBits))};
             const ProcessId process = processes.at(below(5) == 0 ? 1 : 0);
             event.track = writer.track(isGpuWork(event.kind) || event.kind == EventKind::Sync
                                            ? Track{process, {}, {}, below(2), 1, below(2)}
+                                       : event.kind == EventKind::Migration || event.kind == EventKind::PageFault
+                                           ? Track{process, {}, {}, below(2)}
                                            : Track{process, below(2)});
             event.name = writer.name(event.kind, fmt::format("{}{}", keyOf(event.kind), below(1 + below(4))));
             event.correlation =
                 isGpuWork(event.kind) || isApiCall(event.kind) ? static_cast<std::uint32_t>(below(40)) : 0;
-            event.value = event.kind == EventKind::Memcpy || event.kind == EventKind::Memset ? MaybeInt(below(5000))
-                                                                                             : std::nullopt;
+            event.value = hasAmount(event.kind) ? MaybeInt(below(5000))
+                          : event.kind == EventKind::Counter
+                              ? MaybeInt(std::bit_cast<std::int64_t>(static_cast<double>(below(99) - 9) / 4))
+                              : std::nullopt;
             writer.add(event);
         }
         writer.finish(ignoreProgress);

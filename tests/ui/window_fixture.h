@@ -84,7 +84,11 @@ protected:
 
     /// Types a path into the file dialog that the key opens.
     void chooseFile(Qt::Key key, const fs::path& path, Qt::KeyboardModifiers modifiers = Qt::ControlModifier) {
-        openDialog(key, modifiers);
+        press(key, modifiers);
+        answerFileDialog(path);
+    }
+    void answerFileDialog(const fs::path& path) {
+        activate(*QApplication::activeModalWidget());
         press(Qt::Key_A, Qt::ControlModifier);
         type(ui::qs(fs::absolute(path)));
         // To the field itself, past the list of completions.

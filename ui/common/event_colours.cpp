@@ -52,6 +52,12 @@ QRgb colourOf(const Name& name) {
     case EventKind::Memset: return kMemset;
     case EventKind::RuntimeCall:
     case EventKind::DriverCall: return colourOfCall(name.full);
+    case EventKind::Migration: return name.full.ends_with("DtoH") ? kToHost : kToDevice;
+    case EventKind::PageFault: return kOverhead;
+    case EventKind::Graph:
+    case EventKind::Counter: return pick(kKernelColours, name.full);
+    case EventKind::Operator:
+    case EventKind::PythonFrame:
     case EventKind::Range:
     case EventKind::OpenRange:
     case EventKind::Mark: return pick(kRangeColours, name.full);

@@ -2,14 +2,22 @@
 
 #include "core/model/error.h"
 
-#include <atomic>
-
 namespace wg::ui {
 namespace {
 
 std::atomic<int> openTickets = 0;
 
 } // namespace
+
+Progress JobStatus::reporter(const std::stop_token& stop) {
+    return [this, stop](Stage newStage, double newShare) {
+        if (stop.stop_requested()) {
+            throw Cancelled();
+        }
+        stage = newStage;
+        share = newShare;
+    };
+}
 
 /// Lives from posting until the reply has run or been dropped.
 struct JobQueue::Ticket {

@@ -1,14 +1,29 @@
 #pragma once
 
+#include "core/model/progress.h"
+
 #include <QObject>
 
+#include <atomic>
 #include <condition_variable>
 #include <deque>
 #include <functional>
 #include <mutex>
+#include <optional>
 #include <thread>
 
 namespace wg::ui {
+
+/// Where a job leaves word of how far it is, for the GUI thread to read when it likes.
+struct JobStatus {
+    /// Empty until the first report.
+    std::atomic<std::optional<Stage>> stage;
+    std::atomic<double> share = 0;
+    std::atomic<std::int64_t> events = 0;
+
+    /// It throws `Cancelled` once `stop` is requested.
+    Progress reporter(const std::stop_token& stop);
+};
 
 /// Runs jobs in order on a thread of its own, and hands each result back on the GUI thread.
 class JobQueue : public QObject {

@@ -32,7 +32,10 @@ QString selectedRowsText(const QTableView& table) {
             const QString cell =
                 (line < 0 ? model.headerData(column, Qt::Horizontal) : rows[line].siblingAtColumn(column).data())
                     .toString();
-            cells << (!cell.isEmpty() && QStringView(u"=+-@\"").contains(cell.front()) ? "'" + cell : cell);
+            bool isNumber = false;
+            cell.toDouble(&isNumber);
+            const QString start = cell.trimmed().left(1);
+            cells << (!isNumber && !start.isEmpty() && QStringView(u"=+-@\"").contains(start) ? "'" + cell : cell);
         }
         text += cells.join('\t') + '\n';
     }
@@ -77,7 +80,9 @@ QToolBar* panelToolBar() {
 void addMenuButton(QToolBar& bar, QMenu& menu, const QString& iconName) {
     auto* button = new QToolButton;
     button->setIcon(icon(iconName));
-    button->setToolTip(menu.menuAction()->iconText());
+    button->setText(menu.menuAction()->iconText());
+    button->setToolButtonStyle(bar.toolButtonStyle());
+    button->setToolTip(button->text());
     button->setAccessibleName(button->toolTip());
     button->setMenu(&menu);
     button->setPopupMode(QToolButton::InstantPopup);

@@ -16,6 +16,12 @@ QString Wording::kind(EventKind kind) {
     case EventKind::Mark: return tr("Mark");
     case EventKind::Sync: return tr("Synchronisation");
     case EventKind::Overhead: return tr("Profiler overhead");
+    case EventKind::Operator: return tr("Operator");
+    case EventKind::PythonFrame: return tr("Python frame");
+    case EventKind::Migration: return tr("Migration");
+    case EventKind::PageFault: return tr("Page faults");
+    case EventKind::Graph: return tr("Graph launch");
+    case EventKind::Counter: return tr("Counter");
     }
     return {};
 }
@@ -34,6 +40,9 @@ QString Wording::process(const Catalog& catalog, ProcessId process) {
     const Process& described = catalog.process(process);
     const QString program = oneLine(described.command).section(' ', 0, 0).section('/', -1);
     const QString name = program.isEmpty() ? tr("Process") : program;
+    if (described.rank) {
+        return tr("Rank %1 · %2").arg(QString::number(*described.rank), name);
+    }
     return described.pid                  ? tr("%1 (pid %2)").arg(name, QString::number(*described.pid))
            : catalog.processes.size() > 1 ? tr("%1 %2").arg(name, QString::number(indexOf(process) + 1))
                                           : name;
@@ -42,7 +51,10 @@ QString Wording::process(const Catalog& catalog, ProcessId process) {
 QString Wording::thread(const Catalog& catalog, const Track& track) {
     const QString name = oneLine(catalog.threadName(track.process, track.thread));
     const QString number = track.thread ? QString::number(*track.thread) : "?";
-    return name.isEmpty() ? tr("Thread %1").arg(number) : tr("%1 (thread %2)").arg(name, number);
+    // A thread that its source knew only by a word has a negative number of ours.
+    return name.isEmpty()     ? tr("Thread %1").arg(number)
+           : track.thread < 0 ? name
+                              : tr("%1 (thread %2)").arg(name, number);
 }
 
 QString Wording::device(const Catalog& catalog, const Track& track) {

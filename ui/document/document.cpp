@@ -51,21 +51,17 @@ void Document::deselectEvent() {
     }
 }
 
-void Document::saveAs(const std::filesystem::path& output, const Progress& progress,
-                      const std::function<void(const QString&)>& done) {
+void Document::write(std::function<void(SessionReader&)> job, const std::function<void(const QString&)>& done) {
     m_saver.post(
-        [output, progress, bookmarks = m_bookmarks](SessionReader& reader) {
+        [job = std::move(job)](SessionReader& reader) {
             try {
-                reader.saveAs(output, bookmarks, progress);
+                job(reader);
                 return QString();
             } catch (const std::exception& failure) {
                 return QString::fromUtf8(failure.what());
             }
         },
-        [this, output, done](const QString& failure) {
-            m_ownFile = failure.isEmpty() ? output : m_ownFile;
-            done(failure);
-        });
+        done);
 }
 
 void Document::whenSaved(const std::function<void()>& then) {
@@ -119,6 +115,11 @@ void Document::selectRange(std::optional<TimeSpan> range) {
     if (followed != followedRange()) {
         Q_EMIT followedRangeChanged();
     }
+}
+
+void Document::revealRange(TimeSpan range) {
+    selectRange(range);
+    Q_EMIT rangeRevealRequested(range);
 }
 
 void Document::summariseSelectedRange() {

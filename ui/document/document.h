@@ -44,13 +44,16 @@ public:
     /// Highlights all events of that name.
     void selectName(NameId name);
     void selectRange(std::optional<TimeSpan> range);
+    /// Selects it, and moves the timeline there.
+    void revealRange(TimeSpan range);
     void setFollowsRange(bool follows);
     void setHighlight(std::vector<bool> names);
     void deselectEvent();
 
-    /// Writes a copy off the GUI thread, where `progress` runs too. `done` gets the reason for a failure, or nothing.
-    void saveAs(const std::filesystem::path& output, const Progress& progress,
-                const std::function<void(const QString&)>& done);
+    /// Runs a job that writes a file, off the GUI thread. `done` gets the reason for a failure, or nothing.
+    void write(std::function<void(SessionReader&)> job, const std::function<void(const QString&)>& done);
+    /// From now on, bookmarks go to this copy.
+    void adoptCopy(const std::filesystem::path& copy) { m_ownFile = copy; }
 
     /// Runs `then` once the session has a file of the user's own, asking for one first if need be.
     void whenSaved(const std::function<void()>& then);
@@ -60,6 +63,7 @@ public:
 Q_SIGNALS:
     void selectionChanged();
     void revealRequested();
+    void rangeRevealRequested(wg::TimeSpan range);
     void focusedNameChanged();
     void highlightChanged();
     void rangeChanged();

@@ -1,6 +1,8 @@
 #include "ui/panels/events_panel.h"
 
+#include "core/report/trace_report.h"
 #include "ui/common/text.h"
+#include "ui/document/file_writing.h"
 #include "ui/panels/range_switch.h"
 
 #include <QComboBox>
@@ -46,11 +48,14 @@ EventsPanel::EventsPanel(Document& document)
 QToolBar* EventsPanel::makeToolBar() {
     const std::initializer_list<std::pair<QString, KindSet>> choices = {
         {tr("All events"), KindSet().set()},
-        {tr("GPU work"), kindsOf({EventKind::Kernel, EventKind::Memcpy, EventKind::Memset})},
+        {tr("GPU work"), kindsOf({EventKind::Kernel, EventKind::Memcpy, EventKind::Memset, EventKind::Graph})},
         {tr("Kernels"), kindsOf({EventKind::Kernel})},
         {tr("Copies and memsets"), kindsOf({EventKind::Memcpy, EventKind::Memset})},
         {tr("API calls"), kindsOf({EventKind::RuntimeCall, EventKind::DriverCall})},
         {tr("Ranges and marks"), kindsOf({EventKind::Range, EventKind::OpenRange, EventKind::Mark})},
+        {tr("Operators"), kindsOf({EventKind::Operator})},
+        {tr("Python frames"), kindsOf({EventKind::PythonFrame})},
+        {tr("Unified memory"), kindsOf({EventKind::Migration, EventKind::PageFault})},
         {tr("Synchronisations"), kindsOf({EventKind::Sync})},
     };
     for (const auto& [title, kinds] : choices) {
@@ -62,6 +67,11 @@ QToolBar* EventsPanel::makeToolBar() {
     bar->addWidget(m_kinds);
     bar->addWidget(m_filter);
     bar->addAction(rangeSwitch(m_document, this));
+    bar->addAction(addCsvExport(m_table, m_document, [this]() -> CsvJob {
+        return [listed = query()](std::ostream& out, SessionReader& reader, const Progress& progress) {
+            writeTrace(out, reader, listed, ReportFormat::Csv, progress);
+        };
+    }));
     bar->addWidget(m_count);
     return bar;
 }
@@ -73,11 +83,18 @@ void EventsPanel::listName(NameId name) {
     requery();
 }
 
-void EventsPanel::requery() {
+EventQuery EventsPanel::query() const {
     const QHeaderView& header = *m_table.horizontalHeader();
-    m_model.setQuery({m_kinds->currentData().toULongLong(), m_name ? "" : m_filter->text().toStdString(), m_name,
-                      EventsModel::orderOf(header.sortIndicatorSection()),
-                      header.sortIndicatorOrder() == Qt::DescendingOrder, m_document.followedRange()});
+    return {m_kinds->currentData().toULongLong(),
+            m_name ? "" : m_filter->text().toStdString(),
+            m_name,
+            EventsModel::orderOf(header.sortIndicatorSection()),
+            header.sortIndicatorOrder() == Qt::DescendingOrder,
+            m_document.followedRange()};
+}
+
+void EventsPanel::requery() {
+    m_model.setQuery(query());
 }
 
 void EventsPanel::describeList() {

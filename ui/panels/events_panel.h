@@ -20,6 +20,7 @@ public:
 
 private:
     QToolBar* makeToolBar();
+    [[nodiscard]] EventQuery query() const;
     void requery();
     void describeList();
 

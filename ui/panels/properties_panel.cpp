@@ -45,7 +45,14 @@ void PropertiesPanel::refresh() {
 
 void PropertiesPanel::describeTotals(const Totals& totals) {
     addFact(tr("Kernels"), tr("%1, taking %2").arg(countText(totals.kernels), durationText(totals.kernelNs)));
-    addFact(tr("Copies"), tr("%1, moving %2").arg(countText(totals.memcpys), bytesText(totals.memcpyBytes)));
+    addFact(tr("Copies"), totals.knownMemcpyBytes()
+                              ? tr("%1, moving %2").arg(countText(totals.memcpys), bytesText(totals.memcpyBytes))
+                              : countText(totals.memcpys));
+    if (totals.migrations + totals.pageFaults > 0) {
+        addFact(tr("Migrations"),
+                tr("%1, moving %2").arg(countText(totals.migrations), bytesText(totals.migrationBytes)));
+        addFact(tr("Page faults"), countText(totals.pageFaults));
+    }
     addFact(tr("API calls"), countText(totals.apiCalls));
     addFact(tr("Ranges"), countText(totals.ranges));
 }
@@ -104,7 +111,9 @@ void PropertiesPanel::describeEvent(const EventDetails& details) {
     const Name& name = catalog.name(event.name);
     const Track& track = catalog.track(event.track);
     addTitle(oneLine(name.brief), Wording::kind(event.kind) + " · " + Wording::place(catalog, track), colourOf(name));
-    if (event.kind != EventKind::Mark) {
+    if (const std::optional<double> reading = readingOf(event)) {
+        addFact(tr("Value"), QString::number(*reading, 'g', QLocale::FloatingPointShortest));
+    } else if (event.kind != EventKind::Mark) {
         const QString duration = durationText(event.span.durationNs());
         addFact(tr("Duration"), event.kind == EventKind::OpenRange ? tr("at least %1").arg(duration) : duration);
     }
@@ -148,6 +157,9 @@ void PropertiesPanel::describeKind(const EventDetails& details) {
     addFact(tr("Graph node"), numberText(launch.graphNode ? launch.graphNode : transfer.graphNode));
     if (isApiCall(event.kind)) {
         addFact(tr("Returned"), event.value == 0 ? tr("0 (success)") : numberText(event.value));
+    }
+    if (event.kind == EventKind::PageFault) {
+        addFact(tr("Faults"), numberText(event.value));
     }
     if (event.kind == EventKind::Sync) {
         addFact(tr("CUDA event"), numberText(event.value));

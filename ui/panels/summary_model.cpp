@@ -16,6 +16,7 @@ double valueOf(const SummaryRow& row, SummaryModel::Column column) {
     case SummaryModel::Min: return static_cast<double>(row.minNs);
     case SummaryModel::Max: return static_cast<double>(row.maxNs);
     case SummaryModel::Size: return static_cast<double>(row.bytes);
+    case SummaryModel::Self: return static_cast<double>(row.selfNs());
     case SummaryModel::GpuTime: return static_cast<double>(row.launchedNs);
     case SummaryModel::Kernels: return static_cast<double>(row.launchedKernels);
     default: return static_cast<double>(row.totalNs);
@@ -76,7 +77,10 @@ QString SummaryModel::text(const SummaryRow& row, Column column) const {
     case Title: return oneLine(m_catalog.name(row.name).brief);
     case Share: return shareText(row.share);
     case Calls: return countText(row.calls);
-    case Size: return row.bytes > 0 ? bytesText(row.bytes) : QString();
+    case Size:
+        return row.bytes == 0                            ? QString()
+               : hasBytes(m_catalog.name(row.name).kind) ? bytesText(row.bytes)
+                                                         : tr("%1 faults").arg(countText(row.bytes));
     case Kernels: return countText(row.launchedKernels);
     case Median:
     case Min:
@@ -104,8 +108,8 @@ QVariant SummaryModel::data(const QModelIndex& index, int role) const {
 
 QVariant SummaryModel::headerData(int section, Qt::Orientation orientation, int role) const {
     if (orientation == Qt::Horizontal && role == Qt::DisplayRole) {
-        return QStringList{tr("Name"), tr("Share"), tr("Total"), tr("Calls"),    tr("Mean"),   tr("Median"),
-                           tr("Min"),  tr("Max"),   tr("Size"),  tr("GPU time"), tr("Kernels")}
+        return QStringList{tr("Name"), tr("Share"), tr("Total"), tr("Calls"), tr("Mean"),     tr("Median"),
+                           tr("Min"),  tr("Max"),   tr("Size"),  tr("Self"),  tr("GPU time"), tr("Kernels")}
             .at(section);
     }
     return role == Qt::TextAlignmentRole ? alignmentOf(section) : QVariant();

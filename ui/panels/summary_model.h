@@ -21,6 +21,7 @@ public:
         Min,
         Max,
         Size,
+        Self,
         GpuTime,
         Kernels,
         ColumnCount
@@ -32,6 +33,7 @@ public:
 
     void setRows(const Summary& summary, SummaryGroup group, const std::string& filter);
     [[nodiscard]] bool hasSpread() const { return m_hasSpread; }
+    [[nodiscard]] const std::vector<SummaryRow>& rows() const { return m_rows; }
     [[nodiscard]] const SummaryRow& row(int position) const { return m_rows.at(static_cast<std::size_t>(position)); }
     [[nodiscard]] std::optional<int> positionOf(NameId name) const;
 

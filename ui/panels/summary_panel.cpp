@@ -1,6 +1,8 @@
 #include "ui/panels/summary_panel.h"
 
+#include "core/report/summary_report.h"
 #include "ui/common/theme.h"
+#include "ui/document/file_writing.h"
 #include "ui/panels/range_switch.h"
 
 #include <QActionGroup>
@@ -63,7 +65,8 @@ SummaryPanel::SummaryPanel(Document& document)
     connect(m_table, &QTableView::clicked, this, &SummaryPanel::onClicked);
     connect(m_table, &QTableView::activated, this,
             [this](const QModelIndex& index) { Q_EMIT listingRequested(m_model.row(index.row()).name); });
-    for (const SummaryGroup group : {SummaryGroup::Ranges, SummaryGroup::Api, SummaryGroup::Gpu}) {
+    for (const SummaryGroup group :
+         {SummaryGroup::Ranges, SummaryGroup::Operators, SummaryGroup::Api, SummaryGroup::Gpu}) {
         m_group = document.summary().rows(group).empty() ? m_group : group;
     }
     refresh();
@@ -72,9 +75,12 @@ SummaryPanel::SummaryPanel(Document& document)
 QToolBar* SummaryPanel::makeToolBar() {
     for (const auto& choice : {std::pair(SummaryGroup::Gpu, tr("GPU work")),
                                {SummaryGroup::Api, tr("API calls")},
-                               {SummaryGroup::Ranges, tr("Ranges")}}) {
+                               {SummaryGroup::Ranges, tr("Ranges")},
+                               {SummaryGroup::Operators, tr("Operators")},
+                               {SummaryGroup::UnifiedMemory, tr("Unified memory")}}) {
         QAction* action = m_groups->addAction(choice.second);
         action->setCheckable(true);
+        action->setVisible(choice.first <= SummaryGroup::Ranges || !m_document.summary().rows(choice.first).empty());
         connect(action, &QAction::triggered, this, [this, group = choice.first] {
             m_group = group;
             refresh();
@@ -85,6 +91,12 @@ QToolBar* SummaryPanel::makeToolBar() {
     bar->addSeparator();
     bar->addWidget(m_filter);
     bar->addAction(rangeSwitch(m_document, this));
+    m_export = addCsvExport(*m_table, m_document, [this]() -> CsvJob {
+        return [rows = m_model.rows()](std::ostream& out, SessionReader& reader, const Progress&) {
+            writeSummaryCsv(out, reader.session().catalog, rows);
+        };
+    });
+    bar->addAction(m_export);
     return bar;
 }
 
@@ -106,12 +118,14 @@ void SummaryPanel::refresh() {
     const bool isInRange = m_document.followedRange() && m_document.rangeSummary();
     const Summary& summary = isInRange ? m_document.rangeSummary()->summary : m_document.summary();
     for (const int column : {SummaryModel::GpuTime, SummaryModel::Kernels}) {
-        m_table->setColumnHidden(column,
-                                 m_group != SummaryGroup::Ranges || isInRange || !m_document.session().index.gpuSpan);
+        m_table->setColumnHidden(column, !launchesWork(m_group) || isInRange || !m_document.session().index.gpuSpan);
     }
     m_model.setRows(summary, m_group, m_filter->text().toStdString());
-    m_table->setColumnHidden(SummaryModel::Size, m_group != SummaryGroup::Gpu);
+    m_table->setColumnHidden(SummaryModel::Size,
+                             m_group != SummaryGroup::Gpu && m_group != SummaryGroup::UnifiedMemory);
+    m_table->setColumnHidden(SummaryModel::Self, m_group != SummaryGroup::Operators || isInRange);
     m_pages->setCurrentIndex(m_model.rowCount() > 0 ? 0 : 1);
+    m_export->setEnabled(m_model.hasSpread());
     if (!summary.rows(m_group).empty()) {
         m_placeholder->explain(tr("No name contains this text."), tr("Clear Filter"), [this] { m_filter->clear(); });
     } else if (!m_document.summary().rows(m_group).empty()) {

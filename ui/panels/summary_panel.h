@@ -36,6 +36,7 @@ private:
     QTableView* m_table;
     Placeholder* m_placeholder;
     QStackedLayout* m_pages;
+    QAction* m_export = nullptr;
 };
 
 } // namespace wg::ui

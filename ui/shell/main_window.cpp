@@ -98,6 +98,10 @@ QList<QAction*> MainWindow::addFileMenu() {
         menu.addAction(icon("demo"), tr("Open the &Demo"), this, [this] { open(qs(installation::demoSession())); });
     m_saveAs = menu.addAction(icon("save"), tr("&Save As…"), this, [this] { currentSession()->saveAs(); });
     m_saveAs->setShortcuts({Qt::CTRL | Qt::Key_S, Qt::CTRL | Qt::SHIFT | Qt::Key_S});
+    m_export =
+        menu.addAction(tr("E&xport…"), Qt::CTRL | Qt::Key_E, this, [this] { currentSession()->askToExport({}); });
+    m_exportRange = menu.addAction(tr("Export the Selected Ran&ge…"), Qt::CTRL | Qt::SHIFT | Qt::Key_E, this,
+                                   [this] { currentSession()->askToExport(currentSession()->document()->range()); });
     menu.addSeparator();
     addThemeChoices(*menu.addMenu(tr("T&heme")));
     menu.addSeparator();
@@ -156,6 +160,8 @@ void MainWindow::refresh() {
     setWindowTitle(tab != nullptr ? tab->title().replace("[*]", "[*][*]") : QString());
     m_closeTab->setEnabled(tab != nullptr);
     m_saveAs->setEnabled(document != nullptr);
+    m_export->setEnabled(document != nullptr);
+    refreshRangeExport();
     m_stop->setEnabled(tab != nullptr && tab->isRecording());
     m_runAgain->setEnabled(tab != nullptr && !tab->isRecording() &&
                            (tab->ownRun() || (document != nullptr && document->catalog().info.run)));
@@ -166,6 +172,7 @@ void MainWindow::refresh() {
         for (QMenu* menu : tab->workspace()->menus()) {
             menuBar()->addMenu(menu);
         }
+        connect(document, &Document::rangeChanged, this, &MainWindow::refreshRangeExport, Qt::UniqueConnection);
         const IndexTop& index = document->session().index;
         m_totals->setText(tr("Events: %1 · Wall time: %2 · GPU busy: %3")
                               .arg(countText(index.events), durationText(index.wallNs),
@@ -174,9 +181,15 @@ void MainWindow::refresh() {
     menuBar()->addMenu(m_helpMenu);
 }
 
+void MainWindow::refreshRangeExport() {
+    const Document* document = currentSession() != nullptr ? currentSession()->document() : nullptr;
+    m_exportRange->setEnabled(document != nullptr && document->range().value_or(TimeSpan()).durationNs() > 0);
+}
+
 void MainWindow::addTab(SessionTab* tab) {
     connect(tab, &SessionTab::changed, this, [this, tab] {
-        if (tab->document() != nullptr && tab->file() != installation::demoSession()) {
+        if (tab->document() != nullptr && QFileInfo::exists(qs(tab->file())) &&
+            tab->file() != installation::demoSession()) {
             noteRecentFile(qs(tab->file()));
         }
         refresh();
@@ -195,7 +208,17 @@ void MainWindow::open(const QString& path) {
             return;
         }
     }
-    addTab(new SessionTab(file));
+    addTab(new SessionTab(std::vector{file}));
+}
+
+void MainWindow::openTogether(const QStringList& paths) {
+    if (paths.size() == 1) {
+        open(paths.front());
+    } else {
+        std::vector<std::filesystem::path> files;
+        std::ranges::transform(paths, std::back_inserter(files), pathOf);
+        addTab(new SessionTab(files));
+    }
 }
 
 bool MainWindow::confirmStop() {
@@ -241,15 +264,13 @@ void MainWindow::closeEvent(QCloseEvent* event) {
 }
 
 void MainWindow::askToOpen() {
-    auto* dialog = new QFileDialog(this, tr("Open"));
+    auto* dialog = new QFileDialog(this, tr("Open a File, or Several as One Session"));
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setFileMode(QFileDialog::ExistingFiles);
-    dialog->setNameFilters({tr("Recordings (*.wgdb *.nvvp *.nvprof *.prof *.sqlite *.db)"), tr("All files (*)")});
-    connect(dialog, &QFileDialog::filesSelected, this, [this](const QStringList& paths) {
-        for (const QString& path : paths) {
-            open(path);
-        }
-    });
+    dialog->setNameFilters(
+        {tr("Recordings (*.wgdb *.nvvp *.nvprof *.prof *.sqlite *.db *.nsys-rep *.qdrep *.json *.gz)"),
+         tr("All files (*)")});
+    connect(dialog, &QFileDialog::filesSelected, this, &MainWindow::openTogether);
     dialog->open();
 }
 

@@ -16,6 +16,8 @@ public:
 
     /// Goes to the file's tab if it has one.
     void open(const QString& path);
+    /// As one session.
+    void openTogether(const QStringList& paths);
     [[nodiscard]] QList<SessionTab*> sessions() const;
     /// Null on the start page.
     [[nodiscard]] SessionTab* currentSession() const;
@@ -32,6 +34,7 @@ private:
     void closeTab(SessionTab* tab);
     bool confirmStop();
     void refresh();
+    void refreshRangeExport();
 
     void askToOpen();
     void askToRecord(const std::optional<RunSettings>& preset);
@@ -42,6 +45,8 @@ private:
     QMenu* m_fileMenu;
     QMenu* m_helpMenu;
     QAction* m_saveAs = nullptr;
+    QAction* m_export = nullptr;
+    QAction* m_exportRange = nullptr;
     QAction* m_runAgain = nullptr;
     QAction* m_stop = nullptr;
     QAction* m_closeTab = nullptr;

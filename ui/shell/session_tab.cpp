@@ -1,25 +1,26 @@
 #include "ui/shell/session_tab.h"
 
+#include "core/export/export.h"
 #include "core/formats/open.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
+#include "ui/document/file_writing.h"
 #include "ui/panels/console_view.h"
 
+#include <QDir>
 #include <QElapsedTimer>
-#include <QFileDialog>
-#include <QProgressDialog>
 #include <QStandardPaths>
 
 namespace wg::ui {
 
-SessionTab::SessionTab(const std::filesystem::path& file) {
-    standFor(file);
+SessionTab::SessionTab(const std::vector<std::filesystem::path>& files) {
+    standFor(files.front());
     beginWaiting(title());
     m_waiting->follow(
         m_status, [] { return tr("Opening…"); }, tr("Cancel"));
     connect(m_waiting, &WaitingPage::stopRequested, this, &SessionTab::closeRequested);
     m_jobs.post(
-        [file, status = m_status](const std::stop_token& stop) { return openSession(file, status->reporter(stop)); },
+        [files, status = m_status](const std::stop_token& stop) { return openTogether(files, status->reporter(stop)); },
         [this](const SessionPtr& session) { open(session); });
 }
 
@@ -114,49 +115,39 @@ void SessionTab::open(const SessionPtr& session) {
 }
 
 void SessionTab::saveAs(const std::function<void()>& then) {
-    auto* dialog = new QFileDialog(this, then ? tr("Save the Session, to Keep Bookmarks in It") : tr("Save As"), {},
-                                   tr("Warpglass session (*.wgdb)"));
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setAcceptMode(QFileDialog::AcceptSave);
-    dialog->setDefaultSuffix("wgdb");
-    dialog->selectFile(qs(m_file.stem()) + ".wgdb");
-    connect(dialog, &QFileDialog::fileSelected, this, [this, then](const QString& path) { save(pathOf(path), then); });
-    dialog->open();
+    const QString title = then ? tr("Save the Session, to Keep Bookmarks in It") : tr("Save As");
+    askWhereToWrite(*this, title, {tr("Warpglass session (*.wgdb)")}, qs(m_file.stem()),
+                    [this, then](const std::filesystem::path& output) { save(output, then); });
 }
 
 void SessionTab::save(const std::filesystem::path& output, const std::function<void()>& then) {
-    const Session& session = m_document->session();
-    if (std::error_code ignored;
-        session.isImported() && std::filesystem::equivalent(output, session.sourcePath, ignored)) {
-        showError(this, tr("'%1' is the file that was imported. Choose another name.").arg(qs(output)));
-        return;
-    }
-    constexpr int kSteps = 1000;
-    auto* progress = new QProgressDialog(tr("Saving…"), tr("Cancel"), 0, kSteps + 1, this);
-    progress->setWindowModality(Qt::WindowModal);
-    progress->setMinimumDuration(400);
-    progress->setValue(0);
-    const auto status = std::make_shared<JobStatus>();
-    auto* timer = new QTimer(progress);
-    connect(timer, &QTimer::timeout, progress,
-            [progress, status] { progress->setValue(static_cast<int>(status->share * kSteps)); });
-    timer->start(100);
+    const auto copy = [output, bookmarks = m_document->bookmarks()](SessionReader& reader, const Progress& progress) {
+        if (reader.session().isImported()) {
+            checkIsNotInput(output, reader.session().sourcePath);
+        }
+        reader.saveAs(output, bookmarks, progress);
+    };
+    writeWithProgress(*this, *m_document, copy, [this, output, then] {
+        m_document->adoptCopy(output);
+        standFor(output);
+        Q_EMIT changed();
+        if (then) {
+            then();
+        }
+    });
+}
 
-    const std::stop_source cancel;
-    connect(progress, &QProgressDialog::canceled, this, [cancel] { cancel.request_stop(); });
-    m_document->saveAs(
-        output, [status, cancel](Stage stage, double share) { status->reporter(cancel.get_token())(stage, share); },
-        [this, progress, output, cancel, then](const QString& failure) {
-            progress->deleteLater();
-            if (failure.isEmpty()) {
-                standFor(output);
-                Q_EMIT changed();
-                if (then) {
-                    then();
-                }
-            } else if (!cancel.stop_requested()) {
-                showError(this, failure);
-            }
+void SessionTab::askToExport(std::optional<TimeSpan> range) {
+    const QStringList filters{tr("Chrome trace, for Perfetto (*.json)"), tr("Compressed Chrome trace (*.json.gz)"),
+                              tr("CSV of every event (*.csv)"), tr("Warpglass session (*.wgdb)")};
+    askWhereToWrite(
+        *this, range ? tr("Export the Selected Range") : tr("Export"), filters,
+        qs(m_file.stem()) + (range ? "-range" : "-export"), [this, range](const std::filesystem::path& output) {
+            writeWithProgress(*this, *m_document,
+                              [output, range, own = m_file](SessionReader& reader, const Progress& progress) {
+                                  checkIsNotInput(output, own);
+                                  exportSession(reader, output, range, true, progress);
+                              });
         });
 }
 

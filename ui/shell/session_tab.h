@@ -17,7 +17,8 @@ class SessionTab : public QStackedWidget {
     Q_OBJECT
 
 public:
-    explicit SessionTab(const std::filesystem::path& file);
+    /// Several files become one session.
+    explicit SessionTab(const std::vector<std::filesystem::path>& files);
     explicit SessionTab(const RunSettings& run);
     /// Stops a recording and waits until it is saved.
     ~SessionTab() override;
@@ -39,6 +40,8 @@ public:
     void stopRecording() { m_stopRecording.request_stop(); }
     /// Asks where, then saves a copy and stands for it. `then` follows if that worked.
     void saveAs(const std::function<void()>& then = {});
+    /// With no range, the whole session.
+    void askToExport(std::optional<TimeSpan> range);
 
 Q_SIGNALS:
     void changed();

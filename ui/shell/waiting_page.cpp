@@ -1,6 +1,5 @@
 #include "ui/shell/waiting_page.h"
 
-#include "core/model/error.h"
 #include "ui/common/widgets.h"
 #include "ui/common/wording.h"
 
@@ -16,16 +15,6 @@ constexpr int kRefreshMs = 100;
 constexpr int kBarSteps = 1000;
 
 } // namespace
-
-Progress JobStatus::reporter(const std::stop_token& stop) {
-    return [this, stop](Stage newStage, double newShare) {
-        if (stop.stop_requested()) {
-            throw Cancelled();
-        }
-        stage = newStage;
-        share = newShare;
-    };
-}
 
 WaitingPage::WaitingPage(const QString& title)
     : m_text(plainLabel()), m_bar(new QProgressBar), m_button(new QPushButton) {

@@ -1,30 +1,17 @@
 #pragma once
 
-#include "core/model/progress.h"
+#include "ui/common/job_queue.h"
 
 #include <QFrame>
 #include <QTimer>
 
-#include <atomic>
 #include <memory>
-#include <stop_token>
 
 class QLabel;
 class QProgressBar;
 class QPushButton;
 
 namespace wg::ui {
-
-/// Where a job leaves word of how far it is, for the GUI thread to read when it likes.
-struct JobStatus {
-    /// Empty until the first report.
-    std::atomic<std::optional<Stage>> stage;
-    std::atomic<double> share = 0;
-    std::atomic<std::int64_t> events = 0;
-
-    /// It throws `Cancelled` once `stop` is requested.
-    Progress reporter(const std::stop_token& stop);
-};
 
 /// Stands in a tab while its session is loaded or recorded, or after that has failed.
 class WaitingPage : public QFrame {

@@ -4,6 +4,7 @@
 #include "ui/panels/kernel_panel.h"
 #include "ui/panels/notice_bar.h"
 #include "ui/panels/properties_panel.h"
+#include "ui/panels/query_panel.h"
 #include "ui/panels/summary_panel.h"
 #include "ui/timeline/timeline_panel.h"
 
@@ -51,6 +52,7 @@ Workspace::Workspace(Document& document, QWidget* console) : m_panelsMenu(new QM
     m_lowerPanels << eventsPanel << addPanel(tr("Console"), "console", console);
     m_properties = addPanel(tr("Properties"), "properties", new PropertiesPanel(document));
     m_kernel = addPanel(tr("Kernel"), "kernel", new KernelPanel(document));
+    m_lowerPanels.insert(2, addPanel(tr("SQL"), "sql", new QueryPanel(document)));
     m_panelsMenu->addSeparator();
     m_panelsMenu->addAction(tr("Reset Layout"), this, &Workspace::resetLayout);
 

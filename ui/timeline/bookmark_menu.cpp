@@ -49,7 +49,8 @@ void BookmarkMenu::refresh() {
                 withoutMnemonic(fontMetrics().elidedText(oneLine(bookmark.name), Qt::ElideRight, kWidestEntryPx));
             const QString when = bookmark.span.durationNs() > 0 ? durationText(bookmark.span.durationNs())
                                                                 : tr("at %1").arg(durationText(bookmark.span.startNs));
-            m_entries << addAction(name + '\t' + when, this, [this, bookmark] { goTo(bookmark); });
+            m_entries << addAction(name + '\t' + when, this,
+                                   [this, bookmark] { m_document.revealRange(bookmark.span); });
         }
     }
     m_remove->setEnabled(current().has_value());
@@ -74,15 +75,6 @@ void BookmarkMenu::askForName(const std::optional<Bookmark>& old) {
     });
 }
 
-void BookmarkMenu::goTo(const Bookmark& bookmark) {
-    m_document.selectRange(bookmark.span);
-    if (bookmark.span.durationNs() > 0) {
-        m_view.scene().frame(bookmark.span);
-    } else {
-        m_view.scene().centreOn(bookmark.span.startNs);
-    }
-}
-
 void BookmarkMenu::step(Direction direction) {
     const std::vector<Bookmark>& all = m_document.bookmarks();
     if (all.empty()) {
@@ -93,7 +85,8 @@ void BookmarkMenu::step(Direction direction) {
     const std::ptrdiff_t at = from                            ? std::ranges::find(all, *from) - all.begin()
                               : direction == Direction::Later ? count - 1
                                                               : 0;
-    goTo(all[static_cast<std::size_t>((at + (direction == Direction::Later ? 1 : count - 1)) % count)]);
+    m_document.revealRange(
+        all[static_cast<std::size_t>((at + (direction == Direction::Later ? 1 : count - 1)) % count)].span);
 }
 
 } // namespace wg::ui

@@ -17,7 +17,6 @@ private:
     /// The one whose span is the selected range.
     [[nodiscard]] std::optional<Bookmark> current() const;
     void askForName(const std::optional<Bookmark>& old);
-    void goTo(const Bookmark& bookmark);
     void step(Direction direction);
     void refresh();
 

@@ -15,6 +15,11 @@ constexpr double kLabelPaddingPx = 3;
 constexpr QRgb kDarkText = 0xFF10141A;
 constexpr QRgb kLightText = 0xFFFFFFFF;
 
+float levelOf(const Row& counter, const Bar& sample) {
+    const double level = (sample.reading() - counter.lowest) / (counter.highest - counter.lowest);
+    return level > 0 ? static_cast<float>(std::min(level, 1.0)) : 0;
+}
+
 /// Written so that the compiler turns it into vector code.
 void paintLine(QRgb* __restrict line, const QRgb* __restrict colours, const int* __restrict tops, int y,
                std::size_t width) {
@@ -45,15 +50,17 @@ void LanePainter::paint(QImage& image, LaneId lane, const QRect& box, const QRec
                          ? colour
                          : m_scene.colours().of(row, *column.bar, background);
             m_colours[x] = colour;
-            m_tops[x] = qRound((heightPx - floorPx) * (1 - column.fill));
+            m_tops[x] = qRound((heightPx - floorPx) *
+                               (1 - (row.kind == RowKind::Counter ? levelOf(row, *column.bar) : column.fill)));
         }
     }
     if (lastBar == nullptr) {
         return;
     }
+    const bool areBarsEvents = row.kind != RowKind::DeviceBusy && row.kind != RowKind::Counter;
     for (const WideBar& wide : m_raster.wideBars()) {
         const auto last = static_cast<std::size_t>(wide.rightPx - 1);
-        if (wide.rightPx - wide.leftPx >= kSeparatedFromPx && last + 1 < columns.size() &&
+        if (areBarsEvents && wide.rightPx - wide.leftPx >= kSeparatedFromPx && last + 1 < columns.size() &&
             columns[last + 1].bar != nullptr && columns[last].starts == 0) {
             m_tops[last] = box.height();
         }
@@ -63,7 +70,7 @@ void LanePainter::paint(QImage& image, LaneId lane, const QRect& box, const QRec
         paintLine(reinterpret_cast<QRgb*>(image.scanLine(y)) + box.left(), m_colours.data(), m_tops.data(),
                   y - box.top(), std::min(columns.size(), static_cast<std::size_t>(area.width())));
     }
-    if (row.kind != RowKind::DeviceBusy) {
+    if (areBarsEvents) {
         addLabels(row, box, background);
     }
 }

@@ -139,6 +139,11 @@ QStringList OverlayPainter::describe(const Session& session, const Hit& hit) {
                                   : tr("The GPU is busy for %1 without a gap").arg(duration)};
     }
     QStringList lines{oneLine(session.catalog.name(hit.bar.name).brief)};
+    if (hit.bar.kind == EventKind::Counter) {
+        return lines << QString::number(hit.bar.reading())
+                     << (hit.events > 1 ? tr("The highest of %1 samples here").arg(countText(hit.events))
+                                        : timeText(hit.bar.span.startNs));
+    }
     lines << (hit.bar.kind == EventKind::Mark ? Wording::kind(hit.bar.kind)
                                               : Wording::kind(hit.bar.kind) + " · " + duration)
           << tr("Starts at %1").arg(timeText(hit.bar.span.startNs));

@@ -22,9 +22,8 @@ RowLayout::RowLayout(const Session& session, int laneHeightPx)
         if (const std::optional<RowId> id = m_nodes[node].row) {
             m_nodeOfRow[indexOf(*id)] = node;
             const Row& row = m_index.row(*id);
-            m_states[node].isExpanded =
-                row.lanes <=
-                (row.kind == RowKind::Ranges || row.kind == RowKind::GpuRanges ? kMostOpenRangeLanes : kSqueezedLanes);
+            const bool isNesting = row.kind == RowKind::Ranges || row.kind == RowKind::Operators;
+            m_states[node].isExpanded = row.lanes <= (isNesting ? kMostOpenRangeLanes : kSqueezedLanes);
         }
     }
     arrange();

@@ -9,9 +9,9 @@ QString RowTitles::rowTitle(const Catalog& catalog, const Row& row) {
     const Track& track = catalog.track(row.track);
     const QString domain = track.domain.empty() ? "" : " · " + oneLine(track.domain);
     switch (row.kind) {
-    case RowKind::Ranges: return tr("NVTX ranges") + domain;
-    case RowKind::GpuRanges: return tr("NVTX ranges on the GPU");
-    case RowKind::Marks: return tr("NVTX marks") + domain;
+    case RowKind::Ranges: return tr("Ranges") + domain;
+    case RowKind::GpuRanges: return tr("Ranges on the GPU");
+    case RowKind::Marks: return tr("Marks") + domain;
     case RowKind::RuntimeApi: return tr("Runtime API");
     case RowKind::DriverApi: return tr("Driver API");
     case RowKind::Overhead: return tr("Profiler overhead");
@@ -19,6 +19,10 @@ QString RowTitles::rowTitle(const Catalog& catalog, const Row& row) {
     case RowKind::Compute: return tr("Compute");
     case RowKind::Sync: return tr("Synchronisation");
     case RowKind::Stream: return Wording::stream(catalog, track);
+    case RowKind::Operators: return tr("Operators");
+    case RowKind::Python: return tr("Python");
+    case RowKind::UnifiedMemory:
+    case RowKind::Counter:
     case RowKind::Transfers:
     case RowKind::Kernel: return oneLine(catalog.name(row.name).brief);
     }
@@ -34,8 +38,11 @@ QString RowTitles::title(const Session& session, const TreeNode& node) {
     case NodeKind::Thread: return Wording::thread(catalog, track);
     case NodeKind::MoreThreads: return tr("%1 more threads").arg(children);
     case NodeKind::Device:
-        return Wording::device(catalog, track) +
-               (catalog.processes.size() > 1 ? " · " + Wording::process(catalog, track.process) : "");
+        if (const Process& process = catalog.process(track.process); catalog.processes.size() > 1) {
+            const QString owner = process.rank ? tr("Rank %1").arg(*process.rank) : tr("pid %1").arg(process.key);
+            return owner + " · " + Wording::device(catalog, track);
+        }
+        return Wording::device(catalog, track);
     case NodeKind::Streams: return tr("Streams");
     case NodeKind::MoreStreams: return tr("%1 more streams").arg(children);
     case NodeKind::Kernels: return tr("Kernels (%1)").arg(children);
@@ -65,6 +72,8 @@ QString RowTitles::tooltip(const Session& session, const TreeNode& node) {
         lines << oneLine(session.catalog.process(session.catalog.track(node.track).process).command);
     } else if (node.kind == NodeKind::Device && node.share) {
         lines << tr("Busy for %1 of the time from the first GPU work to the last").arg(shareText(*node.share));
+    } else if (node.row && session.index.row(*node.row).kind == RowKind::Counter) {
+        lines << tr("From %1 to %2").arg(session.index.row(*node.row).lowest).arg(session.index.row(*node.row).highest);
     } else if (node.row) {
         const Row& row = session.index.row(*node.row);
         lines << tr("Events: %1, taking %2 in all").arg(countText(row.bars), durationText(row.totalNs));

@@ -3,11 +3,11 @@
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
 #include "ui/common/widgets.h"
+#include "ui/document/file_writing.h"
 
 #include <QActionGroup>
 #include <QApplication>
 #include <QClipboard>
-#include <QFileDialog>
 #include <QSaveFile>
 
 namespace wg::ui {
@@ -170,7 +170,9 @@ void TimelineActions::step(Direction direction) {
         pivot = {selection->event.span, selection->event.id};
         for (const Placement& place : selection->places) {
             // Among nested ranges, the next one is the next at the same depth.
-            if (place.lane.row == row && isAnnotation(selection->event.kind)) {
+            if (const EventKind kind = selection->event.kind;
+                place.lane.row == row &&
+                (isAnnotation(kind) || kind == EventKind::Operator || kind == EventKind::PythonFrame)) {
                 pivot.span = place.span;
                 lane = place.lane.lane;
             }
@@ -230,18 +232,13 @@ QPixmap TimelineActions::picture() const {
 }
 
 void TimelineActions::saveImage() {
-    auto* dialog = new QFileDialog(&m_view, tr("Save as Image"), {}, tr("PNG image (*.png)"));
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setAcceptMode(QFileDialog::AcceptSave);
-    dialog->setDefaultSuffix("png");
-    dialog->selectFile(qs(m_document.session().sourcePath.stem()) + ".png");
-    connect(dialog, &QFileDialog::fileSelected, this, [this, image = picture()](const QString& path) {
-        QSaveFile file(path);
-        if (!file.open(QIODevice::WriteOnly) || !image.save(&file, "PNG") || !file.commit()) {
-            showError(&m_view, tr("Cannot write '%1': %2.").arg(path, file.errorString()));
-        }
-    });
-    dialog->open();
+    askWhereToWrite(m_view, tr("Save as Image"), {tr("PNG image (*.png)")}, qs(m_document.session().sourcePath.stem()),
+                    [this, image = picture()](const std::filesystem::path& path) {
+                        QSaveFile file(qs(path));
+                        if (!file.open(QIODevice::WriteOnly) || !image.save(&file, "PNG") || !file.commit()) {
+                            showError(&m_view, tr("Cannot write '%1': %2.").arg(qs(path), file.errorString()));
+                        }
+                    });
 }
 
 } // namespace wg::ui

@@ -26,6 +26,8 @@ TimelineScene::TimelineScene(Document& document, const QFont& font)
     connect(&document, &Document::highlightChanged, this, &TimelineScene::changed);
     connect(&document, &Document::selectionChanged, this, &TimelineScene::followSelection);
     connect(&document, &Document::revealRequested, this, [this] { reveal(m_document.selection()->places); });
+    connect(&document, &Document::rangeRevealRequested, this,
+            [this](TimeSpan range) { range.durationNs() > 0 ? frame(range) : centreOn(range.startNs); });
 }
 
 QRect TimelineScene::plot() const {

@@ -1,0 +1,72 @@
+#include "app/cli/commands.h"
+#include "app/cli/terminal_progress.h"
+#include "core/export/export.h"
+#include "core/formats/open.h"
+#include "core/report/summary_report.h"
+
+#include <charconv>
+#include <cmath>
+
+namespace wg::cli {
+namespace {
+
+struct Options {
+    std::string file;
+    std::string output;
+    std::string from;
+    std::string to;
+    bool force = false;
+};
+
+std::int64_t parseTimeNs(const std::string& text) {
+    const std::map<std::string, double, std::less<>> unitsNs{{"", 1e9},   {"s", 1e9},  {"ms", 1e6},
+                                                             {"us", 1e3}, {"µs", 1e3}, {"ns", 1}};
+    double number = 0;
+    const auto result = std::from_chars(text.data(), text.data() + text.size(), number);
+    const auto unit = unitsNs.find(CLI::detail::trim_copy(result.ptr));
+    if (result.ec != std::errc() || unit == unitsNs.end() || !(number >= 0)) {
+        throw Error("'{}' is not a time. Write it like 1.5s, 200ms, 40us or 900ns.", text);
+    }
+    return std::llround(std::min(number * unit->second, static_cast<double>(kMaxSessionNs)));
+}
+
+std::optional<TimeSpan> rangeOf(const Options& options) {
+    if (options.from.empty() && options.to.empty()) {
+        return std::nullopt;
+    }
+    const TimeSpan range{options.from.empty() ? 0 : parseTimeNs(options.from),
+                         options.to.empty() ? kMaxSessionNs : parseTimeNs(options.to)};
+    if (range.durationNs() <= 0) {
+        throw Error("--to must be later than --from.");
+    }
+    return range;
+}
+
+} // namespace
+
+Action defineExport(CLI::App& command) {
+    const auto options = std::make_shared<Options>();
+    command.description("Write a Chrome trace, a CSV file, or a smaller session");
+    command.footer("Examples:\n  warpglass export app-1.wgdb -o for-perfetto.json.gz\n"
+                   "  warpglass export app-1.wgdb --from 1.5s --to 1700ms -o one-step.wgdb");
+    command.add_option("FILE", options->file, "A session, or any file that can be imported")->required();
+    command.add_option("-o,--output", options->output, "Its ending picks the format: .json, .json.gz, .csv or .wgdb")
+        ->required();
+    command.add_option("--from", options->from, "Leave out what ends before this time, such as 1.5s or 200ms");
+    command.add_option("--to", options->to, "Leave out what starts from this time on");
+    command.add_flag("-f,--force", options->force, "Replace the output if it exists");
+    return [options] {
+        // Before an import that may take minutes.
+        const std::optional<TimeSpan> range = rangeOf(*options);
+        exportFormatOf(options->output);
+        checkIsNotInput(options->output, options->file);
+        checkOutput(options->output, options->force);
+
+        SessionReader reader(openSession(options->file, TerminalProgress().callback()));
+        exportSession(reader, options->output, range, options->force, TerminalProgress().callback());
+        writeWarnings(std::cerr, reader.session());
+        return 0;
+    };
+}
+
+} // namespace wg::cli

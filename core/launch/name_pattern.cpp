@@ -1,0 +1,45 @@
+#include "core/launch/name_pattern.h"
+
+#include "core/model/error.h"
+
+#include <unistd.h>
+
+#include <array>
+#include <climits>
+
+namespace wg {
+
+std::string expandNamePattern(std::string_view pattern, std::int64_t pid) {
+    std::string name;
+    for (std::string_view rest = pattern; !rest.empty();) {
+        std::size_t taken = 2;
+        if (!rest.starts_with('%') || rest.starts_with("%%")) {
+            name += rest.front();
+            taken = rest.starts_with('%') ? 2 : 1;
+        } else if (rest.starts_with("%p")) {
+            name += std::to_string(pid);
+        } else if (rest.starts_with("%h")) {
+            std::array<char, HOST_NAME_MAX + 1> host{};
+            gethostname(host.data(), HOST_NAME_MAX);
+            name += host.data();
+        } else if (rest.starts_with("%q{") && rest.find('}') != std::string_view::npos) {
+            taken = rest.find('}') + 1;
+            const std::string variable(rest.substr(3, taken - 4));
+            const char* value = std::getenv(variable.c_str());
+            if (value == nullptr) {
+                throw Error("'{}' needs the variable {}, which is not set.", pattern, variable);
+            }
+            name += value;
+        } else {
+            throw Error("In '{}', a % must begin %p, %h, %q{{VAR}} or %%.", pattern);
+        }
+        rest.remove_prefix(taken);
+    }
+    return name;
+}
+
+std::int64_t ownPid() {
+    return getpid();
+}
+
+} // namespace wg

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace wg {
+
+/// Fills in a file name as nvprof does: %p is the pid, %h the host, %q{VAR} a variable and %% a percent sign.
+/// Throws `Error` for anything else after a %, and for a variable that is not set.
+std::string expandNamePattern(std::string_view pattern, std::int64_t pid);
+
+std::int64_t ownPid();
+
+} // namespace wg

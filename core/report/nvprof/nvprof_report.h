@@ -1,0 +1,28 @@
+#pragma once
+
+#include "core/report/nvprof/nvprof_table.h"
+#include "core/session/session.h"
+
+#include <set>
+
+namespace wg::nvprof {
+
+struct Options {
+    TableStyle style;
+    /// Every event, instead of totals by name.
+    bool isTrace = false;
+    bool showsGpu = true;
+    bool showsApi = true;
+    bool showsRuntimeCalls = true;
+    bool showsDriverCalls = true;
+    bool isDemangled = true;
+    /// Empty for all.
+    std::set<std::int64_t> devices;
+    /// nvprof names the process when it has just run it.
+    bool namesProcess = false;
+};
+
+/// The tables that nvprof would print, for each process in turn.
+void writeReport(std::ostream& out, SessionReader& reader, const Options& options);
+
+} // namespace wg::nvprof

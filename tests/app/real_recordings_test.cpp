@@ -1,0 +1,102 @@
+// Public recordings with known answers. They are not part of the project, so these tests skip without them.
+#include "tests/support/harness.h"
+
+#include <nlohmann/json.hpp>
+
+namespace wg::test {
+namespace {
+
+using nlohmann::json;
+
+class RealRecordings : public testing::Test {
+protected:
+    void SetUp() override {
+        if (traces.empty()) {
+            GTEST_SKIP() << "../shared/traces is absent";
+        }
+    }
+
+    static void expectTotals(const json& summary, const json& expected) {
+        for (const auto& [key, value] : summary["totals"].items()) {
+            EXPECT_EQ(value, expected.value(key, value)) << key;
+        }
+    }
+
+    /// Returns how many files there are.
+    [[nodiscard]] int checkFolder(const std::string& folder) const {
+        const json expectations = json::parse(readFile(traces / "expected.json"));
+        int checked = 0;
+        for (const auto& [name, expected] : expectations.items()) {
+            SCOPED_TRACE(name);
+            if (!name.starts_with(folder)) {
+                continue;
+            }
+            ++checked;
+            if (expected.contains("refuse")) {
+                expectRefusal({"summary", traces / name}, expected["refuse"]);
+                continue;
+            }
+            const json summary = summaryOf(traces / name);
+            expectTotals(summary, expected);
+            EXPECT_EQ(summary.value("/kernels/0/total_ns"_json_pointer, json(0)), expected["top_kernel_ns"]);
+            EXPECT_EQ(summary.value("/kernels/0/calls"_json_pointer, json(0)), expected["top_kernel_calls"]);
+            warpglass({"export", traces / name, "-o", "again.json", "--force"});
+            EXPECT_EQ(summaryOf("again.json")["totals"], summary["totals"]);
+            EXPECT_EQ(readFile("again.json").find("PLANTED_TOKEN"), std::string::npos);
+        }
+        return checked;
+    }
+
+    fs::path traces = sharedTraces();
+};
+
+TEST_F(RealRecordings, EveryNvprofFileGivesItsTotalsOrItsRefusal) {
+    EXPECT_GT(checkFolder("nvprof/"), 20);
+}
+
+TEST_F(RealRecordings, EveryNsysFileGivesItsTotals) {
+    EXPECT_GT(checkFolder("nsys/"), 10);
+}
+
+TEST_F(RealRecordings, EveryPyTorchFileGivesItsTotals) {
+    EXPECT_GT(checkFolder("kineto/"), 10);
+}
+
+TEST_F(RealRecordings, EveryReportedFaultGivesItsTotals) {
+    const fs::path cases = sourceFolder() / "../shared/cases";
+    const json expectations = json::parse(readFile(cases / "expected.json"));
+    for (const auto& [name, expected] : expectations.items()) {
+        SCOPED_TRACE(name);
+        const json summary = summaryOf(cases / name);
+        expectTotals(summary, expected);
+        EXPECT_EQ(summary["complete"], expected.value("complete", true));
+        EXPECT_EQ(!summary["warnings"].empty(), expected.value("warns", false));
+    }
+}
+
+TEST_F(RealRecordings, NvprofsOwnSummaryIsPrintedAgain) {
+    for (const std::string name : {"nccl-4gpu-v100.nvvp", "xml-events-t1200.nvvp"}) {
+        EXPECT_THAT(warpglass({"nvprof", "-i", traces / "nvprof" / name, "--csv", "-u", "ns"}).err,
+                    testing::EndsWith(readFile(traces / "nvprof" / (name + ".nvprof-summary.csv"))));
+    }
+}
+
+TEST_F(RealRecordings, SavedXmlReadsAlikeHoweverItWasStored) {
+    const std::string clean = readFile(traces / "nvprof/xml-events-t1200.nvvp");
+    std::string windows;
+    for (const char c : clean) {
+        windows += c == '\n' ? "\r\n" : std::string(1, c);
+    }
+    writeFile("clean", clean);
+    const json totals = summaryOf("clean")["totals"];
+    for (int number = 0; const std::string& variant : {"\xEF\xBB\xBF" + clean, windows, "Saved on Monday\n" + clean}) {
+        const std::string name = std::to_string(number++);
+        writeFile(name, variant);
+        EXPECT_EQ(summaryOf(name)["totals"], totals) << name;
+    }
+    writeFile("cut", clean.substr(0, clean.size() / 2));
+    expectRefusal({"summary", "cut"}, "truncated");
+}
+
+} // namespace
+} // namespace wg::test

@@ -1,0 +1,223 @@
+#include "tests/fuzz/targets.h"
+
+#include "collector/spool/format.h"
+#include "core/analysis/event_details.h"
+#include "core/analysis/range_summary.h"
+#include "core/export/chrome_export.h"
+#include "core/export/text_file.h"
+#include "core/formats/import.h"
+#include "core/formats/json_scanner.h"
+#include "core/launch/name_pattern.h"
+#include "core/model/kernel_names.h"
+#include "core/model/text.h"
+#include "core/report/nvprof/nvprof_report.h"
+#include "core/report/summary_report.h"
+#include "core/session/event_filter.h"
+#include "tests/fuzz/database_edits.h"
+#include "tests/support/harness.h"
+#include "tests/support/sample_sessions.h"
+#include "tests/support/sample_traces.h"
+
+extern "C" {
+#include <b64/cencode.h>
+}
+
+#include <set>
+
+namespace wg::test {
+namespace {
+
+using Seeds = std::vector<std::string>;
+
+/// Reads a session as the reports and the window do.
+void browse(const fs::path& path) {
+    constexpr std::size_t kMostVisited = 20;
+    SessionReader reader(loadSession(path, path));
+    const IndexTop& index = reader.session().index;
+    std::ostringstream out;
+    writeSummary(out, reader.session(), ReportFormat::Table, 0);
+    writeChromeTrace(out, reader, {}, ignoreProgress);
+    nvprof::writeReport(out, reader, {});
+    withSpread(reader, summariseRange(reader, {index.wallNs / 3, index.wallNs / 2 + 1}));
+    for (std::size_t row = 0; row < std::min(index.rows.size(), kMostVisited); ++row) {
+        for (const int level : {0, 8, kTopLevel}) {
+            reader.tile({{static_cast<RowId>(row), 0}, level, index.rows[row].span.startNs >> (level + kTileShift)});
+        }
+    }
+    if (index.events > 0) {
+        describeEvent(reader, reader.order().at(index.events / 2).id);
+    }
+}
+
+void importAndBrowse(const fs::path& input) {
+    importFiles({input}, "out.wgdb", true, ignoreProgress);
+    browse("out.wgdb");
+}
+
+void runFile(const std::string& bytes) {
+    writeFile("input", bytes);
+    importAndBrowse("input");
+}
+
+std::string gzipOf(const std::string& bytes) {
+    writeTextFile("packed.gz", true, [&](std::ostream& out) { out << bytes; });
+    return readFile("packed.gz");
+}
+
+Seeds prepareJson() {
+    writeNsysFile("nsys");
+    importAndBrowse("nsys");
+    SessionReader reader(loadSession("out.wgdb", "out.wgdb"));
+    std::ostringstream exported;
+    writeChromeTrace(exported, reader, {}, ignoreProgress);
+    const std::string array =
+        R"([{"ph":"B","name":"a\u00e9\ud83d\ude00","pid":"p","tid":1,"ts":1e1},{"ph":"E","pid":"p",)"
+        R"("tid":1,"ts":20},{"ph":"C","name":"c","ts":3,"args":{"v":1.5}},{"ph":"b","id":1,"ts":2},)"
+        R"({"ph":"e","id":1,"ts":4},{"ph":"i","name":"i","ts":"5"}])";
+    return {pyTorchTrace(kernelEvent(R"(C:\a "b")", "1.700.000.000.000.500,5", "1,5", R"("x": nan, )"),
+                         R"(, "baseTimeNanoseconds": 5, "distributedInfo": {"rank": 1})"),
+            exported.str(), array, gzipOf(array)};
+}
+
+Seeds prepareXml() {
+    writeNvprofFile("nvprof");
+    const std::string packed = gzipOf(readFile("nvprof"));
+    std::string base64(2 * packed.size(), '\0');
+    base64_encodestate state{};
+    base64_init_encodestate(&state);
+    const int bytes = base64_encode_block(packed.data(), static_cast<int>(packed.size()), base64.data(), &state);
+    base64.resize(static_cast<std::size_t>(bytes) + static_cast<std::size_t>(base64_encode_blockend(
+                                                        &base64.at(static_cast<std::size_t>(bytes)), &state)));
+    return {R"(<?xml version="1.0"?><session version="2"><executable file="a" args="b"/><timelinepdm><pdm><split>)" +
+            base64 + "</split></pdm></timelinepdm><analysispdm><pdm/></analysispdm></session>"};
+}
+
+template <typename Fixed>
+std::string bytesOf(const Fixed& fixed) {
+    return {reinterpret_cast<const char*>(&fixed), sizeof(fixed)};
+}
+
+template <typename Fixed>
+std::string recordOf(const Fixed& fixed, const std::string& text = {}) {
+    const spool::RecordHeader header{Fixed::kType, sizeof(Fixed), static_cast<std::uint32_t>(text.size())};
+    std::string bytes = bytesOf(header) + bytesOf(fixed) + text;
+    bytes.resize(header.totalBytes());
+    return bytes;
+}
+
+/// The input is one block.
+Seeds prepareSpool() {
+    const spool::Work work{100, 200, 0, 1, 7, 1};
+    const std::string records =
+        recordOf(spool::Status{spool::StatusCode::RecordsDropped, 0, 3}) + recordOf(spool::Text{1}, "_Z1kv") +
+        recordOf(spool::Device{}, "GPU") + recordOf(spool::Context{1, 0, 7}) + recordOf(spool::Kernel{work, 0, 0, 1}) +
+        recordOf(spool::Transfer{work, 64}) + recordOf(spool::Call{50, 60, 1, 5, 1}) + recordOf(spool::Sync{work, 3}) +
+        recordOf(spool::Overhead{10, 20}) +
+        recordOf(spool::Annotation{40, 0, 5, 0, 2, spool::AnnotationKind::Push}, "iostep") +
+        recordOf(spool::RangePop{70, 5}) +
+        recordOf(spool::Annotation{45, 9, 5, 0, 0, spool::AnnotationKind::Start}, "load") +
+        recordOf(spool::RangeEnd{80, 9}) + recordOf(spool::ObjectName{spool::NamedObject::Stream, 7}, "copy");
+    fs::create_directory("spools");
+    return {bytesOf(spool::BlockHeader{static_cast<std::uint32_t>(records.size())}) + records};
+}
+
+void runSpool(const std::string& bytes) {
+    std::string header = bytesOf(spool::FileHeader{spool::kMagic, 0, 42});
+    header.resize(spool::kHeaderBytes);
+    writeFile("spools/42.wgspool", header + bytes);
+    // A block of whole records is padded, as the collector leaves it; any other is a cut file.
+    if (bytes.size() % 8 == 0) {
+        fs::resize_file("spools/42.wgspool", spool::kHeaderBytes + spool::kBlockBytes);
+    }
+    importAndBrowse("spools");
+}
+
+/// Edits that add 0, so that a mutant is an edit too.
+const std::string kHarmlessEdits(48, '\0');
+
+void editCopy(const fs::path& original, std::string_view edits) {
+    fs::copy_file(original, "input", fs::copy_options::overwrite_existing);
+    editDatabase("input", edits);
+}
+
+Seeds prepareDatabases() {
+    writeNvprofFile("nvprof", "CREATE TABLE CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER(counterKind, value, start, end);"
+                              "INSERT INTO CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER VALUES (1, 4096, 120000, 121000);"
+                              "CREATE TABLE CUPTI_ACTIVITY_KIND_NAME(objectKind, objectId, name);"
+                              "INSERT INTO CUPTI_ACTIVITY_KIND_NAME VALUES (2, x'2a0000000500000000000000', 2)");
+    writeNsysFile("nsys");
+    return {kHarmlessEdits, kHarmlessEdits + '\0'};
+}
+
+void runDatabase(const std::string& bytes) {
+    editCopy(bytes.size() % 2 == 0 ? "nvprof" : "nsys", bytes);
+    importAndBrowse("input");
+}
+
+Seeds prepareSession() {
+    fs::copy_file(randomSession(1, 60).session->storePath, "session");
+    return {kHarmlessEdits, kHarmlessEdits + '\0'};
+}
+
+void runSession(const std::string& bytes) {
+    editCopy("session", bytes);
+    bytes.size() % 2 == 0 ? browse("input") : importAndBrowse("input");
+}
+
+Seeds prepareText() {
+    return {kernelEvent(R"(C:\a "b" \u00e9)", "1.700,5", "1e-3", R"("x": [nan, {"y": "\ud83d\ude00\n"}], )"),
+            "_Z5saxpyifPfS_\n_Z5saxpyidPdS_", "out.%p.%h.%q{PATH}%%",
+            "void a::k<int, b<(c)1>>(int*, {lambda(int)#1})\nvoid (anonymous namespace)::k<float>(T::operator())"};
+}
+
+/// The parsers that need no file, and so run hundreds of times as often as the others.
+void runText(const std::string& bytes) {
+    // With nothing after its last byte, so that reading past it is caught.
+    const std::vector<char> exact(bytes.begin(), bytes.end());
+    std::string_view json(exact.data(), exact.size());
+    if (JsonObject object; json.starts_with('{')) {
+        scanObject(json, object);
+        JsonValues values;
+        for (const JsonMember& member : object.members) {
+            values.text(member.raw);
+            values.integer(member.raw);
+            values.microsecondsAsNs(member.raw);
+            values.real(member.raw);
+        }
+        return;
+    }
+    std::set<std::string> names;
+    std::istringstream lines(validUtf8(bytes));
+    for (std::string line; std::getline(lines, line);) {
+        names.insert(demangle(line));
+    }
+    const std::vector<std::string> labels = briefKernelNames(std::vector<std::string_view>(names.begin(), names.end()));
+    if (std::set(labels.begin(), labels.end()).size() != names.size()) {
+        throw std::logic_error("two kernels have one label");
+    }
+    expandNamePattern(bytes, 1);
+}
+
+constexpr auto kTargets = std::to_array<FuzzTarget>({
+    {"json", prepareJson, runFile},
+    {"spool", prepareSpool, runSpool},
+    {"xml", prepareXml, runFile},
+    {"databases", prepareDatabases, runDatabase},
+    {"session", prepareSession, runSession},
+    {"text", prepareText, runText},
+});
+
+} // namespace
+
+std::vector<std::string_view> fuzzTargetNames() {
+    std::vector<std::string_view> names;
+    std::ranges::transform(kTargets, std::back_inserter(names), &FuzzTarget::name);
+    return names;
+}
+
+const FuzzTarget& fuzzTarget(std::string_view name) {
+    const auto* const found = std::ranges::find(kTargets, name, &FuzzTarget::name);
+    return found != kTargets.end() ? *found : throw Error("'{}' is not a fuzz target.", name);
+}
+
+} // namespace wg::test
