@@ -86,6 +86,11 @@ Recording record(const Flags& flags, const fs::path& scratchFolder) {
 
 void writeLog(std::ostream& log, const Flags& flags, const SessionPtr& session, const Recording& recording) {
     const std::string prefix = flags.input.empty() ? fmt::format("=={}== ", recording.pid) : "======== ";
+    if (flags.input.empty()) {
+        // Scripts skip a fixed number of lines, or look for these words.
+        log << fmt::format("{}NVPROF is profiling process {}, command: {}\n", prefix, recording.pid,
+                           printable(shellWords(flags.program)));
+    }
     for (const std::string& warning : warningMessages(*session)) {
         log << prefix << "Warning: " << printable(warning) << '\n';
     }

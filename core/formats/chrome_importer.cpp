@@ -15,8 +15,9 @@
 namespace wg {
 namespace {
 
-/// Eleven days. Beside times as late as this, a start of 0 is one that could not be taken.
-constexpr std::int64_t kFarFromZeroNs = 1'000'000'000'000'000;
+/// An hour. If every other event starts later than this, a start of 0 is one that could not be taken.
+constexpr std::int64_t kFarFromZeroNs = 3'600'000'000'000;
+constexpr std::size_t kMostWaitingBytes = std::size_t{64} << 20U;
 
 class Importer {
 public:
@@ -57,6 +58,11 @@ public:
     void takeBaseTime(std::string_view raw) { m_baseNs = m_values.integer(raw); }
 
     void finish() {
+        m_isFinishing = true;
+        JsonObject event;
+        for (std::string_view rest = m_startsAtZero; !rest.empty() && scanObject(rest, event) == ScanResult::Read;) {
+            takeComplete(event);
+        }
         for (auto& [process, events] : m_gpus) {
             events.finish();
         }
@@ -85,6 +91,9 @@ private:
     }
     MaybeInt startOf(const JsonObject& event) {
         const MaybeInt ns = m_values.microsecondsAsNs(rawOf(event.members, "ts"));
+        if (ns > 0) {
+            m_firstStartNs = std::min(m_firstStartNs.value_or(*ns), *ns);
+        }
         return ns ? MaybeInt(*ns + m_shiftNs) : std::nullopt;
     }
     CuptiEvents& gpuOf(const JsonObject& event) {
@@ -104,7 +113,10 @@ private:
         if (kind == EventKind::Range && startNs && duration.empty()) {
             m_ranges.addNeverClosed(
                 {*kind, {*startNs, *startNs}, m_threads.threadOf(event).track, nameOf(*kind, event)});
-        } else if (!startNs || !durationNs || (startNs <= 0 && m_writer.lastEndNs() > kFarFromZeroNs)) {
+        } else if (startNs && startNs <= 0 && !m_isFinishing && m_startsAtZero.size() < kMostWaitingBytes) {
+            m_startsAtZero += event.text;
+        } else if (!startNs || !durationNs || (startNs <= 0 && m_firstStartNs > kFarFromZeroNs) ||
+                   (isApiCall(*kind) && startNs == 0 && durationNs == 0)) {
             m_writer.addUntimed(*kind);
         } else if (const TimeSpan span{*startNs, *startNs + *durationNs};
                    isGpuWork(*kind) || kind == EventKind::Sync || kind == EventKind::Migration) {
@@ -113,8 +125,7 @@ private:
             gpuOf(event).addPageFaults(span, argument(event, "device"), argument(event, "faults"));
         } else if (kind == EventKind::Overhead) {
             m_writer.add({*kind, span, gpuOf(event).threadTrack({}), nameOf(*kind, event)});
-        } else if (isApiCall(*kind) && span == TimeSpan()) {
-            m_writer.addUntimed(*kind);
+
         } else {
             const auto correlation =
                 static_cast<std::uint32_t>(isApiCall(*kind) ? argument(event, "correlation").value_or(0) : 0);
@@ -260,6 +271,11 @@ private:
     MaybeInt m_baseNs;
     /// An export starts at 0, which would otherwise read as a time that could not be taken.
     std::int64_t m_shiftNs = 0;
+    /// Of those after 0.
+    MaybeInt m_firstStartNs;
+    /// Events, as they were written, that can be judged only when the rest are known.
+    std::string m_startsAtZero;
+    bool m_isFinishing = false;
     std::int64_t m_devices = 0;
     std::int64_t m_unknownEvents = 0;
     bool m_isPyTorch = false;

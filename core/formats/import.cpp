@@ -47,7 +47,7 @@ void importOne(const fs::path& input, Format format, const fs::path& scratchFold
 
 void explainIfEmpty(SessionWriter& writer) {
     const std::string& source = writer.info().source;
-    if (writer.hasGpuWork() || source == "warpglass" || source == "chrome" ||
+    if (writer.hasGpuWork() || source == "warpglass" || (source == "chrome" && writer.count() > 0) ||
         std::ranges::count(writer.catalog().diagnostics, Severity::Warning, &Diagnostic::severity) > 0) {
         return;
     }
@@ -89,7 +89,9 @@ void merge(const std::vector<fs::path>& inputs, const std::vector<Format>& forma
     }
     for (std::size_t i = 0; i < inputs.size(); ++i) {
         importSession(sessions[i], writer, stepProgress(inputs.size() + i),
-                      {infos[i].epochStartNs().value_or(earliestEpochNs.value_or(infos[i].originNs))});
+                      {infos[i].epochStartNs().value_or(earliestEpochNs.value_or(infos[i].originNs)),
+                       {},
+                       inputs[i].filename().string() + ": "});
     }
     const std::int64_t undated = std::ranges::count(infos, MaybeInt(), &SessionInfo::epochStartNs);
     writer.info().source = "merge";

@@ -284,6 +284,7 @@ ScanResult scanObject(std::string_view& text, JsonObject& object) {
     for (const bool guessesQuotes : {false, true}) {
         Scanner scanner(text, object, guessesQuotes);
         if (scanner.object(&object.members, 0)) {
+            object.text = text.substr(0, text.size() - scanner.rest().size());
             text = scanner.rest();
             return ScanResult::Read;
         }

@@ -20,6 +20,8 @@ struct JsonMember {
 struct JsonObject {
     std::vector<JsonMember> members;
     std::vector<JsonMember> args;
+    /// All of it.
+    std::string_view text;
     /// It was not valid JSON, but could be read.
     bool wasRepaired = false;
 };

@@ -18,9 +18,7 @@ void copyInfo(const SessionInfo& from, SessionInfo& to) {
 /// Returns the new id of each track.
 std::vector<TrackId> copyCatalog(const Catalog& catalog, SessionWriter& writer) {
     copyInfo(catalog.info, writer.info());
-    for (const Diagnostic& diagnostic : catalog.diagnostics) {
-        writer.report(diagnostic);
-    }
+
     std::vector<ProcessId> processes;
     for (const Process& process : catalog.processes) {
         processes.push_back(writer.addProcess(process));
@@ -55,6 +53,10 @@ void importSession(const std::filesystem::path& path, SessionWriter& writer, con
     database.execute("BEGIN");
     const Catalog catalog = readCatalog(database);
     const std::vector<TrackId> tracks = copyCatalog(catalog, writer);
+    for (Diagnostic diagnostic : catalog.diagnostics) {
+        diagnostic.message.insert(0, part.messagePrefix);
+        writer.report(std::move(diagnostic));
+    }
     if (catalog.info.run && !catalog.info.exitStatus && !catalog.info.complete && !hasCurrentIndex(database)) {
         writer.report({Severity::Warning, "unfinished",
                        "This recording was never finished: it is still running, or Warpglass was ended. If a "

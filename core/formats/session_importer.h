@@ -9,6 +9,8 @@ struct SessionPart {
     MaybeInt originNs;
     /// Only the events that lie in this range of session time, wholly or partly. They are kept whole.
     std::optional<TimeSpan> range;
+    /// Put before each warning and note, to say which of several files it is about.
+    std::string messagePrefix;
 };
 
 /// Adds what is recorded in another session, finished or not. Its index is not read, so this also repairs one.

@@ -161,7 +161,9 @@ bool TraceEventStream::recover(const Visitor& visitor) {
 void TraceEventStream::readEvents(const Visitor& visitor) {
     m_faults.hasEvents = true;
     m_text.remove_prefix(1);
-    for (char next = peekPast(kBlanksAndCommas); next != ']'; next = peekPast(kBlanksAndCommas)) {
+    // A bracket ends the events only if no further one follows, as it does where files were joined.
+    for (char next = peekPast(kBlanksAndCommas); next != ']' || (next = peekPast("][, \r\n\t")) == '{';
+         next = peekPast(kBlanksAndCommas)) {
         if (next == '\0') {
             // The format lets a bare array go without its closing bracket.
             m_faults.isCut = !m_isBareArray;

@@ -73,6 +73,17 @@ TEST(PyTorch, WhatLiesOnAStreamIsNotAlwaysWork) {
               json({2, 1, 1, 215002, 1000000}));
 }
 
+TEST(PyTorch, AStartOfZeroIsJudgedByTheOtherEventsEvenIfItComesFirst) {
+    const std::string first = "[" + kernelEvent("first", "0", "7");
+    EXPECT_EQ(kernelsOf(first + kernelEvent("next", "20")), "first|7000;next|10000");
+    EXPECT_EQ(kernelsOf(first + kernelEvent("next", "90000000000")), "next|10000");
+    EXPECT_EQ(warningsOf("s.wgdb"), "untimed");
+}
+
+TEST(ChromeTrace, JoinedArraysAreAllRead) {
+    EXPECT_EQ(kernelsOf("[" + kernelEvent("a", "1") + "]\n[" + kernelEvent("b", "2") + "]"), "a|10000;b|10000");
+}
+
 TEST(PyTorch, AllocationsBecomeACounter) {
     EXPECT_EQ(rowsOf(pyTorchTrace(R"({"ph": "i", "name": "[memory]", "pid": 42, "tid": 5, "ts": 1700000000000007,
         "args": {"Device Type": 1, "Device Id": 0, "Bytes": 512, "Total Allocated": 2048}},)"),

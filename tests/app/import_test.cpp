@@ -1,4 +1,5 @@
 // Other tools' files, good and bad, through the command line.
+#include "core/formats/import.h"
 #include "tests/support/harness.h"
 #include "tests/support/sample_sessions.h"
 
@@ -53,6 +54,27 @@ TEST(Import, MergesFilesWithTheirProcessesApart) {
     warpglass({"import", "a", "-o", "a.wgdb"});
     warpglass({"import", "a", "a.wgdb", "-o", "both.wgdb"});
     EXPECT_EQ(query("both.wgdb", "SELECT count(*), count(DISTINCT process) FROM kernels"), "4|2");
+}
+
+TEST(Import, AMergeSaysWhichFileEachWarningIsAbout) {
+    for (const char* name : {"a", "b"}) {
+        writeNvprofFile(name, "UPDATE CUPTI_ACTIVITY_KIND_MEMCPY SET start = 0, end = 0");
+    }
+    EXPECT_THAT(warpglass({"import", "a", "b", "-o", "both.wgdb"}).err,
+                testing::AllOf(HasSubstr("warning: a: Left out"), HasSubstr("warning: b: Left out")));
+}
+
+TEST(Import, ACancelledOneLeavesNothing) {
+    writeNvprofFile("a");
+    for (const Stage stage : {Stage::Reading, Stage::Indexing}) {
+        const auto cancelAtStage = [stage](Stage reached, double) {
+            if (reached == stage) {
+                throw Cancelled();
+            }
+        };
+        EXPECT_THROW(importFiles({"a", "a"}, "out.wgdb", false, cancelAtStage), Cancelled);
+        EXPECT_THAT(listing(), ElementsAre("a"));
+    }
 }
 
 TEST(Import, TheCacheFollowsTheFile) {

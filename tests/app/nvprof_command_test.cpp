@@ -73,7 +73,8 @@ TEST(Nvprof, ALinkRecordsToAFileThatOpens) {
                                        {"RANK=2"});
     const std::string file = "out.2." + readFile("pid") + ".nvvp";
     EXPECT_EQ(outcome.status, 3);
-    EXPECT_THAT(outcome.err, testing::AllOf(HasSubstr("Generated result file"), Not(HasSubstr("Profiling result"))));
+    EXPECT_THAT(outcome.err, testing::AllOf(HasSubstr("is profiling process " + readFile("pid")),
+                                            HasSubstr("Generated result file"), Not(HasSubstr("Profiling result"))));
     EXPECT_THAT(listing(), testing::ElementsAre("nvprof", file, "pid"));
     EXPECT_NE(query(file, "SELECT count(*) FROM ranges"), "0");
     EXPECT_THAT(runProgram({"./nvprof", testPart("nvtx-program"), "all", "0"}).err, HasSubstr("== NVTX result:"));

@@ -51,7 +51,7 @@ void PropertiesPanel::describeTotals(const Totals& totals) {
     if (totals.migrations + totals.pageFaults > 0) {
         addFact(tr("Migrations"),
                 tr("%1, moving %2").arg(countText(totals.migrations), bytesText(totals.migrationBytes)));
-        addFact(tr("Page faults"), countText(totals.pageFaults));
+        addFact(tr("Page faults"), totals.pageFaults > 0 ? countText(totals.pageFaults) : QString());
     }
     addFact(tr("API calls"), countText(totals.apiCalls));
     addFact(tr("Ranges"), countText(totals.ranges));

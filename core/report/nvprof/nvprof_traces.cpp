@@ -50,7 +50,7 @@ public:
 
 private:
     struct Item {
-        Event event;
+        StoredEvent event;
         Launch launch;
         Transfer transfer;
         Track track;
@@ -83,7 +83,7 @@ private:
     }
     [[nodiscard]] Line edgeOf(const Event& annotation, std::string_view edge, std::int64_t ns) const {
         const std::string& domain = m_report.catalog().track(annotation.track).domain;
-        return lineOf({.event = {EventKind::Mark, {ns, ns}},
+        return lineOf({.event = {{EventKind::Mark, {ns, ns}}},
                        .name = fmt::format("[{}] {} (Domain: {})", edge, m_report.nameOf(annotation.name),
                                            domain.empty() ? "<unnamed>" : domain)});
     }
