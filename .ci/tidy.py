@@ -14,6 +14,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+# Older versions also walk every system header, which takes twice as long.
+TIDY = "clang-tidy-22"
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "warpglass-tidy"
 
 
@@ -42,7 +44,7 @@ def clang_flags(words: list[str], source: Path) -> list[str]:
         if word.startswith(("-I", "-D", "-isystem", "-fPIC")) or previous == "-isystem":
             flags.append(word.replace("-isystem=", "-isystem"))
     if source.suffix == ".cu":
-        # Clang 14 cannot parse the device headers of CUDA 13, so it gets the few declarations that kernels need.
+        # Clang need not know this CUDA version: it gets only the few declarations that kernels need.
         return flags + ["-std=c++17", "-xcuda", "--cuda-host-only", "-nocudainc", "-nocudalib", "-Wno-unknown-cuda-version",
                         "-include", str(ROOT / ".ci/cuda_for_clang.h")]
     return flags + ["-std=c++20"]
@@ -50,7 +52,7 @@ def clang_flags(words: list[str], source: Path) -> list[str]:
 
 def main(build: Path) -> int:
     CACHE.mkdir(parents=True, exist_ok=True)
-    settings = [output_of("clang-tidy", "--version"), digest(ROOT / ".clang-tidy"), digest(ROOT / ".ci/cuda_for_clang.h")]
+    settings = [output_of(TIDY, "--version"), digest(ROOT / ".clang-tidy"), digest(ROOT / ".ci/cuda_for_clang.h")]
     inputs = inputs_by_object(build)
 
     def check(entry: dict[str, str]) -> str:
@@ -63,7 +65,7 @@ def main(build: Path) -> int:
         stamp = CACHE / hashlib.sha256(key.encode()).hexdigest()
         if stamp.exists():
             return ""
-        result = subprocess.run(["clang-tidy", "--quiet", str(source), "--", *flags], capture_output=True, text=True)
+        result = subprocess.run([TIDY, "--quiet", str(source), "--", *flags], capture_output=True, text=True)
         if result.returncode != 0:
             return result.stdout or result.stderr or f"clang-tidy failed on {source}\n"
         stamp.touch()

@@ -14,9 +14,9 @@ Action defineTrace(CLI::App& command) {
         EventQuery query;
     };
     const auto options = std::make_shared<Options>();
-    std::vector<std::string> kindNames;
+    std::vector<std::string> kindNames(kEventKindCount);
     for (std::size_t kind = 0; kind < kEventKindCount; ++kind) {
-        kindNames.emplace_back(keyOf(static_cast<EventKind>(kind)));
+        kindNames[kind] = keyOf(static_cast<EventKind>(kind));
     }
     command.description("Print every event in time order");
     command.footer("Example:\n  warpglass trace app-1.wgdb --kind kernel,memcpy --format csv");

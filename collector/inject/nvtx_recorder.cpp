@@ -74,7 +74,7 @@ void releaseThread(void* state) noexcept try {
     static_cast<ThreadState*>(state)->stacks.clear();
     const std::lock_guard lock(shared().mutex);
     shared().idle.push_back(static_cast<ThreadState*>(state));
-} catch (const std::exception&) {
+} catch (const std::exception&) { // NOLINT(bugprone-empty-catch)
     // Out of memory: the next thread makes a state of its own.
 }
 

@@ -49,7 +49,9 @@ struct BlockHeader {
 };
 
 enum class RecordType : std::uint16_t {
-    Status = 1,
+    /// What unwritten bytes read as.
+    None,
+    Status,
     Text,
     Device,
     Context,
@@ -76,8 +78,9 @@ struct RecordHeader {
 };
 
 enum class StatusCode : std::uint32_t {
+    None,
     /// `number` is CUPTI's version; the text is its path.
-    CuptiLoaded = 1,
+    CuptiLoaded,
     /// The text says where it was looked for.
     CuptiNotFound,
     /// The text names the other tool, if CUPTI does.

@@ -82,7 +82,7 @@ void Reader::visitRecords(std::string_view bytes, const std::function<void(const
     while (!bytes.empty()) {
         RecordHeader header;
         std::memcpy(static_cast<void*>(&header), bytes.data(), std::min(bytes.size(), sizeof(header)));
-        if (header.totalBytes() > bytes.size() || header.type == RecordType{}) {
+        if (header.totalBytes() > bytes.size() || header.type == RecordType::None) {
             m_isDamaged = true;
             return;
         }

@@ -18,6 +18,7 @@ std::vector<HistogramBin> emptyHistogram(const NameStats& stats, bool isLogarith
         return isLogarithmic ? least * std::pow(greatest / least, share) : std::lerp(least, greatest, share);
     };
     std::vector<HistogramBin> histogram;
+    histogram.reserve(bins);
     for (std::size_t bin = 0; bin < bins; ++bin) {
         histogram.push_back({edge(bin), edge(bin + 1)});
     }

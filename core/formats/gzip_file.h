@@ -4,7 +4,7 @@
 #include <memory>
 #include <span>
 
-struct gzFile_s;
+struct gzFile_s; // NOLINT(readability-identifier-naming)
 
 namespace wg {
 

@@ -319,7 +319,7 @@ std::string_view JsonValues::plainNumber(std::string_view raw) {
     raw = raw.size() >= 2 && raw.front() == '"' ? raw.substr(1, raw.size() - 2) : raw;
     const auto commas = std::ranges::count(raw, ',');
     const auto points = std::ranges::count(raw, '.');
-    if (commas == 0 && points <= 1 && !(m_hasDecimalComma && points == 1)) {
+    if (commas == 0 && points <= (m_hasDecimalComma ? 0 : 1)) {
         return raw;
     }
     // "1,234" alone could be either, but a timestamp has too many digits for that.
@@ -354,7 +354,7 @@ MaybeInt JsonValues::scaled(std::string_view raw, int decimals) {
         return std::nullopt;
     }
     if (const MaybeInt number = usualNumber(raw, decimals);
-        number && !(m_hasDecimalComma && raw.find('.') != std::string_view::npos)) {
+        number && (!m_hasDecimalComma || raw.find('.') == std::string_view::npos)) {
         return number;
     }
     std::string_view digits = plainNumber(raw);

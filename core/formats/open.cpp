@@ -32,7 +32,7 @@ SessionPtr openSession(const fs::path& path, const Progress& progress) {
     if (cache.use(store)) {
         try {
             return loadSession(store, path);
-        } catch (const Error&) {
+        } catch (const Error&) { // NOLINT(bugprone-empty-catch)
             // A damaged entry is replaced below.
         }
     }

@@ -20,6 +20,7 @@ std::vector<TrackId> copyCatalog(const Catalog& catalog, SessionWriter& writer) 
     copyInfo(catalog.info, writer.info());
 
     std::vector<ProcessId> processes;
+    processes.reserve(catalog.processes.size());
     for (const Process& process : catalog.processes) {
         processes.push_back(writer.addProcess(process));
     }

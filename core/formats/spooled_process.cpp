@@ -63,6 +63,7 @@ NameId SpooledProcess::nameOf(EventKind kind, std::uint32_t textId) {
 void SpooledProcess::take(const spool::Record& record) {
     using spool::RecordType;
     switch (record.type) {
+    case RecordType::None: break;
     case RecordType::Status: takeStatus(record.as<spool::Status>(), record.text); break;
     case RecordType::Text: m_texts[record.as<spool::Text>().id] = record.text; break;
     case RecordType::Device: takeDevice(record.as<spool::Device>(), record.text); break;
@@ -108,6 +109,7 @@ void SpooledProcess::takeStatus(const spool::Status& status, std::string_view te
         m_writer.report({Severity::Warning, std::move(code), std::move(message)});
     };
     switch (status.code) {
+    case spool::StatusCode::None: break;
     case spool::StatusCode::CuptiLoaded:
         m_writer.report({Severity::Note, "cupti", fmt::format("CUPTI version {}, from {}.", status.number, text)});
         break;

@@ -16,7 +16,7 @@ constexpr std::int64_t kLatestNs = kEarliestNs + kMaxSessionNs - 1;
 /// Above any Linux pid.
 constexpr std::int64_t kProcessKeyStep = 10'000'000;
 
-const Database& prepared(const Database& database, bool isJournalled) {
+Database& prepared(Database& database, bool isJournalled) {
     database.execute(isJournalled ? "PRAGMA synchronous = OFF" : "PRAGMA synchronous = OFF; PRAGMA journal_mode = OFF");
     database.execute("BEGIN");
     createSchema(database);

@@ -139,6 +139,7 @@ TEST(ApiIds, AgreeWithTheToolkitHeaders) {
             std::array<char, 200> name{};
             int id = 0;
             // A newer toolkit only appends ids.
+            // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion)
             if (std::sscanf(line.c_str(), " CUPTI_%*[A-Z]_TRACE_CBID_%199[A-Za-z0-9_] = %d", name.data(), &id) == 2 &&
                 id > 0 && std::string_view(name.data()).find("cu") != std::string_view::npos &&
                 apiName(kind, id).find(' ') == std::string::npos) {

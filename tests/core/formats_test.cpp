@@ -94,7 +94,7 @@ class Fuzz : public testing::TestWithParam<std::string_view> {};
 /// A crash, a sanitizer's report or any exception but `Error` fails it.
 TEST_P(Fuzz, SeedsAreReadAndTheirMutantsAreReadOrRefused) {
     const FuzzTarget& target = fuzzTarget(GetParam());
-    std::mt19937 random(1); // NOLINT(cert-msc51-cpp)
+    std::mt19937 random(1);
     const std::vector<std::string> seeds = target.prepare();
     for (const std::string& seed : seeds) {
         EXPECT_EQ(errorOf([&] { target.run(seed); }), "no error");

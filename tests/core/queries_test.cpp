@@ -50,8 +50,8 @@ TEST(Queries, ListsEqualAFilterAndASort) {
                        (wanted.range && !liesIn(event, *wanted.range));
             });
             std::ranges::stable_sort(expected, {}, [&](const StoredEvent& event) {
-                const auto only = [&](EventOrder order, auto value) {
-                    return wanted.order == order ? value : decltype(value)();
+                const auto only = [&]<typename Value>(EventOrder order, const Value& value) {
+                    return wanted.order == order ? value : Value();
                 };
                 return std::tuple(only(EventOrder::Duration, event.span.durationNs()),
                                   only(EventOrder::Name, catalog.name(event.name).brief),
