@@ -13,10 +13,11 @@ Action defineImport(CLI::App& command) {
     };
     const auto options = std::make_shared<Options>();
     command.description("Convert files into one session");
-    command.footer("Example:\n  warpglass import rank0.nvvp rank1.nvvp -o job.wgdb");
+    command.footer("Examples:\n  warpglass import rank0.nvvp rank1.nvvp -o job.wgdb\n"
+                   "  warpglass import timeline.nsys-rep counters.ncu-rep -o both.wgdb");
     command
         .add_option("FILE", options->inputs,
-                    "Sessions, or files from Nsight Systems, PyTorch, nvprof or the Visual Profiler")
+                    "Sessions, or files from Nsight Systems or Compute, PyTorch, nvprof or the Visual Profiler")
         ->required();
     command.add_option("-o,--output", options->output, "The session to write")->required();
     command.add_flag("-f,--force", options->force, "Replace the output if it exists");

@@ -19,6 +19,7 @@ constexpr auto kCommands = std::to_array<CommandEntry>({
     {"import", defineImport},
     {"summary", defineSummary},
     {"trace", defineTrace},
+    {"metrics", defineMetrics},
     {"export", defineExport},
     {"query", defineQuery},
     {"nvprof", defineNvprof},

@@ -1,8 +1,10 @@
 #include "app/cli/commands.h"
+#include "app/cli/terminal_progress.h"
 #include "app/cli/terminal_recording.h"
 #include "core/formats/open.h"
 #include "core/launch/name_pattern.h"
 #include "core/model/text.h"
+#include "core/report/catalogue_report.h"
 #include "core/report/nvprof/nvprof_report.h"
 #include "core/report/summary_report.h"
 
@@ -19,7 +21,9 @@ struct Flags {
     bool force = false, isCsv = false, isQuiet = false;
     bool summary = false, gpuSummary = false, apiSummary = false, gpuTrace = false, apiTrace = false;
     std::string unit = "auto", demangling = "on", fromStart = "on", tracedApi = "all";
-    std::vector<std::string> devices;
+    std::vector<std::string> devices, metrics;
+    std::string kernels;
+    bool analysisMetrics = false, queryMetrics = false;
     double timeoutSeconds = 0;
     std::vector<std::string> program;
 
@@ -37,8 +41,10 @@ void check(const Flags& flags) {
     if (flags.asksForSummary() && flags.asksForTrace()) {
         throw Error("Ask for summaries or for traces, not for both at once.");
     }
-    if (!flags.input.empty() && (!flags.output.empty() || flags.timeoutSeconds > 0 || flags.fromStart != "on")) {
-        throw Error("-o, -t and --profile-from-start need a program to run; they do not apply to -i.");
+    if (!flags.input.empty() && (!flags.output.empty() || flags.timeoutSeconds > 0 || flags.fromStart != "on" ||
+                                 flags.analysisMetrics || !flags.kernels.empty())) {
+        throw Error("-o, -t, --profile-from-start, --kernels and --analysis-metrics need a program to run; they do not "
+                    "apply to -i.");
     }
 }
 
@@ -61,6 +67,26 @@ nvprof::Options reportOptionsOf(const Flags& flags) {
     return options;
 }
 
+/// nvprof's --kernels is a name, or "context:stream:name:invocation".
+MetricRequest metricRequestOf(const Flags& flags) {
+    MetricRequest request{.metrics = flags.metrics, .kernels = flags.kernels};
+    if (flags.analysisMetrics) {
+        request.metrics.emplace_back("full");
+    }
+    if (const std::vector<std::string> parts = split(flags.kernels, ':'); parts.size() == 4) {
+        std::int64_t invocation = 0;
+        if (!parts[0].empty() || !parts[1].empty() ||
+            (!parts[3].empty() && (!CLI::detail::lexical_cast(parts[3], invocation) || invocation < 1))) {
+            throw Error("--kernels takes NAME or ::NAME:NUMBER. Contexts, streams and patterns of invocations are "
+                        "unsupported.");
+        }
+        request.kernels = parts[2];
+        request.launchSkip = std::max<std::int64_t>(invocation - 1, 0);
+        request.launchCount = invocation > 0 ? 1 : 0;
+    }
+    return request;
+}
+
 /// The program's pid is not known before it runs, so a name with %p has ours until then.
 Recording record(const Flags& flags, const fs::path& scratchFolder) {
     RecordRequest request;
@@ -72,7 +98,7 @@ Recording record(const Flags& flags, const fs::path& scratchFolder) {
     request.output =
         flags.output.empty() ? scratchFolder / "run.wgdb" : fs::path(expandNamePattern(flags.output, ownPid()));
     request.force = flags.force;
-    Recording recording = recordInTerminal(request);
+    Recording recording = recordInTerminal(request, metricRequestOf(flags), flags.isQuiet);
     if (const fs::path wanted = expandNamePattern(flags.output, recording.pid);
         !wanted.empty() && wanted != recording.file) {
         if (fs::exists(wanted) && !flags.force) {
@@ -96,7 +122,21 @@ void writeLog(std::ostream& log, const Flags& flags, const SessionPtr& session, 
     }
     if (flags.output.empty() || flags.asksForSummary() || flags.asksForTrace()) {
         SessionReader reader(session);
-        nvprof::writeReport(log, reader, reportOptionsOf(flags));
+        nvprof::Options options = reportOptionsOf(flags);
+        const std::vector<std::string>& metrics = flags.input.empty() ? recording.metrics : flags.metrics;
+        options.metrics = {metrics.begin(), metrics.end()};
+        if (options.metrics.contains("all")) {
+            options.metrics.clear();
+        }
+        const bool hasMetrics = !session->measuredKernels.empty();
+        if (!hasMetrics || metrics.empty() || flags.asksForSummary() || flags.asksForTrace()) {
+            nvprof::writeReport(log, reader, options);
+        } else {
+            log << prefix << "Profiling result:\n";
+        }
+        if (hasMetrics && (!metrics.empty() || (!flags.asksForSummary() && !flags.asksForTrace()))) {
+            nvprof::writeMetricTable(log, reader, options, prefix);
+        }
     }
     if (!flags.output.empty()) {
         log << prefix << "Generated result file: " << printable(fs::absolute(recording.file).string()) << '\n';
@@ -104,6 +144,10 @@ void writeLog(std::ostream& log, const Flags& flags, const SessionPtr& session, 
 }
 
 int run(const Flags& flags) {
+    if (flags.queryMetrics) {
+        writeMetricList(std::cout, {}, flags.isCsv ? ReportFormat::Csv : ReportFormat::Table);
+        return 0;
+    }
     check(flags);
     const bool logsToFile = flags.logFile != "%1" && flags.logFile != "%2";
     if (logsToFile) {
@@ -166,6 +210,13 @@ Action defineNvprof(CLI::App& command) {
         ->check(CLI::IsMember({"all"}) | CLI::Range(0, 1 << 20));
     command.add_option("-t,--timeout", flags->timeoutSeconds, "Stop the program after this many seconds")
         ->check(CLI::Range(0.0, 1e9).description("SECONDS"));
+    command.add_option("-m,--metrics", flags->metrics, "Run the program again to read these metrics, or all")
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->take_all();
+    command.add_flag("--analysis-metrics", flags->analysisMetrics, "Read all that the window's Kernel panel shows");
+    command.add_option("--kernels", flags->kernels, "Measure only these: a regular expression, or ::NAME:NUMBER");
+    command.add_flag("--query-metrics", flags->queryMetrics, "List the metrics");
     command.add_flag("--quiet", flags->isQuiet, "Print nothing but errors");
     command.prefix_command();
     return [flags, &command] {

@@ -1,7 +1,9 @@
 #include "app/cli/commands.h"
 #include "app/cli/terminal_recording.h"
 #include "core/model/text.h"
+#include "core/report/metrics_report.h"
 #include "core/report/summary_report.h"
+#include "core/store/measurements.h"
 
 namespace wg::cli {
 namespace {
@@ -10,6 +12,7 @@ constexpr std::size_t kSummaryRows = 12;
 
 struct Options {
     RecordRequest request;
+    MetricRequest metrics;
     std::string output;
     std::vector<std::string> words;
     std::string traced = "gpu,api,nvtx";
@@ -38,13 +41,48 @@ RecordRequest requestOf(const Options& options) {
     return request;
 }
 
+/// The largest few; `warpglass metrics` has the rest.
+void writeMeasuredKernels(const SessionPtr& session) {
+    constexpr std::size_t kMostKernels = 3;
+    SessionReader reader(session);
+    const std::vector<NameId> sampled = sampledKernels(reader.database(), session->catalog);
+    std::vector<KernelEntry> kernels = listKernels(*session);
+    std::erase_if(kernels, [&](const KernelEntry& kernel) {
+        return !std::ranges::binary_search(session->measuredKernels, kernel.name) &&
+               !std::ranges::binary_search(sampled, kernel.name);
+    });
+    writeMetrics(std::cerr, reader, std::span(kernels).first(std::min(kernels.size(), kMostKernels)),
+                 ReportFormat::Table);
+    if (kernels.size() > kMostKernels) {
+        std::cerr << "For all " << kernels.size()
+                  << " kernels: " << printable(shellWords({"warpglass", "metrics", session->sourcePath})) << '\n';
+    }
+}
+
+void addMetricOptions(CLI::App& command, MetricRequest& metrics) {
+    const auto count = CLI::Range(std::int64_t{0}, SessionWriter::kMaxEvents).description("N");
+    command
+        .add_option("-m,--metrics", metrics.metrics,
+                    "Run again to read these: nvprof or Nsight Compute names, or basic, memory, roofline, full")
+        ->delimiter(',')
+        ->allow_extra_args(false);
+    command.add_flag("--pc-sampling", metrics.samplesPcs,
+                     "Run again to find where warps stall; build with -lineinfo for source lines");
+    command.add_option("--kernels", metrics.kernels,
+                       "Measure only the kernels whose names match this regular expression");
+    command.add_option("--launch-skip", metrics.launchSkip, "Pass over this many of their launches first")
+        ->check(count);
+    command.add_option("--launch-count", metrics.launchCount, "Measure only this many of their launches")->check(count);
+}
+
 int record(const Options& options) {
-    const Recording recording = recordInTerminal(requestOf(options));
+    const Recording recording = recordInTerminal(requestOf(options), options.metrics, options.isQuiet);
     const SessionPtr session = loadSession(recording.file, recording.file);
     if (!options.isQuiet) {
         std::cerr << '\n';
         writeSummary(std::cerr, *session, ReportFormat::Table, kSummaryRows);
         std::cerr << '\n';
+        writeMeasuredKernels(session);
     }
     writeWarnings(std::cerr, *session);
     if (!options.isQuiet) {
@@ -61,6 +99,7 @@ Action defineRecord(CLI::App& command) {
     command.description("Run a program, save what it did on the GPU, and print a summary");
     command.footer("Examples:\n  warpglass record -- ./app --size 4096\n"
                    "  warpglass record -o train.wgdb --profile-from-start off -- python train.py\n"
+                   "  warpglass record --metrics full --kernels gemm --launch-count 1 -- ./app\n"
                    "The exit status is the program's, or 2 if it could not be started or saved.");
     command.add_option("-o,--output", options->output, "The session to write (default: the first free PROGRAM-N.wgdb)");
     command.add_flag("-f,--force", options->request.force, "Replace the output if it exists");
@@ -75,6 +114,7 @@ Action defineRecord(CLI::App& command) {
     command.add_option("--env", run.environment, "Set NAME=VALUE for the program; may be repeated")
         ->allow_extra_args(false);
     command.add_option("--cupti", run.cuptiPath, "The libcupti to use, or its folder");
+    addMetricOptions(command, options->metrics);
     command.add_flag("-q,--quiet", options->isQuiet, "Print only warnings");
     command.prefix_command();
     return [options, &command] {

@@ -91,21 +91,11 @@ void ActivityDecoder::decodeRecord(const CUpti_Activity& record) {
     }
 }
 
-std::uint32_t ActivityDecoder::idOf(std::string_view text) {
-    if (const auto found = m_textIds.find(text); found != m_textIds.end()) {
-        return found->second;
-    }
-    const auto id = static_cast<std::uint32_t>(m_textIds.size());
-    m_textIds.emplace(text, id);
-    m_writer.write(spool::Text{id}, text);
-    return id;
-}
-
 void ActivityDecoder::writeKernel(const CUpti_ActivityKernel9& kernel) {
     writeIfKept(spool::Kernel{workOf(kernel),
                               toSigned(kernel.graphNodeId),
                               kernel.graphId,
-                              idOf(kernel.name == nullptr ? "" : kernel.name),
+                              m_texts.idOf(kernel.name),
                               {kernel.gridX, kernel.gridY, kernel.gridZ},
                               {kernel.blockX, kernel.blockY, kernel.blockZ},
                               {kernel.clusterX, kernel.clusterY, kernel.clusterZ},
@@ -126,7 +116,7 @@ void ActivityDecoder::writeCall(const CUpti_ActivityAPI& call) {
         const char* name = nullptr;
         m_cupti.cuptiGetCallbackName(isDriver != 0 ? CUPTI_CB_DOMAIN_DRIVER_API : CUPTI_CB_DOMAIN_RUNTIME_API,
                                      call.cbid, &name);
-        nameId->second = idOf(name == nullptr ? "" : name);
+        nameId->second = m_texts.idOf(name);
     }
     m_writer.write(spool::Call{toSigned(call.start), toSigned(call.end), nameId->second, call.threadId,
                                call.correlationId, call.returnValue, isDriver});

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "collector/common/cupti_api.h"
 #include "collector/inject/capture_windows.h"
-#include "collector/inject/cupti_api.h"
-#include "collector/inject/spool_writer.h"
+#include "collector/inject/text_table.h"
 
 #include <span>
 #include <unordered_map>
@@ -20,11 +20,6 @@ public:
     CUptiResult decode(std::span<std::uint8_t> buffer);
 
 private:
-    struct TextHash {
-        using is_transparent = void;
-        std::size_t operator()(std::string_view text) const { return std::hash<std::string_view>()(text); }
-    };
-
     void decodeRecord(const CUpti_Activity& record);
     void writeKernel(const CUpti_ActivityKernel9& kernel);
     void writeCall(const CUpti_ActivityAPI& call);
@@ -32,13 +27,11 @@ private:
     void writeOverhead(const CUpti_ActivityOverhead& overhead);
     template <typename Record>
     void writeIfKept(const Record& record);
-    std::uint32_t idOf(std::string_view text);
 
     const CuptiApi& m_cupti;
     const CaptureWindows& m_windows;
     SpoolWriter& m_writer;
-    /// By content: CUPTI's pointers may be reused once a module is unloaded.
-    std::unordered_map<std::string, std::uint32_t, TextHash, std::equal_to<>> m_textIds;
+    TextTable m_texts{m_writer};
     std::unordered_map<std::uint64_t, std::uint32_t> m_callNameIds;
 };
 

@@ -1,6 +1,6 @@
 #include "collector/inject/capture_windows.h"
 
-#include "collector/inject/environment.h"
+#include "collector/common/environment.h"
 #include "collector/spool/format.h"
 
 #include <algorithm>

@@ -1,10 +1,10 @@
 #include "collector/inject/cuda_tracer.h"
 
+#include "collector/common/environment.h"
 #include "collector/inject/activity_decoder.h"
 #include "collector/inject/buffer_pool.h"
-#include "collector/inject/cupti_locator.h"
-#include "collector/inject/environment.h"
 #include "collector/inject/flush_timer.h"
+#include "collector/inject/subscription.h"
 
 #include <unistd.h>
 
@@ -37,7 +37,6 @@ public:
     void onCallback(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data);
 
 private:
-    bool subscribe();
     bool enableKinds();
     void enableCallbacks();
     void flush(bool isLast);
@@ -82,36 +81,9 @@ void Tracer::note(StatusCode code, std::int64_t number, std::string_view text) {
 
 bool Tracer::succeeded(CUptiResult result, std::string_view action, StatusCode otherwise) {
     if (result != CUPTI_SUCCESS) {
-        const char* name = nullptr;
-        m_cupti.cuptiGetResultString(result, &name);
-        note(otherwise, result, std::string(action) + " gave " + (name == nullptr ? "an unknown error" : name));
+        note(otherwise, result, m_cupti.describe(action, result));
     }
     return result == CUPTI_SUCCESS;
-}
-
-bool Tracer::subscribe() {
-    const CUpti_CallbackFunc callback = [](void*, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) {
-        guarded(&Tracer::onCallback, domain, id, data);
-    };
-    std::array<char, 256> rival{};
-#if CUPTI_API_VERSION >= 130000
-    CUpti_SubscriberParams parameters{};
-    parameters.structSize = CUPTI_CALLBACK_STRUCT_SIZE(CUpti_SubscriberParams, oldSubscriberSize);
-    parameters.subscriberName = "Warpglass";
-    parameters.oldSubscriberName = rival.data();
-    parameters.oldSubscriberSize = rival.size() - 1;
-    const CUptiResult result = m_cupti.cuptiSubscribe_v2 != nullptr
-                                   ? m_cupti.cuptiSubscribe_v2(&m_subscriber, callback, nullptr, &parameters)
-                                   : m_cupti.cuptiSubscribe(&m_subscriber, callback, nullptr);
-#else
-    const CUptiResult result = m_cupti.cuptiSubscribe(&m_subscriber, callback, nullptr);
-#endif
-    if (result == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED) {
-        // Touch nothing else, so that the other tool keeps its buffers.
-        note(StatusCode::OtherProfiler, result, rival.data());
-        return false;
-    }
-    return succeeded(result, "cuptiSubscribe");
 }
 
 bool Tracer::enableKinds() {
@@ -156,16 +128,12 @@ void Tracer::enableCallbacks() {
 }
 
 void Tracer::start(const std::string& libraryPath) {
-    if (!m_cupti.isComplete()) {
-        note(StatusCode::CuptiNotFound, 0, libraryPath + " is not CUPTI 12 or 13");
-        return;
-    }
-    std::uint32_t version = 0;
-    m_cupti.cuptiGetVersion(&version);
-    note(StatusCode::CuptiLoaded, version, libraryPath);
-
+    const CUpti_CallbackFunc callback = [](void*, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) {
+        guarded(&Tracer::onCallback, domain, id, data);
+    };
+    m_subscriber = subscribe(m_cupti, libraryPath, callback, m_writer);
     const auto clock = []() -> std::uint64_t { return static_cast<std::uint64_t>(nowNs()); };
-    if (!subscribe() ||
+    if (m_subscriber == nullptr ||
         !succeeded(m_cupti.cuptiSetThreadIdType(CUPTI_ACTIVITY_THREAD_ID_TYPE_SYSTEM), "cuptiSetThreadIdType") ||
         !succeeded(m_cupti.cuptiActivityRegisterTimestampCallback(clock), "cuptiActivityRegisterTimestampCallback")) {
         return;
@@ -266,12 +234,7 @@ std::optional<std::uint32_t> Tracer::streamId(void* stream) const {
 
 } // namespace
 
-void startCudaTracing() {
-    const LoadedCupti cupti = locateCupti();
-    if (cupti.handle == nullptr) {
-        SpoolWriter(SpoolFile::ofProcess()).write(spool::Status{StatusCode::CuptiNotFound}, cupti.detail);
-        return;
-    }
+void startCudaTracing(const LoadedCupti& cupti) {
     tracer = new Tracer(cupti.handle);
     tracer.load()->start(cupti.detail);
 }

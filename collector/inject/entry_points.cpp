@@ -1,8 +1,10 @@
 // The two functions that the CUDA driver and NVTX look for in an injected library.
+#include "collector/common/environment.h"
 #include "collector/inject/cuda_tracer.h"
-#include "collector/inject/environment.h"
+#include "collector/inject/kernel_meter.h"
 #include "collector/inject/nvtx_hooks.h"
-#include "collector/inject/spool_file.h"
+#include "collector/inject/spool_writer.h"
+#include "collector/spool/measure_plan.h"
 
 #include <pthread.h>
 
@@ -16,6 +18,17 @@ bool prepareProcess() {
     return isReady;
 }
 
+void startCupti() {
+    const LoadedCupti cupti = locateCupti();
+    if (cupti.handle == nullptr) {
+        SpoolWriter(SpoolFile::ofProcess()).write(spool::Status{spool::StatusCode::CuptiNotFound}, cupti.detail);
+    } else if (variable(spool::kPlanVariable).empty()) {
+        startCudaTracing(cupti);
+    } else {
+        startMeasuring(cupti);
+    }
+}
+
 } // namespace
 } // namespace wg::collector
 
@@ -23,7 +36,7 @@ bool prepareProcess() {
 extern "C" [[gnu::visibility("default")]] int InitializeInjection() try {
     static std::atomic_flag hasStarted;
     if (wg::collector::prepareProcess() && !hasStarted.test_and_set()) {
-        wg::collector::startCudaTracing();
+        wg::collector::startCupti();
     }
     return 1;
 } catch (const std::exception&) {

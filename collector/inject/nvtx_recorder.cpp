@@ -1,7 +1,7 @@
 #include "collector/inject/nvtx_recorder.h"
 
+#include "collector/common/environment.h"
 #include "collector/inject/capture_windows.h"
-#include "collector/inject/environment.h"
 #include "collector/inject/spool_writer.h"
 
 #include <pthread.h>

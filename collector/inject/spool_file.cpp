@@ -1,6 +1,6 @@
 #include "collector/inject/spool_file.h"
 
-#include "collector/inject/environment.h"
+#include "collector/common/environment.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>

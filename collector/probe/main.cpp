@@ -1,28 +1,77 @@
-// Says whether CUDA can start here. It is a process of its own so that no NVIDIA library is ever loaded into Warpglass.
-// Exit status 0: a GPU is usable. 1: none is, and standard output says why.
-#include <cuda.h>
-#include <dlfcn.h>
+// Asks NVIDIA's libraries what Warpglass needs to know. It is a process of its own so that none of them is ever loaded
+// into Warpglass, where it could crash it.
+//
+// With no arguments it says whether CUDA can start here. Exit status 0: a GPU is usable. 1: none is, and standard
+// output says why. For the rest see commands.h; a failure prints "error CUPTI_RESULT TEXT" and exits with 1.
+#include "collector/common/cupti_locator.h"
+#include "collector/common/profiler_api.h"
+#include "collector/probe/commands.h"
 
-#include <cstdio>
+#include <iostream>
+#include <vector>
 
-int main() {
+namespace wg::collector {
+namespace {
+
+/// Gives the reason if it cannot.
+std::string startDriver() {
     void* driver = dlopen("libcuda.so.1", RTLD_NOW);
     if (driver == nullptr) {
-        std::puts("no NVIDIA driver is installed (libcuda.so.1 was not found). In a container, pass the GPU in, as "
-                  "with 'docker run --gpus all'");
-        return 1;
+        return "no NVIDIA driver is installed (libcuda.so.1 was not found). In a container, pass the GPU in, as with "
+               "'docker run --gpus all'";
     }
     const auto initialize = reinterpret_cast<decltype(&cuInit)>(dlsym(driver, "cuInit"));
     const auto describe = reinterpret_cast<decltype(&cuGetErrorString)>(dlsym(driver, "cuGetErrorString"));
     const CUresult result = initialize == nullptr ? CUDA_ERROR_NOT_FOUND : initialize(0);
     if (result == CUDA_SUCCESS) {
-        return 0;
+        return {};
     }
     const char* reason = nullptr;
     if (describe != nullptr) {
         describe(result, &reason);
     }
-    std::printf("the NVIDIA driver cannot start: %s (CUDA error %d). Check 'nvidia-smi' and CUDA_VISIBLE_DEVICES\n",
-                reason == nullptr ? "no reason given" : reason, static_cast<int>(result));
+    return std::string("the NVIDIA driver cannot start: ") + (reason == nullptr ? "no reason given" : reason) +
+           " (CUDA error " + std::to_string(result) + "). Check 'nvidia-smi' and CUDA_VISIBLE_DEVICES";
+}
+
+int run(std::span<const std::string> words) {
+    if (words.empty()) {
+        const std::string problem = startDriver();
+        std::cout << problem << (problem.empty() ? "" : "\n");
+        return problem.empty() ? 0 : 1;
+    }
+    if (words[0] == "chips") {
+        // If it fails, so does CUPTI.
+        startDriver();
+    } else {
+        // The driver's version decides which CUPTI is taken.
+        dlopen("libcuda.so.1", RTLD_NOW);
+    }
+    const LoadedCupti cupti = locateCupti();
+    if (cupti.handle == nullptr) {
+        throw CuptiFailure(CUPTI_ERROR_NOT_INITIALIZED, "CUPTI was not found: " + cupti.detail);
+    }
+    const ProfilerApi api(cupti.handle);
+    if (words[0] == "chips") {
+        printChips(api);
+    } else if (words[0] == "counters" && words.size() >= 2) {
+        printCounters(api, words[1], words.subspan(2));
+    } else if (words[0] == "names" && words.size() == 2) {
+        printNames(api, words[1]);
+    } else if (words[0] == "lines" && words.size() == 3) {
+        printLines(api, words[1], words[2]);
+    } else {
+        return 2;
+    }
+    return 0;
+}
+
+} // namespace
+} // namespace wg::collector
+
+int main(int argc, char** argv) try {
+    return wg::collector::run(std::vector<std::string>(argv + 1, argv + argc));
+} catch (const wg::collector::CuptiFailure& failure) {
+    std::cout << "error\t" << failure.result << '\t' << failure.what() << '\n';
     return 1;
 }

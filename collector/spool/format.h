@@ -64,6 +64,9 @@ enum class RecordType : std::uint16_t {
     RangePop,
     RangeEnd,
     ObjectName,
+    KernelLaunch,
+    CounterValues,
+    PcSamples,
 };
 
 /// Followed by one of the structs below and then by text, padded to 8 bytes.
@@ -92,6 +95,8 @@ enum class StatusCode : std::uint32_t {
     /// `number` is how many.
     RecordsDropped,
     CaptureOpened,
+    /// Counters saw other kernels, or none, during a launch, so they were thrown away.
+    LaunchNotIsolated,
 };
 
 struct Status {
@@ -204,6 +209,28 @@ struct ObjectName {
     static constexpr RecordType kType = RecordType::ObjectName;
     NamedObject object{};
     std::uint32_t id = 0;
+};
+
+// A run that follows a `MeasurePlan` writes these, with statuses and texts, and nothing else.
+
+/// Every launch of a planned kernel, measured or not, so that they can be counted against the timeline's.
+struct KernelLaunch {
+    static constexpr RecordType kType = RecordType::KernelLaunch;
+    std::uint32_t nameId = 0;
+    std::array<std::uint32_t, 3> grid{}, block{};
+};
+
+/// Of the launch before it. The text is a double for each counter of the plan: NaN where the chip has none.
+struct CounterValues {
+    static constexpr RecordType kType = RecordType::CounterValues;
+    std::uint64_t unused = 0;
+};
+
+/// How often warps were found at one instruction in one state.
+struct PcSamples {
+    static constexpr RecordType kType = RecordType::PcSamples;
+    std::uint64_t cubinCrc = 0, offset = 0;
+    std::uint32_t kernelId = 0, functionId = 0, reasonId = 0, samples = 0;
 };
 
 } // namespace wg::spool

@@ -39,7 +39,6 @@ KernelProfile profileKernel(SessionReader& reader, const NameStats& stats) {
     profile.name = stats.name;
     profile.isLogarithmic = stats.minNs > 0 && stats.maxNs / stats.minNs >= kLogarithmicFromRatio;
     profile.histogram = emptyHistogram(stats, profile.isLogarithmic);
-    profile.firstLaunch = reader.events().launch(reader.events().event(stats.first));
 
     std::vector<RowId> rows;
     std::optional<TimeSpan> run;

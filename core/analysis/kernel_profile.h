@@ -21,7 +21,6 @@ struct KernelProfile {
     std::vector<HistogramBin> histogram;
     /// In time order: the first, shortest and longest launch of each thousandth of the kernel's run, so outliers stay.
     std::vector<Bar> overTime;
-    Launch firstLaunch;
 };
 
 KernelProfile profileKernel(SessionReader& reader, const NameStats& stats);

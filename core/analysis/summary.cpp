@@ -55,7 +55,7 @@ const SummaryRow* Summary::find(NameId name) const {
 }
 
 Summary summarise(const Session& session) {
-    Summary summary = summarise(session.catalog, session.index.stats);
+    Summary summary = summarise(session.catalog, session.hasTimeline() ? session.index.stats : session.measuredTimes);
     for (std::vector<SummaryRow>& group : summary.groups) {
         std::ranges::for_each(group, [](SummaryRow& row) { row.knowsNesting = true; });
     }

@@ -307,13 +307,15 @@ void reportFaults(SessionWriter& writer, const TraceEventStream::Faults& faults)
 
 void importChromeTrace(const std::filesystem::path& path, SessionWriter& writer, const Progress& progress) {
     Importer importer(writer);
-    const TraceEventStream::Faults faults = TraceEventStream(path, progress)
-                                                .read({
-                                                    [&](const JsonObject& event) { importer.takeEvent(event); },
-                                                    [&](const JsonObject& device) { importer.takeDevice(device); },
-                                                    [&](const JsonObject& info) { importer.takeDistributedInfo(info); },
-                                                    [&](std::string_view raw) { importer.takeBaseTime(raw); },
-                                                });
+    const TraceEventStream::Faults faults =
+        TraceEventStream(path, progress)
+            .read({
+                [&](const JsonObject& event) { importer.takeEvent(event); },
+                [&](const JsonObject& device) { importer.takeDevice(device); },
+                [&](const JsonObject& info) { importer.takeDistributedInfo(info); },
+                [&](std::string_view raw) { importer.takeBaseTime(raw); },
+                [&](std::string_view raw) { writer.info().driverCudaVersion = JsonValues().integer(raw); },
+            });
     if (!faults.hasEvents) {
         throw Error("'{}' has no \"traceEvents\": it is not a Chrome trace, or it was cut before its first event.",
                     path.string());

@@ -1,5 +1,6 @@
 #include "core/formats/detect.h"
 
+#include "core/formats/ncu_table.h"
 #include "core/formats/nvprof_database.h"
 #include "core/formats/nvvp_xml.h"
 #include "core/formats/spool_importer.h"
@@ -15,8 +16,11 @@ namespace wg {
 namespace {
 
 constexpr std::size_t kHeadBytes = 65536;
-constexpr std::string_view kWhatOpens = "Warpglass opens its own sessions (.wgdb), Nsight Systems reports and exports, "
-                                        "PyTorch and Chrome traces, and the files of nvprof and the Visual Profiler.";
+/// How much a program may have printed above the header of Nsight Compute's CSV.
+constexpr std::size_t kMaxPreambleBytes = std::size_t{64} << 20U;
+constexpr std::string_view kWhatOpens =
+    "Warpglass opens its own sessions (.wgdb), Nsight Systems and Nsight Compute reports and their exports, "
+    "PyTorch and Chrome traces, and the files of nvprof and the Visual Profiler.";
 
 Format detectDatabase(const fs::path& path, std::string_view head) {
     const std::optional<SqliteHeader> header = SqliteHeader::parse(head);
@@ -63,8 +67,16 @@ bool containsAny(std::string head, std::initializer_list<std::string_view> phras
     if (containsAny(head, {"traceEvents", R"("ph")"}) && head.find('\0') < 4) {
         throw Error("'{}' is a trace in UTF-16. Save it as UTF-8, for example with 'iconv -f UTF-16 -t UTF-8'.", name);
     }
-    if (containsAny(head, {"==PROF==", "\"Kernel Name\""})) {
-        throw Error("'{}' is Nsight Compute output, which this version cannot open. {}", name, kWhatOpens);
+    if (containsAny(head, {"ERR_NVGPUCTRPERM"})) {
+        throw Error(
+            "'{}' is the output of an Nsight Compute run that was refused the GPU's counters (ERR_NVGPUCTRPERM), so it "
+            "holds no metrics. Run ncu as root; 'warpglass record' needs no privilege for a timeline and occupancy.",
+            name);
+    }
+    if (containsAny(head, {"==PROF==", "\"Kernel Name\"", "Section: GPU Speed Of Light"})) {
+        throw Error("'{}' is Nsight Compute output with no CSV table of metrics. Open the report that 'ncu -o FILE' "
+                    "writes, or run ncu with --csv --page raw.",
+                    name);
     }
     if (head.starts_with("\x1f\x8b")) {
         throw Error("'{}' is compressed, and is not a JSON trace. Unpack it with gunzip first.", name);
@@ -94,10 +106,18 @@ Format detectFormat(const fs::path& path) {
     if (head.starts_with("NVIDIA Tegra Profiler Report")) {
         return Format::NsysReport;
     }
+    if (head.starts_with(std::string_view("NVR\0", 4))) {
+        return Format::NcuReport;
+    }
+
     std::string unpacked(kHeadBytes, '\0');
     unpacked.resize(GzipReader(path).read(unpacked));
     if (looksLikeChromeTrace(unpacked)) {
         return Format::ChromeTrace;
+    }
+    if (NcuTable::isIn(head) ||
+        NcuTable::isIn(readHead(path, std::min<std::size_t>(fs::file_size(path), kMaxPreambleBytes)))) {
+        return Format::NcuCsv;
     }
     refuse(path.string(), head);
 }

@@ -12,6 +12,8 @@ enum class Format : std::uint8_t {
     NsysExport,
     NsysReport,
     ChromeTrace,
+    NcuCsv,
+    NcuReport,
     SpoolFolder
 };
 

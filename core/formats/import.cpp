@@ -1,9 +1,10 @@
 #include "core/formats/import.h"
 
 #include "core/formats/chrome_importer.h"
+#include "core/formats/closed_reports.h"
 #include "core/formats/detect.h"
+#include "core/formats/ncu_importer.h"
 #include "core/formats/nsys_importer.h"
-#include "core/formats/nsys_report.h"
 #include "core/formats/nvprof_importer.h"
 #include "core/formats/nvvp_xml.h"
 #include "core/formats/session_importer.h"
@@ -35,6 +36,12 @@ void importOne(const fs::path& input, Format format, const fs::path& scratchFold
                    input.string(), writer, progress);
         break;
     case Format::ChromeTrace: importChromeTrace(input, writer, progress); break;
+    case Format::NcuCsv:
+    case Format::NcuReport:
+        writer.info().source = "ncu";
+        importNcuCsv(format == Format::NcuCsv ? input : exportNcuReport(input, scratchFolder, progress), input.string(),
+                     writer, progress);
+        break;
     case Format::SpoolFolder: {
         writer.info().source = "warpglass";
         SpoolImporter spools(input, writer);
@@ -47,7 +54,8 @@ void importOne(const fs::path& input, Format format, const fs::path& scratchFold
 
 void explainIfEmpty(SessionWriter& writer) {
     const std::string& source = writer.info().source;
-    if (writer.hasGpuWork() || source == "warpglass" || (source == "chrome" && writer.count() > 0) ||
+    if (writer.hasGpuWork() || writer.hasMeasurements() || source == "warpglass" ||
+        (source == "chrome" && writer.count() > 0) ||
         std::ranges::count(writer.catalog().diagnostics, Severity::Warning, &Diagnostic::severity) > 0) {
         return;
     }
@@ -61,39 +69,52 @@ void explainIfEmpty(SessionWriter& writer) {
                                hint)});
 }
 
+struct MergePart {
+    fs::path session;
+    SessionInfo info;
+    bool hasEvents = false;
+    /// A run that only served to read counters.
+    bool isMetricRun = false;
+    std::string messagePrefix;
+};
+
 /// A file's clock is known only once it has been read, so each is first made a session of its own.
-void merge(const std::vector<fs::path>& inputs, const std::vector<Format>& formats, const fs::path& scratchFolder,
-           SessionWriter& writer, const Progress& progress) {
-    const auto stepProgress = [&](std::size_t step) {
-        return [&, step](Stage stage, double share) {
-            progress(stage, (static_cast<double>(step) + share) / static_cast<double>(2 * inputs.size()));
-        };
-    };
-    std::vector<fs::path> sessions;
-    std::vector<SessionInfo> infos;
+MergePart readPart(const fs::path& input, Format format, const fs::path& session, const Progress& progress) {
+    if (format != Format::Session) {
+        const TempFolder scratch(session.parent_path() / "part-", input);
+        SessionWriter part(session, {.scratchFolder = scratch.path(), .displayName = session, .isIndexed = false});
+        importOne(input, format, scratch.path(), part, progress);
+        part.finish(ignoreProgress);
+    }
+    const Database database(session, Database::Mode::Read, input.string());
+    const Catalog catalog = readCatalog(database);
+    const bool isSerialised = std::ranges::count(catalog.diagnostics, "serialised_kernels", &Diagnostic::code) > 0;
+    return {session, catalog.info, !catalog.tracks.empty(),
+            (catalog.tracks.empty() || isSerialised) && !measuredKernels(database, catalog).empty(),
+            input.filename().string() + ": "};
+}
+
+/// `stepProgress` is called once for each part.
+void mergeTimelines(std::span<const MergePart> parts, SessionWriter& writer,
+                    const std::function<Progress()>& stepProgress) {
+    if (parts.size() == 1) {
+        importSession(parts[0].session, writer, stepProgress());
+        return;
+    }
     MaybeInt earliestEpochNs;
-    for (std::size_t i = 0; i < inputs.size(); ++i) {
-        sessions.push_back(formats[i] == Format::Session ? inputs[i] : scratchFolder / fmt::format("part-{}.wgdb", i));
-        if (formats[i] != Format::Session) {
-            const TempFolder scratch(scratchFolder / "part-", inputs[i]);
-            SessionWriter part(sessions[i],
-                               {.scratchFolder = scratch.path(), .displayName = sessions[i], .isIndexed = false});
-            importOne(inputs[i], formats[i], scratch.path(), part, stepProgress(i));
-            part.finish(ignoreProgress);
-        }
-        const Catalog catalog = readCatalog(Database(sessions[i], Database::Mode::Read, inputs[i].string()));
-        infos.push_back(catalog.info);
-        if (const MaybeInt startNs = catalog.info.epochStartNs(); startNs && !catalog.tracks.empty()) {
+    std::int64_t undated = 0;
+    for (const MergePart& part : parts) {
+        const MaybeInt startNs = part.info.epochStartNs();
+        if (startNs && part.hasEvents) {
             earliestEpochNs = std::min(earliestEpochNs.value_or(*startNs), *startNs);
         }
+        undated += startNs ? 0 : 1;
     }
-    for (std::size_t i = 0; i < inputs.size(); ++i) {
-        importSession(sessions[i], writer, stepProgress(inputs.size() + i),
-                      {infos[i].epochStartNs().value_or(earliestEpochNs.value_or(infos[i].originNs)),
-                       {},
-                       inputs[i].filename().string() + ": "});
+    for (const MergePart& part : parts) {
+        importSession(
+            part.session, writer, stepProgress(),
+            {part.info.epochStartNs().value_or(earliestEpochNs.value_or(part.info.originNs)), {}, part.messagePrefix});
     }
-    const std::int64_t undated = std::ranges::count(infos, MaybeInt(), &SessionInfo::epochStartNs);
     writer.info().source = "merge";
     writer.info().run.reset();
     writer.info().exitStatus.reset();
@@ -107,7 +128,33 @@ void merge(const std::vector<fs::path>& inputs, const std::vector<Format>& forma
                           undated == 0 ? ""
                                        : fmt::format(" Without a time of day, and so placed at the start: {}.",
                                                      counted(undated, "file")));
-    writer.report({Severity::Note, "merged", fmt::format("Merged from {} files. {}", inputs.size(), method)});
+    writer.report({Severity::Note, "merged", fmt::format("Merged from {} files. {}", parts.size(), method)});
+}
+
+void merge(const std::vector<fs::path>& inputs, const std::vector<Format>& formats, const fs::path& scratchFolder,
+           SessionWriter& writer, const Progress& progress) {
+    double steps = 0;
+    const auto stepProgress = [&]() -> Progress {
+        return [&, step = steps++](Stage stage, double share) {
+            progress(stage, (step + share) / static_cast<double>(2 * inputs.size()));
+        };
+    };
+    std::vector<MergePart> parts;
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+        parts.push_back(
+            readPart(inputs[i], formats[i],
+                     formats[i] == Format::Session ? inputs[i] : scratchFolder / fmt::format("part-{}.wgdb", i),
+                     stepProgress()));
+    }
+    // Metric runs lend their counters to the timelines. With no timeline, those that have events stand in for one.
+    auto attached = std::ranges::stable_partition(parts, std::logical_not(), &MergePart::isMetricRun).begin();
+    if (attached == parts.begin()) {
+        attached = std::max(std::ranges::stable_partition(parts, &MergePart::hasEvents).begin(), parts.begin() + 1);
+    }
+    mergeTimelines({parts.begin(), attached}, writer, stepProgress);
+    for (const MergePart& part : std::span(attached, parts.end())) {
+        attachMeasurements(part.session, writer, part.messagePrefix);
+    }
 }
 
 } // namespace

@@ -3,6 +3,7 @@
 #include "core/formats/cupti_columns.h"
 #include "core/formats/range_matcher.h"
 #include "core/model/cuda_terms.h"
+#include "core/model/text.h"
 #include "core/store/schema.h"
 
 namespace wg {
@@ -48,6 +49,13 @@ public:
         describeStreams();
         describeDevices();
         m_writer.info().clockToEpochNs = table("TARGET_INFO_SESSION_START_TIME").firstValue("utcEpochNs");
+        table("TARGET_INFO_SYSTEM_ENV").forEach({"name", "value"}, [&](const ForeignRow& row) {
+            if (row.text(0) == "NvDriverVersion") {
+                m_writer.info().driverVersion = validUtf8(row.text(1));
+            } else if (row.text(0) == "CudaDriverVersion") {
+                m_writer.info().driverCudaVersion = unlessZero(row.integer(1));
+            }
+        });
         std::int64_t unread = 0;
         for (const std::string_view name : {"OSRT_API", "CUBLAS_EVENTS", "CUDNN_EVENTS", "MPI_P2P_EVENTS",
                                             "MPI_COLLECTIVES_EVENTS", "COMPOSITE_EVENTS", "GPU_METRICS"}) {

@@ -2,6 +2,7 @@
 
 #include "core/formats/cupti_columns.h"
 #include "core/formats/nvprof_clock.h"
+#include "core/formats/nvprof_metrics.h"
 #include "core/formats/range_matcher.h"
 #include "core/model/cuda_terms.h"
 #include "core/model/text.h"
@@ -135,11 +136,20 @@ private:
     }
 
     void readKernels() {
+        const bool hasMetrics = hasNvprofMetrics(m_file);
+        std::unordered_map<std::uint32_t, EventId> launches;
         for (const std::string_view table : kKernelTables) {
             readEvents(table, workColumns("name", kLaunchColumns), [&](const ForeignRow& row) {
+                const std::int64_t id = m_writer.count();
                 m_events.addKernel(readGpuWork(row), nameOf(EventKind::Kernel, row.integer(6)),
                                    readFields<Launch>(row, 7));
+                if (hasMetrics && m_writer.count() > id) {
+                    launches[row.uint32(5)] = static_cast<EventId>(m_writer.count() - 1);
+                }
             });
+        }
+        if (hasMetrics) {
+            importNvprofMetrics(m_file, launches, m_writer);
         }
         readEvents("GRAPH_TRACE", workColumns("graphId"),
                    [&](const ForeignRow& row) { m_events.addGraph(readGpuWork(row), row.maybeInteger(6)); });
@@ -246,11 +256,7 @@ private:
 
     void reportUnreadTables() {
         const std::vector<std::pair<std::string_view, std::vector<std::string_view>>> kGroups{
-
-            {"metric", {"METRIC", "EVENT"}},
-
-            {"OpenACC", {"OPENACC_DATA", "OPENACC_LAUNCH", "OPENACC_OTHER"}},
-            {"OpenMP", {"OPENMP"}}};
+            {"OpenACC", {"OPENACC_DATA", "OPENACC_LAUNCH", "OPENACC_OTHER"}}, {"OpenMP", {"OPENMP"}}};
         for (const auto& [noun, tables] : kGroups) {
             std::int64_t rows = 0;
             for (const std::string_view table : tables) {

@@ -2,6 +2,7 @@
 
 #include "core/formats/nvprof_database.h"
 #include "core/formats/nvprof_importer.h"
+#include "core/formats/nvprof_metrics.h"
 #include "core/formats/payload_unpacker.h"
 #include "core/model/text.h"
 #include "core/store/files.h"
@@ -25,7 +26,7 @@ std::string attribute(const XML_Char** attributes, std::string_view name) {
     return {};
 }
 
-/// Streams the document and leaves each database of the timeline in a scratch file.
+/// Streams the document and leaves each database in a scratch file.
 class DocumentReader {
 public:
     DocumentReader(std::string name, fs::path scratchFolder)
@@ -63,9 +64,13 @@ public:
         }
     }
 
-    std::vector<fs::path> databases;
+    struct Payload {
+        fs::path database;
+        /// A separate execution, whose times and ids do not match the timeline's.
+        bool isAnalysisRun = false;
+    };
+    std::vector<Payload> payloads;
     std::string command;
-    std::int64_t analysisRuns = 0;
 
 private:
     /// An exception must not unwind through expat.
@@ -88,12 +93,9 @@ private:
             command = attribute(attributes, "file") + (arguments.empty() ? "" : " ") + arguments;
         } else if (tag == "analysispdm") {
             m_isInAnalysis = true;
-        } else if (tag == "pdm" && m_isInAnalysis) {
-            // A separate execution, whose times and ids do not match the timeline's.
-            ++analysisRuns;
         } else if (tag == "pdm" || (tag == "split" && holdsWholeDatabase())) {
-            databases.push_back(m_scratchFolder / fmt::format("timeline-{}", databases.size()));
-            m_payload = std::make_unique<PayloadUnpacker>(databases.back(), m_name);
+            payloads.push_back({m_scratchFolder / fmt::format("payload-{}", payloads.size()), m_isInAnalysis});
+            m_payload = std::make_unique<PayloadUnpacker>(payloads.back().database, m_name);
         }
     }
 
@@ -163,7 +165,7 @@ void importVisualProfilerXml(const fs::path& path, const fs::path& scratchFolder
     document.read(path, progress);
 
     bool hasRecording = false;
-    for (const fs::path& database : document.databases) {
+    for (const auto& [database, isAnalysisRun] : document.payloads) {
         const std::string head = readHead(database, SqliteHeader::kBytes);
         if (head.starts_with(kOldNvprofMagic)) {
             throwOldNvprofFormat(name);
@@ -173,17 +175,21 @@ void importVisualProfilerXml(const fs::path& path, const fs::path& scratchFolder
         }
         if (!head.empty()) {
             checkDatabaseIsWhole(database, name);
-            importNvprof(database, name, writer, progress, document.command);
-            hasRecording = true;
+            if (isAnalysisRun) {
+                NvprofDatabase run(database, name);
+                importNvprofMetrics(run, {}, writer);
+            } else {
+                importNvprof(database, name, writer, progress, document.command);
+                hasRecording = true;
+            }
         }
         fs::remove(database);
     }
-    if (!hasRecording) {
+    if (!hasRecording && !writer.hasMeasurements()) {
         writer.addProcess({{}, {}, document.command});
         writer.report({Severity::Warning, "no_recording",
                        "The Visual Profiler saved only its launch settings in this file, and no timeline."});
     }
-    reportUnread(writer, document.analysisRuns, "analysis run", "analysis runs");
 }
 
 } // namespace wg

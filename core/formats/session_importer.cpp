@@ -1,5 +1,7 @@
 #include "core/formats/session_importer.h"
 
+#include "core/formats/measurement_copier.h"
+
 namespace wg {
 namespace {
 
@@ -12,6 +14,8 @@ void copyInfo(const SessionInfo& from, SessionInfo& to) {
     to.untimed = saturatingAdd(to.untimed, std::max<std::int64_t>(from.untimed, 0));
     to.exitStatus = from.exitStatus;
     to.run = from.run;
+    to.driverVersion = from.driverVersion;
+    to.driverCudaVersion = from.driverCudaVersion;
     to.clockToEpochNs = from.clockToEpochNs;
 }
 
@@ -73,6 +77,7 @@ void importSession(const std::filesystem::path& path, SessionWriter& writer, con
             writer.addBookmark({name, {span.startNs + originNs, span.endNs + originNs}});
         }
     }
+    MeasurementCopier measurements(database, catalog, writer);
     EventTableReader reader(database, catalog);
     const std::int64_t allEvents = reader.count();
     std::int64_t doneEvents = 0;
@@ -93,8 +98,23 @@ void importSession(const std::filesystem::path& path, SessionWriter& writer, con
             event.detail = stored.kind == EventKind::Kernel ? writer.detail(reader.launch(stored))
                                                             : writer.detail(reader.transfer(stored));
         }
+        measurements.noteCopied(stored);
         writer.add(event);
     });
+    measurements.copyWithEvents(part.range.has_value());
+}
+
+void attachMeasurements(const std::filesystem::path& path, SessionWriter& writer, const std::string& messagePrefix) {
+    const Database database(path, Database::Mode::Read);
+    const Catalog catalog = readCatalog(database);
+    writer.info().simulated = writer.info().simulated || catalog.info.simulated;
+    for (Diagnostic diagnostic : catalog.diagnostics) {
+        if (diagnostic.severity == Severity::Warning) {
+            diagnostic.message.insert(0, messagePrefix);
+            writer.report(std::move(diagnostic));
+        }
+    }
+    MeasurementCopier(database, catalog, writer).attach();
 }
 
 } // namespace wg

@@ -17,4 +17,7 @@ struct SessionPart {
 void importSession(const std::filesystem::path& path, SessionWriter& writer, const Progress& progress,
                    const SessionPart& part = {});
 
+/// Adds only the counters and samples of another session, to the kernels that the writer has by now.
+void attachMeasurements(const std::filesystem::path& path, SessionWriter& writer, const std::string& messagePrefix);
+
 } // namespace wg

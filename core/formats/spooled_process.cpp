@@ -9,12 +9,10 @@ namespace wg {
 namespace {
 
 std::string_view adviceFor(std::int64_t cuptiResult) {
-    constexpr std::int64_t kNotInitialised = 15;
-    constexpr std::int64_t kNotPermitted = 35;
     switch (cuptiResult) {
-    case kNotInitialised:
+    case cupti_result::kNotInitialised:
         return " This CUPTI is probably newer than the driver: choose an older one with --cupti, or update the driver.";
-    case kNotPermitted: return " This machine allows profiling only to administrators.";
+    case cupti_result::kNotPermitted: return " This machine allows profiling only to administrators.";
     default: return "";
     }
 }
@@ -63,7 +61,10 @@ NameId SpooledProcess::nameOf(EventKind kind, std::uint32_t textId) {
 void SpooledProcess::take(const spool::Record& record) {
     using spool::RecordType;
     switch (record.type) {
-    case RecordType::None: break;
+    case RecordType::None:
+    case RecordType::KernelLaunch:
+    case RecordType::CounterValues:
+    case RecordType::PcSamples: break;
     case RecordType::Status: takeStatus(record.as<spool::Status>(), record.text); break;
     case RecordType::Text: m_texts[record.as<spool::Text>().id] = record.text; break;
     case RecordType::Device: takeDevice(record.as<spool::Device>(), record.text); break;
@@ -109,7 +110,8 @@ void SpooledProcess::takeStatus(const spool::Status& status, std::string_view te
         m_writer.report({Severity::Warning, std::move(code), std::move(message)});
     };
     switch (status.code) {
-    case spool::StatusCode::None: break;
+    case spool::StatusCode::None:
+    case spool::StatusCode::LaunchNotIsolated: break;
     case spool::StatusCode::CuptiLoaded:
         m_writer.report({Severity::Note, "cupti", fmt::format("CUPTI version {}, from {}.", status.number, text)});
         break;

@@ -107,6 +107,8 @@ bool TraceEventStream::takeSection(const Visitor& visitor) {
         }
         const std::string_view number = m_text.substr(0, m_text.find_first_not_of("0123456789,."));
         visitor.onBaseTime(number.substr(0, number.find_last_not_of(',') + 1));
+    } else if (takeKey(R"("cuda_driver_version")")) {
+        visitor.onDriverCudaVersion(m_text.substr(0, m_text.find_first_not_of("0123456789")));
     } else if (takeKey(R"("distributedInfo")")) {
         if (m_text.starts_with('{') && takeObject()) {
             visitor.onDistributedInfo(m_object);

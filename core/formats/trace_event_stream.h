@@ -27,6 +27,7 @@ public:
         std::function<void(const JsonObject&)> onDevice;
         std::function<void(const JsonObject&)> onDistributedInfo;
         std::function<void(std::string_view raw)> onBaseTime;
+        std::function<void(std::string_view raw)> onDriverCudaVersion = [](std::string_view) {};
     };
 
     /// Tests pass a small `chunkBytes`.

@@ -42,15 +42,26 @@ void EventSorter::checkFile() const {
     }
 }
 
-void EventSorter::spill() {
-    if (!m_scratch.is_open()) {
-        m_scratch.open(m_scratchPath, std::ios::binary | std::ios::in | std::ios::out | std::ios::trunc);
+void EventSorter::awaitSpill() {
+    if (m_spill.valid()) {
+        m_spill.get();
     }
-    sortRun(m_run);
-    m_scratch.write(reinterpret_cast<const char*>(m_run.data()), bytesOf(m_run.size())).flush();
-    checkFile();
+}
+
+void EventSorter::spill() {
+    awaitSpill();
     m_spilledEntries += m_run.size();
+    std::swap(m_run, m_spilling);
     m_run.clear();
+    m_run.reserve(m_runEntries);
+    m_spill = std::async(std::launch::async, [this] {
+        if (!m_scratch.is_open()) {
+            m_scratch.open(m_scratchPath, std::ios::binary | std::ios::in | std::ios::out | std::ios::trunc);
+        }
+        sortRun(m_spilling);
+        m_scratch.write(reinterpret_cast<const char*>(m_spilling.data()), bytesOf(m_spilling.size())).flush();
+        checkFile();
+    });
 }
 
 void EventSorter::refill(Run& run) {
@@ -62,6 +73,8 @@ void EventSorter::refill(Run& run) {
 }
 
 void EventSorter::drain(const std::function<void(std::span<const IndexEntry>)>& visit) {
+    awaitSpill();
+    m_spilling = std::vector<IndexEntry>();
     std::vector<Run> runs;
     for (std::size_t first = 0; first < m_spilledEntries; first += m_runEntries) {
         refill(runs.emplace_back(Run{first, first + m_runEntries, {}, 0}));
@@ -77,16 +90,22 @@ void EventSorter::drain(const std::function<void(std::span<const IndexEntry>)>& 
 
     std::vector<IndexEntry> batch;
     while (!heap.empty()) {
-        std::ranges::pop_heap(heap, isLater);
-        Run& run = *heap.back();
+        Run& run = *heap.front();
         batch.push_back(run.front());
         if (++run.cursor == run.buffer.size() && run.next < run.end) {
             refill(run);
         }
         if (run.cursor == run.buffer.size()) {
+            heap.front() = heap.back();
             heap.pop_back();
-        } else {
-            std::ranges::push_heap(heap, isLater);
+        }
+        // The same run is often still the earliest, or the next to it, so sinking it beats popping and pushing.
+        for (std::size_t at = 0, child = 1; child < heap.size(); at = std::exchange(child, 2 * child + 1)) {
+            child += child + 1 < heap.size() && isLater(heap[child], heap[child + 1]) ? 1U : 0U;
+            if (!isLater(heap[at], heap[child])) {
+                break;
+            }
+            std::swap(heap[at], heap[child]);
         }
         if (batch.size() == kBatchEntries || heap.empty()) {
             visit(batch);

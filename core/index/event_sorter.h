@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <fstream>
 #include <functional>
+#include <future>
 
 namespace wg {
 
@@ -26,6 +27,8 @@ private:
     struct Run;
 
     void spill();
+    /// Waits for the run that is being written, and throws what writing it threw.
+    void awaitSpill();
     void refill(Run& run);
     void checkFile() const;
 
@@ -34,6 +37,10 @@ private:
     std::vector<IndexEntry> m_run;
     std::fstream m_scratch;
     std::size_t m_spilledEntries = 0;
+    /// Sorted and written on another thread, while the next run fills.
+    std::vector<IndexEntry> m_spilling;
+    /// Last, so that it is waited for before anything that it uses is destroyed.
+    std::future<void> m_spill;
 };
 
 } // namespace wg

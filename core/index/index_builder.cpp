@@ -13,7 +13,7 @@ namespace {
 /// How much of the indexing time goes into rows; the rest goes into tiles.
 constexpr double kShareOfRows = 0.8;
 
-constexpr std::size_t kBatchEntries = 32768;
+constexpr std::size_t kBatchEntries = 8192;
 
 struct SortedBatch {
     std::vector<IndexEntry> entries;
@@ -125,18 +125,9 @@ void IndexBuilder::write(const Database& database, const Catalog& catalog, const
     top.rows = rows.finish(top.wallNs);
     top.stats = m_stats.finish();
 
-    const auto crowdedLanes = rows.lanesLargerThan(static_cast<std::int64_t>(m_tuning.maxBarsOfUnstoredTile));
-    std::int64_t allBars = 0;
-    for (const auto& lane : crowdedLanes) {
-        allBars += lane.second;
-    }
-    std::int64_t doneBars = 0;
-    for (const auto& lane : crowdedLanes) {
-        storeCrowdedTiles(
-            database, lane.first, catalog.names.size(), m_tuning.maxBarsOfUnstoredTile, [&](std::int64_t bars) {
-                progress(Stage::Indexing, kShareOfRows + (1 - kShareOfRows) * shareOf(doneBars += bars, allBars));
-            });
-    }
+    storeCrowdedTiles(database, rows.lanesLargerThan(static_cast<std::int64_t>(m_tuning.maxBarsOfUnstoredTile)),
+                      catalog.names.size(), m_tuning.maxBarsOfUnstoredTile,
+                      [&](double share) { progress(Stage::Indexing, kShareOfRows + (1 - kShareOfRows) * share); });
     saveIndexTop(database, top);
 }
 

@@ -2,15 +2,18 @@
 
 #include "core/index/bar.h"
 
+#include <mutex>
+
 namespace wg {
 
 /// Reads the bars of a lane in time order.
 class LaneCursor {
 public:
-    LaneCursor(const Database& database, std::size_t nameCount)
+    /// `connectionMutex` is for a database that another thread uses too. Only `next` takes it.
+    LaneCursor(const Database& database, std::size_t nameCount, std::mutex* connectionMutex = nullptr)
         : m_blocks(database, "SELECT bars FROM wg_index_blocks WHERE lane = ? AND end_ns >= ? ORDER BY end_ns, id"),
           m_previousEnd(database, "SELECT max(end_ns) FROM wg_index_blocks WHERE lane = ? AND end_ns < ?"),
-          m_nameCount(nameCount) {}
+          m_nameCount(nameCount), m_connectionMutex(connectionMutex) {}
 
     /// Moves to the first bar that ends at or after `ns`.
     void seek(LaneId lane, std::int64_t ns) {
@@ -32,6 +35,8 @@ public:
     const Bar* next() {
         while (m_hasBlocks) {
             if (m_reader.atEnd()) {
+                const auto lock = m_connectionMutex != nullptr ? std::unique_lock(*m_connectionMutex)
+                                                               : std::unique_lock<std::mutex>();
                 m_hasBlocks = m_blocks.step();
                 m_reader = VarintReader(m_hasBlocks ? m_blocks.blob(0) : Bytes());
                 m_codec = {};
@@ -52,6 +57,7 @@ private:
     Statement m_blocks;
     Statement m_previousEnd;
     std::size_t m_nameCount;
+    std::mutex* m_connectionMutex;
     VarintReader m_reader{{}};
     BarCodec m_codec;
     std::int64_t m_fromNs = 0;

@@ -1,19 +1,28 @@
 #include "core/index/tile_store.h"
 
+#include "core/model/error.h"
+#include "core/model/progress.h"
+
+#include <atomic>
 #include <deque>
+#include <future>
 
 namespace wg {
 namespace {
 
 class PyramidBuilder {
 public:
-    PyramidBuilder(const Database& database, std::size_t nameCount, std::size_t maxBars,
-                   const std::function<void(std::int64_t)>& onBars)
-        : m_insert(database, "INSERT INTO wg_index_tiles VALUES (?, ?, ?, ?)"), m_cursor(database, nameCount),
-          m_maxBars(maxBars), m_onBars(onBars) {}
+    PyramidBuilder(const Database& database, std::mutex& connectionMutex, std::size_t nameCount, std::size_t maxBars,
+                   std::function<void(std::int64_t)> onBars)
+        : m_connectionMutex(connectionMutex), m_insert(database, "INSERT INTO wg_index_tiles VALUES (?, ?, ?, ?)"),
+          m_cursor(database, nameCount, &connectionMutex), m_maxBars(maxBars), m_onBars(std::move(onBars)) {}
 
     void build(LaneId lane) {
-        m_cursor.seek(lane, 0);
+        m_ahead.clear();
+        {
+            const std::lock_guard lock(m_connectionMutex);
+            m_cursor.seek(lane, 0);
+        }
         tileOf({lane, kTopLevel, 0});
     }
 
@@ -23,7 +32,9 @@ private:
         const bool isCrowded = hasBar(m_maxBars) && m_ahead[m_maxBars].span.startNs < key.span().endNs;
         Tile tile = isCrowded && key.level > 0 ? fromHalves(key) : fromBars(key);
         if (isCrowded) {
-            m_insert.run(key.lane.key(), key.level, key.index, encodeTile(tile).bytes());
+            const auto encoded = encodeTile(tile);
+            const std::lock_guard lock(m_connectionMutex);
+            m_insert.run(key.lane.key(), key.level, key.index, encoded.bytes());
         }
         return tile;
     }
@@ -62,18 +73,49 @@ private:
         return true;
     }
 
+    std::mutex& m_connectionMutex;
     Statement m_insert;
     LaneCursor m_cursor;
     std::size_t m_maxBars;
-    const std::function<void(std::int64_t)>& m_onBars;
+    std::function<void(std::int64_t)> m_onBars;
     std::deque<Bar> m_ahead;
 };
 
 } // namespace
 
-void storeCrowdedTiles(const Database& database, LaneId lane, std::size_t nameCount, std::size_t maxBars,
-                       const std::function<void(std::int64_t)>& onBars) {
-    PyramidBuilder(database, nameCount, maxBars, onBars).build(lane);
+void storeCrowdedTiles(const Database& database, std::vector<std::pair<LaneId, std::int64_t>> lanes,
+                       std::size_t nameCount, std::size_t maxBars, const std::function<void(double)>& onShare) {
+    // The largest first, so that both threads end together.
+    std::ranges::sort(lanes, std::greater(), [](const auto& lane) { return lane.second; });
+    std::int64_t allBars = 0;
+    for (const auto& lane : lanes) {
+        allBars += lane.second;
+    }
+    std::mutex connectionMutex;
+    std::atomic<std::size_t> nextLane = 0;
+    std::atomic<std::int64_t> doneBars = 0;
+    std::atomic<bool> isAbandoned = false;
+    PyramidBuilder own(database, connectionMutex, nameCount, maxBars,
+                       [&](std::int64_t bars) { onShare(shareOf(doneBars += bars, allBars)); });
+    PyramidBuilder helper(database, connectionMutex, nameCount, maxBars, [&](std::int64_t bars) {
+        doneBars += bars;
+        if (isAbandoned) {
+            throw Cancelled();
+        }
+    });
+    const auto work = [&](PyramidBuilder* builder) {
+        for (std::size_t lane = nextLane++; lane < lanes.size(); lane = nextLane++) {
+            builder->build(lanes[lane].first);
+        }
+    };
+    std::future<void> helping = std::async(std::launch::async, work, &helper);
+    try {
+        work(&own);
+    } catch (...) {
+        isAbandoned = true;
+        throw;
+    }
+    helping.get();
 }
 
 TileReader::TileReader(const Database& database, std::size_t nameCount)

@@ -7,10 +7,10 @@
 
 namespace wg {
 
-/// Stores the tiles of a lane that more than `maxBars` touch, at every level, in one pass over its bars. `onBars`
-/// reports how many were read.
-void storeCrowdedTiles(const Database& database, LaneId lane, std::size_t nameCount, std::size_t maxBars,
-                       const std::function<void(std::int64_t)>& onBars);
+/// Stores the tiles of these lanes that more than `maxBars` touch, at every level, in one pass over their bars and on
+/// two threads. Each lane comes with its number of bars. `onShare` is called on the caller's thread.
+void storeCrowdedTiles(const Database& database, std::vector<std::pair<LaneId, std::int64_t>> lanes,
+                       std::size_t nameCount, std::size_t maxBars, const std::function<void(double)>& onShare);
 
 class TileReader {
 public:

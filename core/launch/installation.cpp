@@ -12,6 +12,10 @@ fs::path prefix() {
 
 } // namespace
 
+fs::path commandLine() {
+    return prefix() / "bin/warpglass";
+}
+
 fs::path window() {
     return prefix() / "bin/warpglass-gui";
 }

@@ -5,6 +5,7 @@
 /// Where Warpglass's own parts are. All are found from the running executable, so the tree can be moved.
 namespace wg::installation {
 
+std::filesystem::path commandLine();
 std::filesystem::path window();
 std::filesystem::path collector();
 std::filesystem::path probe();

@@ -1,16 +1,12 @@
 #include "core/launch/recorder.h"
 
-#include "collector/spool/format.h"
 #include "core/launch/empty_recording.h"
-#include "core/launch/installation.h"
 #include "core/launch/run_checks.h"
-#include "core/launch/signals.h"
 #include "core/model/text.h"
 
-#include <csignal>
 #include <cstdio>
 #include <cstring>
-#include <thread>
+#include <fstream>
 
 namespace fs = std::filesystem;
 using namespace std::chrono_literals;
@@ -18,11 +14,10 @@ using namespace std::chrono_literals;
 namespace wg {
 namespace {
 
-constexpr auto kWaitStep = 5ms;
+using Clock = std::chrono::steady_clock;
+
 constexpr auto kPollPeriod = 100ms;
 constexpr auto kCommitPeriod = 500ms;
-constexpr auto kLongestFlushWait = 2s;
-constexpr auto kTerminateGrace = 3s;
 
 RecordRequest checked(RecordRequest request) {
     if (const std::optional<RunProblem> problem = checkRun(request.run)) {
@@ -31,28 +26,6 @@ RecordRequest checked(RecordRequest request) {
     // The session keeps these, so that Run Again works from anywhere.
     request.run.directory = (fs::current_path() / request.run.directory).lexically_normal();
     return request;
-}
-
-Command commandOf(const RecordRequest& request, const fs::path& spoolFolder) {
-    const RunSettings& run = request.run;
-    Command command{
-        resolveExecutable(run), {run.executable}, environmentWith(run.environment), run.directory, request.consoleFile};
-    command.arguments.insert(command.arguments.end(), run.arguments.begin(), run.arguments.end());
-    Environment& environment = command.environment;
-    environment[spool::kFolderVariable] = spoolFolder;
-    environment[spool::kTraceGpuVariable] = run.traceGpu ? "1" : "0";
-    environment[spool::kTraceApiVariable] = run.traceApi ? "1" : "0";
-    environment[spool::kFromStartVariable] = run.profileFromStart ? "1" : "0";
-    if (!run.cuptiPath.empty()) {
-        environment[spool::kCuptiVariable] = fs::absolute(run.cuptiPath);
-    }
-    if (run.traceGpu || run.traceApi || !run.profileFromStart) {
-        environment["CUDA_INJECTION64_PATH"] = installation::collector();
-    }
-    if (run.traceNvtx) {
-        environment["NVTX_INJECTION64_PATH"] = installation::collector();
-    }
-    return command;
 }
 
 } // namespace
@@ -90,7 +63,9 @@ void Recorder::OutputName::take() {
 
 Recorder::Recorder(RecordRequest request)
     : m_request(checked(std::move(request))), m_output(m_request),
-      m_spoolFolder(output().string() + ".spool-", output()), m_program(commandOf(m_request, m_spoolFolder.path())) {}
+      m_spoolFolder(output().string() + ".spool-", output()),
+      m_program(profiledCommand(m_request.run, m_spoolFolder.path(), m_request.consoleFile),
+                m_request.run.timeoutSeconds) {}
 
 ExitStatus Recorder::run(const RecordHooks& hooks) {
     try {
@@ -99,7 +74,7 @@ ExitStatus Recorder::run(const RecordHooks& hooks) {
         follow(writer, hooks);
     } catch (const std::exception& failure) {
         m_spoolFolder.keep();
-        while (isRunning(hooks, [] { return true; })) {
+        while (m_program.isRunning(hooks.stop)) {
         }
         throw Error("{} The raw recording was kept. Make room, then run: warpglass import {} -o NEW.wgdb",
                     failure.what(), shellWords({m_spoolFolder.path()}));
@@ -110,13 +85,14 @@ ExitStatus Recorder::run(const RecordHooks& hooks) {
 void Recorder::follow(SessionWriter& writer, const RecordHooks& hooks) {
     writer.info().source = "warpglass";
     writer.info().run = m_request.run;
+    std::ifstream("/sys/module/nvidia/version") >> writer.info().driverVersion;
     writer.info().complete = false;
     writer.commit();
 
     SpoolImporter spools(m_spoolFolder.path(), writer);
     Clock::time_point nextPoll = Clock::now();
     Clock::time_point nextCommit = nextPoll + kCommitPeriod;
-    while (isRunning(hooks, [&] { return spools.requestFlush(); })) {
+    while (m_program.isRunning(hooks.stop, [&] { return spools.requestFlush(); })) {
         if (Clock::now() >= nextPoll) {
             nextPoll = Clock::now() + kPollPeriod;
             spools.poll(ignoreProgress);
@@ -146,40 +122,12 @@ void Recorder::follow(SessionWriter& writer, const RecordHooks& hooks) {
     writer.finish(hooks.progress);
 }
 
-bool Recorder::isRunning(const RecordHooks& hooks, const std::function<bool()>& requestFlush) {
-    std::this_thread::sleep_for(kWaitStep);
-    if (m_program.poll()) {
-        return false;
-    }
-    if (const CaughtSignal signal = takeSignal(); signal.number != 0 && !signal.isFromTerminal) {
-        m_program.sendSignal(signal.number);
-    }
-    const Clock::time_point now = Clock::now();
-    if (m_stopReason == StopReason::None) {
-        const double limit = m_request.run.timeoutSeconds;
-        const bool isOverdue = limit > 0 && std::chrono::duration<double>(now - m_startTime).count() >= limit;
-        m_stopReason = hooks.stop.stop_requested() ? StopReason::User
-                       : isOverdue                 ? StopReason::Timeout
-                                                   : StopReason::None;
-        m_stopTime = now;
-    } else if (!m_terminateTime) {
-        // SIGTERM skips the collector's exit handler, so it is asked to empty CUPTI first.
-        if (requestFlush() || now - m_stopTime > kLongestFlushWait) {
-            m_program.sendSignal(SIGTERM);
-            m_terminateTime = now;
-        }
-    } else if (now - *m_terminateTime > kTerminateGrace) {
-        m_program.sendSignal(SIGKILL);
-    }
-    return true;
-}
-
 void Recorder::describeEnding(SessionWriter& writer, ExitStatus status) const {
     writer.info().exitStatus = status.asShellStatus();
-    writer.info().complete = status.signal == 0 && m_stopReason == StopReason::None;
-    if (m_stopReason == StopReason::User) {
+    writer.info().complete = status.signal == 0 && m_program.stopReason() == StopReason::None;
+    if (m_program.stopReason() == StopReason::User) {
         writer.report({Severity::Warning, "stopped", "The program was stopped before it finished."});
-    } else if (m_stopReason == StopReason::Timeout) {
+    } else if (m_program.stopReason() == StopReason::Timeout) {
         writer.report({Severity::Warning, "timeout",
                        fmt::format("The program was stopped at its timeout of {} s.", m_request.run.timeoutSeconds)});
     } else if (status.signal != 0) {

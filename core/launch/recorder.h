@@ -1,11 +1,8 @@
 #pragma once
 
 #include "core/formats/spool_importer.h"
-#include "core/launch/child_process.h"
+#include "core/launch/profiled_program.h"
 #include "core/store/files.h"
-
-#include <chrono>
-#include <stop_token>
 
 namespace wg {
 
@@ -35,15 +32,15 @@ public:
 
     [[nodiscard]] const std::filesystem::path& output() const { return m_output.path(); }
     [[nodiscard]] int pid() const { return m_program.pid(); }
+    /// As the session keeps them.
+    [[nodiscard]] const RunSettings& settings() const { return m_request.run; }
+    [[nodiscard]] bool wasInterrupted() const { return m_program.wasInterrupted(); }
 
     /// Returns when the program has ended and the session is finished. If the session cannot be written, the program
     /// still runs to its end, and the `Error` says where its spools were kept.
     ExitStatus run(const RecordHooks& hooks);
 
 private:
-    using Clock = std::chrono::steady_clock;
-    enum class StopReason : std::uint8_t { None, User, Timeout };
-
     /// A default name is claimed by creating its file, so that simultaneous recordings each get their own.
     class OutputName {
     public:
@@ -61,18 +58,12 @@ private:
     };
 
     void follow(SessionWriter& writer, const RecordHooks& hooks);
-    /// Waits a moment for the program to end. Passes signals on and, when it is time, stops the program.
-    bool isRunning(const RecordHooks& hooks, const std::function<bool()>& requestFlush);
     void describeEnding(SessionWriter& writer, ExitStatus status) const;
 
     RecordRequest m_request;
     OutputName m_output;
     TempFolder m_spoolFolder;
-    ChildProcess m_program;
-    Clock::time_point m_startTime = Clock::now();
-    StopReason m_stopReason = StopReason::None;
-    Clock::time_point m_stopTime;
-    std::optional<Clock::time_point> m_terminateTime;
+    ProfiledProgram m_program;
 };
 
 } // namespace wg

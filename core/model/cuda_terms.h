@@ -18,6 +18,16 @@ inline constexpr std::int64_t kDeviceToDevice = 8;
 inline constexpr std::string_view kMemsetName = "Memset";
 inline constexpr std::string_view kUnnamed = "(unnamed)";
 
+/// CUPTI's results that call for advice of their own.
+namespace cupti_result {
+
+inline constexpr std::int64_t kNotImplemented = 11;
+inline constexpr std::int64_t kNotInitialised = 15;
+inline constexpr std::int64_t kHardwareBusy = 26;
+inline constexpr std::int64_t kNotPermitted = 35;
+
+} // namespace cupti_result
+
 std::string_view copyDirectionName(MaybeInt direction);
 std::string_view memoryKindName(MaybeInt kind);
 /// "Memcpy HtoD".

@@ -105,7 +105,7 @@ struct RunSettings {
 inline constexpr std::int64_t kEarliestEpochNs = 946'684'800'000'000'000;
 
 struct SessionInfo {
-    /// What made the data: "warpglass", "nvprof", "nvvp", "nsys", "pytorch", "chrome", "simulation" or "merge".
+    /// What made the data: "warpglass", "nvprof", "nvvp", "nsys", "ncu", "pytorch", "chrome", "simulation" or "merge".
     std::string source;
     bool simulated = false;
     /// False if the recording was cut short.
@@ -114,6 +114,9 @@ struct SessionInfo {
     /// 128 + N for signal N.
     MaybeInt exitStatus;
     std::optional<RunSettings> run;
+    /// The NVIDIA driver's version, such as "580.95.05", and the newest CUDA that it supports, such as 13000.
+    std::string driverVersion;
+    MaybeInt driverCudaVersion;
     /// The source's own clock at session time 0.
     std::int64_t originNs = 0;
     /// Add to the source's clock to get nanoseconds since the Unix epoch.

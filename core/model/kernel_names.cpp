@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <charconv>
 #include <cstdlib>
@@ -71,6 +72,13 @@ bool isFiller(std::string_view word) {
     return kFillers.contains(word) || word.starts_with("gpu_kernel");
 }
 
+/// Whether `rest` is what follows a word in "(int)8" or "(unsigned long)8".
+bool endsInCastOfNumber(std::string_view rest) {
+    constexpr std::size_t kLongestType = 24;
+    const std::size_t end = rest.substr(0, kLongestType).find_first_not_of(" abcdefghijklmnopqrstuvwxyz");
+    return end != kNone && rest[end] == ')' && rest.substr(end + 1, 1).find_first_of("-0123456789") == 0;
+}
+
 void appendTokens(std::string_view text, Strength strongest, std::vector<Token>& tokens) {
     for (std::size_t i = 0; i < text.size();) {
         if (!isWordChar(text[i])) {
@@ -83,9 +91,7 @@ void appendTokens(std::string_view text, Strength strongest, std::vector<Token>&
             ++i;
         }
         const std::string_view word = text.substr(start, i - start);
-        const bool isCast = start > 0 && text.substr(i).starts_with(')') && i + 1 < text.size() &&
-                            (text[i + 1] == '-' || std::isdigit(static_cast<unsigned char>(text[i + 1])) != 0);
-        if (isFiller(word) || isCast) {
+        if (isFiller(word) || (start > 0 && endsInCastOfNumber(text.substr(i)))) {
             continue;
         }
         const Strength own = text.substr(i).starts_with("::")                ? Strength::Scope
@@ -232,7 +238,78 @@ std::string labelOf(const ParsedName& name) {
            (parameters.empty() ? "" : fmt::format("({})", fmt::join(parameters, ", ")));
 }
 
+/// From the strictest to the loosest.
+enum class Spelling : std::uint8_t { Exact, WithParameters, WithArguments, Bare };
+
+std::string keyOf(std::string_view full, Spelling spelling) {
+    if (spelling == Spelling::Exact) {
+        return std::string(full);
+    }
+    const ParsedName name = parse(full);
+    std::string key(name.base);
+    for (const Token& token : name.tokens) {
+        if (spelling != Spelling::Bare &&
+            token.strength <= (spelling == Spelling::WithParameters ? Strength::Parameter : Strength::Literal)) {
+            const bool isNumber =
+                token.text.find_first_of("0123456789") <= 1 && token.text.find_first_not_of("-0123456789uUlL") == kNone;
+            key += ' ';
+            key += token.text == "true"    ? "1"
+                   : token.text == "false" ? "0"
+                   : isNumber              ? token.text.substr(0, token.text.find_first_of("uUlL"))
+                                           : token.text;
+        }
+    }
+    return key;
+}
+
 } // namespace
+
+std::vector<std::optional<std::size_t>> matchKernelNames(std::span<const std::string_view> names,
+                                                         std::span<const std::string_view> others) {
+    std::vector<std::optional<std::size_t>> matches(names.size());
+    std::vector<bool> isTaken(others.size());
+    for (const Spelling spelling :
+         {Spelling::Exact, Spelling::WithParameters, Spelling::WithArguments, Spelling::Bare}) {
+        std::unordered_map<std::string, std::array<std::vector<std::size_t>, 2>> byKey;
+        for (std::size_t position = 0; position < names.size(); ++position) {
+            if (!names[position].empty() && !matches[position]) {
+                byKey[keyOf(names[position], spelling)][0].push_back(position);
+            }
+        }
+        for (std::size_t position = 0; position < others.size() && !byKey.empty(); ++position) {
+            if (!others[position].empty() && !isTaken[position]) {
+                byKey[keyOf(others[position], spelling)][1].push_back(position);
+            }
+        }
+        for (const auto& [key, sides] : byKey) {
+            if (sides[0].size() != 1 || sides[1].size() != 1) {
+                continue;
+            }
+            // What both names spell out must agree: a part may be missing, but not different.
+            const auto spellsNoMore = [&, &wanted = key](std::string_view full) {
+                const bool hidesTypes = spelling == Spelling::WithArguments && full.find("(T") != kNone;
+                return hidesTypes || keyOf(full, Spelling::WithParameters) == wanted;
+            };
+            if (spelling == Spelling::Exact || spellsNoMore(names[sides[0][0]]) || spellsNoMore(others[sides[1][0]])) {
+                matches[sides[0][0]] = sides[1][0];
+                isTaken[sides[1][0]] = true;
+            }
+        }
+    }
+    return matches;
+}
+
+std::string_view bareKernelName(std::string_view fullName) {
+    return parse(fullName).base;
+}
+
+bool isCommunicationKernel(std::string_view fullName) {
+    const std::string_view name = bareKernelName(fullName);
+    return name.starts_with("nccl") || name.starts_with("rccl") || name.starts_with("mscclKernel") ||
+           std::ranges::any_of(
+               std::array{"nvshmem", "mscclpp::", "deep_ep::", "cross_device_reduce"},
+               [&](std::string_view mark) { return fullName.substr(0, fullName.find('(')).find(mark) != kNone; });
+}
 
 std::string demangle(const std::string& symbol) {
     // Without this test a kernel named "f" would become "float".

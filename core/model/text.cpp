@@ -7,6 +7,9 @@
 #include <array>
 #include <cmath>
 #include <iterator>
+#include <numeric>
+#include <set>
+#include <utility>
 
 namespace wg {
 
@@ -36,6 +39,51 @@ std::string capitalised(std::string_view word) {
     std::string text(word);
     text[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(text[0])));
     return text;
+}
+
+std::string_view trimmed(std::string_view text) {
+    constexpr std::string_view kBlanks = " \t\r\n";
+    text.remove_prefix(std::min(text.find_first_not_of(kBlanks), text.size()));
+    return text.substr(0, text.find_last_not_of(kBlanks) + 1);
+}
+
+std::string replaced(std::string text, std::string_view from, std::string_view to) {
+    for (std::size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
+        text.replace(at, from.size(), to);
+    }
+    return text;
+}
+
+std::vector<std::string> split(std::string_view text, char separator) {
+    std::vector<std::string> parts;
+    for (std::size_t start = 0; start <= text.size(); start += parts.back().size() + 1) {
+        parts.emplace_back(text.substr(start, text.find(separator, start) - start));
+    }
+    return parts;
+}
+
+std::vector<std::string> nearestWords(std::string_view word, const std::vector<std::string>& candidates) {
+    constexpr std::size_t kLongestWord = 200;
+    word = word.substr(0, kLongestWord);
+    std::set<std::pair<std::size_t, std::string>> ranked;
+    for (const std::string& candidate : candidates) {
+        std::vector<std::size_t> edits(word.size() + 1);
+        std::iota(edits.begin(), edits.end(), 0);
+        for (const char letter : candidate) {
+            std::size_t diagonal = edits[0]++;
+            for (std::size_t i = 1; i < edits.size(); ++i) {
+                const std::size_t replacing = diagonal + (word[i - 1] == letter ? 0 : 1);
+                diagonal = std::exchange(edits[i], std::min({replacing, edits[i] + 1, edits[i - 1] + 1}));
+            }
+        }
+        // Part of a name is as good a clue as a slip in one.
+        ranked.emplace(containsIgnoringCase(candidate, word) ? edits.back() / 4 : edits.back(), candidate);
+    }
+    std::vector<std::string> nearest;
+    for (auto entry = ranked.begin(); entry != ranked.end() && nearest.size() < 3; ++entry) {
+        nearest.push_back(entry->second);
+    }
+    return nearest;
 }
 
 std::string shellWords(const std::vector<std::string>& words) {

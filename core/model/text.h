@@ -14,6 +14,12 @@ std::string printable(std::string_view text);
 /// Ignores the case of ASCII letters.
 bool containsIgnoringCase(std::string_view text, std::string_view part);
 std::string capitalised(std::string_view word);
+std::string_view trimmed(std::string_view text);
+std::string replaced(std::string text, std::string_view from, std::string_view to);
+/// Always at least one part.
+std::vector<std::string> split(std::string_view text, char separator);
+/// The three candidates that the fewest edits turn `word` into.
+std::vector<std::string> nearestWords(std::string_view word, const std::vector<std::string>& candidates);
 /// Words as one would type them in a shell.
 std::string shellWords(const std::vector<std::string>& words);
 

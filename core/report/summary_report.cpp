@@ -34,6 +34,10 @@ void writeHeading(std::ostream& out, const Session& session, const Totals& total
                                name.empty() ? "" : printable(name) + ", ", formatDuration(row.totalNs));
         }
     }
+    if (!session.hasTimeline()) {
+        out << "Time     Counters, with no timeline. 'warpglass metrics' prints them.\n";
+        return;
+    }
     out << fmt::format("Time     {} wall, GPU busy {} ({})\n", formatDuration(totals.wallNs),
                        formatDuration(totals.gpuBusyNs), formatShare(shareOf(totals.gpuBusyNs, totals.wallNs)));
     out << fmt::format(
@@ -127,8 +131,8 @@ void writeJson(std::ostream& out, const Session& session, const Summary& summary
                 {"migration_bytes", totals.migrationBytes},
                 {"page_faults", totals.pageFaults},
                 {"untimed", totals.untimed},
-                {"gpu_busy_ns", totals.gpuBusyNs},
-                {"wall_ns", totals.wallNs}}}};
+                {"gpu_busy_ns", session.hasTimeline() ? Json(totals.gpuBusyNs) : Json()},
+                {"wall_ns", session.hasTimeline() ? Json(totals.wallNs) : Json()}}}};
     constexpr auto kLists = std::to_array({"transfers", "api_calls", "ranges", "operators", "unified_memory"});
     for (const char* list :
          {"warnings", "diagnostics", "kernels", "graphs", kLists[0], kLists[1], kLists[2], kLists[3], kLists[4]}) {

@@ -1,6 +1,8 @@
 #include "core/session/session.h"
 
 #include "core/model/text.h"
+#include "core/session/measured_times.h"
+#include "core/store/measurements.h"
 
 #include <sqlite3.h>
 
@@ -15,8 +17,11 @@ SessionPtr loadSession(const std::filesystem::path& storePath, const std::filesy
     const Database database(storePath, Database::Mode::Read, sourcePath.string());
     Catalog catalog = readCatalog(database);
     IndexTop index = readIndexTop(database, catalog);
+    std::vector<NameId> measured = measuredKernels(database, catalog);
+    std::vector<NameStats> times = index.events == 0 ? readMeasuredTimes(database, catalog) : std::vector<NameStats>();
     return std::make_shared<const Session>(Session{sourcePath, storePath, std::move(catalog), std::move(index),
-                                                   readBookmarks(database), std::move(temporaryHome)});
+                                                   readBookmarks(database), std::move(measured), std::move(times),
+                                                   std::move(temporaryHome)});
 }
 
 SessionReader::SessionReader(SessionPtr session)

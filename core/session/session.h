@@ -22,10 +22,16 @@ struct Session {
     IndexTop index;
     /// As they were when it was opened.
     std::vector<Bookmark> bookmarks;
+    /// Those that had counters when it was opened.
+    std::vector<NameId> measuredKernels;
+    /// Only where there is no timeline; see `readMeasuredTimes`.
+    std::vector<NameStats> measuredTimes;
     /// Holds `storePath`, if that lives only as long as the session.
     std::optional<TempFolder> temporaryHome;
 
     [[nodiscard]] bool isImported() const { return sourcePath != storePath; }
+    /// False for a session of counters alone.
+    [[nodiscard]] bool hasTimeline() const { return index.events > 0 || measuredKernels.empty(); }
     /// The file's name, marked if the data is simulated.
     [[nodiscard]] std::string title() const;
 };

@@ -2,12 +2,13 @@
 
 #include "core/model/kernel_names.h"
 #include "core/model/text.h"
+#include "core/session/measurement_join.h"
 #include "core/store/schema.h"
 
 namespace wg {
 namespace {
 
-constexpr std::size_t kBatchEvents = 16384;
+constexpr std::size_t kBatchEvents = 8192;
 /// Forgetting known details only stores some of them twice.
 constexpr std::size_t kMaxRememberedDetails = 100'000;
 /// Source clocks may run from 36 years before their zero to the year 2079 of the Unix epoch.
@@ -31,8 +32,9 @@ std::string_view nounOf(EventKind kind) {
 
 SessionWriter::SessionWriter(const std::filesystem::path& path, const Options& options)
     : m_database(path, Database::Mode::Write, options.displayName),
-      m_eventTable(prepared(m_database, options.isJournalled)), m_index(options.scratchFolder, options.tuning),
-      m_isIndexed(options.isIndexed), m_batches([this](const Batch& batch) { store(batch, batch.processes); }) {}
+      m_eventTable(prepared(m_database, options.isJournalled)), m_measurements(m_database),
+      m_index(options.scratchFolder, options.tuning), m_isIndexed(options.isIndexed),
+      m_batches([this](const Batch& batch) { store(batch, batch.processes); }) {}
 
 void SessionWriter::checkRoomFor(std::int64_t events, std::int64_t names, std::int64_t tracks) const {
     const auto check = [](std::int64_t wanted, std::int64_t most, const char* what) {
@@ -161,6 +163,18 @@ void SessionWriter::addUntimed(EventKind kind) {
     ++m_catalog.info.untimed;
 }
 
+void SessionWriter::addMeasurement(const Measurement& measurement) {
+    // The other thread must be done with the database.
+    m_batches.flush();
+    m_measurements.add(measurement);
+    m_hasMeasurements = true;
+}
+
+void SessionWriter::setSampledCode(NameId kernel, const SampledCode& code) {
+    m_batches.flush();
+    m_measurements.setSampledCode(kernel, code);
+}
+
 void SessionWriter::store(const EventBatch& batch, std::span<const ProcessId> processes) {
     m_eventTable.append(batch);
     if (m_isIndexed) {
@@ -231,6 +245,10 @@ void SessionWriter::finish(const Progress& progress) {
     if (m_isIndexed) {
         assignBriefNames();
         CatalogWriter::saveBriefNames(m_database, m_catalog);
+        for (Diagnostic& mismatch : joinMeasurements(m_database, m_catalog, 0, Severity::Note)) {
+            report(std::move(mismatch));
+            m_catalogWriter.save(m_database, m_catalog);
+        }
         m_index.write(m_database, m_catalog, progress);
     }
     m_database.execute("COMMIT");

@@ -5,6 +5,7 @@
 #include "core/model/handoff.h"
 #include "core/store/bookmarks.h"
 #include "core/store/event_table.h"
+#include "core/store/measurements.h"
 
 #include <array>
 #include <set>
@@ -62,6 +63,10 @@ public:
     /// An event with an impossible span is counted as untimed instead.
     void add(const Event& event);
     void addUntimed(EventKind kind);
+    /// One with no event is matched to the timeline at the end, if there is one.
+    void addMeasurement(const Measurement& measurement);
+    void setSampledCode(NameId kernel, const SampledCode& code);
+    [[nodiscard]] bool hasMeasurements() const { return m_hasMeasurements; }
     /// On the source's clock.
     void addBookmark(Bookmark bookmark) { m_bookmarks.push_back(std::move(bookmark)); }
     /// The latest end so far, on the source's clock.
@@ -92,6 +97,7 @@ private:
 
     Database m_database;
     EventTableWriter m_eventTable;
+    MeasurementWriter m_measurements;
     CatalogWriter m_catalogWriter;
     IndexBuilder m_index;
     Catalog m_catalog;
@@ -105,6 +111,7 @@ private:
 
     bool m_isIndexed;
     bool m_hasGpuWork = false;
+    bool m_hasMeasurements = false;
     std::array<std::int64_t, kEventKindCount> m_untimed{};
     std::int64_t m_events = 0;
     std::int64_t m_repairedNames = 0;

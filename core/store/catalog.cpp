@@ -42,6 +42,8 @@ void readMeta(const Database& database, Catalog& catalog) {
     info.untimed = number("untimed").value_or(0);
     info.exitStatus = number("exit_status");
     info.run = runSettingsFromJson(text("run"));
+    info.driverVersion = text("driver_version");
+    info.driverCudaVersion = number("driver_cuda_version");
     info.originNs = number("origin_ns").value_or(0);
     info.clockToEpochNs = number("clock_to_epoch_ns");
     catalog.shiftNs = number("shift_ns").value_or(0);
@@ -62,6 +64,8 @@ void saveMeta(const Database& database, const Catalog& catalog) {
     set.run("untimed", info.untimed);
     set.run("exit_status", info.exitStatus);
     set.run("run", info.run ? toJson(*info.run) : "");
+    set.run("driver_version", info.driverVersion);
+    set.run("driver_cuda_version", info.driverCudaVersion);
     set.run("origin_ns", info.originNs);
     set.run("clock_to_epoch_ns", info.clockToEpochNs);
     set.run("shift_ns", catalog.shiftNs);

@@ -22,11 +22,8 @@ CREATE TABLE wg_launches(id INTEGER PRIMARY KEY, {launch});
 CREATE TABLE wg_transfers(id INTEGER PRIMARY KEY, {transfer});
 CREATE TABLE wg_events(id INTEGER PRIMARY KEY, kind INT, track INT, start INT, duration INT, name INT, correlation INT,
                        detail INT, value INT);
-CREATE TABLE wg_metrics(kernel INT, event INT, metric TEXT, value REAL, unit TEXT);
 CREATE TABLE wg_bookmarks(name TEXT, start_ns INT, end_ns INT, PRIMARY KEY(start_ns, end_ns, name)) WITHOUT ROWID;
 CREATE VIEW bookmarks AS SELECT name, start_ns, end_ns, end_ns - start_ns AS duration_ns FROM wg_bookmarks;
-CREATE VIEW metrics AS
-    SELECT n.full AS name, m.metric, m.value, m.unit, m.event FROM wg_metrics m JOIN wg_names n ON n.id = m.kernel;
 CREATE VIEW processes AS SELECT key AS process, host, pid, command, rank FROM wg_processes;
 CREATE VIEW threads AS
     SELECT p.key AS process, t.thread, t.name FROM wg_threads t JOIN wg_processes p ON p.id = t.process;
@@ -37,6 +34,30 @@ CREATE VIEW devices AS
     SELECT p.key AS process, d.device, d.name, {device} FROM wg_devices d JOIN wg_processes p ON p.id = d.process;
 CREATE VIEW diagnostics AS
     SELECT CASE severity WHEN 0 THEN 'note' ELSE 'warning' END AS severity, code, message, count FROM wg_diagnostics;
+)";
+
+// Format 1 had a wg_metrics and a metrics view that were always empty.
+constexpr std::string_view kMeasurementTables = R"(
+DROP VIEW IF EXISTS metrics;
+DROP TABLE IF EXISTS wg_metrics;
+CREATE TABLE wg_measured(id INTEGER PRIMARY KEY, kernel INT, event INT, occurrence INT, run_launches INT, launches INT,
+                         duration_ns INT, gpu TEXT, compute_major INT, compute_minor INT, multiprocessors INT, {launch});
+CREATE INDEX wg_measured_by_kernel ON wg_measured(kernel);
+CREATE TABLE wg_metric_names(id INTEGER PRIMARY KEY, name TEXT, unit TEXT);
+CREATE TABLE wg_readings(measured INT, metric INT, value REAL, PRIMARY KEY(measured, metric)) WITHOUT ROWID;
+CREATE TABLE wg_remarks(measured INT, text TEXT, PRIMARY KEY(measured, text)) WITHOUT ROWID;
+CREATE TABLE wg_code(id INTEGER PRIMARY KEY, kernel INT, function TEXT, offset INT, file TEXT, line INT, sass TEXT);
+CREATE INDEX wg_code_by_kernel ON wg_code(kernel);
+CREATE TABLE wg_samples(code INT, reason TEXT, samples INT, PRIMARY KEY(code, reason)) WITHOUT ROWID;
+CREATE TABLE wg_sources(path TEXT PRIMARY KEY, text TEXT);
+CREATE VIEW metrics AS
+    SELECT n.full AS name, m.name AS metric, r.value, m.unit, l.event, l.id AS measurement, l.launches
+    FROM wg_measured l JOIN wg_names n ON n.id = l.kernel JOIN wg_readings r ON r.measured = l.id
+         JOIN wg_metric_names m ON m.id = r.metric;
+CREATE VIEW pc_samples AS
+    SELECT n.full AS name, c.function, c.offset, nullif(c.file, '') AS file, nullif(c.line, 0) AS line,
+           nullif(c.sass, '') AS sass, s.reason, s.samples
+    FROM wg_code c JOIN wg_names n ON n.id = c.kernel JOIN wg_samples s ON s.code = c.id;
 )";
 
 // CROSS JOIN keeps the events as the outer loop: one scan, with lookups by primary key.
@@ -106,12 +127,23 @@ std::string eventViews() {
 } // namespace
 
 void createSchema(const Database& database) {
-    database.execute(
-        fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {};", kApplicationId, kFormatVersion));
+    database.execute(fmt::format("PRAGMA application_id = {}", kApplicationId));
     database.execute(fmt::format(fmt::runtime(kTables), fmt::arg("device", columnList<Device>()),
                                  fmt::arg("launch", columnList<Launch>()),
                                  fmt::arg("transfer", columnList<Transfer>())));
     database.execute(eventViews());
+    upgradeSchema(database);
+}
+
+void upgradeSchema(const Database& database) {
+    if (!hasMeasurementTables(database)) {
+        database.execute(fmt::format(fmt::runtime(kMeasurementTables), fmt::arg("launch", columnList<Launch>())));
+        database.execute(fmt::format("PRAGMA user_version = {}", kFormatVersion));
+    }
+}
+
+bool hasMeasurementTables(const Database& database) {
+    return database.scalar("PRAGMA user_version") >= 2;
 }
 
 std::string placeholders(std::size_t count) {

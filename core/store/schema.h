@@ -8,10 +8,14 @@ namespace wg {
 /// "WGDB".
 inline constexpr std::uint32_t kApplicationId = 0x57474442;
 /// Raise it, and migrate, whenever the tables of schema.cpp change. The index has its own version.
-inline constexpr std::uint32_t kFormatVersion = 1;
+inline constexpr std::uint32_t kFormatVersion = 2;
 
 /// Creates the tables of recorded facts and the documented views in an empty database.
 void createSchema(const Database& database);
+
+/// Format 2 only adds tables, so a session of format 1 is read as it is, and upgraded when they are needed.
+void upgradeSchema(const Database& database);
+bool hasMeasurementTables(const Database& database);
 
 /// "grid_x, grid_y, ...".
 template <typename T>

@@ -1,11 +1,11 @@
 // PyTorch's and other Chrome traces, whole and damaged.
 #include "core/export/text_file.h"
+#include "core/model/text.h"
 #include "tests/support/harness.h"
 #include "tests/support/sample_traces.h"
 
 #include <nlohmann/json.hpp>
 
-#include <regex>
 
 namespace wg::test {
 namespace {
@@ -21,10 +21,6 @@ std::string rowsOf(const std::string& trace, const std::string& sql) {
 
 std::string kernelsOf(const std::string& trace) {
     return rowsOf(trace, "SELECT name, duration_ns FROM kernels ORDER BY start_ns");
-}
-
-std::string replaced(const std::string& text, const std::string& from, const std::string& to) {
-    return std::regex_replace(text, std::regex(from), to);
 }
 
 TEST(PyTorch, TimesAreExactAndNamesGiveDirections) {

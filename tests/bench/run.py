@@ -164,8 +164,13 @@ def bench_nvvp(folder: Path) -> None:
     print("measuring nvvp", file=sys.stderr)
     source = folder / "for-nvvp.nvprof"
     run(sys.executable, NVVP_TOOLS / "make_nvprof.py", source, 10 * MILLION)
-    os.sync()
-    first, again = show_window(source), median_of(5, lambda: show_window(source))
+
+    def open_uncached() -> Run:
+        shutil.rmtree(os.environ["XDG_CACHE_HOME"], ignore_errors=True)
+        os.sync()
+        return show_window(source)
+
+    first, again = median_of(3, open_uncached), median_of(5, lambda: show_window(source))
     nvvp = json.loads(run("bash", NVVP_TOOLS / "time_nvvp.sh", source).output)
     if "loaded_s" not in nvvp:
         sys.exit(f"nvvp did not load the trace: {nvvp}")

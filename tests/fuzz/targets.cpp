@@ -10,6 +10,7 @@
 #include "core/launch/name_pattern.h"
 #include "core/model/kernel_names.h"
 #include "core/model/text.h"
+#include "core/report/metrics_report.h"
 #include "core/report/nvprof/nvprof_report.h"
 #include "core/report/summary_report.h"
 #include "core/session/event_filter.h"
@@ -38,6 +39,8 @@ void browse(const fs::path& path) {
     writeSummary(out, reader.session(), ReportFormat::Table, 0);
     writeChromeTrace(out, reader, {}, ignoreProgress);
     nvprof::writeReport(out, reader, {});
+    nvprof::writeMetricTable(out, reader, {}, {});
+    writeMetrics(out, reader, listKernels(reader.session()), ReportFormat::Table);
     withSpread(reader, summariseRange(reader, {index.wallNs / 3, index.wallNs / 2 + 1}));
     for (std::size_t row = 0; row < std::min(index.rows.size(), kMostVisited); ++row) {
         for (const int level : {0, 8, kTopLevel}) {
@@ -164,6 +167,11 @@ void runSession(const std::string& bytes) {
     bytes.size() % 2 == 0 ? browse("input") : importAndBrowse("input");
 }
 
+Seeds prepareCsv() {
+    return {ncuDetails(),
+            "ID;Kernel Name;Grid Size;gpu__time_duration.sum;gld_efficiency\n;;;ms;%\n0;k;(4, 1, 1);1.234,5;12,5\n"};
+}
+
 Seeds prepareText() {
     return {kernelEvent(R"(C:\a "b" \u00e9)", "1.700,5", "1e-3", R"("x": [nan, {"y": "\ud83d\ude00\n"}], )"),
             "_Z5saxpyifPfS_\n_Z5saxpyidPdS_", "out.%p.%h.%q{PATH}%%",
@@ -202,6 +210,7 @@ constexpr auto kTargets = std::to_array<FuzzTarget>({
     {"json", prepareJson, runFile},
     {"spool", prepareSpool, runSpool},
     {"xml", prepareXml, runFile},
+    {"csv", prepareCsv, runFile},
     {"databases", prepareDatabases, runDatabase},
     {"session", prepareSession, runSession},
     {"text", prepareText, runText},

@@ -1,5 +1,7 @@
 // The checks that need hardware. They skip without a GPU, except in the kit, where that is a failure.
 #include "core/launch/installation.h"
+#include "core/launch/tools.h"
+#include "core/model/text.h"
 #include "resources/examples/pipeline_shape.h"
 #include "tests/support/harness.h"
 
@@ -13,6 +15,17 @@ protected:
             ASSERT_EQ(m_keptIn, nullptr) << probe.out << probe.err;
             GTEST_SKIP() << probe.out;
         }
+    }
+
+    /// Whether the driver let the counters be read.
+    bool measure(const std::string& name, const std::string& option) {
+        m_session = fs::path(m_keptIn != nullptr ? m_keptIn : ".") / (name + ".wgdb");
+        const Outcome outcome = warpglass({"record", "--force", "--timeout", "90", "-o", m_session, option, "--",
+                                           testPart("gpu-workloads"), "gather"});
+        EXPECT_EQ(outcome.status, 0) << outcome.err;
+        EXPECT_EQ(rows("SELECT count(*) FROM kernels"), "1");
+        EXPECT_THAT(warningsOf(m_session), testing::AnyOf("", "metrics_refused")) << outcome.err;
+        return warningsOf(m_session) != "metrics_refused";
     }
 
     /// Returns what the program printed.
@@ -78,6 +91,41 @@ TEST_F(Gpu, EachNodeOfAGraphIsRecordedAtEachReplay) {
 TEST_F(Gpu, OnlyTheProfiledWindowIsKept) {
     record("window", {"--profile-from-start", "off", "--", testPart("gpu-workloads"), "window"});
     EXPECT_EQ(rows("SELECT grid_x FROM kernels"), "2");
+}
+
+TEST_F(Gpu, TenMetricsAgreeWithNsightCompute) {
+    const std::string metrics =
+        "gpu__time_duration.sum,smsp__inst_executed.sum,sm__warps_active.avg.pct_of_peak_sustained_active,dram__bytes."
+        "sum,"
+        "l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum,l1tex__t_requests_pipe_lsu_mem_global_op_ld.sum,"
+        "l1tex__t_sectors_pipe_lsu_mem_global_op_st.sum,lts__t_sectors_srcunit_tex_op_read.sum,"
+        "smsp__sass_thread_inst_executed_op_fadd_pred_on.sum,smsp__sass_average_data_bytes_per_sector_mem_global_op_ld."
+        "pct";
+    if (!measure("counters", "--metrics=" + metrics)) {
+        GTEST_SKIP() << "the driver refuses the counters";
+    }
+    EXPECT_EQ(rows("SELECT value FROM metrics WHERE metric LIKE '%fadd%' AND event IS NOT NULL"),
+              std::to_string(16 << 22));
+    const fs::path ncu = findCudaTool("ncu");
+    if (ncu.empty()) {
+        GTEST_SKIP() << "ncu is not on PATH";
+    }
+    writeFile("ncu.csv", runProgram({ncu, "--clock-control", "none", "--csv", "--print-units", "base", "--metrics",
+                                     metrics, testPart("gpu-workloads"), "gather"})
+                             .out);
+    for (const std::string& metric : split(metrics, ',')) {
+        const std::string sql = fmt::format("SELECT value FROM metrics WHERE metric = '{}'", metric);
+        const double theirs = std::stod(query("ncu.csv", sql));
+        EXPECT_NEAR(std::stod(rows(sql)), theirs, theirs * 0.05) << metric;
+    }
+}
+
+TEST_F(Gpu, SamplingFindsThePlantedHotLine) {
+    if (!measure("samples", "--pc-sampling")) {
+        GTEST_SKIP() << "the driver refuses the counters";
+    }
+    EXPECT_EQ(rows("SELECT line, reason FROM pc_samples GROUP BY 1, 2 ORDER BY sum(samples) DESC LIMIT 1"),
+              "24|long_scoreboard");
 }
 
 TEST_F(Gpu, AnUnmodifiedPyTorchScriptIsRecorded) {

@@ -1,4 +1,4 @@
-// Tiny programs whose outcome is known. Usage: gpu-workloads timed|abandon|graph|window
+// Tiny programs whose outcome is known. Usage: gpu-workloads timed|abandon|graph|window|gather
 #include "resources/examples/cuda_check.h"
 
 #include <cuda_profiler_api.h>
@@ -13,6 +13,28 @@ constexpr long long kLongCycles = 100'000'000;
 __global__ void spin(long long cycles) {
     for (const long long start = clock64(); clock64() - start < cycles;) {
     }
+}
+
+/// Strided loads, whose counters are the same in every run. gpu_test.cpp has the number of the hot line.
+__global__ void gather(const float* in, float* out, int count) {
+    const int i = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
+    float sum = 0;
+#pragma unroll 1
+    for (int step = 0; step < 16; ++step) {
+        sum += in[(i * 8LL + step * 4'099'991LL) & (count - 1)]; // the hot line
+    }
+    out[i] = sum;
+}
+
+void runGather() {
+    constexpr int kFloats = 1 << 27;
+    constexpr int kThreads = 1 << 22;
+    float* in = nullptr;
+    float* out = nullptr;
+    check(cudaMalloc(&in, kFloats * sizeof(float)));
+    check(cudaMalloc(&out, kThreads * sizeof(float)));
+    gather<<<kThreads / 256, 256>>>(in, out, kFloats);
+    check(cudaGetLastError());
 }
 
 void launch(int blocks, long long cycles, cudaStream_t stream = nullptr) {
@@ -72,6 +94,8 @@ int main(int argc, char** argv) {
         }
     } else if (mode == "timed" || mode == "graph" || mode == "window") {
         (mode == "timed" ? timed : mode == "graph" ? graph : window)();
+    } else if (mode == "gather") {
+        runGather();
     } else {
         return 2;
     }

@@ -1,5 +1,6 @@
 #include "tests/support/harness.h"
 
+#include "core/formats/open.h"
 #include "core/launch/child_process.h"
 #include "core/session/query.h"
 
@@ -124,7 +125,7 @@ std::string query(const fs::path& session, const std::string& sql) {
 }
 
 std::string warningsOf(const fs::path& session) {
-    return query(session, "SELECT code FROM diagnostics WHERE severity = 'warning' ORDER BY code");
+    return query(openSession(session, ignoreProgress)->storePath, "SELECT code FROM diagnostics WHERE severity = 'warning' ORDER BY code");
 }
 
 std::string errorOf(const std::function<void()>& action) try {

@@ -4,6 +4,9 @@
 
 #include <fmt/core.h>
 
+#include <array>
+#include <tuple>
+
 namespace wg::test {
 
 void writeNsysFile(const std::filesystem::path& path, const std::string& sql) {
@@ -76,6 +79,31 @@ std::string kernelEvent(const std::string& name, const std::string& ts, const st
     return fmt::format(R"({{"ph": "X", "cat": "kernel", "name": "{}", "pid": 0, "tid": 7, "ts": {}, "dur": {},)"
                        "\n \"args\": {{{}\"device\": 0, \"stream\": 7}}}},\n",
                        name, ts, dur, moreArgs);
+}
+
+std::string ncuDetails() {
+    std::string text =
+        R"("ID","Process ID","Kernel Name","Block Size","Grid Size","CC","Section Name","Metric Name","Metric Unit",)"
+        R"("Metric Value","Rule Name","Rule Type","Rule Description")"
+        "\n";
+    for (const auto& [id, blocks, duration] : {std::tuple(0, 64, "300.00"), {1, 128, "373.40"}}) {
+        const std::string launch = fmt::format(
+            R"x("{}","42","saxpy(int, float, float *, float *)","(256, 1, 1)","({}, 1, 1)","8.6","Section",)x", id,
+            blocks);
+        for (const auto& [metric, unit, value] : {std::array{"Duration", "usecond", duration},
+                                                  {"Elapsed Cycles", "cycle", "505,649"},
+                                                  {"Memory Throughput", "%", "91.50"},
+                                                  {"Memory Throughput", "Gbyte/second", "232.65"},
+                                                  {"Compute (SM) Throughput", "%", "20.00"},
+                                                  {"Registers Per Thread", "register/thread", "10"},
+                                                  {"Function Cache Configuration", "", "CachePreferNone"},
+                                                  {"flop_count_sp.sum", "", "n/a"}}) {
+            text += fmt::format("{}\"{}\",\"{}\",\"{}\",\n", launch, metric, unit, value);
+        }
+        text += launch + R"("","","","Access","OPT","<b>Coalesce</b> the loads.")"
+                         "\n";
+    }
+    return text;
 }
 
 } // namespace wg::test

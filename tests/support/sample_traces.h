@@ -17,4 +17,7 @@ std::string pyTorchTrace(const std::string& moreEvents = {}, const std::string& 
 std::string kernelEvent(const std::string& name, const std::string& ts = "1700000000000500",
                         const std::string& dur = "10", const std::string& moreArgs = {});
 
+/// Nsight Compute's details page for the two launches of `writeNvprofFile`.
+std::string ncuDetails();
+
 } // namespace wg::test

@@ -8,6 +8,8 @@
 
 #include <csignal>
 #include <cstdlib>
+#include <filesystem>
+#include <fstream>
 #include <map>
 #include <string_view>
 
@@ -58,9 +60,66 @@ CUpti_ActivityKernel9 saxpy(std::uint32_t stream = kDefaultStream) {
     return kernel;
 }
 
-void launch() {
+CUcontext context() {
+    return reinterpret_cast<CUcontext>(&standIn);
+}
+
+void callWithCallbacks(
+    CUpti_CallbackDomain domain, CUpti_CallbackId id, CUpti_CallbackData data = {}, CUresult result = CUDA_SUCCESS,
+    void (*during)() = [] {}) {
+    data.correlationId = data.symbolName == nullptr ? ++correlation : correlation;
+    data.context = context();
+    data.functionReturnValue = &result;
+    data.callbackSite = CUPTI_API_ENTER;
+    STAND_IN(standInCallback)(domain, id, &data);
+    during();
+    data.callbackSite = CUPTI_API_EXIT;
+    STAND_IN(standInCallback)(domain, id, &data);
+}
+
+enum class Fate : std::uint8_t { Runs, Fails, IsCaptured };
+
+void launchAs(const char* name, int blocks, Fate fate) {
     call(CUPTI_ACTIVITY_KIND_RUNTIME, CUPTI_RUNTIME_TRACE_CBID_cudaLaunchKernel_v7000);
-    emit(saxpy());
+    const cuLaunchKernel_params shape{nullptr, static_cast<unsigned>(blocks), 2, 1, 256, 1, 1};
+    callWithCallbacks(
+        CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel,
+        {.functionParams = &shape, .symbolName = name}, fate == Fate::Fails ? CUDA_ERROR_INVALID_VALUE : CUDA_SUCCESS,
+        fate == Fate::Runs ? STAND_IN(standInKernelRan) : +[] {});
+    if (CUpti_ActivityKernel9 kernel = saxpy(); fate == Fate::Runs) {
+        kernel.name = name;
+        kernel.gridX = blocks;
+        emit(kernel);
+    }
+}
+
+void launch() {
+    launchAs(saxpy().name, 64, Fate::Runs);
+}
+
+bool isMeasured() {
+    return std::getenv("WARPGLASS_MEASURE_PLAN") != nullptr;
+}
+
+void captureLaunch() {
+    callWithCallbacks(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuStreamBeginCapture_v2);
+    launchAs(saxpy().name, 64, Fate::IsCaptured);
+    callWithCallbacks(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuStreamEndCapture);
+}
+
+void loadModule() {
+    std::ifstream file(std::filesystem::read_symlink("/proc/self/exe").replace_filename("saxpy.cubin"));
+    static const std::string cubin(std::istreambuf_iterator<char>(file), {});
+    CUpti_ModuleResourceData module{1, cubin.size(), cubin.data()};
+    const CUpti_ResourceData resource{context(), {}, &module};
+    STAND_IN(standInModule)(cubin.data(), cubin.size());
+    STAND_IN(standInCallback)(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_MODULE_LOADED, &resource);
+}
+
+void destroyContext() {
+    const CUpti_ResourceData resource{context()};
+    STAND_IN(standInCallback)(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING, &resource);
+    STAND_IN(standInContextDestroyed)();
 }
 
 void launchGraph() {
@@ -110,15 +169,6 @@ void synchronise() {
     emit(overhead);
 }
 
-void callWithCallbacks(CUpti_CallbackDomain domain, CUpti_CallbackId id) {
-    CUpti_CallbackData data{};
-    data.correlationId = ++correlation;
-    for (const CUpti_ApiCallbackSite site : {CUPTI_API_ENTER, CUPTI_API_EXIT}) {
-        data.callbackSite = site;
-        STAND_IN(standInCallback)(domain, id, &data);
-    }
-}
-
 /// What the driver does in cuInit.
 void initialise() {
     void* collector = dlopen(std::getenv("CUDA_INJECTION64_PATH"), RTLD_NOW);
@@ -140,6 +190,14 @@ void initialise() {
 
 const std::map<std::string_view, void (*)()> kSteps{
     {"kernel", launch},
+    {"other", [] { launchAs("_Z5otherv", 64, Fate::Runs); }},
+    {"nccl", [] { launchAs("ncclDevKernel_AllReduce", 64, Fate::Runs); }},
+    {"failed", [] { launchAs(saxpy().name, 64, Fate::Fails); }},
+    {"captured", captureLaunch},
+    {"kernel-if-measured", [] { isMeasured() ? launch() : void(); }},
+    {"wider-if-measured", [] { launchAs(saxpy().name, isMeasured() ? 65 : 64, Fate::Runs); }},
+    {"module", loadModule},
+    {"destroy", destroyContext},
     {"graph", launchGraph},
     {"transfers", transfer},
     {"sync", synchronise},

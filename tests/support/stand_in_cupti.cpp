@@ -2,18 +2,14 @@
 // left to the real library, named by STAND_IN_REAL_CUPTI. STAND_IN_FAULT can be "rival" or "old-driver".
 #include "tests/support/stand_in_cupti.h"
 
-#include <dlfcn.h>
+#include "tests/support/stand_in_parts.h"
 
-#include <cstdio>
-#include <cstdlib>
 #include <cstring>
 #include <mutex>
 #include <set>
 #include <string_view>
 #include <utility>
 #include <vector>
-
-#define REAL(name) reinterpret_cast<decltype(&::name)>(dlsym(realCupti(), #name))
 
 namespace {
 
@@ -38,24 +34,6 @@ struct State {
 State& state() {
     static auto* const instance = new State;
     return *instance;
-}
-
-void require(bool holds, const char* rule) {
-    if (!holds) {
-        std::fprintf(stderr, "stand-in CUPTI: %s\n", rule);
-        std::abort();
-    }
-}
-
-void* realCupti() {
-    static void* const library = dlopen(std::getenv("STAND_IN_REAL_CUPTI"), RTLD_NOW | RTLD_LOCAL);
-    require(library != nullptr, "the real library must load");
-    return library;
-}
-
-bool hasFault(std::string_view fault) {
-    const char* chosen = std::getenv("STAND_IN_FAULT");
-    return chosen != nullptr && chosen == fault;
 }
 
 /// The real library sets the stride: it is the shortest buffer in which that finds a whole record.

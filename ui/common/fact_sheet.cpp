@@ -40,6 +40,14 @@ void FactSheet::addParagraph(const QString& text) {
     m_rows += QString("<tr><td colspan=2>%1</td></tr>").arg(text.toHtmlEscaped());
 }
 
+void FactSheet::addCallout(const QString& lead, const QString& text, const QString& faintText, const QColor& colour) {
+    m_rows += QString("<tr><td colspan=2><table width='100%' cellspacing=0><tr><td width=3 bgcolor='%1'></td>"
+                      "<td style='padding:1px 0 1px 7px'><b>%2.</b> %3 <span "
+                      "style='color:%4'>%5</span></td></tr></table></td></tr>")
+                  .arg(colour.name(), lead.toHtmlEscaped(), text.toHtmlEscaped(), Theme::colours().faintText.name(),
+                       faintText.toHtmlEscaped());
+}
+
 void FactSheet::addFact(const QString& label, const QString& value, std::function<void()> action) {
     if (value.isEmpty()) {
         return;
@@ -58,7 +66,8 @@ void FactSheet::finish() {
     setHtml("<table width='100%' cellspacing=0 cellpadding=2>" + m_rows + "</table>");
 }
 
-void FactSheet::fitToContent() {
+void FactSheet::fitToContent(int marginPx) {
+    document()->setDocumentMargin(marginPx);
     setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     connect(document()->documentLayout(), &QAbstractTextDocumentLayout::documentSizeChanged, this,
             [this](const QSizeF& size) { setFixedHeight(qCeil(size.height())); });

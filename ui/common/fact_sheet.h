@@ -17,12 +17,14 @@ public:
     void addTitle(const QString& title, const QString& subtitle, std::optional<QRgb> swatch = {});
     void addSection(const QString& heading);
     void addParagraph(const QString& text);
+    /// A statement that stands out, beside a bar of this colour.
+    void addCallout(const QString& lead, const QString& text, const QString& faintText, const QColor& colour);
     /// An empty value is left out. With an action, the value is a link.
     void addFact(const QString& label, const QString& value, std::function<void()> action = {});
     void finish();
 
     /// Takes the height of its content instead of scrolling.
-    void fitToContent();
+    void fitToContent(int marginPx);
 
 private:
     QString m_rows;

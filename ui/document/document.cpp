@@ -22,7 +22,9 @@ ReaderQueue Document::makeReader() {
 }
 
 void Document::selectEvent(EventId id, Reveal reveal) {
-    selectFound([id](SessionReader&) { return id; }, reveal);
+    if (m_session->hasTimeline()) {
+        selectFound([id](SessionReader&) { return id; }, reveal);
+    }
 }
 
 void Document::selectFound(Finder find, Reveal reveal) {
@@ -70,6 +72,13 @@ void Document::whenSaved(const std::function<void()>& then) {
     } else {
         then();
     }
+}
+
+void Document::askToCollect(MetricRequest request) {
+    if (m_selection && m_selection->event.name == request.onlyKernel) {
+        request.fromLaunch = m_selection->event.id;
+    }
+    Q_EMIT collectionRequested(request);
 }
 
 void Document::editBookmarks(const std::optional<Bookmark>& removed, const std::optional<Bookmark>& added) {

@@ -2,6 +2,7 @@
 
 #include "core/analysis/event_details.h"
 #include "core/analysis/range_summary.h"
+#include "core/measure/metric_request.h"
 #include "ui/document/reader_queue.h"
 
 namespace wg::ui {
@@ -55,6 +56,11 @@ public:
     /// From now on, bookmarks go to this copy.
     void adoptCopy(const std::filesystem::path& copy) { m_ownFile = copy; }
 
+    /// Empty if there is none yet.
+    [[nodiscard]] const std::filesystem::path& ownFile() const { return m_ownFile; }
+    /// Offers to measure `request.onlyKernel`, starting from its selected launch if there is one.
+    void askToCollect(MetricRequest request);
+
     /// Runs `then` once the session has a file of the user's own, asking for one first if need be.
     void whenSaved(const std::function<void()>& then);
     /// Call it from `whenSaved`.
@@ -70,6 +76,9 @@ Q_SIGNALS:
     void rangeSummaryChanged();
     void followedRangeChanged();
     void bookmarksChanged();
+    void collectionRequested(const wg::MetricRequest& request);
+    void measurementsChanged();
+    void sourceRequested(const QString& file, std::int64_t line);
     void saveNeeded(const std::function<void()>& then);
     void failed(const QString& message);
 
@@ -86,7 +95,7 @@ private:
     std::optional<RangeSummary> m_rangeSummary;
     bool m_followsRange = true;
     std::vector<Bookmark> m_bookmarks;
-    /// Where bookmarks go; empty for an import, the demo or a read-only file.
+    /// Where bookmarks and metrics go; empty for an import, the demo or a read-only file.
     std::filesystem::path m_ownFile;
     ReaderQueue m_reader;
     ReaderQueue m_rangeReader;

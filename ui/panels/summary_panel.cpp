@@ -3,6 +3,7 @@
 #include "core/report/summary_report.h"
 #include "ui/common/theme.h"
 #include "ui/document/file_writing.h"
+#include "ui/kernel/collect_action.h"
 #include "ui/panels/range_switch.h"
 
 #include <QActionGroup>
@@ -40,6 +41,7 @@ SummaryPanel::SummaryPanel(Document& document)
     m_table->setAccessibleName(tr("Summary"));
     m_table->setModel(&m_model);
     setUpTable(*m_table);
+    m_table->addAction(collectAction(document, this));
     setUpColumns();
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});

@@ -5,11 +5,13 @@
 #include "ui/common/theme.h"
 #include "ui/common/widgets.h"
 #include "ui/dialogs/key_sheet.h"
+#include "ui/dialogs/metric_picker.h"
 #include "ui/dialogs/new_session_dialog.h"
 #include "ui/shell/recent_files.h"
 #include "ui/shell/start_page.h"
 
 #include <QActionGroup>
+#include <QBoxLayout>
 #include <QCloseEvent>
 #include <QEventLoop>
 #include <QFileDialog>
@@ -128,6 +130,14 @@ void MainWindow::addHelpMenu() {
                         sheet->open();
                     })
         ->setShortcuts({Qt::Key_Question, Qt::Key_F1});
+    m_helpMenu->addAction(tr("&Metrics"), this, [this] {
+        auto* dialog = new QDialog(this);
+        dialog->setAttribute(Qt::WA_DeleteOnClose);
+        dialog->setWindowTitle(tr("Metrics"));
+        (new QVBoxLayout(dialog))->addWidget(new MetricPicker(MetricPicker::Purpose::Browse));
+        dialog->resize(size() * 0.7);
+        dialog->show();
+    });
     m_helpMenu->addAction(tr("&About Warpglass"), this, [this] {
         QMessageBox::about(
             this, tr("About Warpglass"),
@@ -174,9 +184,11 @@ void MainWindow::refresh() {
         }
         connect(document, &Document::rangeChanged, this, &MainWindow::refreshRangeExport, Qt::UniqueConnection);
         const IndexTop& index = document->session().index;
-        m_totals->setText(tr("Events: %1 · Wall time: %2 · GPU busy: %3")
-                              .arg(countText(index.events), durationText(index.wallNs),
-                                   shareText(shareOf(index.gpuBusyNs, index.wallNs))));
+        m_totals->setText(!document->session().hasTimeline()
+                              ? tr("Counters, with no timeline")
+                              : tr("Events: %1 · Wall time: %2 · GPU busy: %3")
+                                    .arg(countText(index.events), durationText(index.wallNs),
+                                         shareText(shareOf(index.gpuBusyNs, index.wallNs))));
     }
     menuBar()->addMenu(m_helpMenu);
 }
@@ -196,6 +208,10 @@ void MainWindow::addTab(SessionTab* tab) {
     });
     connect(tab, &SessionTab::closeRequested, this, [this, tab] { closeTab(tab); });
     connect(tab, &SessionTab::runAgainRequested, this, &MainWindow::runAgain);
+    connect(tab, &SessionTab::reopenRequested, this, [this, tab] {
+        closeTab(tab);
+        open(qs(tab->file()));
+    });
     m_tabs->setCurrentIndex(m_tabs->addTab(tab, {}));
     tab->setFocus();
 }
@@ -268,7 +284,7 @@ void MainWindow::askToOpen() {
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setFileMode(QFileDialog::ExistingFiles);
     dialog->setNameFilters(
-        {tr("Recordings (*.wgdb *.nvvp *.nvprof *.prof *.sqlite *.db *.nsys-rep *.qdrep *.json *.gz)"),
+        {tr("Recordings (*.wgdb *.nvvp *.nvprof *.prof *.sqlite *.db *.nsys-rep *.qdrep *.ncu-rep *.csv *.json *.gz)"),
          tr("All files (*)")});
     connect(dialog, &QFileDialog::filesSelected, this, &MainWindow::openTogether);
     dialog->open();

@@ -4,11 +4,14 @@
 #include "core/formats/open.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
+#include "ui/dialogs/collect_dialog.h"
 #include "ui/document/file_writing.h"
 #include "ui/panels/console_view.h"
 
 #include <QDir>
 #include <QElapsedTimer>
+#include <QMessageBox>
+#include <QPushButton>
 #include <QStandardPaths>
 
 namespace wg::ui {
@@ -105,6 +108,7 @@ void SessionTab::open(const SessionPtr& session) {
     m_workspace->resize(size());
     connect(m_document.get(), &Document::saveNeeded, this, &SessionTab::saveAs);
     connect(m_document.get(), &Document::bookmarksChanged, this, [this] { standFor(m_file); });
+    connect(m_document.get(), &Document::collectionRequested, this, &SessionTab::askToCollect);
     setCurrentIndex(addWidget(m_workspace.get()));
     setFocusProxy(m_workspace.get());
     std::exchange(m_waiting, nullptr)->deleteLater();
@@ -114,8 +118,44 @@ void SessionTab::open(const SessionPtr& session) {
     Q_EMIT changed();
 }
 
+void SessionTab::askToCollect(const MetricRequest& request) {
+    const SessionInfo& info = m_document->catalog().info;
+    if (!info.run || info.simulated) {
+        explainCollecting();
+        return;
+    }
+    m_document->whenSaved([this, request, run = *info.run] {
+        auto* dialog = new CollectDialog(m_document->ownFile(), run,
+                                         oneLine(m_document->catalog().name(*request.onlyKernel).brief), request, this);
+        dialog->setAttribute(Qt::WA_DeleteOnClose);
+        connect(dialog, &CollectDialog::collected, this, [this, dialog] {
+            if (m_document->ownFile() == m_document->session().storePath) {
+                standFor(m_file);
+                Q_EMIT m_document->measurementsChanged();
+            } else {
+                // The document still reads the file that this one was copied from.
+                connect(dialog, &QDialog::finished, this, &SessionTab::reopenRequested);
+            }
+        });
+        dialog->open();
+    });
+}
+
+void SessionTab::explainCollecting() {
+    auto* box =
+        new QMessageBox(QMessageBox::Information, tr("Collect Metrics"),
+                        tr("Counters come from running the program again, and this file does not say how to run it."),
+                        QMessageBox::Cancel, this);
+    box->setInformativeText(tr("Record the program here and collect from that session. Or open this file together with "
+                               "an Nsight Compute report or an nvprof metric run of the same program."));
+    box->setAttribute(Qt::WA_DeleteOnClose);
+    connect(box->addButton(tr("New Session…"), QMessageBox::AcceptRole), &QPushButton::clicked, this,
+            &SessionTab::runAgainRequested, Qt::QueuedConnection);
+    box->open();
+}
+
 void SessionTab::saveAs(const std::function<void()>& then) {
-    const QString title = then ? tr("Save the Session, to Keep Bookmarks in It") : tr("Save As");
+    const QString title = then ? tr("Save the Session, to Add to It") : tr("Save As");
     askWhereToWrite(*this, title, {tr("Warpglass session (*.wgdb)")}, qs(m_file.stem()),
                     [this, then](const std::filesystem::path& output) { save(output, then); });
 }

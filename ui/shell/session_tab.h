@@ -47,11 +47,15 @@ Q_SIGNALS:
     void changed();
     void closeRequested();
     void runAgainRequested();
+    /// Its file now holds more than it can show.
+    void reopenRequested();
 
 private:
     void beginWaiting(const QString& heading);
     void standFor(const std::filesystem::path& file);
     void open(const SessionPtr& session);
+    void askToCollect(const MetricRequest& request);
+    void explainCollecting();
     void save(const std::filesystem::path& output, const std::function<void()>& then);
 
     std::filesystem::path m_file;

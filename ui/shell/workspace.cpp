@@ -1,22 +1,26 @@
 #include "ui/shell/workspace.h"
 
+#include "ui/common/theme.h"
+#include "ui/kernel/kernel_panel.h"
 #include "ui/panels/events_panel.h"
-#include "ui/panels/kernel_panel.h"
 #include "ui/panels/notice_bar.h"
 #include "ui/panels/properties_panel.h"
 #include "ui/panels/query_panel.h"
 #include "ui/panels/summary_panel.h"
+#include "ui/source/samples_panel.h"
 #include "ui/timeline/timeline_panel.h"
 
 #include <QBoxLayout>
 #include <QDockWidget>
 #include <QSettings>
 #include <QShowEvent>
+#include <QToolBar>
 
 namespace wg::ui {
 namespace {
 
-const QString kLayoutKey = "panels";
+/// The number goes up when a panel is added, which an older layout would leave on its own.
+const QString kLayoutKey = "panels-2";
 
 void bringForward(QDockWidget& panel) {
     panel.show();
@@ -33,34 +37,81 @@ Workspace::Workspace(Document& document, QWidget* console) : m_panelsMenu(new QM
     setDockOptions(AllowNestedDocks | AllowTabbedDocks);
 
     auto* notices = new NoticeBar(document.catalog());
-    auto* timeline = new TimelinePanel(document);
+    connect(&document, &Document::failed, notices, &NoticeBar::add);
     setCentralWidget(new QWidget);
     auto* layout = new QVBoxLayout(centralWidget());
     layout->setContentsMargins({});
     layout->setSpacing(0);
     layout->addWidget(notices);
-    layout->addWidget(timeline, 1);
+    auto* summary = new SummaryPanel(document);
+    auto* kernel = new KernelPanel(document);
+    if (document.session().hasTimeline()) {
+        addTimelinePanels(document, *layout, *summary, *kernel, console);
+    } else {
+        layout->addWidget(kernel, 1);
+        setFocusProxy(kernel);
+        addAction(m_panelsMenu->addAction(tr("Kernel"), Qt::CTRL | Qt::Key_1, kernel, qOverload<>(&QWidget::setFocus)));
+        m_lowerPanels << addPanel(tr("Summary"), "summary", summary)
+                      << addPanel(tr("SQL"), "sql", new QueryPanel(document));
+        delete console;
+    }
+    m_menus.push_back(m_panelsMenu);
+    m_panelsMenu->addAction(tr("Reset Layout"), this, [this] {
+        if (m_widen != nullptr) {
+            m_widen->setChecked(false);
+        }
+        resetLayout();
+    });
+}
+
+void Workspace::addTimelinePanels(Document& document, QBoxLayout& centre, SummaryPanel& summary, KernelPanel& kernel,
+                                  QWidget* console) {
+    auto* timeline = new TimelinePanel(document);
+    centre.addWidget(timeline, 1);
     setFocusProxy(timeline);
     m_menus = timeline->menus();
-    m_menus.push_back(m_panelsMenu);
     addAction(m_panelsMenu->addAction(tr("Timeline"), Qt::CTRL | Qt::Key_1, timeline, qOverload<>(&QWidget::setFocus)));
 
-    auto* summary = new SummaryPanel(document);
     auto* events = new EventsPanel(document);
-    m_lowerPanels << addPanel(tr("Summary"), "summary", summary);
+    auto* samples = new SamplesPanel(document);
+    m_lowerPanels << addPanel(tr("Summary"), "summary", &summary);
     QDockWidget* eventsPanel = addPanel(tr("Events"), "events", events);
     m_lowerPanels << eventsPanel << addPanel(tr("Console"), "console", console);
     m_properties = addPanel(tr("Properties"), "properties", new PropertiesPanel(document));
-    m_kernel = addPanel(tr("Kernel"), "kernel", new KernelPanel(document));
+    m_kernel = addPanel(tr("Kernel"), "kernel", &kernel);
     m_lowerPanels.insert(2, addPanel(tr("SQL"), "sql", new QueryPanel(document)));
+    QDockWidget* sourcePanel = addPanel(tr("Source"), "source", samples);
+    m_lowerPanels.insert(2, sourcePanel);
     m_panelsMenu->addSeparator();
-    m_panelsMenu->addAction(tr("Reset Layout"), this, &Workspace::resetLayout);
+    m_widen = m_panelsMenu->addAction(icon("fit"), tr("Widen the Kernel Panel"), Qt::CTRL | Qt::Key_K);
+    m_widen->setIconText(tr("Widen"));
+    m_widen->setCheckable(true);
+    addAction(m_widen);
+    kernel.toolBar().addAction(m_widen);
 
-    connect(&document, &Document::failed, notices, &NoticeBar::add);
-    connect(summary, &SummaryPanel::listingRequested, this, [events, eventsPanel](NameId name) {
+    connect(m_widen, &QAction::toggled, this, &Workspace::widenKernelPanel);
+    connect(&summary, &SummaryPanel::listingRequested, this, [events, eventsPanel](NameId name) {
         events->listName(name);
         bringForward(*eventsPanel);
     });
+    connect(&kernel, &KernelPanel::reportChanged, samples, &SamplesPanel::showKernel);
+    connect(&document, &Document::sourceRequested, this,
+            [this, samples, sourcePanel](const QString& file, std::int64_t line) {
+                m_widen->setChecked(false);
+                bringForward(*sourcePanel);
+                samples->goTo(file, line);
+            });
+}
+
+void Workspace::widenKernelPanel(bool isWide) {
+    if (isWide) {
+        m_narrowLayout = saveState();
+        m_properties->hide();
+        bringForward(*m_kernel);
+        resizeDocks({m_kernel}, {width() * 3 / 4}, Qt::Horizontal);
+    } else {
+        restoreState(std::exchange(m_narrowLayout, {}));
+    }
 }
 
 QDockWidget* Workspace::addPanel(const QString& title, const char* key, QWidget* content) {
@@ -97,6 +148,10 @@ void Workspace::resetLayout() {
         tabifyDockWidget(m_lowerPanels.front(), panel);
     }
     m_lowerPanels.front()->raise();
+    if (m_kernel == nullptr) {
+        resizeDocks({m_lowerPanels.front()}, {height() / 5}, Qt::Vertical);
+        return;
+    }
     for (QDockWidget* panel : {m_properties, m_kernel}) {
         addDockWidget(Qt::RightDockWidgetArea, panel);
         panel->show();
@@ -107,15 +162,21 @@ void Workspace::resetLayout() {
 }
 
 void Workspace::showEvent(QShowEvent* event) {
-    // Each time, so that all sessions share one layout.
-    if (!event->spontaneous() && !restoreState(QSettings().value(kLayoutKey).toByteArray()) && !m_isArranged) {
+    // Each time, so that all timelines share one layout.
+    const auto restoreShared = [this] {
+        return m_kernel != nullptr && m_narrowLayout.isEmpty() &&
+               restoreState(QSettings().value(kLayoutKey).toByteArray());
+    };
+    if (!event->spontaneous() && !restoreShared() && !m_isArranged) {
         resetLayout();
     }
     m_isArranged = true;
 }
 
 void Workspace::hideEvent(QHideEvent* /*event*/) {
-    QSettings().setValue(kLayoutKey, saveState());
+    if (m_kernel != nullptr) {
+        QSettings().setValue(kLayoutKey, m_narrowLayout.isEmpty() ? saveState() : m_narrowLayout);
+    }
 }
 
 } // namespace wg::ui

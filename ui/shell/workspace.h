@@ -4,9 +4,14 @@
 
 #include <QMainWindow>
 
+class QBoxLayout;
+
 namespace wg::ui {
 
-/// The timeline of one document, and the panels docked around it.
+class KernelPanel;
+class SummaryPanel;
+
+/// The timeline of one document, and the panels docked around it. With no timeline, the Kernel panel takes its place.
 class Workspace : public QMainWindow {
     Q_OBJECT
 
@@ -23,6 +28,9 @@ protected:
 
 private:
     QDockWidget* addPanel(const QString& title, const char* key, QWidget* content);
+    void addTimelinePanels(Document& document, QBoxLayout& centre, SummaryPanel& summary, KernelPanel& kernel,
+                           QWidget* console);
+    void widenKernelPanel(bool isWide);
     void resetLayout();
 
     std::vector<QMenu*> m_menus;
@@ -31,6 +39,9 @@ private:
     QDockWidget* m_kernel = nullptr;
     QList<QDockWidget*> m_lowerPanels;
     bool m_isArranged = false;
+    /// The layout to go back to, while the Kernel panel is widened.
+    QByteArray m_narrowLayout;
+    QAction* m_widen = nullptr;
 };
 
 } // namespace wg::ui

@@ -4,6 +4,7 @@
 #include "ui/common/theme.h"
 #include "ui/common/widgets.h"
 #include "ui/document/file_writing.h"
+#include "ui/kernel/collect_action.h"
 
 #include <QActionGroup>
 #include <QApplication>
@@ -88,6 +89,12 @@ void TimelineActions::addSelectionActions() {
     add(tr("Switch Tables between Range and Session"), {Qt::Key_T},
         [this] { m_document.setFollowsRange(!m_document.followsRange()); });
     add(tr("Clear Selection"), {Qt::Key_Escape}, [this] { clear(); });
+    m_groups.back()->addSeparator();
+    QAction* collect = collectAction(m_document, this);
+    collect->setShortcut(Qt::CTRL | Qt::Key_M);
+    m_groups.back()->addAction(collect);
+    m_view.addAction(collect);
+    m_menuActions = QList<QAction*>{collect, nullptr} + m_menuActions;
 }
 
 void TimelineActions::addRowActions() {

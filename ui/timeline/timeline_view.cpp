@@ -197,6 +197,12 @@ void TimelineView::mouseReleaseEvent(QMouseEvent* event) {
         if (const std::optional<PlacedRow> row = m_scene.rowAt(press->position)) {
             m_scene.setCurrentNode(row->node);
         }
+        // So that the menu is about the kernel under the pointer.
+        if (const std::optional<Hit> hit = m_scene.hit(press->position);
+            hit && hit->bar.kind == EventKind::Kernel &&
+            m_scene.document().session().index.row(hit->lane.row).kind != RowKind::DeviceBusy) {
+            m_scene.document().selectEvent(hit->bar.event, Reveal::No);
+        }
         Q_EMIT menuRequested(event->globalPosition().toPoint());
     }
 }

@@ -1,8 +1,8 @@
-#include "ui/panels/duration_charts.h"
+#include "ui/kernel/duration_charts.h"
 
+#include "ui/common/charts.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
-#include "ui/common/widgets.h"
 
 #include <qcustomplot.h>
 
@@ -10,77 +10,6 @@ namespace wg::ui {
 namespace {
 
 constexpr int kChartLines = 7;
-
-/// Labels ticks as durations, in the unit that suits each.
-class DurationTicker : public QCPAxisTicker {
-public:
-    explicit DurationTicker(bool isLogarithmic) : m_isLogarithmic(isLogarithmic) { setTickCount(3); }
-
-protected:
-    QVector<double> createTickVector(double step, const QCPRange& range) override {
-        if (!m_isLogarithmic) {
-            return QCPAxisTicker::createTickVector(step, range);
-        }
-        // QCPAxisTickerLog turns to even steps over few decades, which crowds the labels at one end.
-        QVector<double> ticks;
-        const double decades = std::log10(range.upper / range.lower);
-        for (auto power = static_cast<int>(std::log10(range.lower)); std::pow(10, power) < range.upper;
-             power += qCeil(decades / 4)) {
-            ticks << std::pow(10, power);
-            if (decades < 2) {
-                ticks << 3 * std::pow(10, power);
-            }
-        }
-        return ticks;
-    }
-
-    QString getTickLabel(double tick, const QLocale& /*locale*/, QChar /*format*/, int /*precision*/) override {
-        for (const auto& [unitNs, symbol] : {std::pair(1e9, "s"), {1e6, "ms"}, {1e3, "µs"}}) {
-            if (std::abs(tick) >= unitNs) {
-                return QString::number(tick / unitNs, 'g', 7) + ' ' + symbol;
-            }
-        }
-        return tick == 0 ? "0" : QString::number(tick) + " ns";
-    }
-
-private:
-    bool m_isLogarithmic;
-};
-
-void scaleAsDuration(QCPAxis& axis, bool isLogarithmic) {
-    axis.setScaleType(isLogarithmic ? QCPAxis::stLogarithmic : QCPAxis::stLinear);
-    axis.setTicker(QSharedPointer<DurationTicker>::create(isLogarithmic));
-}
-
-void restyle(QCustomPlot& chart) {
-    const ThemeColours& theme = Theme::colours();
-    QFont font = chart.font();
-    font.setPointSizeF(font.pointSizeF() * 0.85);
-    chart.clearPlottables();
-    chart.clearItems();
-    chart.setBackground(theme.base);
-    for (QCPAxis* axis : {chart.xAxis, chart.yAxis}) {
-        axis->setBasePen(QPen(theme.line));
-        axis->setTickPen(QPen(theme.line));
-        axis->setSubTicks(false);
-        axis->setTickLabelFont(font);
-        axis->setTickLabelColor(theme.faintText);
-        axis->grid()->setPen(QPen(blend(theme.base, theme.line, 0.5F)));
-        axis->grid()->setZeroLinePen(Qt::NoPen);
-    }
-}
-
-QCustomPlot* addChart(QBoxLayout& layout, const QString& title) {
-    auto* chart = new QCustomPlot;
-    chart->setAccessibleName(title);
-    chart->setFixedHeight(chart->fontMetrics().height() * kChartLines);
-    chart->setCursor(Qt::PointingHandCursor);
-    chart->setFocusPolicy(Qt::NoFocus);
-    chart->axisRect()->setMinimumMargins({0, 8, 22, 0});
-    layout.addWidget(plainLabel(title, "faint"));
-    layout.addWidget(chart);
-    return chart;
-}
 
 QPointF pointOf(TimeSpan span) {
     return {static_cast<double>(span.startNs), static_cast<double>(span.durationNs())};
@@ -90,10 +19,11 @@ QPointF pointOf(TimeSpan span) {
 
 DurationCharts::DurationCharts() {
     auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(10, 0, 4, 0);
+    layout->setContentsMargins({});
     layout->setSpacing(0);
-    m_histogram = addChart(*layout, tr("Launches by duration"));
-    m_overTime = addChart(*layout, tr("Duration over time"));
+    m_histogram = addChart(*layout, tr("Launches by duration"), kChartLines);
+    m_overTime = addChart(*layout, tr("Duration over time"), kChartLines);
+    setCursor(Qt::PointingHandCursor);
     connect(m_histogram, &QCustomPlot::mouseRelease, this,
             [this](QMouseEvent* event) { chooseInHistogram(event->position()); });
     connect(m_overTime, &QCustomPlot::mouseRelease, this,

@@ -1,6 +1,6 @@
-#include "collector/inject/cupti_locator.h"
+#include "collector/common/cupti_locator.h"
 
-#include "collector/inject/environment.h"
+#include "collector/common/environment.h"
 #include "collector/spool/format.h"
 
 #include <dlfcn.h>

@@ -3,6 +3,8 @@
 #include <cupti.h>
 #include <dlfcn.h>
 
+#include <string>
+
 namespace wg::collector {
 
 /// Looks a function up by name, with the type that the headers declare. Null if this CUPTI lacks it.
@@ -31,6 +33,15 @@ struct CuptiApi {
     /// From 13.0; the only optional one.
     WG_CUPTI_FUNCTION(cuptiSubscribe_v2);
 #endif
+
+    /// "cuptiSubscribe gave CUPTI_ERROR_UNKNOWN".
+    [[nodiscard]] std::string describe(std::string_view action, CUptiResult result) const {
+        const char* name = nullptr;
+        if (cuptiGetResultString != nullptr) {
+            cuptiGetResultString(result, &name);
+        }
+        return std::string(action) + " gave " + (name == nullptr ? "an unknown error" : name);
+    }
 
     [[nodiscard]] bool isComplete() const {
         const auto all = [](auto... functions) { return ((functions != nullptr) && ...); };

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "collector/common/cupti_api.h"
+
+#include <cupti_pcsampling.h>
+#include <cupti_profiler_target.h>
+#include <cupti_target.h>
+
+#if __has_include(<cupti_range_profiler.h>)
+#define WG_HAS_RANGE_PROFILER
+#include <cupti_profiler_host.h>
+#include <cupti_range_profiler.h>
+#endif
+
+#include <stdexcept>
+#include <string>
+
+namespace wg::collector {
+
+class CuptiFailure : public std::runtime_error {
+public:
+    CuptiFailure(CUptiResult code, const std::string& what) : std::runtime_error(what), result(code) {}
+
+    CUptiResult result;
+};
+
+/// The calls that measure kernels. They came with different versions, so each is looked up as it is made.
+class ProfilerApi {
+public:
+    explicit ProfilerApi(void* library);
+
+    /// Throws `CuptiFailure`, also if this CUPTI lacks the function.
+    template <typename Function, typename... Arguments>
+    void call(const char* name, Arguments... arguments) const {
+        check(name, reinterpret_cast<Function*>(find(name))(arguments...));
+    }
+
+private:
+    [[nodiscard]] void* find(const char* name) const;
+    void check(const char* name, CUptiResult result) const;
+
+    CuptiApi m_cupti;
+};
+
+#define WG_CUPTI_CALL(api, name, ...) (api).call<decltype(::name)>(#name, __VA_ARGS__)
+
+/// CUPTI tells the versions of a parameter struct apart by the size in its first member.
+#define WG_PARAMETERS(type, ...)                                                                                       \
+    type {                                                                                                             \
+        type##_STRUCT_SIZE, nullptr, __VA_ARGS__                                                                       \
+    }
+
+/// Such as "GH100". Throws `CuptiFailure` past the last device.
+std::string chipOfDevice(const ProfilerApi& api, std::size_t device);
+
+} // namespace wg::collector

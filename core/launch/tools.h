@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/launch/child_process.h"
+#include "core/model/progress.h"
+
+// Running the helpers that Warpglass needs for itself, as opposed to the user's program.
+namespace wg {
+
+/// On PATH, or else in a CUDA Toolkit. Empty if there is none.
+std::filesystem::path findCudaTool(const std::string& name);
+
+/// Runs it to its end in the folder of `log`, which gets its output. Cancelling ends it.
+ExitStatus runTool(const std::filesystem::path& tool, std::vector<std::string> arguments,
+                   const std::vector<std::string>& environment, const std::filesystem::path& log,
+                   const Progress& progress);
+
+} // namespace wg

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+struct pcre2_real_code_8; // NOLINT(readability-identifier-naming)
+
+namespace wg {
+
+/// Perl's syntax. std::regex overflows the stack on the longest kernel names.
+class Regex {
+public:
+    /// Throws `Error` if it is malformed.
+    explicit Regex(const std::string& pattern);
+
+    [[nodiscard]] bool isFoundIn(std::string_view text) const;
+
+private:
+    std::shared_ptr<pcre2_real_code_8> m_code;
+};
+
+} // namespace wg

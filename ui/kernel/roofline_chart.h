@@ -1,0 +1,27 @@
+#pragma once
+
+#include "core/metrics/kernel_facts.h"
+
+#include <QWidget>
+
+class QCustomPlot;
+class QLabel;
+
+namespace wg::ui {
+
+/// A kernel's arithmetic against what its traffic with device memory allows.
+class RooflineChart : public QWidget {
+    Q_OBJECT
+
+public:
+    RooflineChart();
+    void plot(const Roofline& roofline);
+
+private:
+    void addLabel(QPointF at, const QString& text, const QColor& colour, Qt::Alignment anchor);
+
+    QCustomPlot* m_plot;
+    QLabel* m_caption;
+};
+
+} // namespace wg::ui

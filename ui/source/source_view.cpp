@@ -1,0 +1,98 @@
+#include "ui/source/source_view.h"
+
+#include "ui/common/text.h"
+#include "ui/common/theme.h"
+
+#include <QHelpEvent>
+#include <QPainter>
+#include <QTextBlock>
+#include <QToolTip>
+
+namespace wg::ui {
+namespace {
+
+constexpr int kHeatDigits = 10;
+constexpr int kNumberDigits = 6;
+
+} // namespace
+
+SourceView::SourceView() : m_gutter(new QWidget(this)) {
+    setAccessibleName(tr("Source"));
+    setFrameShape(QFrame::NoFrame);
+    setReadOnly(true);
+    setTextInteractionFlags(Qt::TextSelectableByMouse | Qt::TextSelectableByKeyboard);
+    setLineWrapMode(NoWrap);
+    setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
+    setTabStopDistance(fontMetrics().horizontalAdvance("    "));
+    setViewportMargins(fontMetrics().horizontalAdvance('0') * (kHeatDigits + kNumberDigits), 0, 0, 0);
+    m_gutter->installEventFilter(this);
+    connect(this, &QPlainTextEdit::updateRequest, m_gutter, qOverload<>(&QWidget::update));
+    connect(this, &QPlainTextEdit::cursorPositionChanged, this, &SourceView::highlightCurrentLine);
+    connect(&Theme::current(), &Theme::changed, this, &SourceView::highlightCurrentLine);
+}
+
+void SourceView::setSource(const QString& text, std::map<int, Mark> marks) {
+    m_marks = std::move(marks);
+    setPlainText(text);
+}
+
+void SourceView::goToLine(int line) {
+    if (const QTextBlock block = document()->findBlockByNumber(line - 1); block.isValid()) {
+        setTextCursor(QTextCursor(block));
+        centerCursor();
+    }
+}
+
+void SourceView::highlightCurrentLine() {
+    QTextEdit::ExtraSelection line{textCursor(), {}};
+    line.cursor.clearSelection();
+    line.format.setBackground(blend(Theme::colours().base, Theme::colours().selection, 0.6F));
+    line.format.setProperty(QTextFormat::FullWidthSelection, true);
+    setExtraSelections({line});
+}
+
+void SourceView::resizeEvent(QResizeEvent* event) {
+    QPlainTextEdit::resizeEvent(event);
+    m_gutter->setGeometry(0, 0, viewportMargins().left(), viewport()->height());
+}
+
+bool SourceView::eventFilter(QObject* watched, QEvent* event) {
+    if (watched == m_gutter && event->type() == QEvent::Paint) {
+        paintGutter();
+    } else if (watched == m_gutter && event->type() == QEvent::ToolTip) {
+        const auto& help = *static_cast<QHelpEvent*>(event);
+        const auto mark = m_marks.find(lineAt(help.y()));
+        QToolTip::showText(help.globalPos(), mark == m_marks.end() ? QString() : asTooltip(mark->second.tooltip),
+                           m_gutter);
+    } else if (watched == m_gutter && event->type() == QEvent::MouseButtonPress) {
+        setTextCursor(cursorForPosition({0, static_cast<QMouseEvent*>(event)->pos().y()}));
+    } else {
+        return QPlainTextEdit::eventFilter(watched, event);
+    }
+    return true;
+}
+
+void SourceView::paintGutter() {
+    const ThemeColours& theme = Theme::colours();
+    const double heatPx = fontMetrics().horizontalAdvance('0') * kHeatDigits;
+    QPainter painter(m_gutter);
+    painter.fillRect(m_gutter->rect(), theme.window);
+    for (QTextBlock block = firstVisibleBlock(); block.isValid(); block = block.next()) {
+        const QRectF bounds = blockBoundingGeometry(block).translated(contentOffset());
+        const QRectF row(0, bounds.top(), m_gutter->width() - 6, fontMetrics().lineSpacing());
+        if (row.top() > m_gutter->height()) {
+            break;
+        }
+        painter.setPen(theme.faintText);
+        painter.drawText(row, Qt::AlignRight | Qt::AlignVCenter, QString::number(block.blockNumber() + 1));
+        if (const auto mark = m_marks.find(block.blockNumber() + 1); mark != m_marks.end()) {
+            painter.fillRect(QRectF(0, row.top() + 1, std::max(heatPx * mark->second.heat, 2.0), row.height() - 2),
+                             blend(theme.window, theme.error, 0.25F + 0.3F * static_cast<float>(mark->second.heat)));
+            painter.setPen(theme.text);
+            painter.drawText(QRectF(0, row.top(), heatPx - 3, row.height()), Qt::AlignRight | Qt::AlignVCenter,
+                             mark->second.label);
+        }
+    }
+}
+
+} // namespace wg::ui
