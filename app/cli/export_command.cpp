@@ -2,10 +2,8 @@
 #include "app/cli/terminal_progress.h"
 #include "core/export/export.h"
 #include "core/formats/open.h"
+#include "core/model/time_text.h"
 #include "core/report/summary_report.h"
-
-#include <charconv>
-#include <cmath>
 
 namespace wg::cli {
 namespace {
@@ -17,30 +15,6 @@ struct Options {
     std::string to;
     bool force = false;
 };
-
-std::int64_t parseTimeNs(const std::string& text) {
-    const std::map<std::string, double, std::less<>> unitsNs{{"", 1e9},   {"s", 1e9},  {"ms", 1e6},
-                                                             {"us", 1e3}, {"µs", 1e3}, {"ns", 1}};
-    double number = 0;
-    const auto result = std::from_chars(text.data(), text.data() + text.size(), number);
-    const auto unit = unitsNs.find(CLI::detail::trim_copy(result.ptr));
-    if (result.ec != std::errc() || unit == unitsNs.end() || !(number >= 0)) {
-        throw Error("'{}' is not a time. Write it like 1.5s, 200ms, 40us or 900ns.", text);
-    }
-    return std::llround(std::min(number * unit->second, static_cast<double>(kMaxSessionNs)));
-}
-
-std::optional<TimeSpan> rangeOf(const Options& options) {
-    if (options.from.empty() && options.to.empty()) {
-        return std::nullopt;
-    }
-    const TimeSpan range{options.from.empty() ? 0 : parseTimeNs(options.from),
-                         options.to.empty() ? kMaxSessionNs : parseTimeNs(options.to)};
-    if (range.durationNs() <= 0) {
-        throw Error("--to must be later than --from.");
-    }
-    return range;
-}
 
 } // namespace
 
@@ -57,7 +31,7 @@ Action defineExport(CLI::App& command) {
     command.add_flag("-f,--force", options->force, "Replace the output if it exists");
     return [options] {
         // Before an import that may take minutes.
-        const std::optional<TimeSpan> range = rangeOf(*options);
+        const std::optional<TimeSpan> range = parseTimeRange(options->from, options->to);
         exportFormatOf(options->output);
         checkIsNotInput(options->output, options->file);
         checkOutput(options->output, options->force);

@@ -17,6 +17,7 @@ struct Options {
     std::vector<std::string> words;
     std::string traced = "gpu,api,nvtx";
     std::string fromStart = "on";
+    int repeats = 1;
     bool isQuiet = false;
 };
 
@@ -91,6 +92,45 @@ int record(const Options& options) {
     return recording.status.asShellStatus();
 }
 
+/// "run.wgdb" becomes "run-1.wgdb" and so on.
+std::filesystem::path numbered(const std::filesystem::path& output, int number) {
+    return output.empty() ? output
+                          : output.parent_path() /
+                                fmt::format("{}-{}{}", output.stem().string(), number, output.extension().string());
+}
+
+/// It stops at the first run that fails, since that would spoil a comparison.
+int recordRepeatedly(const Options& options) {
+    RecordRequest request = requestOf(options);
+    for (int number = 1; number <= options.repeats && !options.output.empty(); ++number) {
+        checkOutput(numbered(options.output, number), request.force);
+    }
+    std::vector<std::string> files;
+    for (int number = 1; number <= options.repeats; ++number) {
+        request.output = numbered(options.output, number);
+        const Recording recording = recordInTerminal(request, options.metrics, options.isQuiet);
+        const SessionPtr session = loadSession(recording.file, recording.file);
+        files.push_back(recording.file);
+        if (!options.isQuiet) {
+            std::cerr << fmt::format("Run {} of {}: {}, {} wall, GPU busy {}\n", number, options.repeats,
+                                     printable(files.back()), formatDuration(session->index.wallNs),
+                                     formatDuration(session->index.gpuBusyNs));
+        }
+        const bool isLast = number == options.repeats || !session->catalog.info.complete || recording.wasInterrupted;
+        if (const int status = recording.status.asShellStatus(); isLast || status != 0) {
+            writeWarnings(std::cerr, *session);
+            if (number < options.repeats) {
+                std::cerr << fmt::format("warning: Stopped after run {} of {}.\n", number, options.repeats);
+            } else if (!options.isQuiet) {
+                std::cerr << "Saved. To compare them: warpglass compare --base OTHERS... --new "
+                          << printable(shellWords(files)) << '\n';
+            }
+            return status;
+        }
+    }
+    return 0;
+}
+
 } // namespace
 
 Action defineRecord(CLI::App& command) {
@@ -114,6 +154,10 @@ Action defineRecord(CLI::App& command) {
     command.add_option("--env", run.environment, "Set NAME=VALUE for the program; may be repeated")
         ->allow_extra_args(false);
     command.add_option("--cupti", run.cuptiPath, "The libcupti to use, or its folder");
+    command
+        .add_option("--repeat", options->repeats,
+                    "Run it this many times, into numbered sessions, for 'warpglass compare'")
+        ->check(CLI::Range(1, 1000).description("N"));
     addMetricOptions(command, options->metrics);
     command.add_flag("-q,--quiet", options->isQuiet, "Print only warnings");
     command.prefix_command();
@@ -121,7 +165,7 @@ Action defineRecord(CLI::App& command) {
         options->words = programWords(command, [](const std::string& option) {
             return Error("'{}' is not an option of 'warpglass record'. See 'warpglass record --help'.", option);
         });
-        return record(*options);
+        return command.count("--repeat") > 0 ? recordRepeatedly(*options) : record(*options);
     };
 }
 

@@ -28,7 +28,8 @@ Recording recordInTerminal(const RecordRequest& request, const MetricRequest& me
     Recorder recorder(request);
     RecordHooks hooks;
     hooks.progress = progress.callback();
-    Recording recording{recorder.output(), recorder.pid(), recorder.run(hooks), counters.metrics};
+    Recording recording{recorder.output(), recorder.pid(), recorder.run(hooks), counters.metrics,
+                        recorder.wasInterrupted()};
     if (!metrics.isEmpty() && recorder.wasInterrupted()) {
         std::cerr << "warning: The program was interrupted, so it was not run again for metrics.\n";
     } else if (!metrics.isEmpty()) {

@@ -20,6 +20,7 @@ struct Recording {
     ExitStatus status;
     /// Those asked for, with sets replaced by their members.
     std::vector<std::string> metrics;
+    bool wasInterrupted = false;
 };
 
 /// Records the timeline, and then runs the program again for any metrics.

@@ -26,6 +26,9 @@ int saveScreenshot(wg::ui::MainWindow& window, const QString& path) {
             return fail(tab->failure());
         }
     }
+    if (const wg::ui::CompareTab* tab = window.currentComparison(); tab != nullptr && !tab->failure().isEmpty()) {
+        return fail(tab->failure());
+    }
     QSaveFile file(path);
     if (!file.open(QIODevice::WriteOnly) || !window.grab().save(&file, "PNG") || !file.commit()) {
         return fail(QApplication::tr("Cannot write '%1': %2.").arg(path, file.errorString()));
@@ -39,14 +42,18 @@ int main(int argc, char** argv) {
     const QCommandLineOption screenshot("screenshot", "Save the loaded window as a picture and exit.", "OUT.png");
     const QCommandLineOption size("size", "The window's size, such as 1600x1000.", "WxH");
     const QCommandLineOption theme("theme", "light or dark, whatever the desktop has.", "NAME");
+    const QCommandLineOption compare("compare", "Compare the two files, the base first.");
     QCommandLineParser parser;
     parser.setApplicationDescription("The window of Warpglass, a visual profiler for CUDA.");
     parser.addPositionalArgument("FILE", "Sessions, or files from other profilers.", "[FILE...]");
     const QCommandLineOption help = parser.addHelpOption();
     const QCommandLineOption version = parser.addVersionOption();
-    parser.addOptions({screenshot, size, theme});
+    parser.addOptions({compare, screenshot, size, theme});
     if (!parser.parse(QStringList(argv, argv + argc))) {
         return fail(parser.errorText());
+    }
+    if (parser.isSet(compare) && parser.positionalArguments().size() != 2) {
+        return fail("--compare takes two files.");
     }
     if (qEnvironmentVariableIsEmpty("DISPLAY") && qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY") &&
         qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM")) {
@@ -87,8 +94,14 @@ int main(int argc, char** argv) {
         window.resize(wanted);
     }
     window.show();
-    for (const QString& path : parser.positionalArguments()) {
-        window.open(path);
+    const QStringList files = parser.positionalArguments();
+    if (parser.isSet(compare)) {
+        const auto runs = [&](int side) { return std::vector{std::filesystem::absolute(files[side].toStdString())}; };
+        window.compare({{runs(0), runs(1)}});
+    } else {
+        for (const QString& path : files) {
+            window.open(path);
+        }
     }
     return parser.isSet(screenshot) ? saveScreenshot(window, parser.value(screenshot)) : QApplication::exec();
 }

@@ -1,11 +1,19 @@
 #include "core/analysis/kernel_report.h"
 
 #include "core/model/fields.h"
+#include "core/model/kernel_names.h"
 #include "core/store/measurements.h"
 
 #include <set>
 
 namespace wg {
+namespace {
+
+bool isMinor(std::string_view metric) {
+    return metric.starts_with("device__") || metric.find(".Triage") != std::string_view::npos;
+}
+
+} // namespace
 
 KernelMetrics readKernelMetrics(SessionReader& reader, NameId kernel, std::optional<EventId> launch) {
     KernelMetrics result;
@@ -16,7 +24,7 @@ KernelMetrics readKernelMetrics(SessionReader& reader, NameId kernel, std::optio
     const auto take = [&](std::int64_t, Measurement& measurement) {
         const auto weight = static_cast<double>(measurement.launches);
         for (Reading& reading : std::exchange(measurement.readings, {})) {
-            MetricStats& stats = byName[{reading.metric.starts_with("device__"), reading.metric, reading.unit}];
+            MetricStats& stats = byName[{isMinor(reading.metric), reading.metric, reading.unit}];
             if (const MaybeReal value = reading.value) {
                 stats.min = stats.value ? std::min(stats.min, *value) : *value;
                 stats.max = stats.value ? std::max(stats.max, *value) : *value;
@@ -86,6 +94,12 @@ KernelReport reportOnKernel(SessionReader& reader, NameId kernel, const NameStat
     report.facts = factsOf(evidence);
     report.verdict = verdictOn(report.facts);
     report.advice = adviceOn(report.facts);
+    if (isCommunicationKernel(reader.session().catalog.name(kernel).full)) {
+        report.verdict = {
+            Bound::Unknown, "Communication",
+            "It runs on a few SMs by design, and its time is that of the links and of waiting for its peers."};
+        report.advice.clear();
+    }
     return report;
 }
 

@@ -17,7 +17,7 @@ struct MetricStats : Reading {
 /// The counters of a kernel, over its measured launches.
 struct KernelMetrics {
     std::int64_t launches = 0;
-    /// By name, with Nsight Compute's attributes of the device last.
+    /// By name, with Nsight Compute's attributes of the device and its triage copies last.
     std::vector<MetricStats> metrics;
     /// Without its readings.
     std::optional<Measurement> longest;

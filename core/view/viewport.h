@@ -22,6 +22,10 @@ public:
     /// A positive distance shows later time.
     void pan(double distancePx);
     void centreOn(std::int64_t ns);
+    /// Lets the view leave the session, to keep up with one of another session.
+    void setBounds(TimeSpan bounds) { m_bounds = bounds; }
+    /// Shows what `leader` shows, `shiftNs` later.
+    void follow(const Viewport& leader, std::int64_t shiftNs);
 
     [[nodiscard]] int widthPx() const { return m_widthPx; }
     [[nodiscard]] double nsPerPx() const { return m_nsPerPx; }
@@ -41,9 +45,11 @@ private:
         return static_cast<double>(ns - m_anchorNs) / m_nsPerPx;
     }
     [[nodiscard]] double usablePx() const { return std::max(m_widthPx - 2 * kMarginPx, 1.0); }
+    [[nodiscard]] std::int64_t boundedNsAt(double px) const;
     void place(std::int64_t ns, double atPx, double nsPerPx);
 
     std::int64_t m_wallNs;
+    TimeSpan m_bounds;
     int m_widthPx;
     double m_nsPerPx = 1;
     /// Near the view, so that a double holds differences from it to the nanosecond.

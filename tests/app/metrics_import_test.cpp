@@ -149,6 +149,12 @@ INSERT INTO CUPTI_ACTIVITY_KIND_METRIC VALUES (1205, x'000000000000e03f', 2), (1
         "0.5;1");
 }
 
+TEST(MetricsCommand, GivesACommunicationKernelNoAdviceOnItsGrid) {
+    const std::string small = replaced(ncuDetails(), "(256,", "(33,");
+    EXPECT_THAT(kernelsOfText(small)[0]["advice"], testing::Not(testing::IsEmpty()));
+    EXPECT_THAT(kernelsOfText(replaced(small, "saxpy", "ncclDevKernel_SendRecv"))[0]["advice"], testing::IsEmpty());
+}
+
 TEST(MetricsCommand, LooksMetricsUpByEitherName) {
     EXPECT_THAT(warpglass({"metrics", "--list", "sm__warps_active"}).out, HasSubstr("achieved_occupancy"));
     EXPECT_GT(json::parse(warpglass({"metrics", "--list", "--format", "json"}).out)["metrics"].size(), 181);

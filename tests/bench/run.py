@@ -157,6 +157,21 @@ def bench_json(folder: Path, is_full: bool) -> None:
     source.unlink()
 
 
+def bench_compare(folder: Path) -> None:
+    import_s = 0.0
+    sessions = [folder / "base.wgdb", folder / "new.wgdb"]
+    for session, shape in zip(sessions, ("usual", "spanning")):
+        source = session.with_suffix(".nvprof")
+        run(TOOL, "generate", source, 10 * MILLION, shape)
+        os.sync()
+        import_s += run(WARPGLASS, "import", source, "-o", session).seconds
+        source.unlink()
+    os.sync()
+    compared = median_of(3, lambda: run(WARPGLASS, "compare", *sessions, "--format", "json"))
+    print("\n| Two sessions of 10 M events | Importing both | Comparing | Peak memory | Ratio | Goal |\n|---|--:|--:|--:|--:|---|")
+    print(f"| | {import_s:.1f} s | {compared.seconds:.2f} s | {compared.peak_mib:.0f} MiB | {compared.seconds / import_s:.3f}x | under 0.2 |")
+
+
 def bench_nvvp(folder: Path) -> None:
     if not os.environ.get("NVVP_PREFIX") or not NVVP_TOOLS.exists():
         print(f"\nnvvp is left out: it needs NVVP_PREFIX, and the scripts in {NVVP_TOOLS}.")
@@ -183,7 +198,7 @@ def bench_nvvp(folder: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("--full", action="store_true", help="go up to 100 M events and 3 GB of JSON; needs 20 GB of disk")
-    parser.add_argument("--only", choices=("sizes", "shapes", "json", "nvvp"))
+    parser.add_argument("--only", choices=("sizes", "shapes", "json", "compare", "nvvp"))
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="leave the sessions in this new folder, to browse")
     options = parser.parse_args()
     if options.keep:
@@ -193,7 +208,7 @@ def main() -> None:
                       QT_QPA_PLATFORM="offscreen", QT_LOGGING_RULES="*.warning=false")
     parts = {"sizes": lambda: bench_sizes(folder, 100 * MILLION if options.full else 10 * MILLION),
              "shapes": lambda: bench_shapes(folder), "json": lambda: bench_json(folder, options.full),
-             "nvvp": lambda: bench_nvvp(folder)}
+             "compare": lambda: bench_compare(folder), "nvvp": lambda: bench_nvvp(folder)}
     try:
         for name, part in parts.items():
             if options.only in (None, name):

@@ -36,6 +36,21 @@ TEST(Record, GivesTheExactRangesAndExitStatus) {
     EXPECT_THAT(listing(), ElementsAre("run.wgdb"));
 }
 
+TEST(Record, RepeatsIntoNumberedSessionsUntilARunFails) {
+    const auto repeat = [](const std::string& output, const std::string& status) {
+        return warpglass({"record", "--repeat", "3", "-o", output, "--", testPart("nvtx-program"), "all", status});
+    };
+    writeFile("taken-3.wgdb", "");
+    EXPECT_THAT(repeat("taken.wgdb", "0").err, HasSubstr("--force"));
+    EXPECT_EQ(repeat("bad.wgdb", "4").status, 4);
+    EXPECT_THAT(repeat("run.wgdb", "0").err, HasSubstr("--new run-1.wgdb run-2.wgdb run-3.wgdb"));
+    EXPECT_THAT(listing(), ElementsAre("bad-1.wgdb", "run-1.wgdb", "run-2.wgdb", "run-3.wgdb", "taken-3.wgdb"));
+    EXPECT_THAT(warpglass({"compare", "--base", "run-1.wgdb", "run-2.wgdb", "--new", "run-3.wgdb", "bad-1.wgdb", "--by",
+                           "step"})
+                    .out,
+                HasSubstr("Time in step went from"));
+}
+
 TEST(Record, SaysWhyAProgramWithoutCudaHasNoGpuWork) {
     const bool hasGpu = runProgram({installation::probe()}).status == 0;
     EXPECT_THAT(recordNvtx("all").err, HasSubstr("No GPU work was recorded because"));

@@ -101,6 +101,9 @@ TEST_F(Recording, OutputStreamsStopKeepsAndRunAgainRepeats) {
             tap(Qt::Key_R, Qt::ControlModifier);
         }
     }
+    press(Qt::Key_D, Qt::ControlModifier | Qt::ShiftModifier);
+    EXPECT_EQ(window->currentComparison()->title(), "nvtx-program-1 → nvtx-program-2");
+    EXPECT_NE(window->currentComparison()->view(), nullptr);
 }
 
 TEST_F(Recording, TheConsoleShowsWhatATerminalWould) {

@@ -21,6 +21,12 @@ ReaderQueue Document::makeReader() {
     return {m_session, [this](const QString& message) { Q_EMIT failed(message); }};
 }
 
+void Document::setBaseline(const SessionPtr& baseline) {
+    if (std::exchange(m_baseline, baseline) != baseline) {
+        Q_EMIT baselineChanged();
+    }
+}
+
 void Document::selectEvent(EventId id, Reveal reveal) {
     if (m_session->hasTimeline()) {
         selectFound([id](SessionReader&) { return id; }, reveal);

@@ -20,6 +20,7 @@ public:
     explicit Document(SessionPtr session);
 
     [[nodiscard]] const Session& session() const { return *m_session; }
+    [[nodiscard]] const SessionPtr& sessionPtr() const { return m_session; }
     [[nodiscard]] const Catalog& catalog() const { return m_session->catalog; }
     [[nodiscard]] const Summary& summary() const { return m_summary; }
     /// Its failures are reported through `failed`.
@@ -38,6 +39,10 @@ public:
     /// The range that tables keep to, if any.
     [[nodiscard]] std::optional<TimeSpan> followedRange() const;
     [[nodiscard]] const std::vector<Bookmark>& bookmarks() const { return m_bookmarks; }
+
+    /// The session that kernels are held against, or null.
+    [[nodiscard]] const SessionPtr& baseline() const { return m_baseline; }
+    void setBaseline(const SessionPtr& baseline);
 
     void selectEvent(EventId id, Reveal reveal);
     /// `find` runs off the GUI thread. If it finds nothing, the selection stays.
@@ -78,6 +83,7 @@ Q_SIGNALS:
     void bookmarksChanged();
     void collectionRequested(const wg::MetricRequest& request);
     void measurementsChanged();
+    void baselineChanged();
     void sourceRequested(const QString& file, std::int64_t line);
     void saveNeeded(const std::function<void()>& then);
     void failed(const QString& message);
@@ -87,6 +93,7 @@ private:
     void summariseSelectedRange();
 
     SessionPtr m_session;
+    SessionPtr m_baseline;
     Summary m_summary;
     std::optional<EventDetails> m_selection;
     std::optional<NameId> m_focusedName;

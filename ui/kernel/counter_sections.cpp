@@ -80,6 +80,10 @@ void CounterSections::show(const KernelReport& report) {
     }
 }
 
+void CounterSections::showChanges(const std::vector<MetricChange>& changes) {
+    m_table->setChanges(changes);
+}
+
 void CounterSections::showPeaks(const KernelFacts& facts) {
     std::vector<BarList::Bar> bars;
     const auto addSide = [&](const QString& title, MaybeReal percent, const char* metric,

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/kernel_report.h"
+#include "core/compare/kernel_changes.h"
 #include "ui/document/document.h"
 #include "ui/kernel/section.h"
 
@@ -23,6 +23,8 @@ public:
     explicit CounterSections(Document& document);
 
     void show(const KernelReport& report);
+    /// Against the baseline.
+    void showChanges(const std::vector<MetricChange>& changes);
 
 private:
     void offer(Section& section, const QString& reason, MetricRequest request);

@@ -26,7 +26,7 @@ FactSheet* fittedSheet(const QString& name, int marginPx) {
 
 KernelPanel::KernelPanel(Document& document)
     : m_document(document), m_toolBar(panelToolBar()), m_chooser(new QComboBox),
-      m_verdict(fittedSheet(tr("Verdict"), 8)), m_sections(document),
+      m_verdict(fittedSheet(tr("Verdict"), 8)), m_baseline(new BaselineSheet(document)), m_sections(document),
       m_durations(fittedSheet(tr("Kernel durations"), 0)), m_charts(new DurationCharts),
       m_durationSection(new Section(tr("Durations"), {m_durations, m_charts})),
       m_launch(fittedSheet(tr("Launch configuration"), 0)), m_profileReader(document.makeReader()),
@@ -41,6 +41,7 @@ KernelPanel::KernelPanel(Document& document)
     layout->setContentsMargins({});
     layout->setSpacing(0);
     layout->addWidget(m_verdict);
+    layout->addWidget(m_baseline);
     layout->addWidget(new SectionColumns({{m_sections.peaks, 10},
                                           {m_sections.roofline, 17},
                                           {m_sections.occupancy, 24},
@@ -48,8 +49,8 @@ KernelPanel::KernelPanel(Document& document)
                                           {m_sections.stalls, 9},
                                           {m_sections.hotLines, 4},
                                           {m_durationSection, document.session().hasTimeline() ? 20 : 4},
-                                          {new Section(tr("Launch"), {m_launch}), 10},
-                                          {m_sections.metrics, 26}}));
+                                          {new Section(tr("Launch"), {m_launch}), 10}}));
+    layout->addWidget(new SectionColumns({{m_sections.metrics, 1}}));
     layout->addStretch();
     auto* scroller = new QScrollArea;
     scroller->setFrameShape(QFrame::NoFrame);
@@ -67,6 +68,7 @@ KernelPanel::KernelPanel(Document& document)
     fillToolBar();
 
     connect(&document, &Document::focusedNameChanged, this, [this] { showKernel(*m_document.focusedName()); });
+    connect(m_baseline, &BaselineSheet::metricsChanged, &m_sections, &CounterSections::showChanges);
     connect(&document, &Document::selectionChanged, this, &KernelPanel::loadReport);
     connect(&document, &Document::measurementsChanged, this, &KernelPanel::loadReport);
     connect(&Theme::current(), &Theme::changed, this, &KernelPanel::showReport);
@@ -101,6 +103,7 @@ void KernelPanel::showKernel(NameId name) {
         return;
     }
     m_row = m_document.summary().find(name);
+    m_baseline->showKernel(name);
     m_profile.reset();
     m_profileReader.cancelAll();
     m_chooser->setCurrentIndex(m_chooser->findData(static_cast<uint>(name)));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ui/kernel/baseline_sheet.h"
 #include "ui/kernel/counter_sections.h"
 #include "ui/kernel/duration_charts.h"
 
@@ -42,6 +43,7 @@ private:
     QToolBar* m_toolBar;
     QComboBox* m_chooser;
     FactSheet* m_verdict;
+    BaselineSheet* m_baseline;
     CounterSections m_sections;
     FactSheet* m_durations;
     DurationCharts* m_charts;

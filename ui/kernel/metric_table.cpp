@@ -1,5 +1,6 @@
 #include "ui/kernel/metric_table.h"
 
+#include "core/compare/wording.h"
 #include "core/metrics/catalogue.h"
 #include "core/metrics/quantity.h"
 #include "ui/common/text.h"
@@ -14,14 +15,16 @@ namespace wg::ui {
 namespace {
 
 constexpr int kSearchedRole = Qt::UserRole;
+constexpr int kChangeColumn = 2;
 constexpr int kMostShownRows = 16;
 
 } // namespace
 
-MetricTable::MetricTable() : m_model(0, 2), m_table(new QTableView) {
-    m_model.setHorizontalHeaderLabels({tr("Metric"), tr("Value")});
+MetricTable::MetricTable() : m_model(0, 3), m_table(new QTableView) {
+    m_model.setHorizontalHeaderLabels({tr("Metric"), tr("Value"), tr("Change")});
     m_model.setHeaderData(0, Qt::Horizontal, int{Qt::AlignLeft | Qt::AlignVCenter}, Qt::TextAlignmentRole);
     m_model.setHeaderData(1, Qt::Horizontal, int{Qt::AlignRight | Qt::AlignVCenter}, Qt::TextAlignmentRole);
+    m_model.setHeaderData(kChangeColumn, Qt::Horizontal, int{Qt::AlignRight | Qt::AlignVCenter}, Qt::TextAlignmentRole);
     m_filtered.setSourceModel(&m_model);
     m_filtered.setFilterRole(kSearchedRole);
     m_filtered.setFilterCaseSensitivity(Qt::CaseInsensitive);
@@ -31,6 +34,7 @@ MetricTable::MetricTable() : m_model(0, 2), m_table(new QTableView) {
     setUpTable(*m_table);
     m_table->horizontalHeader()->setSectionResizeMode(0, QHeaderView::Stretch);
     m_table->horizontalHeader()->resizeSection(1, fontMetrics().horizontalAdvance('0') * 16);
+    m_table->horizontalHeader()->resizeSection(kChangeColumn, fontMetrics().horizontalAdvance('0') * 9);
     QLineEdit* filter = filterField(tr("Filter by name or meaning"));
     filter->setMaximumWidth(QWIDGETSIZE_MAX);
     connect(filter, &QLineEdit::textChanged, &m_filtered, &QSortFilterProxyModel::setFilterFixedString);
@@ -66,6 +70,30 @@ void MetricTable::setMetrics(const KernelMetrics& counters) {
     m_table->setFixedHeight(m_table->horizontalHeader()->sizeHint().height() + 2 +
                             m_table->verticalHeader()->defaultSectionSize() *
                                 std::min(m_model.rowCount(), kMostShownRows));
+    showChanges();
+}
+
+void MetricTable::setChanges(const std::vector<MetricChange>& changes) {
+    m_changes.clear();
+    for (const MetricChange& change : changes) {
+        m_changes[oneLine(change.metric)] = change;
+    }
+    showChanges();
+}
+
+void MetricTable::showChanges() {
+    m_table->setColumnHidden(kChangeColumn, m_changes.empty());
+    for (int row = 0; row < m_model.rowCount(); ++row) {
+        auto* cell = new QStandardItem;
+        if (const auto found = m_changes.find(m_model.item(row)->text()); found != m_changes.end()) {
+            const MetricChange& change = found->second;
+            cell->setText(qs(formatChange(change.share())));
+            cell->setToolTip(asTooltip(tr("Baseline: %1").arg(oneLine(formatQuantity(change.base, change.unit)))));
+            cell->setTextAlignment(Qt::AlignRight | Qt::AlignVCenter);
+            cell->setEnabled(change.isReal);
+        }
+        m_model.setItem(row, kChangeColumn, cell);
+    }
 }
 
 } // namespace wg::ui

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/kernel_report.h"
+#include "core/compare/kernel_changes.h"
 
 #include <QSortFilterProxyModel>
 #include <QStandardItemModel>
@@ -18,9 +18,14 @@ public:
     MetricTable();
 
     void setMetrics(const KernelMetrics& counters);
+    /// Against the baseline. With none, their column is hidden.
+    void setChanges(const std::vector<MetricChange>& changes);
     [[nodiscard]] QTableView& table() const { return *m_table; }
 
 private:
+    void showChanges();
+
+    std::map<QString, MetricChange> m_changes;
     QStandardItemModel m_model;
     QSortFilterProxyModel m_filtered;
     QTableView* m_table;

@@ -37,6 +37,7 @@ Section::Section(const QString& title, const QList<QWidget*>& content)
     layout->addLayout(heading);
     layout->addWidget(m_reason);
     layout->addWidget(m_content);
+    layout->addStretch();
     connect(m_offer, &QToolButton::clicked, this, [this] {
         // A copy, since it may fill the section anew.
         const std::function<void()> action = m_action;

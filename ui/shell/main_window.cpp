@@ -59,7 +59,8 @@ MainWindow::MainWindow()
 
     QToolBar* bar = panelToolBar();
     bar->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
-    bar->addActions({ways[0], m_runAgain, m_stop, ways[1], m_saveAs});
+    bar->addActions({m_comparing->previousRunAction(), ways[0], m_runAgain, m_stop, ways[1], m_saveAs,
+                     m_comparing->compareAction()});
     m_tabs->setCornerWidget(bar);
     m_tabs->setTabsClosable(true);
     m_tabs->setElideMode(Qt::ElideMiddle);
@@ -70,8 +71,7 @@ MainWindow::MainWindow()
     }
     connect(start, &StartPage::openRequested, this, &MainWindow::open);
     connect(m_tabs, &QTabWidget::currentChanged, this, &MainWindow::refresh);
-    connect(m_tabs, &QTabWidget::tabCloseRequested, this,
-            [this](int index) { closeTab(qobject_cast<SessionTab*>(m_tabs->widget(index))); });
+    connect(m_tabs, &QTabWidget::tabCloseRequested, this, [this](int index) { closeTab(m_tabs->widget(index)); });
 
     if (!restoreGeometry(QSettings().value(kGeometryKey).toByteArray())) {
         resize(QSize(1600, 1000).boundedTo(screen()->availableSize()));
@@ -105,9 +105,12 @@ QList<QAction*> MainWindow::addFileMenu() {
     m_exportRange = menu.addAction(tr("Export the Selected Ran&ge…"), Qt::CTRL | Qt::SHIFT | Qt::Key_E, this,
                                    [this] { currentSession()->askToExport(currentSession()->document()->range()); });
     menu.addSeparator();
+    m_comparing = new CompareActions(*this, menu);
+    menu.addSeparator();
     addThemeChoices(*menu.addMenu(tr("T&heme")));
     menu.addSeparator();
-    m_closeTab = menu.addAction(tr("&Close Tab"), Qt::CTRL | Qt::Key_W, this, [this] { closeTab(currentSession()); });
+    m_closeTab =
+        menu.addAction(tr("&Close Tab"), Qt::CTRL | Qt::Key_W, this, [this] { closeTab(m_tabs->currentWidget()); });
     menu.addAction(tr("&Quit"), Qt::CTRL | Qt::Key_Q, this, &QWidget::close);
 
     record->setStatusTip(tr("Run a program, unmodified, and record what it does"));
@@ -152,11 +155,27 @@ QList<SessionTab*> MainWindow::sessions() const {
     for (int index = 1; index < m_tabs->count(); ++index) {
         tabs << qobject_cast<SessionTab*>(m_tabs->widget(index));
     }
+    tabs.removeAll(nullptr);
     return tabs;
 }
 
 SessionTab* MainWindow::currentSession() const {
     return qobject_cast<SessionTab*>(m_tabs->currentWidget());
+}
+
+CompareTab* MainWindow::currentComparison() const {
+    return qobject_cast<CompareTab*>(m_tabs->currentWidget());
+}
+
+void MainWindow::compare(const CompareRequest& request) {
+    auto* tab = new CompareTab(request);
+    connect(tab, &CompareTab::changed, this, [this, tab] {
+        m_tabs->setTabText(m_tabs->indexOf(tab), withoutMnemonic(tab->title()));
+        refresh();
+    });
+    connect(tab, &CompareTab::closeRequested, this, [this, tab] { closeTab(tab); });
+    connect(tab, &CompareTab::changeRequested, this, [this, tab] { m_comparing->ask(tab); });
+    m_tabs->setCurrentIndex(m_tabs->addTab(tab, icon("compare"), withoutMnemonic(tab->title())));
 }
 
 void MainWindow::refresh() {
@@ -166,9 +185,14 @@ void MainWindow::refresh() {
     }
     const SessionTab* tab = currentSession();
     const Document* document = tab != nullptr ? tab->document() : nullptr;
+    const CompareTab* comparison = currentComparison();
     // Qt would take "[*]" for its own mark.
-    setWindowTitle(tab != nullptr ? tab->title().replace("[*]", "[*][*]") : QString());
-    m_closeTab->setEnabled(tab != nullptr);
+    setWindowTitle((tab != nullptr          ? tab->title()
+                    : comparison != nullptr ? comparison->title()
+                                            : QString())
+                       .replace("[*]", "[*][*]"));
+    m_closeTab->setEnabled(m_tabs->currentIndex() > 0);
+    m_comparing->refresh();
     m_saveAs->setEnabled(document != nullptr);
     m_export->setEnabled(document != nullptr);
     refreshRangeExport();
@@ -189,6 +213,8 @@ void MainWindow::refresh() {
                               : tr("Events: %1 · Wall time: %2 · GPU busy: %3")
                                     .arg(countText(index.events), durationText(index.wallNs),
                                          shareText(shareOf(index.gpuBusyNs, index.wallNs))));
+    } else if (comparison != nullptr && comparison->view() != nullptr) {
+        menuBar()->addMenu(comparison->view()->menu());
     }
     menuBar()->addMenu(m_helpMenu);
 }
@@ -246,19 +272,21 @@ bool MainWindow::confirmStop() {
     return box.clickedButton() == stop;
 }
 
-void MainWindow::closeTab(SessionTab* tab) {
-    if (tab->isRecording() && !confirmStop()) {
-        return;
+void MainWindow::closeTab(QWidget* page) {
+    if (auto* tab = qobject_cast<SessionTab*>(page); tab != nullptr && tab->isRecording()) {
+        if (!confirmStop()) {
+            return;
+        }
+        // Stopping takes a moment, so the tab stays until its session is whole.
+        if (tab->isRecording()) {
+            connect(
+                tab, &SessionTab::changed, this, [this, tab] { closeTab(tab); }, Qt::SingleShotConnection);
+            tab->stopRecording();
+            return;
+        }
     }
-    // Stopping takes a moment, so the tab stays until its session is whole.
-    if (tab->isRecording()) {
-        connect(
-            tab, &SessionTab::changed, this, [this, tab] { closeTab(tab); }, Qt::SingleShotConnection);
-        tab->stopRecording();
-        return;
-    }
-    m_tabs->removeTab(m_tabs->indexOf(tab));
-    tab->deleteLater();
+    m_tabs->removeTab(m_tabs->indexOf(page));
+    page->deleteLater();
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
@@ -290,20 +318,21 @@ void MainWindow::askToOpen() {
     dialog->open();
 }
 
-void MainWindow::askToRecord(const std::optional<RunSettings>& preset) {
+void MainWindow::askToRecord(const std::optional<RunSettings>& preset, const std::filesystem::path& previousRun) {
     auto* dialog = new NewSessionDialog(preset, this);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
-    connect(dialog, &QDialog::accepted, this, [this, dialog] { addTab(new SessionTab(dialog->settings())); });
+    connect(dialog, &QDialog::accepted, this,
+            [this, dialog, previousRun] { addTab(new SessionTab(dialog->settings(), previousRun)); });
     dialog->open();
 }
 
 void MainWindow::runAgain() {
     const SessionTab& tab = *currentSession();
     if (tab.ownRun()) {
-        addTab(new SessionTab(*tab.ownRun()));
+        addTab(new SessionTab(*tab.ownRun(), tab.file().empty() ? tab.previousRun() : tab.file()));
     } else {
         // A file's command is shown before it is run.
-        askToRecord(tab.document()->catalog().info.run);
+        askToRecord(tab.document()->catalog().info.run, tab.file());
     }
 }
 

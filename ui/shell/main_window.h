@@ -1,13 +1,13 @@
 #pragma once
 
-#include "ui/shell/session_tab.h"
+#include "ui/shell/compare_actions.h"
 
 class QLabel;
 class QTabWidget;
 
 namespace wg::ui {
 
-/// The start page, a tab for each session, and the commands that apply to all of them.
+/// The start page, a tab for each session or comparison, and the commands that apply to all of them.
 class MainWindow : public QMainWindow {
     Q_OBJECT
 
@@ -18,9 +18,11 @@ public:
     void open(const QString& path);
     /// As one session.
     void openTogether(const QStringList& paths);
+    void compare(const CompareRequest& request);
     [[nodiscard]] QList<SessionTab*> sessions() const;
-    /// Null on the start page.
+    /// Each is null while another kind of tab is in front.
     [[nodiscard]] SessionTab* currentSession() const;
+    [[nodiscard]] CompareTab* currentComparison() const;
 
 protected:
     void closeEvent(QCloseEvent* event) override;
@@ -31,19 +33,20 @@ private:
     QList<QAction*> addFileMenu();
     void addHelpMenu();
     void addTab(SessionTab* tab);
-    void closeTab(SessionTab* tab);
+    void closeTab(QWidget* page);
     bool confirmStop();
     void refresh();
     void refreshRangeExport();
 
     void askToOpen();
-    void askToRecord(const std::optional<RunSettings>& preset);
+    void askToRecord(const std::optional<RunSettings>& preset, const std::filesystem::path& previousRun = {});
     void runAgain();
 
     QTabWidget* m_tabs;
     QLabel* m_totals;
     QMenu* m_fileMenu;
     QMenu* m_helpMenu;
+    CompareActions* m_comparing = nullptr;
     QAction* m_saveAs = nullptr;
     QAction* m_export = nullptr;
     QAction* m_exportRange = nullptr;

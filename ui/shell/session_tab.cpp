@@ -27,7 +27,8 @@ SessionTab::SessionTab(const std::vector<std::filesystem::path>& files) {
         [this](const SessionPtr& session) { open(session); });
 }
 
-SessionTab::SessionTab(const RunSettings& run) : m_run(run), m_consoleFile(std::make_unique<QTemporaryFile>()) {
+SessionTab::SessionTab(const RunSettings& run, std::filesystem::path previousRun)
+    : m_run(run), m_previousRun(std::move(previousRun)), m_consoleFile(std::make_unique<QTemporaryFile>()) {
     const QString folder =
         QStandardPaths::writableLocation(QStandardPaths::GenericDataLocation) + "/warpglass/recordings";
     QDir().mkpath(folder);

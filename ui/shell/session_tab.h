@@ -19,7 +19,7 @@ class SessionTab : public QStackedWidget {
 public:
     /// Several files become one session.
     explicit SessionTab(const std::vector<std::filesystem::path>& files);
-    explicit SessionTab(const RunSettings& run);
+    SessionTab(const RunSettings& run, std::filesystem::path previousRun);
     /// Stops a recording and waits until it is saved.
     ~SessionTab() override;
 
@@ -37,6 +37,8 @@ public:
     [[nodiscard]] bool isRecording() const { return m_run && !m_document && m_failure.isEmpty(); }
     /// The settings that the user gave for this very tab; those stored in a file may be anybody's.
     [[nodiscard]] const std::optional<RunSettings>& ownRun() const { return m_run; }
+    /// The session that this one is a second run of, if any.
+    [[nodiscard]] const std::filesystem::path& previousRun() const { return m_previousRun; }
     void stopRecording() { m_stopRecording.request_stop(); }
     /// Asks where, then saves a copy and stands for it. `then` follows if that worked.
     void saveAs(const std::function<void()>& then = {});
@@ -61,6 +63,7 @@ private:
     std::filesystem::path m_file;
     QDateTime m_fileTime;
     std::optional<RunSettings> m_run;
+    std::filesystem::path m_previousRun;
     QString m_failure;
     std::shared_ptr<JobStatus> m_status = std::make_shared<JobStatus>();
     std::stop_source m_stopRecording;

@@ -52,6 +52,11 @@ void RowsPainter::paintRuler(QPainter& painter, const Ruler& ruler) const {
     painter.fillRect(0, plot.top() - 1, m_scene.size().width(), 1, theme.line);
     painter.setPen(theme.text);
     painter.drawText(QRect(0, 0, plot.left() - 8, plot.top() - 3), Qt::AlignRight | Qt::AlignVCenter, qs(ruler.base));
+    const QRect captionBox(6, 0, plot.left() - 22 - painter.fontMetrics().horizontalAdvance(qs(ruler.base)),
+                           plot.top() - 3);
+    painter.setPen(theme.accent);
+    painter.drawText(captionBox, Qt::AlignVCenter,
+                     painter.fontMetrics().elidedText(m_scene.caption(), Qt::ElideRight, captionBox.width()));
     painter.setClipRect(plot.left(), 0, plot.width(), plot.top());
     painter.setPen(theme.faintText);
     for (const Tick& tick : ruler.ticks) {

@@ -19,8 +19,8 @@ constexpr double kViewsPerPan = 0.125;
 
 } // namespace
 
-TimelineActions::TimelineActions(TimelineView& view)
-    : m_view(view), m_scene(view.scene()), m_document(m_scene.document()) {
+TimelineActions::TimelineActions(TimelineView& view, Place place)
+    : m_view(view), m_place(place), m_scene(view.scene()), m_document(m_scene.document()) {
     addViewActions();
     addSelectionActions();
     addRowActions();
@@ -36,7 +36,7 @@ QAction* TimelineActions::add(const QString& text, const QList<QKeySequence>& ke
                               Qt::ShortcutContext context) {
     QAction* action = m_groups.back()->addAction(text, this, act);
     action->setShortcuts(keys);
-    action->setShortcutContext(context);
+    action->setShortcutContext(m_place == Place::Session ? context : Qt::WidgetShortcut);
     if (!keys.isEmpty()) {
         action->setToolTip(QString("%1 (%2)").arg(action->iconText(), keys.front().toString(QKeySequence::NativeText)));
     }
@@ -89,6 +89,9 @@ void TimelineActions::addSelectionActions() {
     add(tr("Switch Tables between Range and Session"), {Qt::Key_T},
         [this] { m_document.setFollowsRange(!m_document.followsRange()); });
     add(tr("Clear Selection"), {Qt::Key_Escape}, [this] { clear(); });
+    if (m_place == Place::Comparison) {
+        return;
+    }
     m_groups.back()->addSeparator();
     QAction* collect = collectAction(m_document, this);
     collect->setShortcut(Qt::CTRL | Qt::Key_M);

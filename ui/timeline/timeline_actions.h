@@ -12,12 +12,16 @@ class TimelineActions : public QObject {
     Q_OBJECT
 
 public:
-    explicit TimelineActions(TimelineView& view);
+    /// In a comparison there are two timelines, so each takes keys only while it has the focus.
+    enum class Place : std::uint8_t { Session, Comparison };
+
+    explicit TimelineActions(TimelineView& view, Place place = Place::Session);
 
     /// Each a menu of its own.
     [[nodiscard]] const std::vector<QMenu*>& groups() const { return m_groups; }
     [[nodiscard]] QMenu& selectMenu() const { return *m_selectMenu; }
     void fill(QToolBar& bar) const;
+    void fillWithZoom(QToolBar& bar) const { bar.addActions(m_toolActions.first(2)); }
 
 private:
     /// Keys that tables and lists need work only while the timeline has the focus.
@@ -41,6 +45,7 @@ private:
     [[nodiscard]] QPixmap picture() const;
 
     TimelineView& m_view;
+    Place m_place;
     TimelineScene& m_scene;
     Document& m_document;
     std::vector<QMenu*> m_groups;

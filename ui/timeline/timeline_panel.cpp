@@ -3,19 +3,9 @@
 #include "ui/common/widgets.h"
 #include "ui/timeline/search_bar.h"
 
-#include <QApplication>
 #include <QBoxLayout>
 
 namespace wg::ui {
-namespace {
-
-QFont timelineFont() {
-    QFont font = QApplication::font();
-    font.setPointSizeF(font.pointSizeF() * 0.92);
-    return font;
-}
-
-} // namespace
 
 TimelinePanel::TimelinePanel(Document& document)
     : m_scene(document, timelineFont()), m_overview(m_scene), m_view(m_scene), m_actions(m_view), m_bookmarks(m_view) {

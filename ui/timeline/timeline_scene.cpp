@@ -1,5 +1,6 @@
 #include "ui/timeline/timeline_scene.h"
 
+#include <QApplication>
 #include <QFontMetrics>
 
 namespace wg::ui {
@@ -14,6 +15,12 @@ constexpr double kWellSeenPx = 4;
 constexpr std::int64_t kRevealedShareOfView = 12;
 
 } // namespace
+
+QFont timelineFont() {
+    QFont font = QApplication::font();
+    font.setPointSizeF(font.pointSizeF() * 0.92);
+    return font;
+}
 
 TimelineScene::TimelineScene(Document& document, const QFont& font)
     : m_document(document), m_font(font), m_lineHeightPx(QFontMetrics(font).height() + 6),
@@ -154,6 +161,12 @@ void TimelineScene::pan(double distancePx) {
 
 void TimelineScene::centreOn(std::int64_t ns) {
     m_viewport.centreOn(ns);
+    Q_EMIT changed();
+}
+
+void TimelineScene::follow(const TimelineScene& leader, std::int64_t shiftNs) {
+    setHeaderWidth(leader.m_headerWidthPx);
+    m_viewport.follow(leader.m_viewport, shiftNs);
     Q_EMIT changed();
 }
 

@@ -18,6 +18,8 @@ struct Hit {
     float busyShare = 0;
 };
 
+QFont timelineFont();
+
 /// The state of one timeline, and its geometry in the widget's logical pixels. Painters and input handlers share it.
 class TimelineScene : public QObject {
     Q_OBJECT
@@ -29,6 +31,9 @@ public:
     [[nodiscard]] const QFont& font() const { return m_font; }
     [[nodiscard]] const Viewport& viewport() const { return m_viewport; }
     [[nodiscard]] const RowLayout& rows() const { return m_rows; }
+    /// Beside the ruler, to tell timelines apart.
+    [[nodiscard]] const QString& caption() const { return m_caption; }
+    void setCaption(const QString& caption) { m_caption = caption; }
     TileCache& tiles() { return m_tiles; }
     BarColours& colours() { return m_colours; }
 
@@ -58,6 +63,9 @@ public:
     void frame(TimeSpan span);
     void pan(double distancePx);
     void centreOn(std::int64_t ns);
+    void setBounds(TimeSpan bounds) { m_viewport.setBounds(bounds); }
+    /// Shows what another session's timeline shows, `shiftNs` later.
+    void follow(const TimelineScene& leader, std::int64_t shiftNs);
     void undoZoom();
     void redoZoom();
     /// Moves as little as it takes for an event to be seen well at one of these places.
@@ -85,6 +93,7 @@ private:
 
     Document& m_document;
     QFont m_font;
+    QString m_caption;
     int m_lineHeightPx;
     QSize m_size;
     double m_pixelRatio = 1;

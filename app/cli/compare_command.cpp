@@ -1,0 +1,176 @@
+#include "app/cli/commands.h"
+#include "app/cli/terminal_progress.h"
+#include "core/compare/wording.h"
+#include "core/formats/open.h"
+#include "core/model/error.h"
+#include "core/model/text.h"
+#include "core/model/time_text.h"
+#include "core/report/compare_report.h"
+
+namespace wg::cli {
+namespace {
+
+constexpr int kExitRegression = 1;
+
+struct LimitWords {
+    std::string from;
+    std::string to;
+    std::string range;
+    std::string warmUp;
+};
+
+struct Options {
+    std::vector<std::string> files;
+    Both<std::vector<std::string>> sideFiles;
+    LimitWords limits;
+    Both<LimitWords> sideLimits;
+    std::string format = "table";
+    std::string basis = "auto";
+    std::vector<std::string> pairs;
+    MaybeReal gatePercent;
+    MaybeReal leastEffectPercent;
+    std::uint32_t maxRows = 12;
+    CompareOptions compare;
+};
+
+Limits limitsOf(const Options& options, std::size_t side) {
+    const auto word = [&](std::string LimitWords::*member) {
+        const std::string& own = options.sideLimits[side].*member;
+        return own.empty() ? options.limits.*member : own;
+    };
+    Limits limits{parseTimeRange(word(&LimitWords::from), word(&LimitWords::to)), word(&LimitWords::range)};
+    limits.setWarmUp(word(&LimitWords::warmUp));
+    return limits;
+}
+
+CompareOptions compareOptionsOf(const Options& options) {
+    const auto share = [](MaybeReal percent) { return percent ? MaybeReal(*percent / 100) : std::nullopt; };
+    CompareOptions compare = options.compare;
+    compare.gate = share(options.gatePercent);
+    compare.leastEffect = share(options.leastEffectPercent);
+    for (const std::string& pair : options.pairs) {
+        const std::vector<std::string> names = split(pair, '=');
+        if (names.size() != 2) {
+            throw Error("--pair takes BASE=NEW, the names of two kernels, not '{}'.", pair);
+        }
+        compare.pairing.pairs.push_back({names[0], names[1]});
+    }
+    return compare;
+}
+
+Both<std::vector<std::string>> filesOf(const Options& options) {
+    const auto& [base, next] = options.sideFiles;
+    if (options.files.size() == 2 && base.empty() && next.empty()) {
+        return {std::vector{options.files[0]}, std::vector{options.files[1]}};
+    }
+    if (!options.files.empty() || base.empty() || next.empty()) {
+        throw Error(
+            "Name two files, as in 'warpglass compare A B', or the runs of each side with --base A... --new B...");
+    }
+    return options.sideFiles;
+}
+
+int gateStatus(const Comparison& comparison, double gatePercent) {
+    switch (applyGate(comparison, gatePercent / 100)) {
+    case GateResult::Passed: return 0;
+    case GateResult::Regressed:
+        std::cerr << fmt::format("warpglass: The gate failed: {} is {}, beyond {:g}%.\n", printable(comparison.subject),
+                                 formatChange(comparison.judged.share()), gatePercent);
+        return kExitRegression;
+    case GateResult::Broken: break;
+    }
+    const auto broken = std::ranges::find_if(comparison.caveats, &Caveat::failsGate);
+    std::cerr << "warpglass: The gate cannot pass. "
+              << printable(broken != comparison.caveats.end() ? broken->message : comparison.obstacle) << '\n';
+    return kExitBadInput;
+}
+
+int run(const Options& options) {
+    const Both<std::vector<std::string>> files = filesOf(options);
+    const CompareOptions compareOptions = compareOptionsOf(options);
+    Both<SideRequest> requests{SideRequest{{}, limitsOf(options, kBase)}, SideRequest{{}, limitsOf(options, kNext)}};
+    for (const std::size_t side : {kBase, kNext}) {
+        for (const std::string& file : files[side]) {
+            requests[side].runs.push_back(openSession(file, TerminalProgress().callback()));
+        }
+    }
+    const Basis basis = options.basis == "run"         ? Basis::Run
+                        : options.basis == "iteration" ? Basis::Iteration
+                                                       : Basis::Automatic;
+    const auto sides = std::make_shared<const Sides>(readSides(requests, basis, TerminalProgress().callback()));
+    const Comparison comparison = compare(sides, compareOptions);
+    if (options.format == "table") {
+        writeComparisonTable(std::cout, comparison, options.maxRows);
+    } else if (options.format == "markdown") {
+        writeComparisonMarkdown(std::cout, comparison, options.maxRows);
+    } else {
+        options.format == "csv" ? writeComparisonCsv(std::cout, comparison)
+                                : writeComparisonJson(std::cout, comparison);
+        for (const Caveat& caveat : comparison.caveats) {
+            std::cerr << "warning: " << printable(caveat.message) << '\n';
+        }
+    }
+    return options.gatePercent ? gateStatus(comparison, *options.gatePercent) : 0;
+}
+
+void addLimitOptions(CLI::App& command, const std::string& prefix, LimitWords& words) {
+    const auto add = [&](const std::string& name, std::string& value, const std::string& help) {
+        // An empty group hides the twins of each side; the footer tells of them.
+        command.add_option("--" + prefix + name, value, help)->group(prefix.empty() ? "Part of each run" : "");
+    };
+    add("from", words.from, "Start at this time, such as 1.5s or 200ms");
+    add("to", words.to, "End at this time");
+    add("range", words.range, "Only NVTX ranges of this name, and the GPU work that they launched");
+    add("warm-up", words.warmUp, "Skip this many iterations, or with a unit, this long from the first GPU work");
+}
+
+} // namespace
+
+Action defineCompare(CLI::App& command) {
+    const auto options = std::make_shared<Options>();
+    const CLI::Validator percent(
+        [](const std::string& text) {
+            double value = 0;
+            return CLI::detail::lexical_cast(text, value) && value >= 0 && value <= 1e6
+                       ? ""
+                       : "'" + text + "' is not a percentage, such as 5";
+        },
+        "PERCENT");
+    command.description("Say what changed between two sessions, and whether it is more than noise");
+    command.footer(
+        "The options for a part of each run have twins for one side, such as --base-from and --new-range.\n\n"
+        "Examples:\n  warpglass compare before.wgdb after.wgdb\n"
+        "  warpglass compare --base main-*.wgdb --new branch-*.wgdb --fail-on-regression 3 --format markdown\n"
+        "  warpglass compare a.wgdb b.sqlite --range step --warm-up 2 --by gemm");
+    command.add_option("FILE", options->files, "The base and the new session, or any files that can be imported");
+    command.add_option("--base", options->sideFiles[kBase], "Runs of the base");
+    command.add_option("--new", options->sideFiles[kNext], "Runs of the new version");
+    command.add_option("--format", options->format, "How to print it (default: table)")
+        ->check(CLI::IsMember({"table", "csv", "json", "markdown"}));
+    command.add_option("--top", options->maxRows, "Rows in each table; 0 for all (default: 12). CSV and JSON have all");
+    command.add_option("--by", options->compare.by,
+                       "What to judge: wall (default), gpu, kernels, or the name of a kernel or range");
+    command
+        .add_option("--fail-on-regression", options->gatePercent,
+                    "Exit 1 on a regression beyond this, and 2 if a side is broken or not comparable")
+        ->check(percent);
+    command
+        .add_option("--min-effect", options->leastEffectPercent,
+                    "Ignore smaller changes (default: 1 with repeats, 5 without)")
+        ->check(percent);
+    command
+        .add_option("--per", options->basis,
+                    "Compare whole runs or iterations (default: iterations if their numbers differ)")
+        ->check(CLI::IsMember({"auto", "run", "iteration"}));
+    command.add_option("--pair", options->pairs, "Treat the kernels BASE=NEW as one; may be repeated")
+        ->allow_extra_args(false);
+    command.add_flag("--pair-suggested", options->compare.pairing.takesSuggestions, "Take every suggested pair");
+    command.add_option("--unpair", options->compare.pairing.unpaired, "Match this kernel with none; may be repeated")
+        ->allow_extra_args(false);
+    addLimitOptions(command, "", options->limits);
+    addLimitOptions(command, "base-", options->sideLimits[kBase]);
+    addLimitOptions(command, "new-", options->sideLimits[kNext]);
+    return [options] { return run(*options); };
+}
+
+} // namespace wg::cli

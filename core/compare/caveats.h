@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/compare/comparison.h"
+
+// Both need the comparison's rows.
+namespace wg {
+
+std::vector<Caveat> caveatsOf(const Comparison& comparison);
+
+/// Why the sides cannot be compared at all, or nothing.
+std::string obstacleTo(const Comparison& comparison);
+
+} // namespace wg
