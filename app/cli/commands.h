@@ -20,6 +20,7 @@ Action defineImport(CLI::App& command);
 Action defineSummary(CLI::App& command);
 Action defineTrace(CLI::App& command);
 Action defineMetrics(CLI::App& command);
+Action defineAnalyze(CLI::App& command);
 Action defineCompare(CLI::App& command);
 Action defineExport(CLI::App& command);
 Action defineQuery(CLI::App& command);

@@ -20,6 +20,7 @@ constexpr auto kCommands = std::to_array<CommandEntry>({
     {"summary", defineSummary},
     {"trace", defineTrace},
     {"metrics", defineMetrics},
+    {"analyze", defineAnalyze},
     {"compare", defineCompare},
     {"export", defineExport},
     {"query", defineQuery},

@@ -32,7 +32,8 @@ void TerminalProgress::report(Stage stage, double share) {
         throw Cancelled();
     }
     if (const auto now = std::chrono::steady_clock::now(); now >= m_nextDraw) {
-        constexpr auto kVerbs = std::to_array<std::string_view>({"Unpacking", "Reading", "Indexing", "Copying"});
+        constexpr auto kVerbs =
+            std::to_array<std::string_view>({"Unpacking", "Reading", "Indexing", "Copying", "Analysing"});
         m_nextDraw = now + 100ms;
         m_hasDrawn = isStandardErrorATerminal();
         if (m_hasDrawn) {

@@ -14,7 +14,7 @@ using Rows = std::vector<RowId>;
 
 class TreeBuilder {
 public:
-    explicit TreeBuilder(const Session& session) : m_session(session) {}
+    TreeBuilder(const Session& session, bool hasIdleRows) : m_session(session), m_hasIdleRows(hasIdleRows) {}
 
     std::vector<TreeNode> build() {
         std::map<ProcessId, Rows> hosts;
@@ -109,6 +109,9 @@ private:
             m_nodes[device].row = busy;
             m_nodes[device].share =
                 shareOf(rowOf(busy).totalNs, m_session.index.gpuSpan.value_or(TimeSpan()).durationNs());
+            if (m_hasIdleRows) {
+                add(NodeKind::Idle, busy, device);
+            }
         }
         addRows(ofKind(rows, RowKind::GpuRanges), device);
         addRows(ofKind(rows, RowKind::Compute), device);
@@ -165,6 +168,7 @@ private:
     }
 
     const Session& m_session;
+    bool m_hasIdleRows;
     std::vector<TreeNode> m_nodes;
 };
 
@@ -180,8 +184,8 @@ TimeSpan mainGpuSpan(const IndexTop& index) {
     return span.value_or(index.gpuSpan.value_or(TimeSpan{0, index.wallNs}));
 }
 
-std::vector<TreeNode> buildTimelineTree(const Session& session) {
-    return TreeBuilder(session).build();
+std::vector<TreeNode> buildTimelineTree(const Session& session, bool hasIdleRows) {
+    return TreeBuilder(session, hasIdleRows).build();
 }
 
 } // namespace wg

@@ -4,7 +4,7 @@
 
 namespace wg {
 
-enum class NodeKind : std::uint8_t { Process, Thread, MoreThreads, Device, Streams, MoreStreams, Kernels, Row };
+enum class NodeKind : std::uint8_t { Process, Thread, MoreThreads, Device, Streams, MoreStreams, Kernels, Idle, Row };
 
 struct TreeNode {
     NodeKind kind = NodeKind::Row;
@@ -22,8 +22,8 @@ struct TreeNode {
 
 /// The timeline's rows in display order, each node followed by its descendants: for every process its threads, and then
 /// for every device ranges, compute, copies, streams and kernels. Minor threads and streams are folded into a group, so
-/// that they cannot push the GPU off the screen.
-std::vector<TreeNode> buildTimelineTree(const Session& session);
+/// that they cannot push the GPU off the screen. With `hasIdleRows`, each device starts with a row for why it was idle.
+std::vector<TreeNode> buildTimelineTree(const Session& session, bool hasIdleRows);
 
 /// Where the timeline opens: the GPU's work, less the stray memsets and copies of a long set-up. Without GPU work, the
 /// whole session.

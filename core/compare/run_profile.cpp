@@ -243,7 +243,7 @@ RunProfile profileRun(SessionReader& reader, Scope scope, const Progress& progre
     const std::vector<TimeSpan>& turns = run.scope.iterations.spans;
     Batches wall(std::ssize(turns), 0);
     for (const TimeSpan turn : turns) {
-        wall.add(run.scope.gpu.clockAt(turn.endNs) - run.scope.gpu.clockAt(turn.startNs));
+        wall.add(run.scope.gpu.overlapNs(turn));
     }
     run.wallNs = {static_cast<double>(run.scope.gpu.totalNs()), wall.total().noise};
     run.busyNs.noise =

@@ -43,10 +43,7 @@ Windows gpuWindowsOf(SessionReader& reader, std::vector<RangeInstance> instances
                        busyUntilNs = std::max(busyUntilNs, entry.span.endNs);
                    });
     settleUpTo(kMaxSessionNs);
-    std::ranges::sort(spans, {}, &TimeSpan::startNs);
-    Windows windows;
-    std::ranges::for_each(spans, [&](TimeSpan span) { windows.add(span); });
-    return windows;
+    return Windows::of(std::move(spans));
 }
 
 Scope scopeOfRange(SessionReader& reader, const std::string& range) {
@@ -75,37 +72,6 @@ void Limits::setWarmUp(std::string_view text) {
     } else {
         warmUpNs = parseTimeNs(text);
     }
-}
-
-void Windows::add(TimeSpan span) {
-    if (!m_spans.empty() && span.startNs <= m_spans.back().endNs) {
-        m_spans.back() = m_spans.back().united(span);
-    } else {
-        m_spans.push_back(span);
-        m_beforeNs.push_back(m_totalNs);
-    }
-    m_totalNs = m_beforeNs.back() + m_spans.back().durationNs();
-}
-
-void Windows::keepWithin(TimeSpan bounds) {
-    const Windows all = std::exchange(*this, {});
-    for (const TimeSpan span : all.m_spans) {
-        if (span.overlapNs(bounds) > 0) {
-            add({std::max(span.startNs, bounds.startNs), std::min(span.endNs, bounds.endNs)});
-        }
-    }
-}
-
-std::int64_t Windows::clockAt(std::int64_t ns) const {
-    const auto at =
-        static_cast<std::size_t>(std::ranges::upper_bound(m_spans, ns, {}, &TimeSpan::endNs) - m_spans.begin());
-    return at == m_spans.size() ? m_totalNs : m_beforeNs[at] + std::max<std::int64_t>(ns - m_spans[at].startNs, 0);
-}
-
-bool Windows::touch(TimeSpan span) const {
-    const auto window = std::ranges::upper_bound(m_spans, span.startNs, {}, &TimeSpan::endNs);
-    // An instant at the very end, such as the last event of a run, has no later window to fall into.
-    return window != m_spans.end() ? span.touches(*window) : !m_spans.empty() && span.endNs == m_spans.back().endNs;
 }
 
 void Scope::keepWithin(TimeSpan bounds) {

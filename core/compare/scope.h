@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/analysis/iterations.h"
+#include "core/analysis/windows.h"
 
 namespace wg {
 
@@ -16,25 +17,6 @@ struct Limits {
     /// A bare number is iterations, and one with a unit is a time. Throws `Error` for anything else but nothing.
     void setWarmUp(std::string_view text);
     bool operator==(const Limits&) const = default;
-};
-
-/// Stretches of time that are in order and do not overlap.
-class Windows {
-public:
-    /// Spans come in the order of their starts.
-    void add(TimeSpan span);
-    void keepWithin(TimeSpan bounds);
-
-    [[nodiscard]] const std::vector<TimeSpan>& spans() const { return m_spans; }
-    [[nodiscard]] std::int64_t totalNs() const { return m_totalNs; }
-    /// How much of them lies before a moment. This is a clock that stops between them.
-    [[nodiscard]] std::int64_t clockAt(std::int64_t ns) const;
-    [[nodiscard]] bool touch(TimeSpan span) const;
-
-private:
-    std::vector<TimeSpan> m_spans;
-    std::vector<std::int64_t> m_beforeNs;
-    std::int64_t m_totalNs = 0;
 };
 
 /// The part of one run that is compared.

@@ -2,6 +2,7 @@
 
 #include "core/model/error.h"
 
+#include <future>
 #include <set>
 
 namespace wg {
@@ -70,21 +71,29 @@ Sides readSides(const Both<SideRequest>& requests, Basis basis, const Progress& 
     }
     sides.isPerIteration = goesPerIteration(sides, basis);
 
-    const auto runCount = static_cast<double>(sides.runs[kBase].size() + sides.runs[kNext].size());
-    double runsDone = 0;
-    for (std::vector<RunProfile>& side : sides.runs) {
-        for (RunProfile& run : side) {
+    // Both cores are used, but progress is reported from one thread at a time, and only that of the base.
+    std::mutex reporting;
+    double baseShare = 0;
+    const auto read = [&](std::size_t side) {
+        for (double runsDone = 0; RunProfile & run : sides.runs[side]) {
             if (sides.isPerIteration) {
                 narrowToLoop(run.scope);
             }
             const SessionPtr session = run.session;
             SessionReader reader(session);
-            run = profileRun(reader, std::move(run.scope),
-                             [&](Stage stage, double share) { progress(stage, (runsDone + share) / runCount); });
+            run = profileRun(reader, std::move(run.scope), [&](Stage stage, double share) {
+                const std::scoped_lock lock(reporting);
+                baseShare =
+                    side == kBase ? (runsDone + share) / static_cast<double>(sides.runs[side].size()) : baseShare;
+                progress(stage, baseShare);
+            });
             run.session = session;
             ++runsDone;
         }
-    }
+    };
+    std::future<void> next = std::async(std::launch::async, read, kNext);
+    read(kBase);
+    next.get();
     return sides;
 }
 

@@ -22,6 +22,14 @@ protected:
         }
     }
 
+    static void expectAnalysisToAddUp(const fs::path& file, const json& wallNs) {
+        const json analysis = json::parse(warpglass({"analyze", file, "--format", "json"}).out);
+        std::int64_t sumNs = 0;
+        std::ranges::for_each(analysis["breakdown"], [&](const json& part) { sumNs += part.get<std::int64_t>(); });
+        EXPECT_EQ(sumNs, wallNs);
+        EXPECT_EQ(analysis["replayed_wall_ns"], wallNs);
+    }
+
     /// Returns how many files there are.
     [[nodiscard]] int checkFolder(const std::string& folder) const {
         const json expectations = json::parse(readFile(traces / "expected.json"));
@@ -40,6 +48,7 @@ protected:
             expectTotals(summary, expected);
             EXPECT_EQ(summary.value("/kernels/0/total_ns"_json_pointer, json(0)), expected["top_kernel_ns"]);
             EXPECT_EQ(summary.value("/kernels/0/calls"_json_pointer, json(0)), expected["top_kernel_calls"]);
+            expectAnalysisToAddUp(traces / name, summary["totals"]["wall_ns"]);
             warpglass({"export", traces / name, "-o", "again.json", "--force"});
             EXPECT_EQ(summaryOf("again.json")["totals"], summary["totals"]);
             EXPECT_EQ(readFile("again.json").find("PLANTED_TOKEN"), std::string::npos);

@@ -172,6 +172,19 @@ def bench_compare(folder: Path) -> None:
     print(f"| | {import_s:.1f} s | {compared.seconds:.2f} s | {compared.peak_mib:.0f} MiB | {compared.seconds / import_s:.3f}x | under 0.2 |")
 
 
+def bench_analysis(folder: Path) -> None:
+    source, session = folder / "analysed.nvprof", folder / "analysed.wgdb"
+    run(TOOL, "generate", source, 10 * MILLION, "usual")
+    os.sync()
+    imported = run(WARPGLASS, "import", source, "-o", session)
+    source.unlink()
+    os.sync()
+    first, again = (run(WARPGLASS, "analyze", session, "--format", "json") for _ in range(2))
+    print("\n| 10 M events | Import | Analysis | Peak memory | Again, as kept | Ratio | Goal |\n|---|--:|--:|--:|--:|--:|---|")
+    print(f"| | {imported.seconds:.1f} s | {first.seconds:.1f} s | {first.peak_mib:.0f} MiB | {again.seconds:.2f} s | "
+          f"{first.seconds / imported.seconds:.2f}x | at most 2, under 1 GiB |")
+
+
 def bench_nvvp(folder: Path) -> None:
     if not os.environ.get("NVVP_PREFIX") or not NVVP_TOOLS.exists():
         print(f"\nnvvp is left out: it needs NVVP_PREFIX, and the scripts in {NVVP_TOOLS}.")
@@ -198,7 +211,7 @@ def bench_nvvp(folder: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("--full", action="store_true", help="go up to 100 M events and 3 GB of JSON; needs 20 GB of disk")
-    parser.add_argument("--only", choices=("sizes", "shapes", "json", "compare", "nvvp"))
+    parser.add_argument("--only", choices=("sizes", "shapes", "json", "compare", "analysis", "nvvp"))
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="leave the sessions in this new folder, to browse")
     options = parser.parse_args()
     if options.keep:
@@ -208,7 +221,8 @@ def main() -> None:
                       QT_QPA_PLATFORM="offscreen", QT_LOGGING_RULES="*.warning=false")
     parts = {"sizes": lambda: bench_sizes(folder, 100 * MILLION if options.full else 10 * MILLION),
              "shapes": lambda: bench_shapes(folder), "json": lambda: bench_json(folder, options.full),
-             "compare": lambda: bench_compare(folder), "nvvp": lambda: bench_nvvp(folder)}
+             "compare": lambda: bench_compare(folder), "analysis": lambda: bench_analysis(folder),
+             "nvvp": lambda: bench_nvvp(folder)}
     try:
         for name, part in parts.items():
             if options.only in (None, name):

@@ -3,6 +3,8 @@
 #include "collector/spool/format.h"
 #include "core/analysis/event_details.h"
 #include "core/analysis/range_summary.h"
+#include "core/explain/analyse.h"
+#include "core/explain/graph_builder.h"
 #include "core/export/chrome_export.h"
 #include "core/export/text_file.h"
 #include "core/formats/import.h"
@@ -49,6 +51,7 @@ void browse(const fs::path& path) {
     }
     if (index.events > 0) {
         describeEvent(reader, reader.order().at(index.events / 2).id);
+        explain::analyse(reader, explain::buildGraph(reader, ignoreProgress), ignoreProgress);
     }
 }
 

@@ -5,6 +5,8 @@
 #include "resources/examples/pipeline_shape.h"
 #include "tests/support/harness.h"
 
+#include <nlohmann/json.hpp>
+
 namespace wg::test {
 namespace {
 
@@ -48,6 +50,8 @@ protected:
         EXPECT_EQ(rows("SELECT count(*) FROM ranges WHERE name = 'batch'"), std::to_string(pipeline::kBatches));
     }
 
+    [[nodiscard]] const fs::path& session() const { return m_session; }
+
 private:
     const char* m_keptIn = std::getenv("WARPGLASS_GPU_RECORDINGS");
     fs::path m_session;
@@ -64,6 +68,31 @@ TEST_F(Gpu, TheNaiveExampleHasItsExactCounts) {
                    "c.start_ns - 100000"),
               std::to_string(kernels));
     EXPECT_EQ(rows("SELECT min(multiprocessors > 0 AND name != '') FROM devices"), "1");
+}
+
+TEST_F(Gpu, APredictedGainComesTrueWhereTheBottleneckMoves) {
+    const auto timesOf = [this](const std::string& mode) {
+        record(mode, {"--", testPart("gpu-workloads"), mode});
+        return std::pair(std::stod(rows("SELECT max(end_ns) - min(start_ns) FROM kernels")),
+                         std::stod(rows("SELECT avg(duration_ns) FROM kernels")));
+    };
+    const auto [fastLoopNs, fastKernelNs] = timesOf("fast");
+    const auto [slowLoopNs, slowKernelNs] = timesOf("slow");
+    const auto result = nlohmann::json::parse(warpglass({"analyze", session(), "--format", "json", "--what-if",
+                                                         fmt::format("spin={}", fastKernelNs / slowKernelNs)})
+                                                  .out);
+    EXPECT_NEAR(slowLoopNs - result["wall_ns"].get<double>() + result["predicted_wall_ns"].get<double>(), fastLoopNs,
+                0.05 * fastLoopNs);
+}
+
+TEST_F(Gpu, TheNaiveExampleGetsItsPlantedFaults) {
+    record("faults", {"--", installation::example(), "naive"});
+    // Without the driver's start-up, beside which the faults may each be under 1% of the run.
+    warpglass({"export", session(), "-fo", "loop.wgdb", "--from", rows("SELECT min(start_ns) FROM memcpys") + "ns"});
+    const std::string findings = warpglass({"analyze", "loop.wgdb", "--format", "csv"}).out;
+    for (const std::string rule : {"pageable_copies", "needless_sync", "launch_bound"}) {
+        EXPECT_THAT(findings, HasSubstr(rule));
+    }
 }
 
 TEST_F(Gpu, TheTunedExampleHasItsExactCounts) {
@@ -125,7 +154,7 @@ TEST_F(Gpu, SamplingFindsThePlantedHotLine) {
         GTEST_SKIP() << "the driver refuses the counters";
     }
     EXPECT_EQ(rows("SELECT line, reason FROM pc_samples GROUP BY 1, 2 ORDER BY sum(samples) DESC LIMIT 1"),
-              "24|long_scoreboard");
+              "25|long_scoreboard");
 }
 
 TEST_F(Gpu, AnUnmodifiedPyTorchScriptIsRecorded) {

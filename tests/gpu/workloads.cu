@@ -1,8 +1,9 @@
-// Tiny programs whose outcome is known. Usage: gpu-workloads timed|abandon|graph|window|gather
+// Tiny programs whose outcome is known. Usage: gpu-workloads timed|abandon|graph|window|gather|slow|fast
 #include "resources/examples/cuda_check.h"
 
 #include <cuda_profiler_api.h>
 
+#include <chrono>
 #include <string_view>
 
 namespace {
@@ -76,6 +77,16 @@ void graph() {
     }
 }
 
+/// GPU-bound when slow, and bound by the host's 300 microseconds a turn when fast.
+void loop(long long cycles) {
+    for (int turn = 0; turn < 200; ++turn) {
+        launch(1, cycles);
+        for (const auto end = std::chrono::steady_clock::now() + std::chrono::microseconds(300);
+             std::chrono::steady_clock::now() < end;) {
+        }
+    }
+}
+
 void window() {
     launch(1, kShortCycles);
     check(cudaProfilerStart());
@@ -94,6 +105,8 @@ int main(int argc, char** argv) {
         }
     } else if (mode == "timed" || mode == "graph" || mode == "window") {
         (mode == "timed" ? timed : mode == "graph" ? graph : window)();
+    } else if (mode == "slow" || mode == "fast") {
+        loop(mode == "slow" ? 2'000'000 : 200'000);
     } else if (mode == "gather") {
         runGather();
     } else {

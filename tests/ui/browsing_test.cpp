@@ -119,6 +119,7 @@ TEST_F(Browsing, OverlapsStackAndKernelRowsStartFolded) {
 
 TEST_F(Browsing, SummarySortsFiltersAndLeadsToEvents) {
     load();
+    press(Qt::Key_2, Qt::ControlModifier);
     auto& summary = named<QTableView>("Summary");
     EXPECT_EQ(column(summary, SummaryModel::Title), "saxpy;Memcpy HtoD");
     clickHeader(summary, SummaryModel::Total);

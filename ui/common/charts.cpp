@@ -50,6 +50,25 @@ void scaleAsDuration(QCPAxis& axis, bool isLogarithmic) {
     axis.setTicker(QSharedPointer<DurationTicker>::create(isLogarithmic));
 }
 
+void showKey(QCustomPlot& chart, bool isShown) {
+    chart.legend->setVisible(isShown);
+    chart.legend->setFont(chart.xAxis->tickLabelFont());
+    chart.legend->setTextColor(Theme::colours().text);
+    chart.legend->setBrush(Qt::NoBrush);
+    chart.legend->setBorderPen(Qt::NoPen);
+    chart.legend->setIconSize(12, 10);
+    chart.legend->setFillOrder(QCPLayoutGrid::foColumnsFirst);
+    chart.legend->setMargins({});
+    chart.axisRect()->insetLayout()->setMargins({});
+}
+
+void tickWholeNumbers(QCPAxis& axis, int ticks) {
+    const auto ticker = QSharedPointer<QCPAxisTickerFixed>::create();
+    ticker->setScaleStrategy(QCPAxisTickerFixed::ssMultiples);
+    ticker->setTickCount(ticks);
+    axis.setTicker(ticker);
+}
+
 void restyle(QCustomPlot& chart) {
     const ThemeColours& theme = Theme::colours();
     QFont font = chart.font();

@@ -24,6 +24,15 @@ void FactSheet::begin() {
     m_actions.clear();
 }
 
+QString FactSheet::linked(const QString& text, std::function<void()> action) {
+    if (!action) {
+        return text.toHtmlEscaped();
+    }
+    m_actions.push_back(std::move(action));
+    return QString("<a href='%1' style='text-decoration:none; color:%2'>%3</a>")
+        .arg(QString::number(m_actions.size() - 1), Theme::colours().accent.name(), text.toHtmlEscaped());
+}
+
 void FactSheet::addTitle(const QString& title, const QString& subtitle, std::optional<QRgb> swatch) {
     const QString mark = swatch ? QString("<span style='color:%1'>■</span>&nbsp;").arg(QColor(*swatch).name()) : "";
     m_rows +=
@@ -40,26 +49,21 @@ void FactSheet::addParagraph(const QString& text) {
     m_rows += QString("<tr><td colspan=2>%1</td></tr>").arg(text.toHtmlEscaped());
 }
 
-void FactSheet::addCallout(const QString& lead, const QString& text, const QString& faintText, const QColor& colour) {
+void FactSheet::addCallout(const QString& lead, const QString& text, const QString& faintText, const QColor& colour,
+                           std::function<void()> action) {
     m_rows += QString("<tr><td colspan=2><table width='100%' cellspacing=0><tr><td width=3 bgcolor='%1'></td>"
                       "<td style='padding:1px 0 1px 7px'><b>%2.</b> %3 <span "
                       "style='color:%4'>%5</span></td></tr></table></td></tr>")
-                  .arg(colour.name(), lead.toHtmlEscaped(), text.toHtmlEscaped(), Theme::colours().faintText.name(),
-                       faintText.toHtmlEscaped());
+                  .arg(colour.name(), linked(lead, std::move(action)), text.toHtmlEscaped(),
+                       Theme::colours().faintText.name(), faintText.toHtmlEscaped());
 }
 
 void FactSheet::addFact(const QString& label, const QString& value, std::function<void()> action) {
     if (value.isEmpty()) {
         return;
     }
-    QString shown = value.toHtmlEscaped();
-    if (action) {
-        shown = QString("<a href='%1' style='text-decoration:none; color:%2'>%3</a>")
-                    .arg(QString::number(m_actions.size()), Theme::colours().accent.name(), shown);
-        m_actions.push_back(std::move(action));
-    }
     m_rows += QString("<tr><td width='40%' style='color:%1'>%2</td><td width='60%'>%3</td></tr>")
-                  .arg(Theme::colours().faintText.name(), label.toHtmlEscaped(), shown);
+                  .arg(Theme::colours().faintText.name(), label.toHtmlEscaped(), linked(value, std::move(action)));
 }
 
 void FactSheet::finish() {

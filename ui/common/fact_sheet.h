@@ -17,8 +17,9 @@ public:
     void addTitle(const QString& title, const QString& subtitle, std::optional<QRgb> swatch = {});
     void addSection(const QString& heading);
     void addParagraph(const QString& text);
-    /// A statement that stands out, beside a bar of this colour.
-    void addCallout(const QString& lead, const QString& text, const QString& faintText, const QColor& colour);
+    /// A statement that stands out, beside a bar of this colour. With an action, its lead is a link.
+    void addCallout(const QString& lead, const QString& text, const QString& faintText, const QColor& colour,
+                    std::function<void()> action = {});
     /// An empty value is left out. With an action, the value is a link.
     void addFact(const QString& label, const QString& value, std::function<void()> action = {});
     void finish();
@@ -27,6 +28,8 @@ public:
     void fitToContent(int marginPx);
 
 private:
+    QString linked(const QString& text, std::function<void()> action);
+
     QString m_rows;
     std::vector<std::function<void()>> m_actions;
 };

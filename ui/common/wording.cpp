@@ -32,6 +32,7 @@ QString Wording::stage(Stage stage) {
     case Stage::Reading: return tr("Reading events…");
     case Stage::Indexing: return tr("Building the timeline…");
     case Stage::Copying: return tr("Copying…");
+    case Stage::Analysing: return tr("Analysing…");
     }
     return {};
 }

@@ -94,15 +94,7 @@ void RowDetails::plot(const Histograms& histograms) {
             mostPercent = std::max(mostPercent, percent);
         }
     }
-    m_chart->legend->setVisible(true);
-    m_chart->legend->setFont(m_chart->xAxis->tickLabelFont());
-    m_chart->legend->setTextColor(theme.text);
-    m_chart->legend->setBrush(Qt::NoBrush);
-    m_chart->legend->setBorderPen(Qt::NoPen);
-    m_chart->legend->setIconSize(12, 10);
-    m_chart->legend->setFillOrder(QCPLayoutGrid::foColumnsFirst);
-    m_chart->legend->setMargins({});
-    m_chart->axisRect()->insetLayout()->setMargins({});
+    showKey(*m_chart, true);
     m_chart->yAxis->ticker()->setTickCount(3);
     m_chart->yAxis->setRange(0, mostPercent * 1.3);
     m_chart->xAxis->setRange(histograms.edgesNs.front(), histograms.edgesNs.back());

@@ -2,6 +2,7 @@
 
 #include "core/launch/installation.h"
 #include "ui/common/text.h"
+#include "ui/document/explainer.h"
 
 #include <QFileInfo>
 
@@ -15,6 +16,14 @@ Document::Document(SessionPtr session)
         QFileInfo(file.path()).isWritable()) {
         m_ownFile = m_session->sourcePath;
     }
+}
+
+Document::~Document() = default;
+
+void Document::beginAnalysis() {
+    m_explainer = std::make_unique<Explainer>(m_session);
+    connect(m_explainer.get(), &Explainer::changed, this, &Document::analysisChanged);
+    connect(m_explainer.get(), &Explainer::lightsChanged, this, &Document::analysisChanged);
 }
 
 ReaderQueue Document::makeReader() {
@@ -114,6 +123,9 @@ void Document::focusName(NameId name) {
 }
 
 void Document::setHighlight(std::vector<bool> names) {
+    if (m_explainer && !m_explainer->lights().empty()) {
+        m_explainer->setLights({});
+    }
     if (names != m_highlight) {
         m_highlight = std::move(names);
         Q_EMIT highlightChanged();

@@ -2,10 +2,13 @@
 
 #include "core/analysis/event_details.h"
 #include "core/analysis/range_summary.h"
+#include "core/explain/analysis.h"
 #include "core/measure/metric_request.h"
 #include "ui/document/reader_queue.h"
 
 namespace wg::ui {
+
+class Explainer;
 
 /// Whether the timeline moves to show a newly selected event.
 enum class Reveal : std::uint8_t { No, Yes };
@@ -18,6 +21,12 @@ public:
     using Finder = std::function<std::optional<EventId>(SessionReader&)>;
 
     explicit Document(SessionPtr session);
+    ~Document() override;
+
+    /// Call it before any view is made.
+    void beginAnalysis();
+    /// Null if that was not called.
+    [[nodiscard]] Explainer* explainer() const { return m_explainer.get(); }
 
     [[nodiscard]] const Session& session() const { return *m_session; }
     [[nodiscard]] const SessionPtr& sessionPtr() const { return m_session; }
@@ -53,6 +62,7 @@ public:
     /// Selects it, and moves the timeline there.
     void revealRange(TimeSpan range);
     void setFollowsRange(bool follows);
+    /// This also puts out whatever the analysis has lit.
     void setHighlight(std::vector<bool> names);
     void deselectEvent();
 
@@ -84,6 +94,8 @@ Q_SIGNALS:
     void collectionRequested(const wg::MetricRequest& request);
     void measurementsChanged();
     void baselineChanged();
+    /// Or what of it is lit.
+    void analysisChanged();
     void sourceRequested(const QString& file, std::int64_t line);
     void saveNeeded(const std::function<void()>& then);
     void failed(const QString& message);
@@ -104,6 +116,7 @@ private:
     std::vector<Bookmark> m_bookmarks;
     /// Where bookmarks and metrics go; empty for an import, the demo or a read-only file.
     std::filesystem::path m_ownFile;
+    std::unique_ptr<Explainer> m_explainer;
     ReaderQueue m_reader;
     ReaderQueue m_rangeReader;
     ReaderQueue m_saver;

@@ -60,10 +60,7 @@ void DurationCharts::plotHistogram(const QColor& colour, std::optional<TimeSpan>
         line->point2->setCoords(pointOf(*selected).y(), 1);
         line->setPen(QPen(Theme::colours().text));
     }
-    const auto wholeNumbers = QSharedPointer<QCPAxisTickerFixed>::create();
-    wholeNumbers->setScaleStrategy(QCPAxisTickerFixed::ssMultiples);
-    wholeNumbers->setTickCount(3);
-    m_histogram->yAxis->setTicker(wholeNumbers);
+    tickWholeNumbers(*m_histogram->yAxis, 3);
     m_histogram->yAxis->setRange(0, mostLaunches * 1.08);
     m_histogram->xAxis->setRange(m_profile.histogram.front().fromNs, m_profile.histogram.back().toNs);
 }

@@ -5,6 +5,7 @@
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
 #include "ui/dialogs/collect_dialog.h"
+#include "ui/document/explainer.h"
 #include "ui/document/file_writing.h"
 #include "ui/panels/console_view.h"
 
@@ -105,6 +106,15 @@ void SessionTab::open(const SessionPtr& session) {
     }
     standFor(session->sourcePath);
     m_document = std::make_unique<Document>(session);
+    if (session->hasTimeline()) {
+        m_document->beginAnalysis();
+        // A large session's analysis is written into its file.
+        connect(m_document->explainer(), &Explainer::changed, this, [this] {
+            if (m_document->explainer()->analysis() != nullptr && m_file == m_document->session().storePath) {
+                standFor(m_file);
+            }
+        });
+    }
     m_workspace = std::make_unique<Workspace>(*m_document, console);
     m_workspace->resize(size());
     connect(m_document.get(), &Document::saveNeeded, this, &SessionTab::saveAs);

@@ -1,6 +1,7 @@
 #include "ui/shell/workspace.h"
 
 #include "ui/common/theme.h"
+#include "ui/findings/findings_panel.h"
 #include "ui/kernel/kernel_panel.h"
 #include "ui/panels/events_panel.h"
 #include "ui/panels/notice_bar.h"
@@ -20,7 +21,7 @@ namespace wg::ui {
 namespace {
 
 /// The number goes up when a panel is added, which an older layout would leave on its own.
-const QString kLayoutKey = "panels-2";
+const QString kLayoutKey = "panels-3";
 
 void bringForward(QDockWidget& panel) {
     panel.show();
@@ -82,6 +83,7 @@ void Workspace::addTimelinePanels(Document& document, QBoxLayout& centre, Summar
     m_lowerPanels.insert(2, addPanel(tr("SQL"), "sql", new QueryPanel(document)));
     QDockWidget* sourcePanel = addPanel(tr("Source"), "source", samples);
     m_lowerPanels.insert(2, sourcePanel);
+    m_lowerPanels.prepend(addPanel(tr("Findings"), "findings", new FindingsPanel(document)));
     m_panelsMenu->addSeparator();
     m_widen = m_panelsMenu->addAction(icon("fit"), tr("Widen the Kernel Panel"), Qt::CTRL | Qt::Key_K);
     m_widen->setIconText(tr("Widen"));
@@ -156,7 +158,7 @@ void Workspace::resetLayout() {
         addDockWidget(Qt::RightDockWidgetArea, panel);
         panel->show();
     }
-    resizeDocks({m_lowerPanels.front()}, {height() * 3 / 10}, Qt::Vertical);
+    resizeDocks({m_lowerPanels.front()}, {height() / 3}, Qt::Vertical);
     resizeDocks({m_properties, m_kernel}, {height() * 2 / 5, height() * 3 / 5}, Qt::Vertical);
     resizeDocks({m_properties}, {std::min(fontMetrics().horizontalAdvance('0') * 44, width() / 4)}, Qt::Horizontal);
 }

@@ -157,13 +157,17 @@ QStringList OverlayPainter::describe(const Session& session, const Hit& hit) {
 }
 
 void OverlayPainter::paintHover(const Hit& hit, QPointF pointer) {
+    outline(hit.lane, hit.bar.span, QPen(Theme::colours().text, 1));
+    paintCard(describe(m_scene.document().session(), hit), pointer);
+}
+
+void OverlayPainter::paintCard(QStringList lines, QPointF pointer) {
     const ThemeColours& theme = Theme::colours();
-    outline(hit.lane, hit.bar.span, QPen(theme.text, 1));
 
     QFont bold = m_scene.font();
     bold.setWeight(QFont::DemiBold);
     const QFontMetrics metrics(bold);
-    QStringList lines = describe(m_scene.document().session(), hit);
+
     int widthPx = 0;
     for (QString& line : lines) {
         line = metrics.elidedText(line, Qt::ElideMiddle, kWidestCardPx);

@@ -19,6 +19,7 @@ public:
     /// Outlines the event on each of its rows, and joins a call to its GPU work.
     void paintSelection(const EventDetails& selection);
     void paintHover(const Hit& hit, QPointF pointer);
+    void paintCard(QStringList lines, QPointF pointer);
 
     /// The lines of the card that hovering shows.
     static QStringList describe(const Session& session, const Hit& hit);

@@ -14,8 +14,8 @@ constexpr std::uint32_t kMostDrawnLanes = 100'000;
 
 } // namespace
 
-RowLayout::RowLayout(const Session& session, int laneHeightPx)
-    : m_index(session.index), m_laneHeightPx(laneHeightPx), m_nodes(buildTimelineTree(session)),
+RowLayout::RowLayout(const Session& session, int laneHeightPx, bool hasIdleRows)
+    : m_index(session.index), m_laneHeightPx(laneHeightPx), m_nodes(buildTimelineTree(session, hasIdleRows)),
       m_nodeOfRow(session.index.rows.size()), m_states(m_nodes.size()) {
     for (std::size_t node = 0; node < m_nodes.size(); ++node) {
         m_states[node].isExpanded = m_nodes[node].startsExpanded;

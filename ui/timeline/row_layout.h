@@ -23,7 +23,7 @@ struct PlacedRow {
 /// Which rows are open, pinned or hidden, and where that puts them.
 class RowLayout {
 public:
-    RowLayout(const Session& session, int laneHeightPx);
+    RowLayout(const Session& session, int laneHeightPx, bool hasIdleRows);
 
     [[nodiscard]] const std::vector<TreeNode>& nodes() const { return m_nodes; }
     [[nodiscard]] std::size_t nodeOf(RowId row) const { return m_nodeOfRow[indexOf(row)]; }

@@ -46,6 +46,7 @@ QString RowTitles::title(const Session& session, const TreeNode& node) {
     case NodeKind::Streams: return tr("Streams");
     case NodeKind::MoreStreams: return tr("%1 more streams").arg(children);
     case NodeKind::Kernels: return tr("Kernels (%1)").arg(children);
+    case NodeKind::Idle: return tr("Why idle");
     case NodeKind::Row: return rowTitle(catalog, session.index.row(*node.row));
     }
     return {};

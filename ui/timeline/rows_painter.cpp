@@ -2,6 +2,7 @@
 
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
+#include "ui/timeline/analysis_painter.h"
 #include "ui/timeline/row_titles.h"
 
 namespace wg::ui {
@@ -40,6 +41,7 @@ void RowsPainter::paint(QImage& image) {
     paintRuler(painter, ruler);
     paintRows(painter, image, ruler, false);
     paintRows(painter, image, ruler, true);
+    AnalysisPainter(m_scene).paintVeil(painter);
     painter.setClipping(false);
     painter.fillRect(m_scene.plot().left() - 1, 0, 1, m_scene.size().height(), Theme::colours().line);
     m_scene.tiles().fetchMissing();
@@ -97,6 +99,9 @@ void RowsPainter::paintRows(QPainter& painter, QImage& image, const Ruler& ruler
         }
         painter.fillRect(0, box.bottom(), box.width(), 1, faintLine);
         paintTitle(painter, row);
+        if (m_scene.rows().nodes()[row.node].kind == NodeKind::Idle) {
+            AnalysisPainter(m_scene).paintIdleRow(painter, row);
+        }
         paintLanes(image, row, area & plot, (isTopGroup ? theme.window : theme.base).rgb());
     }
     m_lanes.drawLabels(painter);

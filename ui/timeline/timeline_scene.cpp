@@ -25,11 +25,13 @@ QFont timelineFont() {
 TimelineScene::TimelineScene(Document& document, const QFont& font)
     : m_document(document), m_font(font), m_lineHeightPx(QFontMetrics(font).height() + 6),
       m_headerWidthPx(QFontMetrics(font).horizontalAdvance('0') * 34),
-      m_viewport(document.session().index.wallNs, 1000), m_rows(document.session(), m_lineHeightPx),
-      m_colours(document), m_tiles(document) {
+      m_viewport(document.session().index.wallNs, 1000),
+      m_rows(document.session(), m_lineHeightPx, document.explainer() != nullptr), m_colours(document),
+      m_tiles(document) {
     frame(mainGpuSpan(document.session().index));
     m_earlierViews.clear();
     connect(&m_tiles, &TileCache::arrived, this, &TimelineScene::changed);
+    connect(&document, &Document::analysisChanged, this, &TimelineScene::changed);
     connect(&document, &Document::highlightChanged, this, &TimelineScene::changed);
     connect(&document, &Document::selectionChanged, this, &TimelineScene::followSelection);
     connect(&document, &Document::revealRequested, this, [this] { reveal(m_document.selection()->places); });

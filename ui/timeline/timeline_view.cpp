@@ -2,6 +2,7 @@
 
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
+#include "ui/timeline/analysis_painter.h"
 #include "ui/timeline/overlay_painter.h"
 #include "ui/timeline/row_titles.h"
 
@@ -82,6 +83,10 @@ void TimelineView::paintEvent(QPaintEvent* /*event*/) {
     }
     if (const std::optional<Hit> hit = m_pointer && !m_press ? m_scene.hit(*m_pointer) : std::nullopt) {
         overlay.paintHover(*hit, *m_pointer);
+    } else if (const IdleColumn idle =
+                   m_pointer && !m_press ? AnalysisPainter(m_scene).idleAt(*m_pointer) : IdleColumn();
+               idle.gap != nullptr) {
+        overlay.paintCard(AnalysisPainter(m_scene).describe(idle), *m_pointer);
     }
 }
 
@@ -166,6 +171,10 @@ void TimelineView::click(QPointF position) {
     const std::optional<PlacedRow> row = m_scene.rowAt(position);
     if (row) {
         m_scene.setCurrentNode(row->node);
+    }
+    if (const explain::Gap* gap = m_scene.hit(position) ? nullptr : AnalysisPainter(m_scene).idleAt(position).gap) {
+        document.selectRange(gap->span);
+        return;
     }
     if (row && (position.x() < m_scene.plot().left() || row->lanes == 0)) {
         if (m_scene.rows().canFold(row->node)) {

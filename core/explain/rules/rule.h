@@ -1,0 +1,68 @@
+#pragma once
+
+#include "core/explain/accounting.h"
+#include "core/explain/replay.h"
+#include "core/explain/thresholds.h"
+#include "core/model/text.h"
+
+#include <fmt/core.h>
+
+namespace wg::explain {
+
+/// What the rules have to go on.
+struct Evidence {
+    SessionReader& reader;
+    const Graph& graph;
+    const Owners& owners;
+    const HostWaits& hostWaits;
+    /// With all but its findings.
+    const Analysis& analysis;
+    /// From the first kernel's start to the last kernel's.
+    TimeSpan computeSpan;
+
+    [[nodiscard]] const Catalog& catalog() const { return reader.session().catalog; }
+    [[nodiscard]] std::int64_t timeOf(Cause cause) const { return analysis.breakdown[indexOf(cause)]; }
+    [[nodiscard]] bool isWorthSaying(std::int64_t ns) const {
+        return ns > 0 && shareOf(ns, analysis.wallNs) >= threshold::kLeastSaving;
+    }
+    /// "360.0 ms (33.8% of the run)".
+    [[nodiscard]] std::string describe(std::int64_t ns) const {
+        return fmt::format("{} ({} of the run)", formatDuration(ns), formatShare(shareOf(ns, analysis.wallNs)));
+    }
+    void light(Finding& finding, TimeSpan span) const { explain::light(finding.spans, span, analysis.wallNs); }
+    [[nodiscard]] std::vector<bool> noNodes() const { return std::vector<bool>(graph.nodes.size()); }
+
+    template <typename EditOf>
+    [[nodiscard]] std::int64_t savingOf(EditOf editOf) const {
+        return analysis.wallNs - replay(graph, editOf);
+    }
+    [[nodiscard]] std::int64_t savingWithout(const std::vector<bool>& nodes) const {
+        return savingOf([&](NodeId id, const Node&) { return nodes[id] ? kGone : Edit(); });
+    }
+    /// Marks the nodes of the call that made a copy.
+    void markCall(std::vector<bool>& nodes, const Copy& copy) const {
+        const ContextId call = graph.contextOf(graph.nodes[graph.work[copy.work].start]).parent;
+        const NodeId launched = graph.nodes[graph.work[copy.work].start].other;
+        for (const NodeId id : {launched, copy.callEnd}) {
+            nodes[id] = id != kOrigin && graph.nodes[id].context == call;
+        }
+    }
+};
+
+using Findings = std::vector<Finding>;
+
+// One file each. A finding that saves too little is dropped afterwards.
+Findings findHostCode(const Evidence& evidence);
+Findings findLaunchBoundStretches(const Evidence& evidence);
+Findings findNeedlessSyncs(const Evidence& evidence);
+Findings findPageableCopies(const Evidence& evidence);
+Findings findSmallCopies(const Evidence& evidence);
+Findings findUnhiddenCopies(const Evidence& evidence);
+Findings findDefaultStreamWaits(const Evidence& evidence);
+Findings findAllocationInLoop(const Evidence& evidence);
+Findings findThrashing(const Evidence& evidence);
+Findings findExposedCommunication(const Evidence& evidence);
+Findings findStraggler(const Evidence& evidence);
+Findings findTopKernels(const Evidence& evidence);
+
+} // namespace wg::explain

@@ -1,0 +1,75 @@
+#include "core/launch/installation.h"
+#include "tests/support/harness.h"
+#include "tests/support/pretend_cuda.h"
+#include "tests/support/sample_traces.h"
+
+#include <nlohmann/json.hpp>
+
+namespace wg::test {
+namespace {
+
+using nlohmann::json;
+using testing::Not;
+
+json analysed(const fs::path& file, std::vector<std::string> options = {}) {
+    options.insert(options.begin(), {"analyze", file, "--format", "json"});
+    const Outcome outcome = warpglass(options);
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    return json::parse(outcome.out);
+}
+
+TEST(Analyze, FindsThePlantedFaultsOfTheSimulatedExample) {
+    const json result = analysed(installation::demoSession());
+    std::vector<std::string> rules;
+    std::ranges::transform(result["findings"], std::back_inserter(rules),
+                           [](const json& finding) { return finding["rule"]; });
+    EXPECT_THAT(rules, testing::IsSupersetOf(
+                           {"pageable_copies", "needless_sync", "launch_bound", "copy_overlap", "top_kernel"}));
+    EXPECT_EQ(result["iterations"]["count"], 12);
+    EXPECT_EQ(result["simulated"], true);
+    EXPECT_EQ(result["predicted_wall_ns"], nullptr);
+}
+
+TEST(Analyze, PredictsAndSaysWhenThatIsOnlyABound) {
+    recordProgram("run", [](PretendCuda& cuda) { repeat(10, [&] { cuda.launch("void ns::gemm<8>(float*)", 1000); }); });
+    const json result = analysed("run", {"--what-if", "gemm=0.5"});
+    EXPECT_EQ(result["wall_ns"].get<int>() - result["predicted_wall_ns"].get<int>(), 5'000'000);
+    EXPECT_EQ(result["is_bound"], false);
+    writeFile("no-launch.json", pyTorchTrace(kernelEvent("orphan")));
+    EXPECT_THAT(warpglass({"analyze", "no-launch.json", "--what-if", "orphan=0"}).out, HasSubstr("That is a bound."));
+    expectRefusal({"analyze", "run", "--what-if", "gmem=0.5"}, "The nearest: gemm");
+    for (const std::string text : {"gemm", "gemm=-1", "gemm=nan", "gemm=0,5", "=1", "gemm=1e9"}) {
+        expectRefusal({"analyze", "run", "--what-if", text}, "NAME=FACTOR");
+    }
+    writeFile("metrics.csv", ncuDetails());
+    expectRefusal({"analyze", "metrics.csv"}, "no timeline");
+}
+
+TEST(Analyze, WritesAPageInWhichNamesStayText) {
+    recordProgram("run", [](PretendCuda& cuda) {
+        repeat(5, [&] {
+            cuda.launch("<script>'k'</script>", 1000);
+            cuda.syncDevice();
+            cuda.range("<img src=x>", [&] { cuda.host(1000); });
+        });
+    });
+    ASSERT_EQ(warpglass({"analyze", "run", "--html", "page.html"}).status, 0);
+    const std::string page = readFile("page.html");
+    EXPECT_THAT(page, HasSubstr("in &lt;img src=x&gt;"));
+    EXPECT_THAT(page, testing::AllOf(Not(HasSubstr("<script")), Not(HasSubstr("<img")), Not(HasSubstr("'k'")),
+                                     Not(HasSubstr("http"))));
+    expectRefusal({"analyze", "run", "--html", "page.html"}, "--force");
+    EXPECT_EQ(warpglass({"analyze", "run", "--html", "run", "--force"}).status, 2);
+}
+
+TEST(Analyze, NamesTheDataLoaderOfARealTrace) {
+    if (sharedTraces().empty()) {
+        GTEST_SKIP() << "../shared/traces is absent";
+    }
+    const json resnet = analysed(sharedTraces() / "kineto/resnet50-workers0-v100.json.gz");
+    EXPECT_THAT(resnet["findings"][0]["title"].get<std::string>(), HasSubstr("DataLoader"));
+    EXPECT_NEAR(resnet["host_code"][0]["ns"].get<double>(), 0.36e9, 0.04e9);
+}
+
+} // namespace
+} // namespace wg::test

@@ -1,0 +1,71 @@
+#pragma once
+
+#include "core/formats/cupti_events.h"
+#include "core/session/session.h"
+
+namespace wg::test {
+
+/// Runs a made-up program forwards against CUDA's ordering rules, and records it. It knows nothing of the analysis, so
+/// running a faster twin of a program gives the true answer to a what-if. Times are in microseconds.
+class PretendCuda {
+public:
+    static constexpr int kDefaultStream = 7;
+    enum class Memory : std::uint8_t { Pageable = 1, Pinned = 2 };
+    enum class Towards : std::uint8_t { Device = 1, Host = 2 };
+
+    explicit PretendCuda(SessionWriter& writer, std::int64_t rank = 0);
+
+    void host(double us) { m_hostNs += nsOf(us); }
+    void call(std::string_view name, double us);
+    void range(std::string_view name, const std::function<void()>& body);
+    /// The thread sleeps while another runs `body`.
+    void onOtherThread(const std::function<void()>& body);
+
+    void launch(std::string_view kernel, double us, int stream = 1);
+    void launchGraph(std::string_view kernel, double us, int nodes);
+    /// Every rank launches it, and it ends `us` after the last has begun.
+    static void collective(const std::vector<PretendCuda*>& ranks, double us, int stream = 1);
+    /// At 12 GB/s, or half of that from pageable memory, which also blocks.
+    void copy(Towards direction, std::int64_t bytes, Memory memory = Memory::Pinned, int stream = 1);
+    /// The pages move while the host or the next kernel waits for them.
+    void migrate(Towards direction, double us);
+
+    void syncDevice();
+    void syncStream(int stream = 1);
+    void pollStream(int stream = 1);
+    void free();
+    /// Records an event in one stream, and makes another wait for it.
+    void order(int firstStream, int secondStream);
+
+private:
+    static std::int64_t nsOf(double us) { return static_cast<std::int64_t>(us * 1000); }
+    void callUntil(std::string_view name, std::int64_t endNs);
+    [[nodiscard]] std::int64_t earliestStartNs(int stream);
+    GpuWork occupy(int stream, std::int64_t startNs, std::int64_t endNs);
+    [[nodiscard]] std::int64_t deviceEndNs() const;
+
+    SessionWriter& m_writer;
+    CuptiEvents m_events;
+    std::uint32_t m_thread = 1;
+    std::uint32_t m_correlation = 0;
+    std::int64_t m_hostNs = 1000;
+    std::map<int, std::int64_t> m_streamEndsNs;
+    std::map<Towards, std::int64_t> m_engineEndsNs;
+    std::vector<std::int64_t> m_kernelEndsNs;
+    std::int64_t m_migratingNs = 0;
+};
+
+using Program = std::function<void(PretendCuda&)>;
+
+/// Writes a session of whatever `fill` adds.
+SessionPtr recordSession(const std::filesystem::path& path, const std::function<void(SessionWriter&)>& fill);
+/// The program ends by waiting for the GPU.
+SessionPtr recordProgram(const std::filesystem::path& path, const Program& program);
+
+inline void repeat(int times, const std::function<void()>& body) {
+    for (int turn = 0; turn < times; ++turn) {
+        body();
+    }
+}
+
+} // namespace wg::test

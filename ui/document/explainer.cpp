@@ -1,0 +1,86 @@
+#include "ui/document/explainer.h"
+
+#include "core/explain/analyse.h"
+#include "core/explain/graph_builder.h"
+
+#include <QTimer>
+
+namespace wg::ui {
+namespace {
+
+/// Beyond this the graph takes more than a gigabyte, so the user is asked first.
+constexpr std::int64_t kMostEventsUnasked = 12'000'000;
+/// A large session's timeline gets the disk and the processors first.
+constexpr int kHeadStartMs = 3000;
+
+Progress cancelledWith(SessionReader& reader) {
+    return [&reader](Stage, double) { reader.database().throwIfCancelled(); };
+}
+
+} // namespace
+
+Explainer::Explainer(const SessionPtr& session)
+    : m_session(session), m_reader(session, [this](const QString& message) {
+          m_failure = message;
+          m_state = State::Failed;
+          Q_EMIT changed();
+      }) {
+    m_reader.post(explain::keptAnalysis, [this](std::optional<explain::Analysis> kept) {
+        if (kept) {
+            finish(std::move(*kept));
+        } else if (m_session->index.events > kMostEventsUnasked) {
+            m_state = State::AwaitingConsent;
+            Q_EMIT changed();
+        } else if (m_session->index.events >= explain::kKeptFromEvents) {
+            QTimer::singleShot(kHeadStartMs, this, &Explainer::start);
+        } else {
+            start();
+        }
+    });
+}
+
+void Explainer::start() {
+    m_state = State::Running;
+    Q_EMIT changed();
+    m_reader.post(
+        [](SessionReader& reader) {
+            return explain::analyse(reader, explain::buildGraph(reader, cancelledWith(reader)), cancelledWith(reader));
+        },
+        [this](explain::Analysis analysis) { finish(std::move(analysis)); });
+}
+
+void Explainer::finish(explain::Analysis analysis) {
+    m_analysis = std::move(analysis);
+    m_state = State::Done;
+    Q_EMIT changed();
+}
+
+const explain::DeviceTime* Explainer::deviceOf(TrackId id) const {
+    const Track& track = m_session->catalog.track(id);
+    for (const explain::DeviceTime& device :
+         m_analysis ? std::span(m_analysis->devices) : std::span<const explain::DeviceTime>()) {
+        if (const Track& own = m_session->catalog.track(device.track);
+            own.process == track.process && own.device == track.device) {
+            return &device;
+        }
+    }
+    return nullptr;
+}
+
+void Explainer::predict(const explain::WhatIf& change, const std::function<void(std::int64_t)>& done) {
+    m_reader.replace(
+        [this, change](SessionReader& reader) {
+            if (!m_graph) {
+                m_graph = explain::buildGraph(reader, cancelledWith(reader));
+            }
+            return explain::predictWallNs(*m_graph, {&change, 1});
+        },
+        done);
+}
+
+void Explainer::setLights(std::vector<explain::Light> lights) {
+    m_lights = std::move(lights);
+    Q_EMIT lightsChanged();
+}
+
+} // namespace wg::ui

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "core/explain/analysis.h"
+#include "core/explain/what_if.h"
+#include "ui/document/reader_queue.h"
+
+namespace wg::ui {
+
+/// Analyses a session in the background, answers what-ifs, and holds what of the analysis is lit on the timeline.
+class Explainer : public QObject {
+    Q_OBJECT
+
+public:
+    enum class State : std::uint8_t { Running, AwaitingConsent, Failed, Done };
+
+    explicit Explainer(const SessionPtr& session);
+
+    [[nodiscard]] State state() const { return m_state; }
+    /// Null until it is done.
+    [[nodiscard]] const explain::Analysis* analysis() const { return m_analysis ? &*m_analysis : nullptr; }
+    [[nodiscard]] const QString& failure() const { return m_failure; }
+    /// Of the device that has this track, or null.
+    [[nodiscard]] const explain::DeviceTime* deviceOf(TrackId track) const;
+    void start();
+
+    /// Only the newest is answered.
+    void predict(const explain::WhatIf& change, const std::function<void(std::int64_t wallNs)>& done);
+
+    /// All else is veiled, unless there are none.
+    [[nodiscard]] const std::vector<explain::Light>& lights() const { return m_lights; }
+    void setLights(std::vector<explain::Light> lights);
+
+Q_SIGNALS:
+    void changed();
+    void lightsChanged();
+
+private:
+    void finish(explain::Analysis analysis);
+
+    SessionPtr m_session;
+    State m_state = State::Running;
+    QString m_failure;
+    std::optional<explain::Analysis> m_analysis;
+    std::vector<explain::Light> m_lights;
+    /// Only the reader's thread touches it. It is large, so it is kept only once what-ifs are asked.
+    std::optional<explain::Graph> m_graph;
+    ReaderQueue m_reader;
+};
+
+} // namespace wg::ui

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "core/explain/analysis.h"
+
+#include <QWidget>
+
+namespace wg::ui {
+
+/// The wall time as one bar of its causes, over a key to them.
+class BreakdownBar : public QWidget {
+    Q_OBJECT
+
+public:
+    BreakdownBar();
+
+    void setBreakdown(const explain::Breakdown& breakdown);
+
+Q_SIGNALS:
+    void causeChosen(wg::explain::Cause cause);
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
+    void mouseReleaseEvent(QMouseEvent* event) override;
+    bool event(QEvent* event) override;
+
+private:
+    struct Part {
+        explain::Cause cause{};
+        QString label;
+        QRectF bar;
+        /// Empty for one that is too small for the key.
+        QRectF key;
+    };
+
+    void arrange();
+    [[nodiscard]] const Part* partAt(QPointF point) const;
+
+    explain::Breakdown m_breakdown{};
+    std::vector<Part> m_parts;
+};
+
+} // namespace wg::ui

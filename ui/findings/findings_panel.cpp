@@ -1,0 +1,176 @@
+#include "ui/findings/findings_panel.h"
+
+#include "core/explain/graph_builder.h"
+#include "core/explain/wording.h"
+#include "core/export/text_file.h"
+#include "core/report/analysis_report.h"
+#include "ui/common/fact_sheet.h"
+#include "ui/common/text.h"
+#include "ui/common/theme.h"
+#include "ui/common/widgets.h"
+#include "ui/document/explainer.h"
+#include "ui/document/file_writing.h"
+#include "ui/findings/breakdown_bar.h"
+#include "ui/findings/iteration_chart.h"
+#include "ui/findings/path_view.h"
+
+#include <QBoxLayout>
+#include <QComboBox>
+#include <QLabel>
+#include <QSplitter>
+#include <QTabWidget>
+#include <QToolBar>
+
+namespace wg::ui {
+
+FindingsPanel::FindingsPanel(Document& document)
+    : m_document(document), m_explainer(*document.explainer()), m_placeholder(new Placeholder),
+      m_headline(headingLabel({}, 1)), m_device(new QComboBox), m_bar(new BreakdownBar), m_findings(new FactSheet),
+      m_path(new PathView(document)), m_iterations(new IterationChart) {
+    m_findings->setAccessibleName(tr("Findings"));
+    auto* left = new QWidget;
+    auto* leftLayout = new QVBoxLayout(left);
+    leftLayout->setContentsMargins({});
+    leftLayout->setSpacing(0);
+    leftLayout->addWidget(makeHeading());
+    leftLayout->addWidget(m_findings, 1);
+
+    QToolBar* bar = panelToolBar();
+    bar->setStyleSheet("QToolBar { background: transparent; padding: 0; }");
+    m_lightPath = bar->addAction(tr("Light the Path"));
+    m_lightPath->setCheckable(true);
+    bar->addAction(icon("save"), tr("Save the Report as a Page…"), this, &FindingsPanel::askForPage);
+    auto* right = new QTabWidget;
+    right->addTab(m_path, tr("Critical path"));
+    right->addTab(m_iterations, tr("Iterations"));
+    right->setCornerWidget(bar);
+    auto* page = new QSplitter;
+    page->setProperty("role", "page");
+    page->setHandleWidth(1);
+    page->addWidget(left);
+    page->addWidget(right);
+    page->setSizes({6500, 3500});
+    addWidget(m_placeholder);
+    addWidget(page);
+    setFocusProxy(m_findings);
+
+    connect(&m_explainer, &Explainer::changed, this, &FindingsPanel::refresh);
+    connect(&Theme::current(), &Theme::changed, this, &FindingsPanel::refresh);
+    connect(&m_explainer, &Explainer::lightsChanged, this, [this] { m_lightPath->setChecked(false); });
+    connect(m_lightPath, &QAction::triggered, this, [this](bool isOn) {
+        m_document.setHighlight({});
+        m_explainer.setLights(isOn ? m_explainer.analysis()->criticalPath.lights : std::vector<explain::Light>());
+        m_lightPath->setChecked(isOn);
+    });
+    connect(m_device, &QComboBox::activated, this, &FindingsPanel::showBreakdown);
+    connect(m_bar, &BreakdownBar::causeChosen, this, &FindingsPanel::lightCause);
+    connect(m_iterations, &IterationChart::turnChosen, &document, &Document::revealRange);
+    refresh();
+}
+
+QWidget* FindingsPanel::makeHeading() {
+    m_headline->setAccessibleName(tr("Headline"));
+    m_headline->setWordWrap(true);
+    m_headline->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    m_device->setAccessibleName(tr("GPU"));
+    m_device->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+    auto* line = new QHBoxLayout;
+    line->addWidget(m_headline, 1);
+    line->addWidget(m_device);
+    auto* heading = new QWidget;
+    auto* layout = new QVBoxLayout(heading);
+    layout->setContentsMargins(10, 6, 10, 0);
+    layout->setSpacing(4);
+    layout->addLayout(line);
+    layout->addWidget(m_bar);
+    return heading;
+}
+
+void FindingsPanel::refresh() {
+    const explain::Analysis* analysis = m_explainer.analysis();
+    setCurrentIndex(m_explainer.state() == Explainer::State::Done ? 1 : 0);
+    if (m_explainer.state() == Explainer::State::AwaitingConsent) {
+        m_placeholder->explain(tr("Analysing this session takes about %1 of memory. The result is kept in it.")
+                                   .arg(bytesText(m_document.session().index.events * explain::kGraphBytesPerEvent)),
+                               tr("Analyse"), [this] { m_explainer.start(); });
+    } else if (m_explainer.state() != Explainer::State::Done) {
+        m_placeholder->explain(m_explainer.state() == Explainer::State::Running ? tr("Analysing…")
+                                                                                : m_explainer.failure());
+    } else {
+        m_headline->setText(oneLine(explain::headlineOf(*analysis, m_document.catalog())));
+        m_device->clear();
+        m_device->addItem(tr("Mean of the GPUs"));
+        for (const explain::DeviceTime& device : analysis->devices) {
+            m_device->addItem(qs(explain::deviceTitle(m_document.catalog(), device.track)));
+        }
+        m_device->setVisible(analysis->devices.size() > 1);
+        showBreakdown();
+        showFindings();
+        m_path->fill(*analysis);
+        m_iterations->plot(analysis->iterations);
+    }
+}
+
+void FindingsPanel::showBreakdown() {
+    const explain::Analysis& analysis = *m_explainer.analysis();
+    const auto chosen = static_cast<std::size_t>(m_device->currentIndex());
+    m_bar->setBreakdown(chosen == 0 ? analysis.breakdown : analysis.devices.at(chosen - 1).breakdown);
+}
+
+void FindingsPanel::showFindings() {
+    const explain::Analysis& analysis = *m_explainer.analysis();
+    m_findings->begin();
+    for (const explain::Finding& finding : analysis.findings) {
+        m_findings->addCallout(
+            oneLine(finding.title), qs(explain::savingText(finding, analysis)) + ". " + oneLine(finding.evidence),
+            oneLine(finding.change), Theme::colours().warning, [this, &finding] { lightFinding(finding); });
+    }
+    m_findings->addParagraph(analysis.findings.empty()
+                                 ? tr("No finding would save 1% of the run.")
+                                 : tr("Each saving is for that fix alone.") + ' ' + oneLine(analysis.inferred));
+    m_findings->finish();
+}
+
+void FindingsPanel::lightFinding(const explain::Finding& finding) {
+    if (finding.name) {
+        // For the Kernel panel and the slider. The light does the dimming.
+        m_document.selectName(*finding.name);
+    }
+    m_document.setHighlight({});
+    m_explainer.setLights({{{}, finding.spans}});
+    if (!finding.spans.empty()) {
+        Q_EMIT m_document.rangeRevealRequested(finding.spans.front().united(finding.spans.back()));
+    }
+}
+
+void FindingsPanel::lightCause(explain::Cause cause) {
+    std::vector<explain::Light> lights;
+    const std::vector<explain::DeviceTime>& devices = m_explainer.analysis()->devices;
+    for (const explain::DeviceTime& device :
+         explain::isIdle(cause) ? std::span(devices) : std::span<const explain::DeviceTime>()) {
+        explain::Light& light =
+            lights.emplace_back(explain::Light{devices.size() > 1 ? std::optional(device.track) : std::nullopt});
+        for (const explain::Gap& gap : device.gaps) {
+            if (gap.cause == cause) {
+                light.spans.push_back(gap.span);
+            }
+        }
+    }
+    m_explainer.setLights(std::move(lights));
+}
+
+void FindingsPanel::askForPage() {
+    askWhereToWrite(*this, tr("Save the Report"), {tr("Web page (*.html)")}, qs(m_document.session().sourcePath.stem()),
+                    [this](const std::filesystem::path& output) {
+                        writeWithProgress(
+                            *this, m_document,
+                            [output, analysis = *m_explainer.analysis()](SessionReader& reader, const Progress&) {
+                                checkIsNotInput(output, reader.session().sourcePath);
+                                writeTextFile(output, true, [&](std::ostream& out) {
+                                    writeAnalysisPage(out, reader.session(), analysis, {});
+                                });
+                            });
+                    });
+}
+
+} // namespace wg::ui

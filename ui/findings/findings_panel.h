@@ -1,0 +1,46 @@
+#pragma once
+
+#include "ui/document/document.h"
+
+#include <QStackedWidget>
+
+class QComboBox;
+class QLabel;
+
+namespace wg::ui {
+
+class BreakdownBar;
+class FactSheet;
+class IterationChart;
+class PathView;
+class Placeholder;
+
+/// Where the time went, what to change, and what that would gain.
+class FindingsPanel : public QStackedWidget {
+    Q_OBJECT
+
+public:
+    explicit FindingsPanel(Document& document);
+
+private:
+    QWidget* makeHeading();
+    void refresh();
+    void showFindings();
+    void showBreakdown();
+    void lightFinding(const explain::Finding& finding);
+    void lightCause(explain::Cause cause);
+    void askForPage();
+
+    Document& m_document;
+    Explainer& m_explainer;
+    Placeholder* m_placeholder;
+    QLabel* m_headline;
+    QComboBox* m_device;
+    QAction* m_lightPath = nullptr;
+    BreakdownBar* m_bar;
+    FactSheet* m_findings;
+    PathView* m_path;
+    IterationChart* m_iterations;
+};
+
+} // namespace wg::ui

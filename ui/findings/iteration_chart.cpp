@@ -1,0 +1,65 @@
+#include "ui/findings/iteration_chart.h"
+
+#include "core/explain/wording.h"
+#include "ui/common/change_colours.h"
+#include "ui/common/charts.h"
+#include "ui/common/text.h"
+#include "ui/common/widgets.h"
+
+#include <qcustomplot.h>
+
+namespace wg::ui {
+
+IterationChart::IterationChart() : m_summary(plainLabel({}, "faint")), m_chart(new QCustomPlot) {
+    m_summary->setAccessibleName(tr("Iterations"));
+    m_summary->setWordWrap(true);
+    m_chart->setAccessibleName(tr("Iteration times"));
+    m_chart->setCursor(Qt::PointingHandCursor);
+    m_chart->setFocusPolicy(Qt::NoFocus);
+    m_chart->axisRect()->setMinimumMargins({0, 8, 8, 0});
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins(8, 4, 4, 0);
+    layout->addWidget(m_summary);
+    layout->addWidget(m_chart, 1);
+    connect(m_chart, &QCustomPlot::mouseRelease, this, [this](QMouseEvent* event) {
+        const double number = m_chart->xAxis->pixelToCoord(event->position().x()) - 1;
+        Q_EMIT turnChosen(std::ranges::min(m_turns, {}, [number](const explain::Turn& turn) {
+                              return std::abs(static_cast<double>(turn.number) - number);
+                          }).span);
+    });
+}
+
+void IterationChart::plot(const explain::IterationTimes& iterations) {
+    m_turns = iterations.turns;
+    m_summary->setText(m_turns.empty()
+                           ? tr("No loop was found. Put an NVTX range around each iteration to see their times.")
+                           : oneLine(explain::describe(iterations)));
+    m_chart->setVisible(!m_turns.empty());
+    restyle(*m_chart);
+    scaleAsDuration(*m_chart->yAxis, false);
+    const double dotPx = m_turns.size() > 200 ? 3 : 6;
+    for (const QCPScatterStyle& style :
+         {QCPScatterStyle(QCPScatterStyle::ssDisc, Theme::colours().accent, dotPx),
+          QCPScatterStyle(QCPScatterStyle::ssCircle, Theme::colours().text, 8),
+          QCPScatterStyle(QCPScatterStyle::ssTriangle, worseColour(), worseColour(), 8)}) {
+        QCPGraph* graph = m_chart->addGraph();
+        graph->setLineStyle(QCPGraph::lsNone);
+        graph->setScatterStyle(style);
+    }
+    m_chart->graph(0)->removeFromLegend();
+    m_chart->graph(1)->setName(tr("Warm-up"));
+    m_chart->graph(2)->setName(tr("Outlier"));
+    std::int64_t longestNs = 1;
+    for (const explain::Turn& turn : m_turns) {
+        m_chart->graph(static_cast<int>(turn.kind))
+            ->addData(static_cast<double>(turn.number + 1), static_cast<double>(turn.span.durationNs()));
+        longestNs = std::max(longestNs, turn.span.durationNs());
+    }
+    showKey(*m_chart, iterations.warmUps + iterations.outliers > 0);
+    tickWholeNumbers(*m_chart->xAxis, 6);
+    m_chart->xAxis->setRange(0.5, static_cast<double>(iterations.count) + 0.5);
+    m_chart->yAxis->setRange(0, static_cast<double>(longestNs) * 1.3);
+    m_chart->replot();
+}
+
+} // namespace wg::ui

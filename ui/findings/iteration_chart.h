@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/explain/analysis.h"
+
+#include <QWidget>
+
+class QCustomPlot;
+class QLabel;
+
+namespace wg::ui {
+
+/// The time of each iteration, with warm-up and outliers marked.
+class IterationChart : public QWidget {
+    Q_OBJECT
+
+public:
+    IterationChart();
+
+    void plot(const explain::IterationTimes& iterations);
+
+Q_SIGNALS:
+    void turnChosen(wg::TimeSpan span);
+
+private:
+    std::vector<explain::Turn> m_turns;
+    QLabel* m_summary;
+    QCustomPlot* m_chart;
+};
+
+} // namespace wg::ui

@@ -1,0 +1,120 @@
+#include "ui/findings/path_view.h"
+
+#include "core/explain/wording.h"
+#include "core/report/analysis_report.h"
+#include "ui/common/event_colours.h"
+#include "ui/common/text.h"
+#include "ui/common/widgets.h"
+#include "ui/document/explainer.h"
+
+#include <QBoxLayout>
+#include <QHeaderView>
+#include <QLabel>
+#include <QSlider>
+#include <QTableView>
+
+#include <ranges>
+
+namespace wg::ui {
+namespace {
+
+constexpr int kNameRole = Qt::UserRole;
+constexpr std::size_t kMostRows = 500;
+constexpr std::size_t kLongestLabel = 40;
+
+} // namespace
+
+PathView::PathView(Document& document)
+    : m_document(document), m_model(0, 3), m_table(new QTableView), m_slider(new QSlider(Qt::Horizontal)),
+      m_prediction(plainLabel()) {
+    m_model.setHorizontalHeaderLabels({tr("Name"), tr("On the path"), tr("Share")});
+    for (int column = 0; column < m_model.columnCount(); ++column) {
+        m_model.setHeaderData(column, Qt::Horizontal,
+                              QVariant::fromValue((column == 0 ? Qt::AlignLeft : Qt::AlignRight) | Qt::AlignVCenter),
+                              Qt::TextAlignmentRole);
+    }
+    m_table->setAccessibleName(tr("Critical path"));
+    m_table->setModel(&m_model);
+    m_table->setEditTriggers(QAbstractItemView::NoEditTriggers);
+    m_table->setIconSize({10, 10});
+    setUpTable(*m_table);
+    m_table->horizontalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
+    m_table->horizontalHeader()->setSectionResizeMode(0, QHeaderView::Stretch);
+    m_slider->setAccessibleName(tr("What if"));
+    m_slider->setToolTip(tr("The share of its time that the chosen kernel, copy, call or range would take"));
+    m_slider->setRange(0, 200);
+    m_slider->setSingleStep(5);
+    m_slider->setPageStep(25);
+    m_slider->setValue(50);
+    m_slider->setFixedWidth(fontMetrics().horizontalAdvance('0') * 14);
+    m_prediction->setAccessibleName(tr("Prediction"));
+    m_prediction->setWordWrap(true);
+    m_prediction->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    m_prediction->setMinimumHeight(fontMetrics().height() * 2);
+    auto* whatIf = new QHBoxLayout;
+    whatIf->setContentsMargins(8, 2, 4, 2);
+    whatIf->setSpacing(8);
+    whatIf->addWidget(m_slider);
+    whatIf->addWidget(m_prediction, 1);
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->setSpacing(0);
+    layout->addWidget(m_table, 1);
+    layout->addLayout(whatIf);
+
+    connect(m_slider, &QSlider::valueChanged, this, &PathView::predict);
+    connect(m_table->selectionModel(), &QItemSelectionModel::currentRowChanged, this, [this](const QModelIndex& index) {
+        if (const QVariant name = index.siblingAtColumn(0).data(kNameRole); name.isValid()) {
+            m_document.selectName(static_cast<NameId>(name.toUInt()));
+        }
+    });
+    // Any name can be tried, on the path or not.
+    connect(&document, &Document::focusedNameChanged, this, [this] { choose(*m_document.focusedName()); });
+}
+
+void PathView::fill(const explain::Analysis& analysis) {
+    const Catalog& catalog = m_document.catalog();
+    m_model.setRowCount(0);
+    for (const explain::NamedTime& each : analysis.criticalPath.byName | std::views::take(kMostRows)) {
+        const QList<QStandardItem*> cells{new QStandardItem(oneLine(explain::titleOf(catalog, each.name))),
+                                          new QStandardItem(durationText(each.ns)),
+                                          new QStandardItem(shareText(shareOf(each.ns, analysis.wallNs)))};
+        if (each.name) {
+            cells[0]->setData(static_cast<uint>(*each.name), kNameRole);
+            cells[0]->setData(QColor(colourOf(catalog.name(*each.name))), Qt::DecorationRole);
+            cells[0]->setToolTip(asTooltip(oneLine(catalog.name(*each.name).full)));
+        }
+        cells[1]->setTextAlignment(Qt::AlignRight | Qt::AlignVCenter);
+        cells[2]->setTextAlignment(Qt::AlignRight | Qt::AlignVCenter);
+        m_model.appendRow(cells);
+    }
+    m_slider->setEnabled(m_name.has_value());
+    m_prediction->setText(tr("Select a kernel, copy, call or range to see what making it faster would gain."));
+}
+
+void PathView::choose(NameId name) {
+    if (explain::isInGraph(m_document.catalog().name(name))) {
+        m_name = name;
+        m_slider->setEnabled(true);
+        m_prediction->setText(tr("Move the slider to predict the run with %1 faster.")
+                                  .arg(oneLine(m_document.catalog().name(name).brief.substr(0, kLongestLabel))));
+        // A large graph is built only for someone who asks.
+        if (isVisible() && m_document.session().index.events < explain::kKeptFromEvents) {
+            predict();
+        }
+    }
+}
+
+void PathView::predict() {
+    Explainer& explainer = *m_document.explainer();
+    const explain::WhatIf change{
+        {*m_name}, m_slider->value() / 100.0, m_document.catalog().name(*m_name).brief.substr(0, kLongestLabel)};
+    if (m_document.session().index.events >= explain::kKeptFromEvents) {
+        m_prediction->setText(tr("Replaying at %1%…").arg(m_slider->value()));
+    }
+    explainer.predict(change, [this, change, &explainer](std::int64_t wallNs) {
+        m_prediction->setText(oneLine(describe(Prediction{{change}, wallNs}, *explainer.analysis())));
+    });
+}
+
+} // namespace wg::ui

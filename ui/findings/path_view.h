@@ -1,0 +1,35 @@
+#pragma once
+
+#include "ui/document/document.h"
+
+#include <QStandardItemModel>
+#include <QWidget>
+
+class QLabel;
+class QSlider;
+class QTableView;
+
+namespace wg::ui {
+
+/// What lies on the critical path, and a slider that predicts the run with the chosen name made faster.
+class PathView : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit PathView(Document& document);
+
+    void fill(const explain::Analysis& analysis);
+
+private:
+    void choose(NameId name);
+    void predict();
+
+    Document& m_document;
+    std::optional<NameId> m_name;
+    QStandardItemModel m_model;
+    QTableView* m_table;
+    QSlider* m_slider;
+    QLabel* m_prediction;
+};
+
+} // namespace wg::ui

@@ -1,0 +1,126 @@
+#include "ui/timeline/analysis_painter.h"
+
+#include "core/explain/wording.h"
+#include "ui/common/event_colours.h"
+#include "ui/common/text.h"
+#include "ui/common/theme.h"
+#include "ui/document/explainer.h"
+
+#include <QPainter>
+
+namespace wg::ui {
+namespace {
+
+constexpr double kLabelledFromPx = 40;
+constexpr double kFloorShare = 0.12;
+constexpr float kVeilOpacity = 0.8F;
+
+} // namespace
+
+std::vector<IdleColumn> AnalysisPainter::columnsOf(const TreeNode& node) const {
+    const Explainer* explainer = m_scene.document().explainer();
+    const explain::DeviceTime* device = explainer != nullptr ? explainer->deviceOf(node.track) : nullptr;
+    return device != nullptr ? idleColumns(device->gaps, m_scene.viewport()) : std::vector<IdleColumn>();
+}
+
+QString AnalysisPainter::labelOf(const explain::Gap& gap) const {
+    return gap.name ? oneLine(m_scene.document().catalog().name(*gap.name).brief)
+                    : qs(explain::termsOf(gap.cause).title);
+}
+
+void AnalysisPainter::paintIdleRow(QPainter& painter, const PlacedRow& row) const {
+    const QRectF box(m_scene.plot().left(), m_scene.plot().top() + row.topPx + 1, m_scene.plot().width(),
+                     row.laneHeightPx - 1);
+    const std::vector<IdleColumn> columns = columnsOf(m_scene.rows().nodes()[row.node]);
+    if (columns.empty()) {
+        painter.setPen(Theme::colours().faintText);
+        painter.drawText(box.adjusted(8, 0, 0, 0), Qt::AlignVCenter,
+                         m_scene.document().explainer()->state() == Explainer::State::Running
+                             ? tr("Analysing…")
+                             : tr("Not analysed; see Findings"));
+    }
+    for (auto first = columns.begin(); first != columns.end();) {
+        const auto end = std::find_if(first, columns.end(), [&](const IdleColumn& each) {
+            return each.gap != first->gap || each.idleShare != first->idleShare;
+        });
+        if (const explain::Gap* gap = first->gap) {
+            const QRgb colour = explain::termsOf(gap->cause).colour;
+            const double heightPx = std::round(box.height() * std::lerp(kFloorShare, 1.0, first->idleShare));
+            const QRectF bar(box.left() + static_cast<double>(first - columns.begin()) / m_scene.pixelRatio(),
+                             box.bottom() - heightPx, static_cast<double>(end - first) / m_scene.pixelRatio(),
+                             heightPx);
+            painter.fillRect(bar, QColor(colour));
+            if (bar.width() >= kLabelledFromPx && heightPx == box.height()) {
+                painter.setPen(isLight(colour) ? Qt::black : Qt::white);
+                painter.drawText(
+                    bar.adjusted(3, 0, 0, 0), Qt::AlignVCenter,
+                    painter.fontMetrics().elidedText(labelOf(*gap), Qt::ElideRight, static_cast<int>(bar.width()) - 6));
+            }
+        }
+        first = end;
+    }
+}
+
+void AnalysisPainter::paintVeil(QPainter& painter) const {
+    const Explainer* explainer = m_scene.document().explainer();
+    if (explainer == nullptr || explainer->lights().empty()) {
+        return;
+    }
+    const Catalog& catalog = m_scene.document().catalog();
+    const QRect plot = m_scene.plot();
+    QColor veil = Theme::colours().base;
+    veil.setAlphaF(kVeilOpacity);
+    std::map<const explain::Light*, std::vector<bool>> litColumns{{nullptr, touchedColumns({}, m_scene.viewport())}};
+    for (const PlacedRow& row : m_scene.rows().rowsInView()) {
+        const TreeNode& node = m_scene.rows().nodes()[row.node];
+        const Track& track = catalog.track(node.track);
+        const auto found = std::ranges::find_if(explainer->lights(), [&](const explain::Light& light) {
+            const Track& own = catalog.track(light.track.value_or(node.track));
+            return own.process == track.process && own.device == track.device &&
+                   (track.device || own.thread == track.thread);
+        });
+        const explain::Light* light = found != explainer->lights().end() ? &*found : nullptr;
+        if (!litColumns.contains(light)) {
+            litColumns[light] = touchedColumns(light->spans, m_scene.viewport());
+        }
+        const std::vector<bool>& isLit = litColumns[light];
+        painter.setClipRect(plot.adjusted(0, row.isPinned ? 0 : m_scene.rows().pinnedHeightPx(), 0, 0));
+        for (auto first = std::ranges::find(isLit, false);
+             first != isLit.end() && (node.row || node.kind == NodeKind::Idle);) {
+            const auto end = std::find(first, isLit.end(), true);
+            painter.fillRect(QRectF(plot.left() + static_cast<double>(first - isLit.begin()) / m_scene.pixelRatio(),
+                                    plot.top() + row.topPx, static_cast<double>(end - first) / m_scene.pixelRatio(),
+                                    row.heightPx - 1),
+                             veil);
+            first = std::find(end, isLit.end(), false);
+        }
+    }
+}
+
+IdleColumn AnalysisPainter::idleAt(QPointF point) const {
+    const std::optional<PlacedRow> row = point.x() >= m_scene.plot().left() ? m_scene.rowAt(point) : std::nullopt;
+    const TreeNode* node = row ? &m_scene.rows().nodes()[row->node] : nullptr;
+    if (node == nullptr || (node->kind != NodeKind::Idle && node->kind != NodeKind::Device)) {
+        return {};
+    }
+    const std::vector<IdleColumn> columns = columnsOf(*node);
+    const auto x = static_cast<std::size_t>((point.x() - m_scene.plot().left()) * m_scene.pixelRatio());
+    return x < columns.size() ? columns[x] : IdleColumn();
+}
+
+QStringList AnalysisPainter::describe(const IdleColumn& column) const {
+    const explain::Gap& gap = *column.gap;
+    QStringList lines{tr("Idle: %1").arg(qs(explain::termsOf(gap.cause).title))};
+    if (gap.name) {
+        lines << tr("In %1").arg(labelOf(gap));
+    }
+    if (!gap.isSeveral) {
+        lines << tr("For %1, from %2").arg(durationText(gap.idleNs), timeText(gap.span.startNs));
+    }
+    if (gap.isSeveral || column.idleShare < 1) {
+        lines << tr("The main cause here, where the GPU is %1 idle").arg(shareText(column.idleShare));
+    }
+    return lines;
+}
+
+} // namespace wg::ui

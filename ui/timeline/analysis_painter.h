@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/view/idle_columns.h"
+#include "ui/timeline/timeline_scene.h"
+
+#include <QCoreApplication>
+
+class QPainter;
+
+namespace wg::ui {
+
+/// Draws what the analysis adds to a timeline: why each GPU was idle, and what is lit.
+class AnalysisPainter {
+    Q_DECLARE_TR_FUNCTIONS(AnalysisPainter)
+
+public:
+    explicit AnalysisPainter(const TimelineScene& scene) : m_scene(scene) {}
+
+    void paintIdleRow(QPainter& painter, const PlacedRow& row) const;
+    /// Over the finished rows.
+    void paintVeil(QPainter& painter) const;
+
+    /// On a device's own row or its row of causes. `gap` is null anywhere else.
+    [[nodiscard]] IdleColumn idleAt(QPointF point) const;
+    /// The lines of the card that hovering shows.
+    [[nodiscard]] QStringList describe(const IdleColumn& column) const;
+
+private:
+    [[nodiscard]] std::vector<IdleColumn> columnsOf(const TreeNode& node) const;
+    [[nodiscard]] QString labelOf(const explain::Gap& gap) const;
+
+    const TimelineScene& m_scene;
+};
+
+} // namespace wg::ui
