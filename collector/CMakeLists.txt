@@ -18,7 +18,8 @@ target_link_options(warpglass-collector PRIVATE
     "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/inject/exports.map" "LINKER:-z,nodelete"
     "$<$<NOT:$<BOOL:${WARPGLASS_SANITIZE}>>:-static-libstdc++;LINKER:--no-undefined,--gc-sections>")
 
-add_executable(warpglass-probe probe/main.cpp probe/commands.cpp)
+file(GLOB sources CONFIGURE_DEPENDS probe/*.cpp)
+add_executable(warpglass-probe ${sources})
 target_link_libraries(warpglass-probe PRIVATE wg_cupti_access)
 target_link_options(warpglass-probe PRIVATE "$<$<BOOL:${WARPGLASS_STATIC}>:-static-libstdc++;LINKER:--gc-sections>")
 

@@ -46,14 +46,18 @@ if(WARPGLASS_HAS_CUDA)
     add_executable(scripted-cuda-program support/scripted_cuda_program.cpp saxpy.cubin)
     add_custom_command(OUTPUT saxpy.cubin DEPENDS support/saxpy.cu
         COMMAND "${CUDAToolkit_NVCC_EXECUTABLE}" -cubin -lineinfo -arch=sm_90 -o saxpy.cubin "${CMAKE_CURRENT_SOURCE_DIR}/support/saxpy.cu")
+    add_library(stand-in-driver MODULE support/stand_in_driver.cpp)
     add_executable(nvtx-program support/nvtx_program.cpp)
-    foreach(target stand-in-cupti scripted-cuda-program nvtx-program)
+    foreach(target stand-in-cupti stand-in-driver scripted-cuda-program nvtx-program)
         target_link_libraries(${target} PRIVATE wg_cuda_headers Threads::Threads)
     endforeach()
     add_test_folder(collector wg_test_main wg_cuda_headers)
-    add_dependencies(collector-tests warpglass-collector warpglass-probe stand-in-cupti scripted-cuda-program nvtx-program)
+    add_dependencies(collector-tests warpglass-collector warpglass-probe stand-in-cupti stand-in-driver
+        scripted-cuda-program nvtx-program)
     target_compile_definitions(collector-tests PRIVATE
         TOOLKIT_CUPTI="${CUPTI_LIBRARY}" CUPTI_HEADERS="${CUPTI_INCLUDE_DIR}")
+    set_source_files_properties(collector/doctor_test.cpp PROPERTIES
+        COMPILE_DEFINITIONS TOOLKIT_NVCC="${CUDAToolkit_NVCC_EXECUTABLE}")
 endif()
 
 if(CMAKE_CUDA_COMPILER_LOADED)

@@ -8,6 +8,7 @@
 
 namespace wg::cli {
 
+inline constexpr int kExitCheckFailed = 1;
 inline constexpr int kExitBadInput = 2;
 
 /// Runs a command whose options have been parsed, and gives the exit status.
@@ -24,6 +25,7 @@ Action defineAnalyze(CLI::App& command);
 Action defineCompare(CLI::App& command);
 Action defineExport(CLI::App& command);
 Action defineQuery(CLI::App& command);
+Action defineDoctor(CLI::App& command);
 Action defineNvprof(CLI::App& command);
 
 inline void addFormatOption(CLI::App& command, ReportFormat& format) {

@@ -10,8 +10,6 @@
 namespace wg::cli {
 namespace {
 
-constexpr int kExitRegression = 1;
-
 struct LimitWords {
     std::string from;
     std::string to;
@@ -76,7 +74,7 @@ int gateStatus(const Comparison& comparison, double gatePercent) {
     case GateResult::Regressed:
         std::cerr << fmt::format("warpglass: The gate failed: {} is {}, beyond {:g}%.\n", printable(comparison.subject),
                                  formatChange(comparison.judged.share()), gatePercent);
-        return kExitRegression;
+        return kExitCheckFailed;
     case GateResult::Broken: break;
     }
     const auto broken = std::ranges::find_if(comparison.caveats, &Caveat::failsGate);

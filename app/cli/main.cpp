@@ -24,6 +24,7 @@ constexpr auto kCommands = std::to_array<CommandEntry>({
     {"compare", defineCompare},
     {"export", defineExport},
     {"query", defineQuery},
+    {"doctor", defineDoctor},
     {"nvprof", defineNvprof},
 });
 

@@ -1,5 +1,6 @@
 #include "app/cli/commands.h"
 #include "core/formats/detect.h"
+#include "core/formats/spool_importer.h"
 #include "core/launch/child_process.h"
 #include "core/launch/installation.h"
 #include "core/model/error.h"
@@ -12,7 +13,9 @@ Action defineOpen(CLI::App& command) {
     command.add_option("FILE", *files, "A session, or any file that can be imported");
     return [files]() -> int {
         for (std::string& file : *files) {
-            detectFormat(file);
+            if (!leftoverSpoolsOf(file)) {
+                detectFormat(file);
+            }
             file = std::filesystem::absolute(file);
         }
         if (!std::filesystem::exists(installation::window())) {

@@ -1,5 +1,6 @@
 #include "app/cli/commands.h"
 #include "app/cli/terminal_recording.h"
+#include "core/launch/name_pattern.h"
 #include "core/model/text.h"
 #include "core/report/metrics_report.h"
 #include "core/report/summary_report.h"
@@ -26,7 +27,8 @@ RecordRequest requestOf(const Options& options) {
         throw Error("Name the program to record: warpglass record [options] -- PROGRAM [ARGS]");
     }
     RecordRequest request = options.request;
-    request.output = options.output;
+    request.output = isNamePattern(options.output) ? expandNamePattern(options.output, ownPid()) : options.output;
+    request.rank = rankInNamePattern(options.output);
     RunSettings& run = request.run;
     run.executable = options.words.front();
     run.arguments.assign(options.words.begin() + 1, options.words.end());
@@ -102,12 +104,13 @@ std::filesystem::path numbered(const std::filesystem::path& output, int number) 
 /// It stops at the first run that fails, since that would spoil a comparison.
 int recordRepeatedly(const Options& options) {
     RecordRequest request = requestOf(options);
+    const std::filesystem::path output = request.output;
     for (int number = 1; number <= options.repeats && !options.output.empty(); ++number) {
-        checkOutput(numbered(options.output, number), request.force);
+        checkOutput(numbered(output, number), request.force);
     }
     std::vector<std::string> files;
     for (int number = 1; number <= options.repeats; ++number) {
-        request.output = numbered(options.output, number);
+        request.output = numbered(output, number);
         const Recording recording = recordInTerminal(request, options.metrics, options.isQuiet);
         const SessionPtr session = loadSession(recording.file, recording.file);
         files.push_back(recording.file);
@@ -141,7 +144,9 @@ Action defineRecord(CLI::App& command) {
                    "  warpglass record -o train.wgdb --profile-from-start off -- python train.py\n"
                    "  warpglass record --metrics full --kernels gemm --launch-count 1 -- ./app\n"
                    "The exit status is the program's, or 2 if it could not be started or saved.");
-    command.add_option("-o,--output", options->output, "The session to write (default: the first free PROGRAM-N.wgdb)");
+    command.add_option(
+        "-o,--output", options->output,
+        "The session to write (default: the first free PROGRAM-N.wgdb). %h, %p and %q{VAR} are filled in");
     command.add_flag("-f,--force", options->request.force, "Replace the output if it exists");
     command.add_option("--trace", options->traced, "What to trace (default: gpu,api,nvtx)");
     command

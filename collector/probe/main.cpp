@@ -2,10 +2,13 @@
 // into Warpglass, where it could crash it.
 //
 // With no arguments it says whether CUDA can start here. Exit status 0: a GPU is usable. 1: none is, and standard
-// output says why. For the rest see commands.h; a failure prints "error CUPTI_RESULT TEXT" and exits with 1.
+// output says why. For the rest see commands.h and machine.h; a failure prints "error CUPTI_RESULT TEXT" and exits
+// with 1.
 #include "collector/common/cupti_locator.h"
 #include "collector/common/profiler_api.h"
 #include "collector/probe/commands.h"
+#include "collector/probe/driver.h"
+#include "collector/probe/machine.h"
 
 #include <iostream>
 #include <vector>
@@ -13,32 +16,15 @@
 namespace wg::collector {
 namespace {
 
-/// Gives the reason if it cannot.
-std::string startDriver() {
-    void* driver = dlopen("libcuda.so.1", RTLD_NOW);
-    if (driver == nullptr) {
-        return "no NVIDIA driver is installed (libcuda.so.1 was not found). In a container, pass the GPU in, as with "
-               "'docker run --gpus all'";
-    }
-    const auto initialize = reinterpret_cast<decltype(&cuInit)>(dlsym(driver, "cuInit"));
-    const auto describe = reinterpret_cast<decltype(&cuGetErrorString)>(dlsym(driver, "cuGetErrorString"));
-    const CUresult result = initialize == nullptr ? CUDA_ERROR_NOT_FOUND : initialize(0);
-    if (result == CUDA_SUCCESS) {
-        return {};
-    }
-    const char* reason = nullptr;
-    if (describe != nullptr) {
-        describe(result, &reason);
-    }
-    return std::string("the NVIDIA driver cannot start: ") + (reason == nullptr ? "no reason given" : reason) +
-           " (CUDA error " + std::to_string(result) + "). Check 'nvidia-smi' and CUDA_VISIBLE_DEVICES";
-}
-
 int run(std::span<const std::string> words) {
     if (words.empty()) {
         const std::string problem = startDriver();
         std::cout << problem << (problem.empty() ? "" : "\n");
         return problem.empty() ? 0 : 1;
+    }
+    if (words[0] == "machine") {
+        printMachine();
+        return 0;
     }
     if (words[0] == "chips") {
         // If it fails, so does CUPTI.

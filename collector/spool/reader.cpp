@@ -44,6 +44,7 @@ std::optional<FileHeader> Reader::readHeader() const {
 void Reader::poll(const std::function<void(const Record&)>& visit, const std::function<void(double)>& onBlock) {
     std::error_code error;
     const std::uintmax_t fileBytes = std::filesystem::file_size(m_path, error);
+    m_isDamaged = m_isDamaged || (!error && fileBytes < kHeaderBytes);
     for (; !error && offsetOfBlock(m_knownBlocks) < fileBytes; ++m_knownBlocks) {
         m_openBlocks[m_knownBlocks] = 0;
     }
@@ -56,6 +57,8 @@ void Reader::poll(const std::function<void(const Record&)>& visit, const std::fu
         BlockHeader header;
         if (file.read(offsetOfBlock(block->first), &header, sizeof(header)) == sizeof(header)) {
             snapshot.emplace_back(block->first, header);
+        } else {
+            m_isDamaged = true;
         }
     }
     std::string bytes;

@@ -54,6 +54,18 @@ const SummaryRow* Summary::find(NameId name) const {
     return nullptr;
 }
 
+std::vector<std::int64_t> eventsByProcess(const Session& session) {
+    // These show the streams' work, or the ranges, a second time.
+    constexpr std::array kRepeating{RowKind::DeviceBusy, RowKind::Compute, RowKind::Transfers, RowKind::Kernel,
+                                    RowKind::GpuRanges};
+    std::vector<std::int64_t> counts(session.catalog.processes.size());
+    for (const Row& row : session.index.rows) {
+        std::int64_t& count = counts.at(indexOf(session.catalog.track(row.track).process));
+        count = saturatingAdd(count, std::ranges::count(kRepeating, row.kind) == 0 ? row.bars : 0);
+    }
+    return counts;
+}
+
 Summary summarise(const Session& session) {
     Summary summary = summarise(session.catalog, session.hasTimeline() ? session.index.stats : session.measuredTimes);
     for (std::vector<SummaryRow>& group : summary.groups) {

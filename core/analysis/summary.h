@@ -48,6 +48,9 @@ struct Summary {
     [[nodiscard]] const SummaryRow* find(NameId name) const;
 };
 
+/// By process id.
+std::vector<std::int64_t> eventsByProcess(const Session& session);
+
 /// Reads no events.
 Summary summarise(const Session& session);
 /// Groups statistics that come largest first.

@@ -132,7 +132,7 @@ std::vector<Caveat> caveatsOf(const Comparison& comparison) {
     return caveats;
 }
 
-std::string obstacleTo(const Comparison& comparison) {
+std::string obstacleTo(const Comparison& comparison, const std::string& by) {
     const auto hasAny = [&](const std::function<bool(EventKind)>& isOfKind) {
         return std::ranges::any_of(comparison.rows, [&](const ChangeRow& row) { return isOfKind(row.shown().kind); });
     };
@@ -157,10 +157,11 @@ std::string obstacleTo(const Comparison& comparison) {
         }
     }
     if (std::ranges::none_of(comparison.rows, [&](const ChangeRow& row) {
-            return counts(row.shown().kind) && row.sides[kBase] && row.sides[kNext];
+            return (counts(row.shown().kind) || (row.group() == SummaryGroup::Ranges && row.shown().full == by)) &&
+                   row.sides[kBase] && row.sides[kNext];
         })) {
         return fmt::format("The sides have no {} in common.{}", noun,
-                           noun == "kernel" ? " If kernels were renamed, pair them." : "");
+                           noun == "kernel" ? " If kernels were renamed, pair them, or judge by a range." : "");
     }
     return {};
 }

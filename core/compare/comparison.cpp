@@ -204,7 +204,7 @@ Comparison compare(std::shared_ptr<const Sides> sides, const CompareOptions& opt
     addRows(comparison, std::move(matching.matches), risks);
     comparison.waterfall = waterfallOf(comparison);
     comparison.caveats = caveatsOf(comparison);
-    comparison.obstacle = obstacleTo(comparison);
+    comparison.obstacle = obstacleTo(comparison, options.by);
     if (comparison.obstacle.empty()) {
         judge(comparison, options.by, {risks.verdict, comparison.leastEffect});
     }

@@ -142,10 +142,11 @@ private:
         for (const Gap& piece : m_pieces | std::views::reverse) {
             record(piece);
             if (piece.cause == Cause::HostCode) {
-                m_shared.hostCode[piece.name] += piece.span.durationNs();
+                std::int64_t& hostNs = m_shared.hostCode[piece.name];
+                hostNs = saturatingAdd(hostNs, piece.span.durationNs());
                 if (gap.durationNs() >= threshold::kShortestHostGapNs) {
                     HostWait& wait = m_shared.waits[piece.name];
-                    wait.idleNs += piece.span.durationNs();
+                    wait.idleNs = saturatingAdd(wait.idleNs, piece.span.durationNs());
                     light(wait.spans, piece.span, m_shared.wallNs);
                 }
             }

@@ -43,7 +43,7 @@ std::int64_t replay(const Graph& graph, EditOf editOf) {
                           : node.step == Step::PeerJoin ? std::min(ownNs, otherNs)
                                                         : ownNs);
     }
-    return timesNs.back();
+    return std::max<std::int64_t>(timesNs.back(), 0);
 }
 
 } // namespace wg::explain

@@ -19,6 +19,8 @@ inline constexpr std::size_t kMostHostFindings = 3;
 inline constexpr std::int64_t kStretchKernels = 10;
 inline constexpr std::int64_t kStretchStepNs = 100'000;
 inline constexpr double kStretchIdle = 0.3;
+/// A longer launch call was loading or compiling.
+inline constexpr std::int64_t kLongestUsualCallNs = 1'000'000;
 
 /// Of a sync, an allocation, a copy or a wait, for it to be a habit.
 inline constexpr std::int64_t kLeastRepeats = 3;

@@ -1,6 +1,7 @@
 #include "core/formats/chrome_threads.h"
 
 #include "core/formats/kineto_terms.h"
+#include "core/model/cuda_terms.h"
 
 namespace wg {
 
@@ -72,7 +73,7 @@ std::vector<Event> ChromeThreads::finish(MaybeInt rank) {
     m_writer.describeProcess(m_main, {.rank = rank});
     for (const auto& [pid, process] : m_processes) {
         const MaybeInt number = m_values.integer(pid);
-        const std::string& name = m_processNames[pid];
+        const std::string name = m_processNames[pid] == kUnnamed ? "" : m_processNames[pid];
         m_writer.describeProcess(process, {{}, number, name.empty() && !number ? pid : name, m_ranks[process]});
     }
     std::vector<Event> open;

@@ -17,6 +17,26 @@ namespace fs = std::filesystem;
 namespace wg {
 namespace {
 
+void recover(const fs::path& session, const fs::path& spoolFolder, SessionWriter& writer, const Progress& progress) {
+    try {
+        const SessionInfo old = readCatalog(Database(session, Database::Mode::Read)).info;
+        writer.info().run = old.run;
+        writer.info().driverVersion = old.driverVersion;
+    } catch (const Error&) { // NOLINT(bugprone-empty-catch)
+        // Only Run Again is lost with them.
+    }
+    writer.info().source = "warpglass";
+    writer.info().complete = false;
+    writer.report(
+        {Severity::Warning, "unfinished",
+         fmt::format("This recording was never finished: it is still running, or Warpglass was ended. Its events were "
+                     "read from '{}'. Import or save it under a new name to keep them in one file.",
+                     spoolFolder.filename().string())});
+    SpoolImporter spools(spoolFolder, writer);
+    spools.poll(progress);
+    spools.finish();
+}
+
 void importOne(const fs::path& input, Format format, const fs::path& scratchFolder, SessionWriter& writer,
                const Progress& progress) {
     switch (format) {
@@ -43,6 +63,10 @@ void importOne(const fs::path& input, Format format, const fs::path& scratchFold
                      writer, progress);
         break;
     case Format::SpoolFolder: {
+        if (const std::optional<fs::path> folder = leftoverSpoolsOf(input)) {
+            recover(input, *folder, writer, progress);
+            break;
+        }
         writer.info().source = "warpglass";
         SpoolImporter spools(input, writer);
         spools.poll(progress);
@@ -162,7 +186,7 @@ void merge(const std::vector<fs::path>& inputs, const std::vector<Format>& forma
 void importFiles(const std::vector<fs::path>& inputs, const fs::path& output, bool force, const Progress& progress) {
     std::vector<Format> formats;
     for (const fs::path& input : inputs) {
-        formats.push_back(detectFormat(input));
+        formats.push_back(leftoverSpoolsOf(input) ? Format::SpoolFolder : detectFormat(input));
         checkIsNotInput(output, input);
     }
     const StagedFile staged(output, force);

@@ -3,6 +3,7 @@
 #include "core/formats/detect.h"
 #include "core/formats/import.h"
 #include "core/formats/import_cache.h"
+#include "core/formats/spool_importer.h"
 
 namespace fs = std::filesystem;
 
@@ -20,7 +21,7 @@ SessionPtr importForNow(const std::vector<fs::path>& paths, const fs::path& name
 } // namespace
 
 SessionPtr openSession(const fs::path& path, const Progress& progress) {
-    const Format format = detectFormat(path);
+    const Format format = leftoverSpoolsOf(path) ? Format::SpoolFolder : detectFormat(path);
     if (format == Format::Session && hasCurrentIndex(Database(path, Database::Mode::Read))) {
         return loadSession(path, path);
     }

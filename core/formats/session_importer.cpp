@@ -64,8 +64,8 @@ void importSession(const std::filesystem::path& path, SessionWriter& writer, con
     }
     if (catalog.info.run && !catalog.info.exitStatus && !catalog.info.complete && !hasCurrentIndex(database)) {
         writer.report({Severity::Warning, "unfinished",
-                       "This recording was never finished: it is still running, or Warpglass was ended. If a "
-                       "'.spool-' folder lies beside it, opening that folder may give more."});
+                       "This recording was never finished: it is still running, or Warpglass was ended. Its "
+                       "'.spool-' folder, which may hold more, is not beside it."});
     }
     // Only when used, so that a cut session does not carry the names of what was left out.
     std::vector<std::optional<NameId>> names(catalog.names.size());

@@ -19,6 +19,27 @@ std::vector<fs::path> listSpools(const fs::path& folder) {
     return spools;
 }
 
+std::optional<fs::path> leftoverSpoolsOf(const fs::path& session) {
+    const std::string prefix = session.filename().string() + kSpoolFolderMark;
+    std::error_code ignored;
+    std::optional<fs::directory_entry> newest;
+    for (const fs::directory_entry& entry :
+         fs::directory_iterator(fs::absolute(session, ignored).parent_path(), ignored)) {
+        if (entry.path().filename().string().starts_with(prefix) &&
+            (!newest || entry.last_write_time(ignored) > newest->last_write_time(ignored))) {
+            newest = entry;
+        }
+    }
+    try {
+        if (!newest || listSpools(*newest).empty() || hasCurrentIndex(Database(session, Database::Mode::Read))) {
+            return std::nullopt;
+        }
+    } catch (const Error&) { // NOLINT(bugprone-empty-catch)
+        // Its writer was ended before it had made the file, or in the middle of a write.
+    }
+    return newest->path();
+}
+
 SpoolImporter::SpoolImporter(fs::path folder, SessionWriter& writer) : m_folder(std::move(folder)), m_writer(writer) {}
 
 SpoolImporter::~SpoolImporter() = default;

@@ -6,6 +6,12 @@
 
 namespace wg {
 
+/// While a session is recorded, its spools lie beside it, in a folder of its name, this mark and a random ending.
+inline constexpr const char* kSpoolFolderMark = ".spool-";
+
+/// The newest such folder of a session that was never finished. It holds all that the session does, and what followed.
+std::optional<std::filesystem::path> leftoverSpoolsOf(const std::filesystem::path& session);
+
 /// What the collectors said about their own start-up, over all processes.
 struct CollectorState {
     bool wasCudaStarted = false;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/model/event.h"
+
 #include <string>
 #include <string_view>
 
@@ -8,6 +10,11 @@ namespace wg {
 /// Fills in a file name as nvprof does: %p is the pid, %h the host, %q{VAR} a variable and %% a percent sign.
 /// Throws `Error` for anything else after a %, and for a variable that is not set.
 std::string expandNamePattern(std::string_view pattern, std::int64_t pid);
+
+/// Whether it holds %p, %h or %q{VAR}.
+bool isNamePattern(std::string_view name);
+/// The value of a variable in it that is a rank, such as OMPI_COMM_WORLD_RANK or SLURM_PROCID.
+MaybeInt rankInNamePattern(std::string_view pattern);
 
 std::int64_t ownPid();
 

@@ -63,7 +63,7 @@ void Recorder::OutputName::take() {
 
 Recorder::Recorder(RecordRequest request)
     : m_request(checked(std::move(request))), m_output(m_request),
-      m_spoolFolder(output().string() + ".spool-", output()),
+      m_spoolFolder(output().string() + kSpoolFolderMark, output()),
       m_program(profiledCommand(m_request.run, m_spoolFolder.path(), m_request.consoleFile),
                 m_request.run.timeoutSeconds) {}
 
@@ -118,6 +118,11 @@ void Recorder::follow(SessionWriter& writer, const RecordHooks& hooks) {
         std::vector<std::string> words = m_request.run.arguments;
         words.insert(words.begin(), m_request.run.executable);
         writer.addProcess({{}, m_program.pid(), shellWords(words)});
+    }
+    for (std::size_t id = 0; m_request.rank && id < writer.catalog().processes.size(); ++id) {
+        Process process = writer.catalog().processes[id];
+        process.rank = m_request.rank;
+        writer.describeProcess(static_cast<ProcessId>(id), std::move(process));
     }
     writer.finish(hooks.progress);
 }

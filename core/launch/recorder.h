@@ -14,6 +14,8 @@ struct RecordRequest {
     bool force = false;
     /// Where the program's own output goes; if empty, it shares our terminal.
     std::filesystem::path consoleFile;
+    /// In a job of which each rank is recorded by itself.
+    MaybeInt rank;
 };
 
 struct RecordHooks {

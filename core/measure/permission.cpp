@@ -71,24 +71,42 @@ std::string sudoCommand(const RunSettings& run, const MetricRequest& request) {
     return shellWords(words);
 }
 
-std::string permissionAdvice(const std::string& sudoLine, const fs::path& root) {
+std::optional<bool> mayReadCounters(const fs::path& root) {
+    // CAP_SYS_ADMIN and CAP_PERFMON.
+    constexpr std::uint64_t kEnough = std::uint64_t{1} << 21U | std::uint64_t{1} << 38U;
+    const fs::path parameters = root / "proc/driver/nvidia/params";
+    if (!hasLineWith(parameters, "RmProfilingAdminOnly: 1")) {
+        return hasLineWith(parameters, "RmProfilingAdminOnly: 0") ? std::optional(true) : std::nullopt;
+    }
+    std::ifstream status(root / "proc/self/status");
+    std::string word;
+    while (status >> word && word != "CapEff:") {
+    }
+    std::uint64_t capabilities = 0;
+    status >> std::hex >> capabilities;
+    return (capabilities & kEnough) != 0;
+}
+
+std::string permissionFix(const std::string& sudoLine, const fs::path& root) {
     std::error_code ignored;
-    const std::string start = "The driver lets only administrators read GPU counters (ERR_NVGPUCTRPERM). The timeline "
-                              "and theoretical occupancy need none, and were kept.";
     if (hasLineWith(root / "proc/sys/kernel/osrelease", "microsoft")) {
-        return start +
-               " Under WSL, Windows decides: in the NVIDIA Control Panel, enable Developer Settings and let all "
-               "users have the GPU performance counters, then run 'wsl --shutdown'.";
+        return "Under WSL, Windows decides: in the NVIDIA Control Panel, enable Developer Settings and let all users "
+               "have the GPU performance counters, then run 'wsl --shutdown'.";
     }
     if (fs::exists(root / ".dockerenv", ignored) || fs::exists(root / "run/.containerenv", ignored) ||
         fs::exists(root / "var/run/secrets/kubernetes.io", ignored)) {
         return fmt::format(
-            "{} This is a container: start it with --cap-add=SYS_ADMIN and run as root in it ({}). Or, on "
-            "its host, put 'options nvidia {}' in /etc/modprobe.d/nvidia-profiling.conf, rebuild the "
-            "initramfs and reboot.",
-            start, sudoLine, kOption);
+            "This is a container: start it with --cap-add=SYS_ADMIN and run as root in it ({}). Or, on its host, put "
+            "'options nvidia {}' in /etc/modprobe.d/nvidia-profiling.conf, rebuild the initramfs and reboot.",
+            sudoLine, kOption);
     }
-    return fmt::format("{} To allow them for good, {}. For one run: {}", start, lastingFix(root), sudoLine);
+    return fmt::format("To allow them for good, {}. For one run: {}", lastingFix(root), sudoLine);
+}
+
+std::string permissionAdvice(const std::string& sudoLine, const fs::path& root) {
+    return "The driver lets only administrators read GPU counters (ERR_NVGPUCTRPERM). The timeline and theoretical "
+           "occupancy need none, and were kept. " +
+           permissionFix(sudoLine, root);
 }
 
 } // namespace wg

@@ -9,7 +9,12 @@ namespace wg {
 /// The command that repeats a collection as root. Its paths are absolute, because sudo resets PATH.
 std::string sudoCommand(const RunSettings& run, const MetricRequest& request);
 
-/// What to do about ERR_NVGPUCTRPERM on the machine whose files lie under `root`.
+// These are about the machine whose files lie under `root`.
+
+/// Empty if the driver does not say, as under WSL.
+std::optional<bool> mayReadCounters(const std::filesystem::path& root);
+std::string permissionFix(const std::string& sudoLine, const std::filesystem::path& root);
+/// What ERR_NVGPUCTRPERM means, and the fix.
 std::string permissionAdvice(const std::string& sudoLine, const std::filesystem::path& root = "/");
 
 } // namespace wg

@@ -5,8 +5,6 @@
 #include "core/report/csv_writer.h"
 #include "core/report/json.h"
 
-#include <set>
-
 namespace wg {
 namespace {
 
@@ -20,11 +18,15 @@ std::span<const SummaryRow> topRows(const Summary& summary, SummaryGroup group, 
 void writeHeading(std::ostream& out, const Session& session, const Totals& totals) {
     out << fmt::format("Session  {}{}\n", printable(session.title()),
                        session.catalog.info.complete ? "" : " (incomplete)");
-    std::set<std::string> commands;
-    for (const Process& process : session.catalog.processes) {
-        if (!process.command.empty() && commands.insert(process.command).second && commands.size() <= 3) {
-            out << fmt::format("Program  {}\n", printable(process.command));
-        }
+    const std::vector<Process>& processes = session.catalog.processes;
+    const std::vector<std::int64_t> events = eventsByProcess(session);
+    if (processes.size() == 1 && !processes[0].command.empty()) {
+        out << fmt::format("Program  {}\n", printable(processes[0].command));
+    }
+    for (std::size_t id = 0; processes.size() > 1 && id < processes.size(); ++id) {
+        out << fmt::format("Process  {}{}, {}  {:.120}\n", processes[id].key,
+                           processes[id].rank ? fmt::format(" (rank {})", *processes[id].rank) : "",
+                           counted(events[id], "event"), printable(processes[id].command));
     }
     for (const Row& row : session.index.rows) {
         if (row.kind == RowKind::DeviceBusy) {
@@ -139,6 +141,14 @@ void writeJson(std::ostream& out, const Session& session, const Summary& summary
         json[list] = Json::array();
     }
     json["warnings"] = warningMessages(session);
+    json["processes"] = Json::array();
+    for (std::size_t id = 0; const std::int64_t events : eventsByProcess(session)) {
+        const Process& process = session.catalog.processes[id++];
+        json["processes"].push_back({{"process", process.key},
+                                     {"rank", wg::jsonOf(process.rank)},
+                                     {"command", process.command},
+                                     {"events", events}});
+    }
     for (const Diagnostic& diagnostic : session.catalog.diagnostics) {
         json["diagnostics"].push_back({{"severity", diagnostic.severity == Severity::Warning ? "warning" : "note"},
                                        {"code", diagnostic.code},

@@ -88,6 +88,7 @@ TEST_F(Compare, ABrokenRunNeverPassesTheGate) {
         EXPECT_EQ(run()["verdict"], "not_comparable");
         EXPECT_EQ(gate("5"), 2);
     }
+    EXPECT_EQ(run({"--by", "step"})["verdict"], "improvement");
     next = {};
     EXPECT_EQ(run({"--new-from", "100s"})["verdict"], "not_comparable");
 }

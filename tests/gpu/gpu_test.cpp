@@ -57,6 +57,13 @@ private:
     fs::path m_session;
 };
 
+TEST_F(Gpu, TheDoctorFindsTheGpuAndTheExamplesCodeForIt) {
+    const std::string checks = warpglass({"doctor", installation::example(), "--format", "csv"}).out;
+    for (const std::string passed : {"driver,ok", "gpu,ok", "cupti,ok", "architecture,ok", "line_info,ok"}) {
+        EXPECT_THAT(checks, HasSubstr(passed));
+    }
+}
+
 TEST_F(Gpu, TheNaiveExampleHasItsExactCounts) {
     EXPECT_THAT(record("naive", {"--", installation::example(), "naive"}), HasSubstr("is correct"));
     const int kernels = pipeline::kBatches * (pipeline::kSlices + 2);

@@ -1,4 +1,4 @@
-// A real NVTX program, which needs no GPU. Usage: nvtx-program all|fork|kill|wait [EXIT_STATUS]
+// A real NVTX program, which needs no GPU. Usage: nvtx-program all|count|fork|kill|wait [EXIT_STATUS]
 #include <nvtx3/nvToolsExt.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -51,6 +51,23 @@ void useEverything() {
     }).join();
 }
 
+/// Says how far it is, and then waits to be killed.
+int count() {
+    constexpr int kRanges = 200;
+    std::setvbuf(stdout, nullptr, _IONBF, 0);
+    // Its spool exists from here on.
+    nvtxMarkA("started");
+    std::printf("pid %d;", getpid());
+    for (int number = 0; number < kRanges; ++number) {
+        nvtxRangePushA(std::to_string(number).c_str());
+        usleep(50);
+        nvtxRangePop();
+        std::putchar('.');
+    }
+    std::puts("end");
+    return static_cast<int>(sleep(60));
+}
+
 } // namespace
 
 int main(int argc, char** argv) {
@@ -58,6 +75,9 @@ int main(int argc, char** argv) {
     std::puts("to stdout");
     std::fflush(stdout);
     std::fputs("to stderr\n", stderr);
+    if (mode == "count") {
+        return count();
+    }
     if (mode == "all") {
         useEverything();
         return argc > 2 ? std::stoi(argv[2]) : 0;

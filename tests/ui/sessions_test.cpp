@@ -5,6 +5,7 @@
 #include "ui/dialogs/new_session_dialog.h"
 #include "ui/panels/console_view.h"
 
+#include <QComboBox>
 #include <QDockWidget>
 #include <QDropEvent>
 #include <QLabel>
@@ -110,6 +111,23 @@ TEST_F(Recording, TheConsoleShowsWhatATerminalWould) {
     start("printf", R"('\033[31m<b>red</b>\033[0m\r\n10%%\r100%%\nend')");
     ui::settle();
     EXPECT_EQ(console(), "<b>red</b>\n100%\nend");
+}
+
+TEST_F(Recording, TheFormOffersEachGpuAndItsQuickChecks) {
+    fs::create_directory("driver");
+    fs::create_symlink(testPart("libstand-in-driver.so"), "driver/libcuda.so.1");
+    const QByteArray libraryPath = qgetenv("LD_LIBRARY_PATH");
+    qputenv("LD_LIBRARY_PATH", fs::absolute("driver").c_str());
+    auto& dialog = dynamic_cast<ui::NewSessionDialog&>(openDialog(Qt::Key_N));
+    qputenv("LD_LIBRARY_PATH", libraryPath);
+    EXPECT_NE(named<QLabel>("Quick checks", &dialog).text(), "Checking…");
+    auto& gpus = named<QComboBox>("GPU", &dialog);
+    QTest::keyClick(&gpus, Qt::Key_End);
+    EXPECT_EQ(gpus.currentText(), "1: Stand-in P4");
+    EXPECT_THAT(dialog.settings().environment,
+                testing::ElementsAre("CUDA_VISIBLE_DEVICES=GPU-a1a1a1a1-a1a1-a1a1-a1a1-a1a1a1a1a1a1"));
+    QTest::keyClick(&gpus, Qt::Key_Home);
+    EXPECT_THAT(dialog.settings().environment, testing::IsEmpty());
 }
 
 TEST_F(Recording, TheFormChecksAsYouTypeAndRemembers) {

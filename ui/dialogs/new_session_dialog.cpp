@@ -4,6 +4,7 @@
 #include "core/store/run_settings_json.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
+#include "ui/dialogs/machine_row.h"
 
 #include <QCheckBox>
 #include <QDialogButtonBox>
@@ -36,7 +37,7 @@ NewSessionDialog::NewSessionDialog(const std::optional<RunSettings>& preset, QWi
       m_traceGpu(new QCheckBox(tr("Kernels and copies"))), m_traceApi(new QCheckBox(tr("CUDA API calls"))),
       m_traceNvtx(new QCheckBox(tr("NVTX ranges"))),
       m_waitForStart(new QCheckBox(tr("Only between cudaProfilerStart() and cudaProfilerStop()"))),
-      m_cupti(new QLineEdit), m_problem(plainLabel({}, "error")) {
+      m_cupti(new QLineEdit), m_machine(new MachineRow), m_problem(plainLabel({}, "error")) {
     setWindowTitle(tr("New Session"));
     setMinimumWidth(fontMetrics().horizontalAdvance('0') * 80);
     auto* form = new QFormLayout;
@@ -64,12 +65,13 @@ NewSessionDialog::NewSessionDialog(const std::optional<RunSettings>& preset, QWi
     layout->addWidget(m_problem);
     layout->addWidget(buttons);
 
-    for (QLineEdit* field : {m_executable, m_arguments, m_directory}) {
+    for (QLineEdit* field : {m_executable, m_arguments, m_directory, m_cupti}) {
         connect(field, &QLineEdit::textChanged, this, &NewSessionDialog::validate);
     }
     for (QCheckBox* box : {m_traceGpu, m_traceApi, m_traceNvtx}) {
         connect(box, &QCheckBox::toggled, this, &NewSessionDialog::validate);
     }
+    connect(m_machine, &MachineRow::gpuChosen, this, &NewSessionDialog::assign);
     connect(m_environment, &QPlainTextEdit::textChanged, this, &NewSessionDialog::validate);
     fill(preset ? *preset
                 : runSettingsFromJson(QSettings().value(kLastRunKey).toString().toStdString()).value_or(RunSettings()));
@@ -102,6 +104,7 @@ void NewSessionDialog::addFields(QFormLayout& form) {
     }
     form.addRow(QString(), m_waitForStart);
     form.addRow(tr("C&UPTI folder"), withBrowser(m_cupti, true));
+    form.addRow(tr("&GPU"), m_machine);
 }
 
 QWidget* NewSessionDialog::withBrowser(QLineEdit* field, bool isFolder) {
@@ -173,6 +176,16 @@ void NewSessionDialog::validate() {
     markInvalid(*m_environment, isAbout(RunField::Variables));
     m_problem->setText(problem && !isBlank ? qs(problem->message) : QString());
     m_run->setEnabled(!problem);
+    RunSettings checked = settings();
+    checked.executable = problem ? "" : checked.executable;
+    m_machine->setRun(checked);
+}
+
+void NewSessionDialog::assign(const QString& assignment) {
+    QStringList lines = m_environment->toPlainText().split('\n', Qt::SkipEmptyParts);
+    lines.removeIf(
+        [name = assignment.section('=', 0, 0) + '='](const QString& line) { return line.trimmed().startsWith(name); });
+    m_environment->setPlainText((assignment.endsWith('=') ? lines : lines << assignment).join('\n'));
 }
 
 void NewSessionDialog::accept() {

@@ -14,6 +14,8 @@ class QPlainTextEdit;
 
 namespace wg::ui {
 
+class MachineRow;
+
 /// Asks what to record. It checks the settings as they are typed, and remembers those that were run.
 class NewSessionDialog : public QDialog {
     Q_OBJECT
@@ -30,6 +32,7 @@ private:
     QWidget* withBrowser(QLineEdit* field, bool isFolder);
     void fill(const RunSettings& settings);
     void validate();
+    void assign(const QString& assignment);
 
     QLineEdit* m_executable;
     QLineEdit* m_arguments;
@@ -41,6 +44,7 @@ private:
     QCheckBox* m_traceNvtx;
     QCheckBox* m_waitForStart;
     QLineEdit* m_cupti;
+    MachineRow* m_machine;
     QLabel* m_problem;
     QPushButton* m_run = nullptr;
 };

@@ -4,6 +4,7 @@
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
 #include "ui/common/widgets.h"
+#include "ui/dialogs/doctor_dialog.h"
 #include "ui/dialogs/key_sheet.h"
 #include "ui/dialogs/metric_picker.h"
 #include "ui/dialogs/new_session_dialog.h"
@@ -141,6 +142,7 @@ void MainWindow::addHelpMenu() {
         dialog->resize(size() * 0.7);
         dialog->show();
     });
+    m_helpMenu->addAction(tr("&Doctor…"), this, [this] { (new DoctorDialog({}, this))->open(); });
     m_helpMenu->addAction(tr("&About Warpglass"), this, [this] {
         QMessageBox::about(
             this, tr("About Warpglass"),

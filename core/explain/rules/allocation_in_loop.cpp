@@ -17,7 +17,7 @@ Findings findAllocationInLoop(const Evidence& evidence) {
             node.ns <= evidence.computeSpan.endNs) {
             dropped[id] = true;
             rounds += role == Role::Allocate && std::exchange(hasWorkedSince, false) ? 1 : 0;
-            totalNs += graph.edgesOf(node).beforeNs;
+            totalNs = saturatingAdd(totalNs, graph.edgesOf(node).beforeNs);
             evidence.light(finding, graph.spanUpTo(node));
         }
         ++id;

@@ -14,7 +14,8 @@ Findings findUnhiddenCopies(const Evidence& evidence) {
         if (!copy.overlapsCompute && copy.bytes > threshold::kSmallCopyBytes &&
             span.startNs > evidence.computeSpan.startNs && span.endNs <= evidence.computeSpan.endNs) {
             hidden[graph.work[copy.work].end] = true;
-            nsByDirection[copy.isToDevice ? 1 : 0] += span.durationNs();
+            std::int64_t& sumNs = nsByDirection[copy.isToDevice ? 1 : 0];
+            sumNs = std::min(sumNs + span.durationNs(), kMaxSessionNs - 1);
             ++count;
             evidence.light(finding, span);
         }

@@ -40,7 +40,8 @@ Findings findLaunchBoundStretches(const Evidence& evidence) {
         const Node& start = graph.nodes[work.start];
         const TimeSpan span = graph.spanOf(work);
         const std::int64_t longestStepNs =
-            threshold::kStretchStepNs + 2 * graph.edgesOf(graph.nodes[start.other]).beforeNs;
+            threshold::kStretchStepNs +
+            2 * std::min(graph.edgesOf(graph.nodes[start.other]).beforeNs, threshold::kLongestUsualCallNs);
         const bool isShort = span.durationNs() <= longestStepNs && start.other != kOrigin &&
                              graph.contexts[graph.contextOf(start).parent].role == Role::Launch;
         Stretch& stretch = open[start.track];

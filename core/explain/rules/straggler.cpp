@@ -21,9 +21,9 @@ Findings findStraggler(const Evidence& evidence) {
             Lateness& lateness =
                 byDevice[{evidence.catalog().track(late).process, evidence.catalog().track(late).device}];
             lateness.track = late;
-            lateness.ns += wait.durationNs();
+            lateness.ns = saturatingAdd(lateness.ns, wait.durationNs());
             ++lateness.times;
-            allNs += wait.durationNs();
+            allNs = saturatingAdd(allNs, wait.durationNs());
             evidence.light(lateness.finding, wait);
         }
     }

@@ -1,0 +1,137 @@
+// Recordings that end badly, and those of many processes.
+#include "collector/spool/format.h"
+#include "core/formats/open.h"
+#include "core/formats/spool_importer.h"
+#include "core/launch/installation.h"
+#include "core/launch/tools.h"
+#include "core/model/text.h"
+#include "tests/support/harness.h"
+
+#include <nlohmann/json.hpp>
+
+#include <csignal>
+#include <random>
+#include <set>
+#include <thread>
+
+namespace wg::test {
+namespace {
+
+constexpr int kCountedRanges = 200;
+
+/// The program prints its pid, a dot for each range that it has finished, and "end".
+std::string awaitOutput(std::string_view part) {
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(1);
+    while (readFile("log").find(part) == std::string::npos && std::chrono::steady_clock::now() < deadline) {
+        std::this_thread::sleep_for(std::chrono::microseconds(200));
+    }
+    return readFile("log");
+}
+
+void killAndCheck(bool killsRecorder, std::chrono::microseconds delay) {
+    const fs::path file = fs::absolute("run.wgdb");
+    fs::remove("log");
+    ChildProcess recorder(
+        {installation::commandLine(),
+         {"warpglass", "record", "-qfo", file, "--trace", "nvtx", "--", testPart("nvtx-program"), "count"},
+         environmentWith({}),
+         {},
+         fs::absolute("log")});
+    const std::string start = awaitOutput(";");
+    const int programPid = std::stoi(start.substr(start.find("pid ") + 4));
+    std::this_thread::sleep_for(delay);
+    // The program waits to be told before it ends, so its pid is still its own.
+    kill(killsRecorder ? recorder.pid() : programPid, SIGKILL);
+    EXPECT_EQ(recorder.wait().asShellStatus(), 128 + SIGKILL);
+    if (killsRecorder) {
+        ASSERT_THAT(awaitOutput("end"), HasSubstr("end"));
+        kill(programPid, SIGKILL);
+    }
+    const std::string log = readFile("log").substr(start.find(';') + 1);
+    const auto finished = static_cast<std::int64_t>(std::min(log.find_first_not_of('.'), log.size()));
+    EXPECT_TRUE(!killsRecorder || finished == kCountedRanges);
+
+    const SessionPtr session = openSession(file, ignoreProgress);
+    EXPECT_FALSE(session->catalog.info.complete);
+    const std::vector<std::string> found = split(
+        query(session->storePath, "SELECT count(*), count(DISTINCT name), coalesce(max(name + 1), 0) FROM ranges"),
+        '|');
+    EXPECT_THAT(found, testing::Each(found[0]));
+    EXPECT_THAT(std::stoll(found[0]) - finished, testing::AnyOf(0, 1));
+}
+
+class Kills : public testing::TestWithParam<std::uint32_t> {};
+
+TEST_P(Kills, OfEitherSideLeaveEveryFinishedRangeAndNoOther) {
+    std::mt19937 random(GetParam());
+    for (int round = 0; round < 50; ++round) {
+        SCOPED_TRACE(round);
+        killAndCheck(random() % 2 == 0, std::chrono::microseconds(random() % 30'000));
+    }
+}
+INSTANTIATE_TEST_SUITE_P(Seeded, Kills, testing::Values(1, 2, 3, 4));
+
+TEST(Spool, CutAtAnyByteOfItsRecordsHoldsAPrefixOfThem) {
+    fs::create_directory("spools");
+    runProgram({testPart("nvtx-program"), "kill"}, {"NVTX_INJECTION64_PATH=" + installation::collector().string(),
+                                                    spool::kFolderVariable + ("=" + fs::absolute("spools").string())});
+    const fs::path file = listSpools("spools").at(0);
+    // Each as it would be had the process written no more.
+    const std::vector<std::string> prefixes{"finished;unfinished open", "finished", "finished open", ""};
+    auto expected = prefixes.begin();
+    std::set<std::string> seen;
+    for (std::size_t bytes = readFile(file).find_last_not_of('\0') + 8; bytes > 0;
+         bytes -= bytes > spool::kHeaderBytes - 8 ? 1 : std::min<std::size_t>(bytes, 4099)) {
+        fs::resize_file(file, bytes);
+        const SessionPtr session = openSession("spools", ignoreProgress);
+        expected = std::find(
+            expected, prefixes.end(),
+            query(session->storePath, "SELECT name FROM ranges UNION ALL SELECT name || ' open' FROM open_ranges"));
+        ASSERT_NE(expected, prefixes.end()) << bytes;
+        // Only a cut between two blocks, or after the last record, cannot be seen.
+        EXPECT_TRUE(!session->catalog.info.complete || bytes == spool::kHeaderBytes || expected == prefixes.begin())
+            << bytes;
+        seen.insert(*expected);
+    }
+    EXPECT_EQ(seen.size(), prefixes.size());
+}
+
+TEST(Children, AreFollowedThroughAShellAndListedWithTheirEvents) {
+    const Outcome outcome = warpglass(
+        {"record", "-o", "run.wgdb", "--", "sh", "-c", R"("$0" all; exec "$0" fork)", testPart("nvtx-program")});
+    EXPECT_THAT(outcome.err, HasSubstr(", 9 events"));
+    std::vector<std::int64_t> counts;
+    const nlohmann::json processes = summaryOf("run.wgdb")["processes"];
+    std::ranges::transform(processes, std::back_inserter(counts),
+                           [](const nlohmann::json& process) { return process["events"].get<std::int64_t>(); });
+    EXPECT_THAT(counts, testing::UnorderedElementsAre(9, 2, 1));
+}
+
+TEST(Ranks, EachRecordsUnderItsOwnNameAndTheyMerge) {
+    const fs::path mpirun = findCudaTool("mpirun");
+    if (mpirun.empty()) {
+        GTEST_SKIP() << "mpirun is not on PATH";
+    }
+    const Outcome outcome =
+        runProgram({mpirun, "--allow-run-as-root", "--oversubscribe", "--mca", "plm_rsh_agent", "false", "-n", "4",
+                    installation::commandLine(), "record", "-qo", "run.%q{OMPI_COMM_WORLD_RANK}.wgdb", "--trace",
+                    "nvtx", "--", testPart("nvtx-program"), "all"});
+    ASSERT_EQ(outcome.status, 0) << outcome.err;
+    ASSERT_EQ(warpglass({"import", "run.0.wgdb", "run.1.wgdb", "run.2.wgdb", "run.3.wgdb", "-o", "job.wgdb"}).status,
+              0);
+    EXPECT_EQ(query("job.wgdb", "SELECT rank, count(*) FROM ranges JOIN processes USING (process) GROUP BY 1"),
+              "0|8;1|8;2|8;3|8");
+}
+
+TEST(Ranks, SlurmsAndTorchrunsVariablesWorkAndAPlainPercentSignStays) {
+    for (const std::string variable : {"SLURM_PROCID", "RANK"}) {
+        warpglass({"record", "-o", "%q{" + variable + "}-" + variable, "--", "true"}, {variable + "=5"});
+        EXPECT_EQ(query("5-" + variable, "SELECT rank FROM processes"), "5");
+    }
+    EXPECT_EQ(warpglass({"record", "-o", "100%.wgdb", "--", "true"}).status, 0);
+    EXPECT_TRUE(fs::exists("100%.wgdb"));
+    expectRefusal({"record", "-o", "run.%q{UNSET_RANK}.wgdb", "--", "true"}, "UNSET_RANK, which is not set");
+}
+
+} // namespace
+} // namespace wg::test
