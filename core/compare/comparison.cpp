@@ -173,7 +173,7 @@ void judge(Comparison& comparison, const std::string& wanted, Standard standard)
     } else {
         const ChangeRow& row = rowNamed(comparison, by);
         comparison.subject = "Time in " + row.label();
-        comparison.judged = rowOf(sides, row, standard).total;
+        comparison.judged = rowOf(sides, Match{row.sides}, standard).total;
         if (!row.sides[kBase] || !row.sides[kNext]) {
             comparison.obstacle =
                 fmt::format("Only the {} side has {}.", row.sides[kBase] ? "base" : "new", row.label());

@@ -25,7 +25,7 @@ Toolkit toolkitAt(std::string selector, const fs::path& root) {
         std::ifstream header(root / folder / "cuda_runtime_api.h");
         for (std::string line; !toolkit.version && std::getline(header, line);) {
             if (line.starts_with(kDefinition)) {
-                toolkit.version = std::atoi(&line[kDefinition.size()]);
+                toolkit.version = integerOf(line.substr(kDefinition.size()));
             }
         }
     }
@@ -75,15 +75,15 @@ Machine surveyMachine(const RunSettings& run, const Progress& progress) {
         const std::vector<std::vector<std::string>> lines = answer.tagged(tag, 1);
         return lines.empty() ? std::string() : lines.front().front();
     };
-    Machine machine{unlessZero(std::atoi(only("driver").c_str())),
+    Machine machine{unlessZero(integerOf(only("driver"))),
                     only("no-driver"),
                     {},
                     selectedToolkits(run),
                     only("cupti"),
                     only("no-cupti")};
     for (const std::vector<std::string>& gpu : answer.tagged("gpu", 8)) {
-        machine.gpus.push_back({gpu[0], gpu[1], std::atoi(gpu[2].c_str()) * 10 + std::atoi(gpu[3].c_str()),
-                                std::atoll(gpu[4].c_str()), gpu[5] == "1", gpu[6] == "1", gpu[7] == kProhibitedMode});
+        machine.gpus.push_back({gpu[0], gpu[1], static_cast<int>(integerOf(gpu[2]) * 10 + integerOf(gpu[3])),
+                                integerOf(gpu[4]), gpu[5] == "1", gpu[6] == "1", gpu[7] == kProhibitedMode});
     }
     if (answer.refusal) {
         machine.cuptiProblem = answer.refusal->text;

@@ -231,10 +231,9 @@ NodeId GpuTracker::finish() {
     m_graph.launchLatencyNs = medianOf(m_latenciesNs);
     m_graph.streamGapNs = medianOf(m_gapsNs).value_or(kUsualStreamGapNs);
     NodeId end = kOrigin;
-    for (std::size_t stream = 0; stream < m_streams.size(); ++stream) {
-        end = m_graph.join(m_graph.join(end, m_streams[stream].earlier),
-                           endIfDone(m_streams[stream].last, kMaxSessionNs));
-    }
+    for (const StreamState& stream : m_streams) {
+end = m_graph.join(m_graph.join(end, stream.earlier), endIfDone(stream.last, kMaxSessionNs));
+}
     return end;
 }
 

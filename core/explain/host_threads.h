@@ -24,7 +24,7 @@ public:
     ContextId contextWithin(ContextId parent, NameId name);
 
     /// Adds a moment to the thread's chain. With `awaited`, it also needed the GPU to get there.
-    NodeId advance(std::size_t thread, std::int64_t ns, NodeId awaited = kOrigin);
+    NodeId advance(std::size_t number, std::int64_t ns, NodeId awaited = kOrigin);
     /// Takes back the moments after `node`.
     void rewind(std::size_t thread, NodeId node) { m_threads[thread].last = node; }
     void open(std::size_t thread, EventId event, NameId name);
@@ -53,7 +53,7 @@ private:
         std::optional<Baton> baton;
     };
 
-    void considerHandoff(std::size_t thread, NodeId node);
+    void considerHandoff(std::size_t number, NodeId node);
     void settleBaton(Thread& thread, std::int64_t ns);
 
     Graph& m_graph;

@@ -16,7 +16,7 @@ struct CauseTerms {
 const CauseTerms& termsOf(Cause cause);
 
 /// "GPU 0", or "Rank 1, GPU 0" where there are several processes.
-std::string deviceTitle(const Catalog& catalog, TrackId track);
+std::string deviceTitle(const Catalog& catalog, TrackId id);
 /// Its label, or what stands for no name.
 std::string titleOf(const Catalog& catalog, std::optional<NameId> name);
 /// How busy the GPU is, and what it mostly waits for.

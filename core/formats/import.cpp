@@ -164,6 +164,7 @@ void merge(const std::vector<fs::path>& inputs, const std::vector<Format>& forma
         };
     };
     std::vector<MergePart> parts;
+    parts.reserve(inputs.size());
     for (std::size_t i = 0; i < inputs.size(); ++i) {
         parts.push_back(
             readPart(inputs[i], formats[i],

@@ -39,6 +39,7 @@ void MeasurementCopier::copyWithEvents(bool isCut) {
 void MeasurementCopier::attach() {
     const auto kernelsOf = [](const Catalog& catalog) {
         std::vector<std::string_view> names;
+        names.reserve(catalog.names.size());
         for (const Name& name : catalog.names) {
             names.emplace_back(name.kind == EventKind::Kernel ? std::string_view(name.full) : "");
         }

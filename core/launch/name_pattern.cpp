@@ -47,7 +47,7 @@ MaybeInt rankInNamePattern(std::string_view pattern) {
     for (const std::string variable : {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "RANK", "SLURM_PROCID"}) {
         const char* value = std::getenv(variable.c_str());
         if (value != nullptr && pattern.find("%q{" + variable + "}") != std::string_view::npos) {
-            return std::atoi(value);
+            return std::strtoll(value, nullptr, 10);
         }
     }
     return std::nullopt;

@@ -38,7 +38,7 @@ ProbeAnswer askProbe(const RunSettings& run, const std::vector<std::string>& wor
         answer.lines.push_back(split(line, '\t'));
     }
     if (const auto errors = answer.tagged("error", 2); !errors.empty()) {
-        answer.refusal = {std::atoi(errors[0][0].c_str()), errors[0][1]};
+        answer.refusal = {integerOf(errors[0][0]), errors[0][1]};
     } else if (status.asShellStatus() != 0) {
         answer.refusal = {0, "CUPTI crashed when it was asked"};
     }

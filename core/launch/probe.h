@@ -21,6 +21,11 @@ struct ProbeAnswer {
     [[nodiscard]] std::vector<std::vector<std::string>> tagged(std::string_view tag, std::size_t fields) const;
 };
 
+/// A field's number, or 0.
+inline std::int64_t integerOf(const std::string& field) {
+return std::strtoll(field.c_str(), nullptr, 10);
+}
+
 /// Asks the CUPTI that a run would use, in a process of its own. See collector/probe/commands.h.
 ProbeAnswer askProbe(const RunSettings& run, const std::vector<std::string>& words, const Progress& progress);
 

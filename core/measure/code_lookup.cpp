@@ -45,8 +45,8 @@ void addLines(ModuleCode& code, const fs::path& cubin, const RunSettings& run, c
         }
     }
     for (const std::vector<std::string>& line : askProbe(run, {"lines", cubin, places}, progress).tagged("line", 4)) {
-        Instruction& instruction = code[line[1]][std::atoll(line[0].c_str())];
-        instruction.line = std::atoll(line[2].c_str());
+        Instruction& instruction = code[line[1]][integerOf(line[0])];
+        instruction.line = integerOf(line[2]);
         instruction.file = validUtf8(line[3]);
     }
 }

@@ -58,6 +58,7 @@ std::vector<std::vector<std::string>> countersFor(const std::string& name) {
         return {{name}};
     }
     std::vector<std::vector<std::string>> alternatives;
+    alternatives.reserve(known->formulas.size());
     for (const MetricFormula& formula : known->formulas) {
         alternatives.push_back(countersIn(formula.expression));
     }
@@ -158,7 +159,7 @@ CounterPlan planCounters(const std::vector<std::string>& names, const RunSetting
         }
         if (plan.chip.empty()) {
             plan.chip = chip;
-            plan.passes = std::atoi(passes[0][0].c_str());
+            plan.passes = integerOf(passes[0][0]);
         }
         for (const std::vector<std::string>& line : answer.tagged("counter", 3)) {
             plan.units[line[0]] = unitOf(line[0], line[1]);

@@ -182,6 +182,7 @@ void writeJson(std::ostream& out, const Session& session, const Analysis& analys
 
 std::string describe(const Prediction& prediction, const Analysis& analysis) {
     std::vector<std::string> changes;
+    changes.reserve(prediction.changes.size());
     for (const WhatIf& change : prediction.changes) {
         changes.push_back(fmt::format("{:.120}{} at {:.4g}% of its time", change.label,
                                       change.names.size() > 1 ? fmt::format(" ({} names)", change.names.size()) : "",

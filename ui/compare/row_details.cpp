@@ -61,7 +61,7 @@ void RowDetails::showRow(const Comparison& comparison, const ChangeRow* row) {
             m_facts->addFact(qs(capitalised(change.what)), qs(change.values[kBase] + " → " + change.values[kNext]));
         }
         m_jobs.post(
-            [sides = comparison.sides, match = Match(*row)](const std::stop_token& stop) {
+            [sides = comparison.sides, match = Match{row->sides}](const std::stop_token& stop) {
                 JobStatus status;
                 return histogramsOf(*sides, match, status.reporter(stop));
             },

@@ -20,7 +20,7 @@ public:
     [[nodiscard]] const explain::Analysis* analysis() const { return m_analysis ? &*m_analysis : nullptr; }
     [[nodiscard]] const QString& failure() const { return m_failure; }
     /// Of the device that has this track, or null.
-    [[nodiscard]] const explain::DeviceTime* deviceOf(TrackId track) const;
+    [[nodiscard]] const explain::DeviceTime* deviceOf(TrackId id) const;
     void start();
 
     /// Only the newest is answered.

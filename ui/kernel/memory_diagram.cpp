@@ -78,7 +78,7 @@ void MemoryDiagram::paintLink(QPainter& painter, const QRectF& gap, const Level&
                                         : (isUp ? tr("%1 read") : tr("%1 written")).arg(sizeText(bytes));
         const double insetPx = gap.width() / 2 + 27;
         painter.drawText(isUp ? gap.adjusted(0, 0, -insetPx, 0) : gap.adjusted(insetPx, 0, 0, 0),
-                         Qt::AlignVCenter | (isUp ? Qt::AlignRight : Qt::AlignLeft), text);
+                         text, QTextOption(Qt::AlignVCenter | (isUp ? Qt::AlignRight : Qt::AlignLeft)));
     }
 }
 

@@ -54,7 +54,7 @@ SamplesPanel::SamplesPanel(Document& document)
     m_instructions->setTextElideMode(Qt::ElideRight);
     QHeaderView* header = m_instructions->horizontalHeader();
     header->setDefaultAlignment(Qt::AlignLeft | Qt::AlignVCenter);
-    header->setDefaultSectionSize(fontMetrics().horizontalAdvance('0') * 8);
+    header->setDefaultSectionSize(fontMetrics().horizontalAdvance('0') * 10);
     header->resizeSection(MainStall, header->defaultSectionSize() * 3);
     header->setSectionResizeMode(Sass, QHeaderView::Stretch);
     auto* sides = new QSplitter;
