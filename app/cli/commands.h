@@ -27,6 +27,7 @@ Action defineExport(CLI::App& command);
 Action defineQuery(CLI::App& command);
 Action defineDoctor(CLI::App& command);
 Action defineNvprof(CLI::App& command);
+Action defineServe(CLI::App& command);
 
 inline void addFormatOption(CLI::App& command, ReportFormat& format) {
     const auto choose = [&format](const std::string& word) {

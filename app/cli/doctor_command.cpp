@@ -1,5 +1,6 @@
 #include "app/cli/commands.h"
 #include "app/cli/terminal_progress.h"
+#include "core/remote/remote_target.h"
 #include "core/report/doctor_report.h"
 
 namespace wg::cli {
@@ -15,10 +16,10 @@ Action defineDoctor(CLI::App& command) {
         "Examples:\n  warpglass doctor\n  warpglass doctor ./app\nThe exit status is 1 if a problem stops recording.");
     command.add_option("PROGRAM", options->run.executable, "Also check its GPU code. It is not run");
     command.add_option("--cupti", options->run.cuptiPath, "The libcupti to use, or its folder");
+    command.add_option("--host", options->run.host, "Check this machine instead, through ssh");
     addFormatOption(command, options->format);
     return [options] {
-        const std::vector<Check> checks =
-            runChecks(surveyMachine(options->run, TerminalProgress().callback()), options->run);
+        const std::vector<Check> checks = remote::checkTarget(options->run, true, TerminalProgress().callback());
         writeChecks(std::cout, checks, options->format);
         return std::ranges::count(checks, Check::Result::Problem, &Check::result) > 0 ? kExitCheckFailed : 0;
     };

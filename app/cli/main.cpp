@@ -26,6 +26,7 @@ constexpr auto kCommands = std::to_array<CommandEntry>({
     {"query", defineQuery},
     {"doctor", defineDoctor},
     {"nvprof", defineNvprof},
+    {"serve", defineServe},
 });
 
 int run(std::vector<std::string> words) {

@@ -15,31 +15,34 @@ struct Options {
     RecordRequest request;
     MetricRequest metrics;
     std::string output;
-    std::vector<std::string> words;
-    std::string traced = "gpu,api,nvtx";
+    std::string traced = "gpu,api,nvtx,memory";
     std::string fromStart = "on";
     int repeats = 1;
     bool isQuiet = false;
 };
 
 RecordRequest requestOf(const Options& options) {
-    if (options.words.empty()) {
-        throw Error("Name the program to record: warpglass record [options] -- PROGRAM [ARGS]");
-    }
     RecordRequest request = options.request;
     request.output = isNamePattern(options.output) ? expandNamePattern(options.output, ownPid()) : options.output;
     request.rank = rankInNamePattern(options.output);
     RunSettings& run = request.run;
-    run.executable = options.words.front();
-    run.arguments.assign(options.words.begin() + 1, options.words.end());
     run.profileFromStart = options.fromStart == "on";
-    run.traceGpu = run.traceApi = run.traceNvtx = false;
-    std::istringstream traced(options.traced);
+    const std::map<std::string, bool*> switches{{"gpu", &run.traceGpu},
+                                                {"api", &run.traceApi},
+                                                {"nvtx", &run.traceNvtx},
+                                                {"memory", &run.traceMemory},
+                                                {"unified-memory", &run.traceUnifiedMemory},
+                                                {"power", &run.tracePower}};
+    for (const auto& entry : switches) {
+        *entry.second = options.traced == "all";
+    }
+    std::istringstream traced(options.traced == "all" ? "" : options.traced);
     for (std::string word; std::getline(traced, word, ',');) {
-        if (word != "gpu" && word != "api" && word != "nvtx") {
-            throw Error("--trace takes a list of gpu, api and nvtx, not '{}'.", word);
+        if (!switches.contains(word)) {
+            throw Error("--trace takes a list of gpu, api, nvtx, memory, unified-memory and power, or all; not '{}'.",
+                        word);
         }
-        (word == "gpu" ? run.traceGpu : word == "api" ? run.traceApi : run.traceNvtx) = true;
+        *switches.at(word) = true;
     }
     return request;
 }
@@ -143,21 +146,30 @@ Action defineRecord(CLI::App& command) {
     command.footer("Examples:\n  warpglass record -- ./app --size 4096\n"
                    "  warpglass record -o train.wgdb --profile-from-start off -- python train.py\n"
                    "  warpglass record --metrics full --kernels gemm --launch-count 1 -- ./app\n"
+                   "  warpglass record --host gpubox -C work --capture-range epoch -- ./app\n"
                    "The exit status is the program's, or 2 if it could not be started or saved.");
     command.add_option(
         "-o,--output", options->output,
         "The session to write (default: the first free PROGRAM-N.wgdb). %h, %p and %q{VAR} are filled in");
     command.add_flag("-f,--force", options->request.force, "Replace the output if it exists");
-    command.add_option("--trace", options->traced, "What to trace (default: gpu,api,nvtx)");
+    command.add_option("--trace", options->traced,
+                       "What to trace: gpu,api,nvtx,memory (the default), unified-memory, power; or all");
+    command.add_flag("--call-stacks", run.traceCallStacks, "Also record where each launch was called from");
+    const auto seconds = CLI::Range(0.0, 1e9).description("SECONDS");
+    command.add_option("--delay", run.delaySeconds, "Keep nothing of the first seconds")->check(seconds);
+    command.add_option("--duration", run.durationSeconds, "Keep only this long a stretch; the program runs on")
+        ->check(seconds);
+    command.add_option("--capture-range", run.captureRange, "Keep only what lies inside the NVTX ranges of this name");
     command
         .add_option("--profile-from-start", options->fromStart,
                     "off: keep only what lies between cudaProfilerStart() and cudaProfilerStop()")
         ->check(CLI::IsMember({"on", "off"}));
-    command.add_option("-t,--timeout", run.timeoutSeconds, "Stop the program after this many seconds")
-        ->check(CLI::Range(0.0, 1e9).description("SECONDS"));
-    command.add_option("-C,--directory", run.directory, "Run the program in this folder");
-    command.add_option("--env", run.environment, "Set NAME=VALUE for the program; may be repeated")
-        ->allow_extra_args(false);
+    command.add_option("-t,--timeout", run.timeoutSeconds, "Stop the program after this many seconds")->check(seconds);
+    addProgramOptions(command, run);
+    command
+        .add_option("--fetch", options->request.fetchedRun,
+                    "Run nothing, but get the recording of a run whose link was lost")
+        ->needs("--host");
     command.add_option("--cupti", run.cuptiPath, "The libcupti to use, or its folder");
     command
         .add_option("--repeat", options->repeats,
@@ -165,11 +177,11 @@ Action defineRecord(CLI::App& command) {
         ->check(CLI::Range(1, 1000).description("N"));
     addMetricOptions(command, options->metrics);
     command.add_flag("-q,--quiet", options->isQuiet, "Print only warnings");
-    command.prefix_command();
+    command.get_option("--repeat")->excludes("--fetch");
     return [options, &command] {
-        options->words = programWords(command, [](const std::string& option) {
-            return Error("'{}' is not an option of 'warpglass record'. See 'warpglass record --help'.", option);
-        });
+        if (options->request.fetchedRun.empty()) {
+            takeProgram(command, options->request.run);
+        }
         return command.count("--repeat") > 0 ? recordRepeatedly(*options) : record(*options);
     };
 }

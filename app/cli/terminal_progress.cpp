@@ -33,7 +33,7 @@ void TerminalProgress::report(Stage stage, double share) {
     }
     if (const auto now = std::chrono::steady_clock::now(); now >= m_nextDraw) {
         constexpr auto kVerbs =
-            std::to_array<std::string_view>({"Unpacking", "Reading", "Indexing", "Copying", "Analysing"});
+            std::to_array<std::string_view>({"Unpacking", "Reading", "Indexing", "Copying", "Analysing", "Connecting"});
         m_nextDraw = now + 100ms;
         m_hasDrawn = isStandardErrorATerminal();
         if (m_hasDrawn) {

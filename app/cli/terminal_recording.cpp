@@ -1,6 +1,8 @@
 #include "app/cli/terminal_recording.h"
 
+#include "app/cli/commands.h"
 #include "app/cli/terminal_progress.h"
+#include "core/launch/signals.h"
 #include "core/measure/collection.h"
 #include "core/model/text.h"
 
@@ -17,6 +19,26 @@ std::vector<std::string> programWords(const CLI::App& command,
     return words;
 }
 
+void addProgramOptions(CLI::App& command, RunSettings& run) {
+    command.add_option("-C,--directory", run.directory, "Run the program in this folder");
+    command.add_option("--env", run.environment, "Set NAME=VALUE for the program; may be repeated")
+        ->allow_extra_args(false);
+    command.add_option("--host", run.host, "Run it on this machine, through ssh");
+    command.prefix_command();
+}
+
+void takeProgram(const CLI::App& command, RunSettings& run) {
+    const std::vector<std::string> words = programWords(command, [&](const std::string& option) {
+        return Error("'{0}' is not an option of '{1}'. See '{1} --help'.", option, command.get_name());
+    });
+    if (words.empty()) {
+        throw Error("Name the program to {}: {} [options] -- PROGRAM [ARGS]", split(command.get_name(), ' ').back(),
+                    command.get_name());
+    }
+    run.executable = words.front();
+    run.arguments.assign(words.begin() + 1, words.end());
+}
+
 Recording recordInTerminal(const RecordRequest& request, const MetricRequest& metrics, bool isQuiet) {
     const auto say = [isQuiet](const std::string& text) { std::cerr << (isQuiet ? "" : printable(text) + '\n'); };
     const CounterPlan counters = checkRequest(metrics, request.run, TerminalProgress().callback());
@@ -25,15 +47,18 @@ Recording recordInTerminal(const RecordRequest& request, const MetricRequest& me
     }
     // Ctrl+C is for the program. What it leaves must still be saved.
     TerminalProgress progress(TerminalProgress::OnInterrupt::Ignore);
-    Recorder recorder(request);
-    RecordHooks hooks;
-    hooks.progress = progress.callback();
-    Recording recording{recorder.output(), recorder.pid(), recorder.run(hooks), counters.metrics,
-                        recorder.wasInterrupted()};
-    if (!metrics.isEmpty() && recorder.wasInterrupted()) {
+    Recorder recorder(request, [](Stage, double) {
+        if (takeSignal().number != 0) {
+            throw Cancelled();
+        }
+    });
+    const TargetEnd end = recorder.run({.progress = progress.callback()});
+    Recording recording{recorder.output(), recorder.start().pid, end.status.value_or(ExitStatus{kExitBadInput}),
+                        counters.metrics, end.wasInterrupted};
+    if (!metrics.isEmpty() && end.wasInterrupted) {
         std::cerr << "warning: The program was interrupted, so it was not run again for metrics.\n";
     } else if (!metrics.isEmpty()) {
-        collectMetrics(recording.file, recorder.settings(), metrics, counters, {.onRun = say});
+        collectMetrics(recording.file, recorder.start().run, metrics, counters, {.onRun = say});
     }
     return recording;
 }

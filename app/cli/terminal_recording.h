@@ -1,17 +1,22 @@
 #pragma once
 
-#include "core/launch/recorder.h"
 #include "core/measure/metric_request.h"
+#include "core/record/recorder.h"
 
 #include <CLI/CLI.hpp>
 
-// What `record` and `nvprof` share.
+// What the commands that run a program share.
 namespace wg::cli {
 
 /// The program and its arguments, which follow the options of a `prefix_command`. `unknownOption` gives the message
 /// for an option that the command does not have.
 std::vector<std::string> programWords(const CLI::App& command,
                                       const std::function<Error(const std::string&)>& unknownOption);
+
+/// Where and how it runs.
+void addProgramOptions(CLI::App& command, RunSettings& run);
+/// After parsing. Throws `Error` if no program was named.
+void takeProgram(const CLI::App& command, RunSettings& run);
 
 struct Recording {
     std::filesystem::path file;

@@ -21,11 +21,13 @@ struct CuptiApi {
     WG_CUPTI_FUNCTION(cuptiGetStreamIdEx);
     WG_CUPTI_FUNCTION(cuptiSubscribe);
     WG_CUPTI_FUNCTION(cuptiEnableCallback);
+    WG_CUPTI_FUNCTION(cuptiEnableDomain);
     WG_CUPTI_FUNCTION(cuptiSetThreadIdType);
     WG_CUPTI_FUNCTION(cuptiActivityRegisterTimestampCallback);
     WG_CUPTI_FUNCTION(cuptiActivitySetAttribute);
     WG_CUPTI_FUNCTION(cuptiActivityRegisterCallbacks);
     WG_CUPTI_FUNCTION(cuptiActivityEnable);
+    WG_CUPTI_FUNCTION(cuptiActivityConfigureUnifiedMemoryCounter);
     WG_CUPTI_FUNCTION(cuptiActivityFlushAll);
     WG_CUPTI_FUNCTION(cuptiActivityGetNextRecord);
     WG_CUPTI_FUNCTION(cuptiActivityGetNumDroppedRecords);
@@ -46,9 +48,10 @@ struct CuptiApi {
     [[nodiscard]] bool isComplete() const {
         const auto all = [](auto... functions) { return ((functions != nullptr) && ...); };
         return all(cuptiGetVersion, cuptiGetResultString, cuptiGetCallbackName, cuptiGetStreamIdEx, cuptiSubscribe,
-                   cuptiEnableCallback, cuptiSetThreadIdType, cuptiActivityRegisterTimestampCallback,
-                   cuptiActivitySetAttribute, cuptiActivityRegisterCallbacks, cuptiActivityEnable,
-                   cuptiActivityFlushAll, cuptiActivityGetNextRecord, cuptiActivityGetNumDroppedRecords);
+                   cuptiEnableCallback, cuptiEnableDomain, cuptiActivityConfigureUnifiedMemoryCounter,
+                   cuptiSetThreadIdType, cuptiActivityRegisterTimestampCallback, cuptiActivitySetAttribute,
+                   cuptiActivityRegisterCallbacks, cuptiActivityEnable, cuptiActivityFlushAll,
+                   cuptiActivityGetNextRecord, cuptiActivityGetNumDroppedRecords);
     }
 };
 

@@ -24,4 +24,9 @@ inline bool isSwitchedOn(const char* name) {
     return variable(name) != "0";
 }
 
+/// Extras are off unless set to "1".
+inline bool isAskedFor(const char* name) {
+    return variable(name) == "1";
+}
+
 } // namespace wg::collector

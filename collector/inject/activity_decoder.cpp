@@ -82,6 +82,11 @@ void ActivityDecoder::decodeRecord(const CUpti_Activity& record) {
     case CUPTI_ACTIVITY_KIND_DRIVER: writeCall(as<CUpti_ActivityAPI>(record)); break;
     case CUPTI_ACTIVITY_KIND_OVERHEAD: writeOverhead(as<CUpti_ActivityOverhead>(record)); break;
     case CUPTI_ACTIVITY_KIND_DEVICE: writeDevice(as<CUpti_ActivityDevice4>(record)); break;
+    case CUPTI_ACTIVITY_KIND_MEMORY2: writeMemory(as<CUpti_ActivityMemory3>(record)); break;
+    case CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER:
+        writeUnifiedMemory(as<CUpti_ActivityUnifiedMemoryCounter2>(record));
+        break;
+    case CUPTI_ACTIVITY_KIND_ENVIRONMENT: writeSensors(as<CUpti_ActivityEnvironment>(record)); break;
     case CUPTI_ACTIVITY_KIND_CONTEXT: {
         const auto& context = as<CUpti_ActivityContext>(record);
         m_writer.write(spool::Context{context.contextId, context.deviceId, context.nullStreamId});
@@ -128,6 +133,58 @@ void ActivityDecoder::writeOverhead(const CUpti_ActivityOverhead& overhead) {
         m_writer.write(spool::Overhead{toSigned(overhead.start), toSigned(overhead.end),
                                        static_cast<std::uint32_t>(overhead.overheadKind),
                                        hasThread ? overhead.objectId.pt.threadId : 0});
+    }
+}
+
+void ActivityDecoder::writeMemory(const CUpti_ActivityMemory3& memory) {
+    // A module's variables are left out: the program cannot free them.
+    if (memory.memoryKind == CUPTI_ACTIVITY_MEMORY_KIND_DEVICE ||
+        memory.memoryKind == CUPTI_ACTIVITY_MEMORY_KIND_ARRAY ||
+        memory.memoryKind == CUPTI_ACTIVITY_MEMORY_KIND_MANAGED) {
+        m_writer.write(spool::MemoryChange{toSigned(memory.timestamp), memory.address, toSigned(memory.bytes),
+                                           memory.deviceId, memory.correlationId,
+                                           memory.memoryOperationType == CUPTI_ACTIVITY_MEMORY_OPERATION_TYPE_RELEASE,
+                                           m_windows.keepsHostEvent(toSigned(memory.timestamp))});
+    }
+}
+
+void ActivityDecoder::writeUnifiedMemory(const CUpti_ActivityUnifiedMemoryCounter2& counter) {
+    using Kind = spool::UnifiedMemoryKind;
+    const std::int64_t startNs = toSigned(counter.start);
+    if (!m_windows.keepsHostEvent(startNs)) {
+        return;
+    }
+    const auto write = [&](Kind kind, std::uint32_t device) {
+        m_writer.write(spool::UnifiedMemory{startNs, toSigned(counter.end), toSigned(counter.value), kind, device});
+    };
+    switch (counter.counterKind) {
+    case CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_HTOD: write(Kind::ToDevice, counter.dstId); break;
+    case CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_DTOH: write(Kind::ToHost, counter.srcId); break;
+    case CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_DTOD:
+        write(Kind::BetweenDevices, counter.dstId);
+        break;
+    case CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_GPU_PAGE_FAULT: write(Kind::GpuFaults, counter.srcId); break;
+    case CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_CPU_PAGE_FAULT_COUNT:
+        // It has no end, and its value is an address.
+        m_writer.write(spool::UnifiedMemory{startNs, startNs, 1, Kind::CpuFault});
+        break;
+    default: break;
+    }
+}
+
+void ActivityDecoder::writeSensors(const CUpti_ActivityEnvironment& environment) {
+    const auto write = [&](spool::SensorKind kind, std::uint32_t value) {
+        if (m_windows.keepsHostEvent(toSigned(environment.timestamp))) {
+            m_writer.write(spool::Sensor{toSigned(environment.timestamp), value, kind, environment.deviceId});
+        }
+    };
+    if (environment.environmentKind == CUPTI_ACTIVITY_ENVIRONMENT_SPEED) {
+        write(spool::SensorKind::SmClockMhz, environment.data.speed.smClock);
+        write(spool::SensorKind::MemoryClockMhz, environment.data.speed.memoryClock);
+    } else if (environment.environmentKind == CUPTI_ACTIVITY_ENVIRONMENT_POWER) {
+        write(spool::SensorKind::PowerMilliwatts, environment.data.power.power);
+    } else if (environment.environmentKind == CUPTI_ACTIVITY_ENVIRONMENT_TEMPERATURE) {
+        write(spool::SensorKind::TemperatureCelsius, environment.data.temperature.gpuTemperature);
     }
 }
 

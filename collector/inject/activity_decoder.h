@@ -25,6 +25,9 @@ private:
     void writeCall(const CUpti_ActivityAPI& call);
     void writeDevice(const CUpti_ActivityDevice4& device);
     void writeOverhead(const CUpti_ActivityOverhead& overhead);
+    void writeMemory(const CUpti_ActivityMemory3& memory);
+    void writeUnifiedMemory(const CUpti_ActivityUnifiedMemoryCounter2& counter);
+    void writeSensors(const CUpti_ActivityEnvironment& environment);
     template <typename Record>
     void writeIfKept(const Record& record);
 

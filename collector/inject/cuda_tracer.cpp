@@ -6,6 +6,7 @@
 #include "collector/inject/flush_timer.h"
 #include "collector/inject/subscription.h"
 
+#include "collector/inject/stack_recorder.h"
 #include <unistd.h>
 
 namespace wg::collector {
@@ -23,6 +24,22 @@ struct StateNotification {
 };
 constexpr int kMaxComplaints = 20;
 
+constexpr auto kRuntimeLaunches = std::to_array<CUpti_CallbackId>(
+    {CUPTI_RUNTIME_TRACE_CBID_cudaLaunchKernel_v7000, CUPTI_RUNTIME_TRACE_CBID_cudaLaunchKernel_ptsz_v7000,
+     CUPTI_RUNTIME_TRACE_CBID_cudaLaunchKernelExC_v11060, CUPTI_RUNTIME_TRACE_CBID_cudaLaunchKernelExC_ptsz_v11060,
+     CUPTI_RUNTIME_TRACE_CBID_cudaGraphLaunch_v10000, CUPTI_RUNTIME_TRACE_CBID_cudaGraphLaunch_ptsz_v10000});
+/// Every launch passes one of these. Taking the stack at the runtime's call, where there is one, is only cheaper.
+constexpr auto kDriverLaunches = std::to_array<CUpti_CallbackId>(
+    {CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel, CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel_ptsz,
+     CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx, CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx_ptsz,
+     CUPTI_DRIVER_TRACE_CBID_cuLaunchCooperativeKernel, CUPTI_DRIVER_TRACE_CBID_cuLaunchCooperativeKernel_ptsz,
+     CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch, CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch_ptsz});
+
+std::span<const CUpti_CallbackId> launchesOf(CUpti_CallbackDomain domain) {
+    return domain == CUPTI_CB_DOMAIN_RUNTIME_API ? std::span<const CUpti_CallbackId>(kRuntimeLaunches)
+                                                 : kDriverLaunches;
+}
+
 class Tracer {
 public:
     explicit Tracer(void* library) : m_cupti{library} {}
@@ -39,6 +56,8 @@ public:
 private:
     bool enableKinds();
     void enableCallbacks();
+    CUptiResult enableUnifiedMemory() const;
+    void onApiCall(CUpti_CallbackDomain domain, CUpti_CallbackId id, const CUpti_CallbackData& call);
     void flush(bool isLast);
     void countDropped();
     void note(StatusCode code, std::int64_t number, std::string_view text = {});
@@ -51,6 +70,8 @@ private:
     BufferPool m_pool;
     CUpti_SubscriberHandle m_subscriber = nullptr;
     std::optional<FlushTimer> m_timer;
+    std::optional<StackRecorder> m_stacks;
+    std::atomic<bool> m_awaitsContext = false;
     std::atomic<bool> m_hasForcedFlush = false;
     std::atomic<int> m_complaints = 0;
 
@@ -108,7 +129,29 @@ bool Tracer::enableKinds() {
         enable(CUPTI_ACTIVITY_KIND_DRIVER, "driver calls");
         enable(CUPTI_ACTIVITY_KIND_SYNCHRONIZATION, "synchronisation");
     }
+    if (isAskedFor(spool::kTraceMemoryVariable)) {
+        enable(CUPTI_ACTIVITY_KIND_MEMORY2, "allocations");
+    }
+    if (isAskedFor(spool::kTracePowerVariable)) {
+        enable(CUPTI_ACTIVITY_KIND_ENVIRONMENT, "power, clocks and temperature");
+    }
+    // It needs a driver that has started, which during injection it may not have.
+    m_awaitsContext = isAskedFor(spool::kTraceUnifiedMemoryVariable) && enableUnifiedMemory() != CUPTI_SUCCESS;
     return true;
+}
+
+CUptiResult Tracer::enableUnifiedMemory() const {
+    std::vector<CUpti_ActivityUnifiedMemoryCounterConfig> counters;
+    for (const auto kind : {CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_HTOD,
+                            CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_DTOH,
+                            CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_DTOD,
+                            CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_CPU_PAGE_FAULT_COUNT,
+                            CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_GPU_PAGE_FAULT}) {
+        counters.push_back({CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_SCOPE_PROCESS_ALL_DEVICES, kind, 0, 1});
+    }
+    const CUptiResult result = m_cupti.cuptiActivityConfigureUnifiedMemoryCounter(
+        counters.data(), static_cast<std::uint32_t>(counters.size()));
+    return result == CUPTI_SUCCESS ? m_cupti.cuptiActivityEnable(CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER) : result;
 }
 
 void Tracer::enableCallbacks() {
@@ -122,6 +165,21 @@ void Tracer::enableCallbacks() {
               kGoOn);
     succeeded(enable(CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_RUNTIME_TRACE_CBID_cudaDeviceReset_v3020),
               "watching cudaDeviceReset", kGoOn);
+    if (m_awaitsContext) {
+        succeeded(enable(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_CREATED), "watching contexts", kGoOn);
+    }
+    if (isAskedFor(spool::kCallStacksVariable)) {
+        m_stacks.emplace(m_file);
+        for (const auto domain : {CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_CB_DOMAIN_DRIVER_API}) {
+            for (const CUpti_CallbackId id : launchesOf(domain)) {
+                succeeded(enable(domain, id), "watching launches", kGoOn);
+            }
+        }
+    }
+    if (!m_windows.rangeName().empty()) {
+        succeeded(m_cupti.cuptiEnableDomain(1, m_subscriber, CUPTI_CB_DOMAIN_DRIVER_API), "watching driver calls",
+                  kGoOn);
+    }
     // An older CUPTI refuses these, which loses only its explanations.
     enable(kStateDomain, kStateFatalError);
     enable(kStateDomain, kStateError);
@@ -207,11 +265,23 @@ void Tracer::onCallback(CUpti_CallbackDomain domain, CUpti_CallbackId id, const 
         const auto& state = *static_cast<const StateNotification*>(data);
         succeeded(state.result, state.message == nullptr ? "CUPTI" : state.message,
                   id == kStateFatalError ? StatusCode::CuptiFailed : StatusCode::CuptiComplaint);
-        return;
+    } else if (domain != CUPTI_CB_DOMAIN_RESOURCE) {
+        onApiCall(domain, id, *static_cast<const CUpti_CallbackData*>(data));
+    } else if (m_awaitsContext.exchange(false)) {
+        succeeded(enableUnifiedMemory(), "tracing unified memory", StatusCode::CuptiComplaint);
     }
-    const auto& call = *static_cast<const CUpti_CallbackData*>(data);
+}
+
+void Tracer::onApiCall(CUpti_CallbackDomain domain, CUpti_CallbackId id, const CUpti_CallbackData& call) {
     const bool isEntry = call.callbackSite == CUPTI_API_ENTER;
-    if (domain == CUPTI_CB_DOMAIN_RUNTIME_API) {
+    if (isEntry) {
+        m_windows.noteCall(call.correlationId);
+    }
+    if (std::ranges::count(launchesOf(domain), id) > 0) {
+        if (isEntry && m_stacks && m_windows.keepsPresent(nowNs())) {
+            m_stacks->noteLaunch(call.correlationId);
+        }
+    } else if (domain == CUPTI_CB_DOMAIN_RUNTIME_API) {
         // cudaDeviceReset frees the device buffers that hold kernel times.
         if (isEntry) {
             flush(false);

@@ -7,14 +7,21 @@
 #include "collector/spool/measure_plan.h"
 
 #include <pthread.h>
+#include <stdio_ext.h>
 
 namespace wg::collector {
 namespace {
 
 /// False if the library was loaded without a launcher to read its output.
 bool prepareProcess() {
-    static const bool isReady =
-        !variable(spool::kFolderVariable).empty() && pthread_atfork(nullptr, nullptr, SpoolFile::forgetAfterFork) == 0;
+    static const bool isReady = [] {
+        // As on a terminal. Into a file, lines would otherwise arrive long after they were printed.
+        if (isAskedFor(spool::kLineBufferedVariable) && __fbufsize(stdout) != 1) {
+            setlinebuf(stdout);
+        }
+        return !variable(spool::kFolderVariable).empty() &&
+               pthread_atfork(nullptr, nullptr, SpoolFile::forgetAfterFork) == 0;
+    }();
     return isReady;
 }
 

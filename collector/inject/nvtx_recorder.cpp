@@ -16,14 +16,22 @@ namespace wg::collector::nvtx {
 namespace {
 
 constexpr std::size_t kMaxDomainNameBytes = 1024;
-/// Marks the id of a range that began outside the capture window.
-constexpr std::uint64_t kUnrecorded = std::uint64_t{1} << 63U;
+
+/// What became of a range's start.
+using Fate = std::uint8_t;
+constexpr Fate kRecorded = 1;
+constexpr Fate kHoldsWindow = 2;
+/// The id of a started range carries it in its top bits.
+constexpr unsigned kFateShift = 62;
 
 struct ThreadState {
     SpoolWriter writer{SpoolFile::ofProcess()};
+    CaptureWindows& windows = CaptureWindows::ofProcess();
+    /// Otherwise NVTX serves only to open the windows.
+    bool isTraced = isSwitchedOn(spool::kTraceNvtxVariable);
     std::uint32_t thread = 0;
-    /// By domain: whether each open range was recorded.
-    std::vector<std::vector<std::uint8_t>> stacks;
+    /// By domain: the open ranges.
+    std::vector<std::vector<Fate>> stacks;
 };
 
 struct Shared {
@@ -85,24 +93,41 @@ void startOverInChild() {
     shared().mutex.unlock();
 }
 
-std::vector<std::uint8_t>& stackOf(ThreadState& state, const Domain& domain) {
+std::vector<Fate>& stackOf(ThreadState& state, const Domain& domain) {
     if (domain.id >= state.stacks.size()) {
         state.stacks.resize(domain.id + 1);
     }
     return state.stacks[domain.id];
 }
 
-/// Says whether it was recorded.
-bool annotate(ThreadState& state, spool::AnnotationKind kind, std::uint64_t id, const Domain& domain,
+Fate annotate(ThreadState& state, spool::AnnotationKind kind, std::uint64_t id, const Domain& domain,
               const Message& message) {
-    if (!CaptureWindows::ofProcess().isOpen()) {
-        return false;
+    const std::int64_t timeNs = nowNs();
+    Fate fate = 0;
+    if (!message.text.empty() && message.text == state.windows.rangeName() && kind != spool::AnnotationKind::Mark) {
+        fate = kHoldsWindow;
+        if (state.windows.enterRange(timeNs)) {
+            state.writer.write(spool::Status{spool::StatusCode::CaptureOpened});
+        }
     }
-    state.writer.write(spool::Annotation{nowNs(), id, state.thread, message.argb.value_or(0),
+    if (!state.isTraced || !state.windows.keepsPresent(timeNs)) {
+        return fate;
+    }
+    state.writer.write(spool::Annotation{timeNs, id, state.thread, message.argb.value_or(0),
                                          static_cast<std::uint32_t>(domain.name.size()), kind,
                                          message.argb.has_value()},
                        domain.name, message.text);
-    return true;
+    return fate | kRecorded;
+}
+
+template <typename Record>
+void conclude(ThreadState& state, Fate fate, const Record& end) {
+    if ((fate & kRecorded) != 0) {
+        state.writer.write(end);
+    }
+    if ((fate & kHoldsWindow) != 0) {
+        state.windows.leaveRange(end.timeNs);
+    }
 }
 
 } // namespace
@@ -137,36 +162,34 @@ void mark(const Domain& domain, const Message& message) {
 
 int push(const Domain& domain, const Message& message) {
     ThreadState& state = thisThread();
-    std::vector<std::uint8_t>& stack = stackOf(state, domain);
-    stack.push_back(annotate(state, spool::AnnotationKind::Push, domain.id, domain, message) ? 1 : 0);
+    std::vector<Fate>& stack = stackOf(state, domain);
+    stack.push_back(annotate(state, spool::AnnotationKind::Push, domain.id, domain, message));
     return static_cast<int>(stack.size()) - 1;
 }
 
 int pop(const Domain& domain) {
     const std::int64_t timeNs = nowNs();
     ThreadState& state = thisThread();
-    std::vector<std::uint8_t>& stack = stackOf(state, domain);
-    // A pop with no push is recorded too, so that the user hears of it.
-    if (stack.empty() ? CaptureWindows::ofProcess().isOpen() : stack.back() != 0) {
-        state.writer.write(spool::RangePop{timeNs, state.thread, domain.id});
-    }
+    std::vector<Fate>& stack = stackOf(state, domain);
+    const spool::RangePop record{timeNs, state.thread, domain.id};
     if (stack.empty()) {
+        // A pop with no push is recorded too, so that the user hears of it.
+        conclude(state, state.isTraced && state.windows.keepsPresent(timeNs) ? kRecorded : 0, record);
         return -1;
     }
+    conclude(state, stack.back(), record);
     stack.pop_back();
     return static_cast<int>(stack.size());
 }
 
 std::uint64_t start(const Domain& domain, const Message& message) {
     const std::uint64_t id = ++shared().lastRange;
-    return annotate(thisThread(), spool::AnnotationKind::Start, id, domain, message) ? id : id | kUnrecorded;
+    return id | std::uint64_t{annotate(thisThread(), spool::AnnotationKind::Start, id, domain, message)} << kFateShift;
 }
 
 void end(std::uint64_t range) {
-    if (range != 0 && (range & kUnrecorded) == 0) {
-        const std::int64_t timeNs = nowNs();
-        thisThread().writer.write(spool::RangeEnd{timeNs, range});
-    }
+    const spool::RangeEnd record{nowNs(), range & ((std::uint64_t{1} << kFateShift) - 1)};
+    conclude(thisThread(), static_cast<Fate>(range >> kFateShift), record);
 }
 
 void nameThread(std::uint32_t thread, std::string_view name) {

@@ -91,6 +91,10 @@ void* SpoolFile::mapRegion(std::size_t offset, std::size_t bytes, int openFlags)
     while (error == EINTR) {
         error = posix_fallocate(file, static_cast<off_t>(offset), static_cast<off_t>(bytes));
     }
+    // Pages that were written and mapped all at once cost a fifth of those that fault in one by one.
+    static std::array<char, spool::kBlockBytes> zeros;
+    [[maybe_unused]] const ssize_t written =
+        error != 0 ? 0 : pwrite(file, zeros.data(), bytes, static_cast<off_t>(offset));
     void* region = error != 0
                        ? nullptr
                        : mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, static_cast<off_t>(offset));
@@ -109,6 +113,8 @@ std::byte* SpoolFile::mapBlock() {
     if (block == nullptr) {
         m_hasFailed = true;
         setFlag(&spool::FileHeader::writeError, static_cast<std::uint32_t>(errno));
+    } else {
+        madvise(block, spool::kBlockBytes, MADV_POPULATE_WRITE);
     }
     return static_cast<std::byte*>(block);
 }

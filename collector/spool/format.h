@@ -14,6 +14,13 @@ namespace wg::spool {
 inline constexpr const char* kFolderVariable = "WARPGLASS_SPOOL_DIR";
 inline constexpr const char* kTraceGpuVariable = "WARPGLASS_TRACE_GPU";
 inline constexpr const char* kTraceApiVariable = "WARPGLASS_TRACE_API";
+inline constexpr const char* kTraceNvtxVariable = "WARPGLASS_TRACE_NVTX";
+inline constexpr const char* kTraceMemoryVariable = "WARPGLASS_TRACE_MEMORY";
+inline constexpr const char* kTraceUnifiedMemoryVariable = "WARPGLASS_TRACE_UNIFIED_MEMORY";
+inline constexpr const char* kTracePowerVariable = "WARPGLASS_TRACE_POWER";
+inline constexpr const char* kCallStacksVariable = "WARPGLASS_CALL_STACKS";
+inline constexpr const char* kLineBufferedVariable = "WARPGLASS_LINE_BUFFERED";
+inline constexpr const char* kCaptureRangeVariable = "WARPGLASS_CAPTURE_RANGE";
 inline constexpr const char* kFromStartVariable = "WARPGLASS_PROFILE_FROM_START";
 inline constexpr const char* kCuptiVariable = "WARPGLASS_CUPTI";
 
@@ -67,6 +74,12 @@ enum class RecordType : std::uint16_t {
     KernelLaunch,
     CounterValues,
     PcSamples,
+    MemoryChange,
+    UnifiedMemory,
+    Sensor,
+    LaunchStack,
+    StackFrame,
+    Symbol,
 };
 
 /// Followed by one of the structs below and then by text, padded to 8 bytes.
@@ -209,6 +222,55 @@ struct ObjectName {
     static constexpr RecordType kType = RecordType::ObjectName;
     NamedObject object{};
     std::uint32_t id = 0;
+};
+
+/// An allocation of device or managed memory, or its release.
+struct MemoryChange {
+    static constexpr RecordType kType = RecordType::MemoryChange;
+    std::int64_t timeNs = 0;
+    std::uint64_t address = 0;
+    std::int64_t bytes = 0;
+    /// One outside the capture windows is not kept, but still counts towards what is in use.
+    std::uint32_t device = 0, correlation = 0, isRelease = 0, isKept = 0;
+};
+
+enum class UnifiedMemoryKind : std::uint32_t { ToDevice, ToHost, BetweenDevices, CpuFault, GpuFaults };
+
+struct UnifiedMemory {
+    static constexpr RecordType kType = RecordType::UnifiedMemory;
+    /// `amount` is bytes, or faults.
+    std::int64_t startNs = 0, endNs = 0, amount = 0;
+    UnifiedMemoryKind kind{};
+    std::uint32_t device = 0;
+};
+
+enum class SensorKind : std::uint32_t { PowerMilliwatts, SmClockMhz, MemoryClockMhz, TemperatureCelsius };
+
+struct Sensor {
+    static constexpr RecordType kType = RecordType::Sensor;
+    std::int64_t timeNs = 0, value = 0;
+    SensorKind kind{};
+    std::uint32_t device = 0;
+};
+
+struct LaunchStack {
+    static constexpr RecordType kType = RecordType::LaunchStack;
+    std::uint32_t correlation = 0, stack = 0;
+};
+
+/// Those of one stack come innermost first. The text is the path of the program or library.
+struct StackFrame {
+    static constexpr RecordType kType = RecordType::StackFrame;
+    std::uint64_t offset = 0;
+    std::uint32_t stack = 0, unused = 0;
+};
+
+/// What a frame's address means, added when a spool leaves the machine that has the files. The text is the module, the
+/// function and the file, with a zero byte between them. Inlined functions come first.
+struct Symbol {
+    static constexpr RecordType kType = RecordType::Symbol;
+    std::uint64_t offset = 0;
+    std::int64_t line = 0;
 };
 
 // A run that follows a `MeasurePlan` writes these, with statuses and texts, and nothing else.

@@ -1,6 +1,7 @@
 #include "core/analysis/event_details.h"
 
 #include "core/index/projection_store.h"
+#include "core/store/run_details.h"
 
 namespace wg {
 namespace {
@@ -68,6 +69,7 @@ EventDetails describeEvent(SessionReader& reader, EventId id) {
     const StoredEvent event = reader.events().event(id);
     EventDetails details{place(reader, event), reader.events().launch(event), reader.events().transfer(event), {}, {}};
     addProjections(reader, details);
+    details.callStack = readCallStack(reader.database(), reader.session().catalog, event);
     for (const EventId partnerId : reader.order().partnersOf(event)) {
         const StoredEvent partner = reader.events().event(partnerId);
         details.partners.push_back(details.partners.size() < kMaxPlacedPartners ? place(reader, partner)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/index/range_projector.h"
+#include "core/model/source_frame.h"
 #include "core/session/session.h"
 
 namespace wg {
@@ -27,6 +28,8 @@ struct EventDetails : PlacedEvent {
     MaybeInt launchLatencyNs;
     /// For a range or an operator: what it launched on each device.
     std::vector<Projection> projections;
+    /// For a launch or its GPU work, if stacks were recorded.
+    std::vector<SourceFrame> callStack;
 };
 
 inline constexpr std::size_t kMaxPlacedPartners = 64;

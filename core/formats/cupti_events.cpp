@@ -148,6 +148,17 @@ void CuptiEvents::addOverhead(TimeSpan span, std::int64_t kind, MaybeInt thread)
               {}});
 }
 
+void CuptiEvents::addSample(std::int64_t timeNs, std::int64_t device, std::string_view series, double value,
+                            std::uint32_t correlation) {
+    addTimed({EventKind::Counter,
+              {timeNs, timeNs},
+              m_writer.track({.process = m_process, .device = device}),
+              m_writer.name(EventKind::Counter, series),
+              correlation,
+              {},
+              std::bit_cast<std::int64_t>(value)});
+}
+
 void CuptiEvents::finish() {
     for (const PendingSync& sync : std::exchange(m_syncsWithoutDevice, {})) {
         storeSync(sync, {});

@@ -43,6 +43,9 @@ public:
     /// `work.device` is ignored: it follows from the context.
     void addSync(const GpuWork& work, std::int64_t type, MaybeInt cudaEvent);
     void addOverhead(TimeSpan span, std::int64_t kind, MaybeInt thread);
+    /// One reading of a device's series, and the call that caused it, if any.
+    void addSample(std::int64_t timeNs, std::int64_t device, std::string_view series, double value,
+                   std::uint32_t correlation = 0);
     /// Stores the synchronisations whose context was never described.
     void finish();
 

@@ -1,6 +1,7 @@
 #include "core/formats/session_importer.h"
 
 #include "core/formats/measurement_copier.h"
+#include "core/store/run_details.h"
 
 namespace wg {
 namespace {
@@ -19,7 +20,8 @@ void copyInfo(const SessionInfo& from, SessionInfo& to) {
     to.clockToEpochNs = from.clockToEpochNs;
 }
 
-/// Returns the new id of each track.
+} // namespace
+
 std::vector<TrackId> copyCatalog(const Catalog& catalog, SessionWriter& writer) {
     copyInfo(catalog.info, writer.info());
 
@@ -49,14 +51,13 @@ std::vector<TrackId> copyCatalog(const Catalog& catalog, SessionWriter& writer) 
     return tracks;
 }
 
-} // namespace
-
 void importSession(const std::filesystem::path& path, SessionWriter& writer, const Progress& progress,
                    const SessionPart& part) {
     const Database database(path, Database::Mode::Read);
     // One snapshot, in case a recorder is still writing.
     database.execute("BEGIN");
     const Catalog catalog = readCatalog(database);
+    copyCallStacks(database, writer.database(), static_cast<ProcessId>(writer.catalog().processes.size()));
     const std::vector<TrackId> tracks = copyCatalog(catalog, writer);
     for (Diagnostic diagnostic : catalog.diagnostics) {
         diagnostic.message.insert(0, part.messagePrefix);
@@ -77,6 +78,13 @@ void importSession(const std::filesystem::path& path, SessionWriter& writer, con
             writer.addBookmark({name, {span.startNs + originNs, span.endNs + originNs}});
         }
     }
+    std::vector<ConsoleLine> lines;
+    for (ConsoleLine& line : readConsoleLines(database, catalog)) {
+        if (!part.range || TimeSpan{line.timeNs, line.timeNs}.touches(*part.range)) {
+            lines.push_back({line.timeNs + originNs, std::move(line.text)});
+        }
+    }
+    insertConsoleLines(writer.database(), lines);
     MeasurementCopier measurements(database, catalog, writer);
     EventTableReader reader(database, catalog);
     const std::int64_t allEvents = reader.count();

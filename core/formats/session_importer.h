@@ -13,6 +13,9 @@ struct SessionPart {
     std::string messagePrefix;
 };
 
+/// Adds its processes, threads, streams and devices. Returns the new id of each track.
+std::vector<TrackId> copyCatalog(const Catalog& catalog, SessionWriter& writer);
+
 /// Adds what is recorded in another session, finished or not. Its index is not read, so this also repairs one.
 void importSession(const std::filesystem::path& path, SessionWriter& writer, const Progress& progress,
                    const SessionPart& part = {});

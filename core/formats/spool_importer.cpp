@@ -1,5 +1,6 @@
 #include "core/formats/spool_importer.h"
 
+#include "core/formats/spool_control.h"
 #include "core/formats/spooled_process.h"
 #include "core/model/text.h"
 
@@ -59,18 +60,38 @@ void SpoolImporter::poll(const Progress& progress) {
     }
 }
 
-bool SpoolImporter::requestFlush() {
-    bool haveAllFlushed = true;
+std::vector<Event> SpoolImporter::openRanges() const {
+    std::vector<Event> ranges;
     for (const auto& entry : m_processes) {
-        haveAllFlushed = entry.second->requestFlush() && haveAllFlushed;
+        entry.second->listOpenRanges(ranges);
     }
-    return haveAllFlushed;
+    return ranges;
+}
+
+void SpoolImporter::markPauses() {
+    const MaybeInt clockToEpochNs = m_writer.info().clockToEpochNs;
+    const std::vector<TimeSpan> pauses = clockToEpochNs ? readPauses(m_folder) : std::vector<TimeSpan>();
+    std::int64_t pausedNs = 0;
+    for (const TimeSpan pause : pauses) {
+        // As overhead, so that the analysis does not blame the program for the gap.
+        m_writer.add({EventKind::Overhead,
+                      {pause.startNs - *clockToEpochNs, pause.endNs - *clockToEpochNs},
+                      m_writer.track({}),
+                      m_writer.name(EventKind::Overhead, "Recording paused")});
+        pausedNs = saturatingAdd(pausedNs, pause.durationNs());
+    }
+    if (!pauses.empty()) {
+        m_writer.report(
+            {Severity::Note, "paused", fmt::format("Recording was paused for {}.", formatDuration(pausedNs))});
+    }
 }
 
 CollectorState SpoolImporter::finish() {
+    SymbolFinder symbols;
     for (const auto& entry : m_processes) {
-        entry.second->finish();
+        entry.second->finish(symbols);
     }
+    markPauses();
     if (const std::int64_t unread = std::ssize(listSpools(m_folder)) - std::ssize(m_processes); unread > 0) {
         m_writer.info().complete = false;
         m_writer.report(

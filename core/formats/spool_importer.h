@@ -32,12 +32,14 @@ public:
 
     /// Adds whatever is new.
     void poll(const Progress& progress);
-    /// Asks every collector to take what CUPTI still holds. True once all have.
-    bool requestFlush();
+    /// The ranges that are open by now.
+    [[nodiscard]] std::vector<Event> openRanges() const;
     /// After the last poll: closes open ranges and reports what was lost. It may mark the session incomplete.
     CollectorState finish();
 
 private:
+    void markPauses();
+
     std::filesystem::path m_folder;
     SessionWriter& m_writer;
     CollectorState m_state;

@@ -3,6 +3,7 @@
 #include "core/model/cuda_terms.h"
 #include "core/model/text.h"
 
+#include "core/launch/name_pattern.h"
 #include <cstring>
 
 namespace wg {
@@ -33,10 +34,14 @@ void SpooledProcess::poll(const std::function<void(double)>& onProgress) {
     m_reader.poll([this](const spool::Record& record) { take(record); }, onProgress);
 }
 
-bool SpooledProcess::requestFlush() const {
-    m_reader.requestFlush();
-    const spool::FileHeader header = m_reader.readHeader().value_or(m_header);
-    return header.isTracingCuda == 0 || header.hasFlushedAll != 0;
+void SpooledProcess::listOpenRanges(std::vector<Event>& ranges) const {
+    for (const auto& stack : m_stacks) {
+        for (Event range : stack.second) {
+            range.kind = EventKind::OpenRange;
+            range.span.endNs = m_lastNs;
+            ranges.push_back(range);
+        }
+    }
 }
 
 TimeSpan SpooledProcess::seen(std::int64_t startNs, std::int64_t endNs) {
@@ -73,6 +78,12 @@ void SpooledProcess::take(const spool::Record& record) {
     case RecordType::Annotation: takeAnnotation(record.as<spool::Annotation>(), record.text); break;
     case RecordType::RangePop: takePop(record.as<spool::RangePop>()); break;
     case RecordType::ObjectName: takeName(record.as<spool::ObjectName>(), record.text); break;
+    case RecordType::MemoryChange: m_memory.add(record.as<spool::MemoryChange>()); break;
+    case RecordType::UnifiedMemory: takeUnifiedMemory(record.as<spool::UnifiedMemory>()); break;
+    case RecordType::Sensor: takeSensor(record.as<spool::Sensor>()); break;
+    case RecordType::LaunchStack:
+    case RecordType::StackFrame:
+    case RecordType::Symbol: m_callStacks.take(record); break;
     case RecordType::Context: {
         const auto context = record.as<spool::Context>();
         m_events.addContext(context.id, context.device, context.nullStream);
@@ -104,7 +115,7 @@ void SpooledProcess::take(const spool::Record& record) {
 }
 
 void SpooledProcess::takeStatus(const spool::Status& status, std::string_view text) {
-    m_state.wasCudaStarted = true;
+    m_state.wasCudaStarted = m_state.wasCudaStarted || status.code != spool::StatusCode::CaptureOpened;
     const auto fail = [this](std::string code, std::string message) {
         m_state.hasFailed = true;
         m_writer.report({Severity::Warning, std::move(code), std::move(message)});
@@ -198,6 +209,28 @@ void SpooledProcess::takePop(const spool::RangePop& pop) {
     stack.pop_back();
 }
 
+void SpooledProcess::takeUnifiedMemory(const spool::UnifiedMemory& activity) {
+    using Kind = spool::UnifiedMemoryKind;
+    const TimeSpan span = seen(activity.startNs, activity.endNs);
+    const std::int64_t amount = std::max<std::int64_t>(activity.amount, 0);
+    switch (activity.kind) {
+    case Kind::ToDevice: m_events.addMigration(span, activity.device, kHostToDevice, amount); break;
+    case Kind::ToHost: m_events.addMigration(span, activity.device, kDeviceToHost, amount); break;
+    case Kind::BetweenDevices: m_events.addMigration(span, activity.device, kDeviceToDevice, amount); break;
+    case Kind::CpuFault: m_events.addPageFaults(span, {}, amount); break;
+    case Kind::GpuFaults: m_events.addPageFaults(span, activity.device, amount); break;
+    }
+}
+
+void SpooledProcess::takeSensor(const spool::Sensor& sensor) {
+    constexpr auto kSeries = std::to_array<std::pair<std::string_view, double>>(
+        {{"Power (W)", 1000}, {"SM clock (MHz)", 1}, {"Memory clock (MHz)", 1}, {"Temperature (°C)", 1}});
+    if (indexOf(sensor.kind) < kSeries.size()) {
+        const auto [series, divisor] = kSeries[indexOf(sensor.kind)];
+        m_events.addSample(sensor.timeNs, sensor.device, series, static_cast<double>(sensor.value) / divisor);
+    }
+}
+
 void SpooledProcess::takeName(const spool::ObjectName& object, std::string_view name) {
     const ScopedId id{m_events.process(), object.id};
     if (object.object == spool::NamedObject::Stream) {
@@ -212,7 +245,7 @@ void SpooledProcess::reportLoss(std::string code, std::string message) {
     m_writer.report({Severity::Warning, std::move(code), std::move(message)});
 }
 
-void SpooledProcess::finish() {
+void SpooledProcess::finish(SymbolFinder& symbols) {
     m_events.finish();
     for (const auto& stack : m_stacks) {
         for (const Event& range : stack.second) {
@@ -222,6 +255,9 @@ void SpooledProcess::finish() {
     m_ranges.finish(m_lastNs);
 
     const spool::FileHeader header = m_reader.readHeader().value_or(m_header);
+    m_memory.finish(header.hasFlushedAll != 0 && header.isFlushRequested == 0 && header.writeError == 0 &&
+                    m_droppedRecords == 0);
+    m_callStacks.finish(header.host.data() == hostName() ? &symbols : nullptr);
     if (m_droppedRecords > 0) {
         m_writer.report({Severity::Warning, "dropped",
                          fmt::format("CUPTI dropped {} in process {}, so its totals are too low.",

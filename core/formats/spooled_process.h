@@ -2,8 +2,10 @@
 
 #include "collector/spool/reader.h"
 #include "core/formats/cupti_events.h"
+#include "core/formats/memory_ledger.h"
 #include "core/formats/range_matcher.h"
 #include "core/formats/spool_importer.h"
+#include "core/formats/spooled_stacks.h"
 
 namespace wg {
 
@@ -14,9 +16,9 @@ public:
                    CollectorState& state);
 
     void poll(const std::function<void(double share)>& onProgress);
-    /// True if CUPTI holds nothing more.
-    [[nodiscard]] bool requestFlush() const;
-    void finish();
+    /// Adds the pushed ranges that have not been popped yet, as far as they have come.
+    void listOpenRanges(std::vector<Event>& ranges) const;
+    void finish(SymbolFinder& symbols);
 
 private:
     /// An NVTX stack: a thread and a domain.
@@ -29,6 +31,8 @@ private:
     void takeTransfer(const spool::Transfer& transfer);
     void takeAnnotation(const spool::Annotation& annotation, std::string_view text);
     void takePop(const spool::RangePop& pop);
+    void takeUnifiedMemory(const spool::UnifiedMemory& activity);
+    void takeSensor(const spool::Sensor& sensor);
     void takeName(const spool::ObjectName& object, std::string_view name);
     void reportLoss(std::string code, std::string message);
     NameId nameOf(EventKind kind, std::uint32_t textId);
@@ -41,6 +45,8 @@ private:
     CollectorState& m_state;
     CuptiEvents m_events;
     RangeMatcher m_ranges;
+    MemoryLedger m_memory{m_writer, m_events};
+    SpooledStacks m_callStacks{m_writer, m_events.process()};
     std::unordered_map<std::uint64_t, std::string> m_texts;
     std::array<std::unordered_map<std::uint32_t, NameId>, kEventKindCount> m_names;
     std::map<StackId, std::vector<Event>> m_stacks;

@@ -56,7 +56,8 @@ std::string signalName(int signal) {
     return name == nullptr ? fmt::format("signal {}", signal) : fmt::format("SIG{}", name);
 }
 
-ChildProcess::ChildProcess(const Command& command) : m_hasOwnSession(!command.outputFile.empty()) {
+ChildProcess::ChildProcess(const Command& command)
+    : m_hasOwnSession(!command.outputFile.empty() && !command.keepsTerminal) {
     // If our parent left SIGCHLD ignored, the kernel would discard the exit status.
     if (struct sigaction action{}; sigaction(SIGCHLD, nullptr, &action) == 0 && action.sa_handler == SIG_IGN) {
         std::signal(SIGCHLD, SIG_DFL);
@@ -70,11 +71,17 @@ ChildProcess::ChildProcess(const Command& command) : m_hasOwnSession(!command.ou
     posix_spawnattr_t attributes;
     posix_spawn_file_actions_init(&actions);
     posix_spawnattr_init(&attributes);
-    if (m_hasOwnSession) {
+    if (!command.outputFile.empty()) {
         posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
         posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, command.outputFile.c_str(),
                                          O_WRONLY | O_CREAT | O_APPEND, 0600);
         posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+    }
+    if (command.channel >= 0) {
+        posix_spawn_file_actions_adddup2(&actions, command.channel, STDIN_FILENO);
+        posix_spawn_file_actions_adddup2(&actions, command.channel, STDOUT_FILENO);
+    }
+    if (m_hasOwnSession) {
         posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
     }
     if (!command.directory.empty()) {

@@ -23,6 +23,10 @@ struct Command {
     /// If empty, the program shares our terminal. Otherwise it runs in a session of its own with no input, and its
     /// output goes to this file: a pipe would kill the program if we died.
     std::filesystem::path outputFile;
+    /// If not -1, this descriptor is its input and output, and only its errors go to `outputFile`.
+    int channel = -1;
+    /// Stays in our session even so, to ask for a password on our terminal.
+    bool keepsTerminal = false;
 };
 
 struct ExitStatus {

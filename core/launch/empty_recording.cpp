@@ -12,7 +12,12 @@ namespace {
 
 constexpr std::chrono::seconds kProbeTimeout{10};
 
-/// What stops CUDA from starting in the program's environment; empty if nothing does, or if the probe cannot tell.
+Diagnostic because(std::string code, std::string_view reason) {
+    return {Severity::Warning, std::move(code), fmt::format("No GPU work was recorded because {}.", reason)};
+}
+
+} // namespace
+
 std::string probeDriver(const RunSettings& settings, const std::filesystem::path& scratchFolder) try {
     const std::filesystem::path answer = scratchFolder / "probe";
     ChildProcess probe({installation::probe(), {"warpglass-probe"}, environmentWith(settings.environment), {}, answer});
@@ -27,20 +32,19 @@ std::string probeDriver(const RunSettings& settings, const std::filesystem::path
     return {};
 }
 
-Diagnostic because(std::string code, std::string_view reason) {
-    return {Severity::Warning, std::move(code), fmt::format("No GPU work was recorded because {}.", reason)};
-}
-
-} // namespace
-
 std::optional<Diagnostic> explainMissingGpuWork(const RunSettings& settings, const CollectorState& collectors,
-                                                const std::filesystem::path& scratchFolder) {
+                                                const std::string& driverProblem) {
+    if (!settings.captureRange.empty() && !collectors.wasCaptureOpened) {
+        return Diagnostic{Severity::Warning, "capture_never_opened",
+                          fmt::format("Nothing was recorded because the program opened no NVTX range named '{}'.",
+                                      settings.captureRange)};
+    }
     if (!settings.traceGpu || collectors.hasFailed) {
         return std::nullopt;
     }
     if (!collectors.wasCudaStarted) {
-        if (const std::string problem = probeDriver(settings, scratchFolder); !problem.empty()) {
-            return because("no_driver", problem);
+        if (!driverProblem.empty()) {
+            return because("no_driver", driverProblem);
         }
         return because("cuda_not_started",
                        "CUDA never started in the program. It made no CUDA call, or it failed first, or it starts its "
@@ -51,6 +55,9 @@ std::optional<Diagnostic> explainMissingGpuWork(const RunSettings& settings, con
             "capture_never_opened",
             "the profiling range was never opened: --profile-from-start is off, and the program did not call "
             "cudaProfilerStart()");
+    }
+    if (!settings.captureRange.empty() || settings.delaySeconds > 0 || settings.durationSeconds > 0) {
+        return because("no_gpu_work", "the program launched none in the part of its run that was captured");
     }
     return because("no_gpu_work", settings.profileFromStart
                                       ? "the program started CUDA but ran no kernel, copy or memset"

@@ -32,6 +32,10 @@ fs::path example() {
     return prefix() / "lib/warpglass/examples/pipeline";
 }
 
+fs::path kit() {
+    return fs::exists(prefix() / "lib/warpglass/kit") ? prefix() / "lib/warpglass/kit" : prefix();
+}
+
 fs::path demoSession() {
     return prefix() / "share/warpglass/demo.wgdb";
 }

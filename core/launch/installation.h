@@ -11,5 +11,7 @@ std::filesystem::path collector();
 std::filesystem::path probe();
 std::filesystem::path example();
 std::filesystem::path demoSession();
+/// What is copied to other machines: the static build if there is one, or else this installation.
+std::filesystem::path kit();
 
 } // namespace wg::installation

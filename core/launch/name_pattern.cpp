@@ -19,9 +19,7 @@ std::string expandNamePattern(std::string_view pattern, std::int64_t pid) {
         } else if (rest.starts_with("%p")) {
             name += std::to_string(pid);
         } else if (rest.starts_with("%h")) {
-            std::array<char, HOST_NAME_MAX + 1> host{};
-            gethostname(host.data(), HOST_NAME_MAX);
-            name += host.data();
+            name += hostName();
         } else if (rest.starts_with("%q{") && rest.find('}') != std::string_view::npos) {
             taken = rest.find('}') + 1;
             const std::string variable(rest.substr(3, taken - 4));
@@ -51,6 +49,12 @@ MaybeInt rankInNamePattern(std::string_view pattern) {
         }
     }
     return std::nullopt;
+}
+
+std::string hostName() {
+    std::array<char, HOST_NAME_MAX + 1> host{};
+    gethostname(host.data(), HOST_NAME_MAX);
+    return host.data();
 }
 
 std::int64_t ownPid() {

@@ -16,6 +16,7 @@ bool isNamePattern(std::string_view name);
 /// The value of a variable in it that is a rank, such as OMPI_COMM_WORLD_RANK or SLURM_PROCID.
 MaybeInt rankInNamePattern(std::string_view pattern);
 
+std::string hostName();
 std::int64_t ownPid();
 
 } // namespace wg

@@ -26,16 +26,28 @@ Command profiledCommand(const RunSettings& run, const fs::path& spoolFolder, con
     command.arguments.insert(command.arguments.end(), run.arguments.begin(), run.arguments.end());
     Environment& environment = command.environment;
     environment[spool::kFolderVariable] = spoolFolder;
-    environment[spool::kTraceGpuVariable] = run.traceGpu ? "1" : "0";
-    environment[spool::kTraceApiVariable] = run.traceApi ? "1" : "0";
-    environment[spool::kFromStartVariable] = run.profileFromStart ? "1" : "0";
+    for (const auto& [variable, isOn] : {std::pair(spool::kTraceGpuVariable, run.traceGpu),
+                                         {spool::kTraceApiVariable, run.traceApi},
+                                         {spool::kTraceNvtxVariable, run.traceNvtx},
+                                         {spool::kTraceMemoryVariable, run.traceMemory},
+                                         {spool::kTraceUnifiedMemoryVariable, run.traceUnifiedMemory},
+                                         {spool::kTracePowerVariable, run.tracePower},
+                                         {spool::kCallStacksVariable, run.traceCallStacks},
+                                         {spool::kFromStartVariable, run.profileFromStart},
+                                         {spool::kLineBufferedVariable, !consoleFile.empty()}}) {
+        environment[variable] = isOn ? "1" : "0";
+    }
+    environment[spool::kCaptureRangeVariable] = run.captureRange;
+    if (!consoleFile.empty()) {
+        environment.try_emplace("PYTHONUNBUFFERED", "1");
+    }
     if (!run.cuptiPath.empty()) {
         environment[spool::kCuptiVariable] = fs::absolute(run.cuptiPath);
     }
-    if (run.traceGpu || run.traceApi || !run.profileFromStart) {
+    if (tracesCuda(run) || !run.profileFromStart) {
         environment["CUDA_INJECTION64_PATH"] = installation::collector();
     }
-    if (run.traceNvtx) {
+    if (run.traceNvtx || !run.captureRange.empty()) {
         environment["NVTX_INJECTION64_PATH"] = installation::collector();
     }
     return command;

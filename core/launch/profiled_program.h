@@ -28,6 +28,11 @@ public:
     bool isRunning(
         const std::stop_token& stop, const std::function<bool()>& requestFlush = [] { return true; });
     ExitStatus wait() { return m_process.wait(); }
+    /// Sends it a signal that the user gave.
+    void interrupt(int signal) {
+        m_wasSignalled = true;
+        m_process.sendSignal(signal);
+    }
 
     [[nodiscard]] StopReason stopReason() const { return m_stopReason; }
     /// Whether the user wanted it to end, by Stop or by a signal. It should then not be run again.

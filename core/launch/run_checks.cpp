@@ -54,14 +54,36 @@ fs::path resolveExecutable(const RunSettings& settings) {
     return path;
 }
 
-std::optional<RunProblem> checkRun(const RunSettings& settings) {
-    std::error_code ignored;
-    if (!settings.directory.empty() && !fs::is_directory(settings.directory, ignored)) {
+std::optional<std::string> checkHost(std::string_view host) {
+    const bool isName = !host.empty() && !host.starts_with('-') && std::ranges::all_of(host, [](unsigned char c) {
+        return std::isalnum(c) != 0 ||
+               std::string_view("._-@:/[]%+").find(static_cast<char>(c)) != std::string_view::npos;
+    });
+    return isName ? std::nullopt
+                  : std::optional(fmt::format("'{}' is not a host. Give NAME, USER@NAME or ssh://USER@NAME:PORT; other "
+                                              "options go in ~/.ssh/config.",
+                                              host));
+}
+
+bool tracesCuda(const RunSettings& settings) {
+    return settings.traceGpu || settings.traceApi || settings.traceMemory || settings.traceUnifiedMemory ||
+           settings.tracePower;
+}
+
+std::optional<RunProblem> checkProgramToRun(const RunSettings& settings) {
+    const bool isHere = settings.host.empty();
+    if (const std::optional<std::string> problem = isHere ? std::nullopt : checkHost(settings.host)) {
+        return RunProblem{RunField::Host, *problem};
+    }
+    if (std::error_code ignored;
+        isHere && !settings.directory.empty() && !fs::is_directory(settings.directory, ignored)) {
         return RunProblem{RunField::Directory,
                           fmt::format("The working directory '{}' does not exist.", settings.directory)};
     }
     try {
-        resolveExecutable(settings);
+        if (isHere || settings.executable.empty()) {
+            resolveExecutable(settings);
+        }
     } catch (const Error& error) {
         return RunProblem{RunField::Executable, error.what()};
     }
@@ -71,10 +93,24 @@ std::optional<RunProblem> checkRun(const RunSettings& settings) {
             return RunProblem{RunField::Variables, fmt::format("'{}' is not of the form NAME=VALUE.", entry)};
         }
     }
-    if (!settings.traceGpu && !settings.traceApi && !settings.traceNvtx) {
+    return std::nullopt;
+}
+
+std::optional<RunProblem> checkRun(const RunSettings& settings) {
+    if (std::optional<RunProblem> problem = checkProgramToRun(settings)) {
+        return problem;
+    }
+    if (!tracesCuda(settings) && !settings.traceNvtx) {
         return RunProblem{RunField::Tracing, "Choose at least one thing to trace."};
     }
-    if (!fs::exists(installation::collector(), ignored)) {
+    if (settings.traceCallStacks && !settings.traceApi) {
+        return RunProblem{RunField::Tracing, "Call stacks belong to API calls, so those must be traced too."};
+    }
+    if (!settings.captureRange.empty() && !settings.profileFromStart) {
+        return RunProblem{RunField::Window,
+                          "Capture either an NVTX range or what follows cudaProfilerStart(), not both."};
+    }
+    if (std::error_code ignored; !fs::exists(installation::collector(), ignored)) {
         return RunProblem{RunField::Tracing,
                           "This Warpglass was built without the CUDA Toolkit, so it can open recordings but not make "
                           "them. Install CUDA 12 or 13 and build it again."};

@@ -5,15 +5,22 @@
 
 namespace wg {
 
-enum class RunField : std::uint8_t { Executable, Arguments, Directory, Variables, Tracing };
+enum class RunField : std::uint8_t { Executable, Arguments, Directory, Variables, Tracing, Window, Host };
 
 struct RunProblem {
     RunField field;
     std::string message;
 };
 
-/// The first reason why these settings cannot be recorded. Quick enough to call on every keystroke.
+/// The first reason why these settings cannot be recorded. Quick enough to call on every keystroke, so
+/// it does not look at the files of another host.
 std::optional<RunProblem> checkRun(const RunSettings& settings);
+
+/// The same for running it at all, whatever is traced.
+std::optional<RunProblem> checkProgramToRun(const RunSettings& settings);
+/// Why ssh could not take this for a host.
+std::optional<std::string> checkHost(std::string_view host);
+bool tracesCuda(const RunSettings& settings);
 
 /// The program as a shell in the run's directory would find it. Throws `Error` if there is none.
 std::filesystem::path resolveExecutable(const RunSettings& settings);

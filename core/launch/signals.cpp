@@ -40,6 +40,10 @@ void releaseEndingSignals() {
     setUnlessIgnored({});
 }
 
+void surviveBrokenPipes() {
+    std::signal(SIGPIPE, [](int) {});
+}
+
 bool isStandardErrorATerminal() {
     return isatty(STDERR_FILENO) != 0;
 }

@@ -5,6 +5,8 @@ namespace wg {
 /// From now on SIGINT, SIGQUIT, SIGTERM and SIGHUP no longer end this process; they wait in `takeSignal`.
 void catchEndingSignals();
 void releaseEndingSignals();
+/// Writing to a closed pipe fails instead of ending this process. Children are not affected.
+void surviveBrokenPipes();
 
 bool isStandardErrorATerminal();
 

@@ -279,6 +279,14 @@ CounterPlan checkRequest(const MetricRequest& request, const RunSettings& run, c
     if (!request.isEmpty() && !run.traceGpu) {
         throw Error("Metrics are tied to the timeline's kernels, so GPU work must be traced.");
     }
+    if (!request.isEmpty() && !run.host.empty()) {
+        throw Error(
+            "Metrics cannot be collected on another host. Run 'warpglass record --metrics' there, from the kit.");
+    }
+    if (!request.isEmpty() && (run.delaySeconds > 0 || run.durationSeconds > 0)) {
+        throw Error("Metrics come from a second, slower run, in which a delay or a duration would hold other launches. "
+                    "Capture an NVTX range instead.");
+    }
     [[maybe_unused]] const Regex wellFormed(request.kernels);
     return planCounters(request.metrics, run, progress);
 }

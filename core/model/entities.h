@@ -97,6 +97,18 @@ struct RunSettings {
     bool profileFromStart = true;
     /// A libcupti file or its folder; empty to search.
     std::string cuptiPath;
+    /// Device allocations; unified-memory faults and migrations; power, clocks and temperature.
+    bool traceMemory = true;
+    bool traceUnifiedMemory = false;
+    bool tracePower = false;
+    bool traceCallStacks = false;
+    /// Nothing is kept before the delay, nor after the duration that follows it. A duration of 0 is no limit.
+    double delaySeconds = 0;
+    double durationSeconds = 0;
+    /// Keeps only what lies inside the NVTX ranges of this name.
+    std::string captureRange;
+    /// Where it runs, as `ssh` takes it; empty for this machine.
+    std::string host;
 
     bool operator==(const RunSettings&) const = default;
 };

@@ -5,7 +5,7 @@
 
 namespace wg {
 
-enum class Stage : std::uint8_t { Unpacking, Reading, Indexing, Copying, Analysing };
+enum class Stage : std::uint8_t { Unpacking, Reading, Indexing, Copying, Analysing, Connecting };
 
 /// Called often during long work, with the stage's finished share from 0 to 1. It cancels by throwing `Cancelled`.
 using Progress = std::function<void(Stage, double)>;

@@ -33,7 +33,7 @@ std::string_view nounOf(EventKind kind) {
 SessionWriter::SessionWriter(const std::filesystem::path& path, const Options& options)
     : m_database(path, Database::Mode::Write, options.displayName),
       m_eventTable(prepared(m_database, options.isJournalled)), m_measurements(m_database),
-      m_index(options.scratchFolder, options.tuning), m_isIndexed(options.isIndexed),
+      m_index(options.scratchFolder, options.tuning), m_isIndexed(options.isIndexed), m_onEvent(options.onEvent),
       m_batches([this](const Batch& batch) { store(batch, batch.processes); }) {}
 
 void SessionWriter::checkRoomFor(std::int64_t events, std::int64_t names, std::int64_t tracks) const {
@@ -148,6 +148,9 @@ void SessionWriter::add(const Event& event) {
         m_baseNs = event.span.startNs;
     }
     extend(m_span, event.span);
+    if (m_onEvent) {
+        m_onEvent(event);
+    }
     Event& stored = m_batches.filling().events.emplace_back(event);
     stored.span = {event.span.startNs - m_baseNs, event.span.endNs - m_baseNs};
     m_batches.filling().processes.push_back(m_catalog.tracks[indexOf(event.track)].process);
@@ -163,8 +166,13 @@ void SessionWriter::addUntimed(EventKind kind) {
     ++m_catalog.info.untimed;
 }
 
+const Database& SessionWriter::database() {
+    // The other thread must be done with it.
+    m_batches.flush();
+    return m_database;
+}
+
 void SessionWriter::addMeasurement(const Measurement& measurement) {
-    // The other thread must be done with the database.
     m_batches.flush();
     m_measurements.add(measurement);
     m_hasMeasurements = true;

@@ -32,6 +32,8 @@ public:
         IndexTuning tuning;
         /// Not needed for a session that is only a step towards another.
         bool isIndexed = true;
+        /// Sees each event as it is added, on the source's clock.
+        std::function<void(const Event&)> onEvent;
     };
 
     SessionWriter(const std::filesystem::path& path, const Options& options);
@@ -67,6 +69,8 @@ public:
     void addMeasurement(const Measurement& measurement);
     void setSampledCode(NameId kernel, const SampledCode& code);
     [[nodiscard]] bool hasMeasurements() const { return m_hasMeasurements; }
+    /// For the tables beside the events. It lasts until the next event is added.
+    const Database& database();
     /// On the source's clock.
     void addBookmark(Bookmark bookmark) { m_bookmarks.push_back(std::move(bookmark)); }
     /// The latest end so far, on the source's clock.
@@ -110,6 +114,7 @@ private:
     std::vector<Bookmark> m_bookmarks;
 
     bool m_isIndexed;
+    std::function<void(const Event&)> m_onEvent;
     bool m_hasGpuWork = false;
     bool m_hasMeasurements = false;
     std::array<std::int64_t, kEventKindCount> m_untimed{};

@@ -17,6 +17,14 @@ void visitSettings(Settings& settings, Visitor visit) {
     visit("trace_nvtx", settings.traceNvtx);
     visit("profile_from_start", settings.profileFromStart);
     visit("cupti_path", settings.cuptiPath);
+    visit("trace_memory", settings.traceMemory);
+    visit("trace_unified_memory", settings.traceUnifiedMemory);
+    visit("trace_power", settings.tracePower);
+    visit("call_stacks", settings.traceCallStacks);
+    visit("delay_seconds", settings.delaySeconds);
+    visit("duration_seconds", settings.durationSeconds);
+    visit("capture_range", settings.captureRange);
+    visit("host", settings.host);
 }
 
 } // namespace

@@ -37,7 +37,7 @@ CREATE VIEW diagnostics AS
 )";
 
 // Format 1 had a wg_metrics and a metrics view that were always empty.
-constexpr std::string_view kMeasurementTables = R"(
+constexpr std::string_view kAddedInFormat2 = R"(
 DROP VIEW IF EXISTS metrics;
 DROP TABLE IF EXISTS wg_metrics;
 CREATE TABLE wg_measured(id INTEGER PRIMARY KEY, kernel INT, event INT, occurrence INT, run_launches INT, launches INT,
@@ -58,6 +58,17 @@ CREATE VIEW pc_samples AS
     SELECT n.full AS name, c.function, c.offset, nullif(c.file, '') AS file, nullif(c.line, 0) AS line,
            nullif(c.sass, '') AS sass, s.reason, s.samples
     FROM wg_code c JOIN wg_names n ON n.id = c.kernel JOIN wg_samples s ON s.code = c.id;
+CREATE TABLE wg_launch_stacks(process INT, correlation INT, stack INT, PRIMARY KEY(process, correlation)) WITHOUT ROWID;
+CREATE TABLE wg_frames(process INT, stack INT, depth INT, function TEXT, file TEXT, line INT, module TEXT,
+                       PRIMARY KEY(process, stack, depth)) WITHOUT ROWID;
+CREATE VIEW call_stacks AS
+    SELECT p.key AS process, l.correlation, f.depth, nullif(f.function, '') AS function, nullif(f.file, '') AS file,
+           nullif(f.line, 0) AS line, f.module
+    FROM wg_launch_stacks l JOIN wg_frames f USING (process, stack) JOIN wg_processes p ON p.id = l.process;
+CREATE TABLE wg_console(id INTEGER PRIMARY KEY, clock_ns INT, text TEXT);
+CREATE VIEW console AS
+    SELECT id, clock_ns - (SELECT value FROM wg_meta WHERE key = 'origin_ns') AS time_ns, text FROM wg_console;
+CREATE INDEX wg_failed_calls ON wg_events(start) WHERE {failed};
 )";
 
 // CROSS JOIN keeps the events as the outer loop: one scan, with lookups by primary key.
@@ -121,7 +132,7 @@ std::string eventViews() {
                      "wg_transfers") +
            eventView("page_faults", {EventKind::PageFault}, "t.device, e.value AS faults") +
            eventView("graphs", {EventKind::Graph}, gpu + ", d.graph", "wg_transfers") +
-           eventView("counters", {EventKind::Counter}, "e.value");
+           eventView("counters", {EventKind::Counter}, "e.value, t.device, e.correlation");
 }
 
 } // namespace
@@ -137,7 +148,8 @@ void createSchema(const Database& database) {
 
 void upgradeSchema(const Database& database) {
     if (!hasMeasurementTables(database)) {
-        database.execute(fmt::format(fmt::runtime(kMeasurementTables), fmt::arg("launch", columnList<Launch>())));
+        database.execute(fmt::format(fmt::runtime(kAddedInFormat2), fmt::arg("launch", columnList<Launch>()),
+                                     fmt::arg("failed", kIsFailedCall)));
         database.execute(fmt::format("PRAGMA user_version = {}", kFormatVersion));
     }
 }

@@ -10,6 +10,9 @@ inline constexpr std::uint32_t kApplicationId = 0x57474442;
 /// Raise it, and migrate, whenever the tables of schema.cpp change. The index has its own version.
 inline constexpr std::uint32_t kFormatVersion = 2;
 
+/// The API calls of wg_events that returned neither success nor "not ready". Asked in these words, it has an index.
+inline constexpr const char* kIsFailedCall = "value > 0 AND kind BETWEEN 3 AND 4 AND value != 600";
+
 /// Creates the tables of recorded facts and the documented views in an empty database.
 void createSchema(const Database& database);
 

@@ -19,10 +19,12 @@ ROOT = Path(__file__).resolve().parents[2]
 WARPGLASS = ROOT / "build/bin/warpglass"
 WINDOW = ROOT / "build/bin/warpglass-gui"
 TOOL = ROOT / "build/tests/warpglass-bench"
+NVTX_PROGRAM = ROOT / "build/tests/nvtx-program"
 NVVP_TOOLS = ROOT.parent / "shared/tools"
 SHAPES = {"streams": "5,000 streams", "names": "100,000 names", "deep": "ranges 200 deep", "random": "random order",
           "spanning": "one range over all"}
 MILLION = 1_000_000
+RANKS = 256
 
 
 @dataclass(frozen=True)
@@ -185,6 +187,37 @@ def bench_analysis(folder: Path) -> None:
           f"{first.seconds / imported.seconds:.2f}x | at most 2, under 1 GiB |")
 
 
+def bench_overhead(folder: Path) -> None:
+    def record(*words: object) -> Run:
+        return run(WARPGLASS, "record", "-qfo", folder / "overhead.wgdb", "--trace", "nvtx", "--", NVTX_PROGRAM, *words)
+
+    turns = [tuple(map(float, line.split())) for line in record("cost", 100_000).output.splitlines()]
+    range_ns, clock_ns = (statistics.median(each) for each in zip(*turns))
+    flood = record("flood", 10 * MILLION)
+    program_s, growth_kib = map(float, flood.output.split())
+    kept = json.loads(run(WARPGLASS, "summary", folder / "overhead.wgdb", "--format", "json").output)["totals"]["ranges"]
+    print_ratios([(f"NVTX push and pop ({range_ns:.0f} ns) / two clock reads ({clock_ns:.0f} ns)", range_ns / clock_ns, "at most 3"),
+                  (f"Ranges kept / {10 * MILLION:,} made in {program_s:.1f} s", kept / (10 * MILLION), "1"),
+                  ("Until that session is indexed / the program's run", flood.seconds / program_s, "")])
+    print(f"\nThe program grew by {growth_kib:.0f} KiB.", flush=True)
+    subprocess.run([ROOT / "build/tests/gpu-tests", "--gtest_filter=Gpu.Overhead*", "--gtest_brief=1"], check=True)
+
+
+def bench_ranks(folder: Path) -> None:
+    source, rank, whole = folder / "rank.nvprof", folder / "rank.wgdb", folder / "whole.wgdb"
+    run(TOOL, "generate", source, 20_000, "usual")
+    run(WARPGLASS, "import", source, "-o", rank)
+    ranks = [shutil.copy(rank, folder / f"rank.{number}.wgdb") for number in range(RANKS)]
+    source.unlink()
+    run(TOOL, "generate", source, 20_000 * RANKS, "usual")
+    os.sync()
+    single = run(WARPGLASS, "import", source, "-o", whole)
+    merged = run(WARPGLASS, "import", *ranks, "-o", whole, "--force")
+    print(f"\n| {RANKS} ranks of 20 k events | Merge | Peak memory | One file of as many events | Ratio | Opening |\n|---|--:|--:|--:|--:|--:|")
+    print(f"| | {merged.seconds:.1f} s | {merged.peak_mib:.0f} MiB | {single.seconds:.1f} s | {merged.seconds / single.seconds:.2f}x | "
+          f"{show_window(whole).seconds:.2f} s |")
+
+
 def bench_nvvp(folder: Path) -> None:
     if not os.environ.get("NVVP_PREFIX") or not NVVP_TOOLS.exists():
         print(f"\nnvvp is left out: it needs NVVP_PREFIX, and the scripts in {NVVP_TOOLS}.")
@@ -211,7 +244,7 @@ def bench_nvvp(folder: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("--full", action="store_true", help="go up to 100 M events and 3 GB of JSON; needs 20 GB of disk")
-    parser.add_argument("--only", choices=("sizes", "shapes", "json", "compare", "analysis", "nvvp"))
+    parser.add_argument("--only", choices=("sizes", "shapes", "json", "compare", "analysis", "overhead", "ranks", "nvvp"))
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="leave the sessions in this new folder, to browse")
     options = parser.parse_args()
     if options.keep:
@@ -222,6 +255,7 @@ def main() -> None:
     parts = {"sizes": lambda: bench_sizes(folder, 100 * MILLION if options.full else 10 * MILLION),
              "shapes": lambda: bench_shapes(folder), "json": lambda: bench_json(folder, options.full),
              "compare": lambda: bench_compare(folder), "analysis": lambda: bench_analysis(folder),
+             "overhead": lambda: bench_overhead(folder), "ranks": lambda: bench_ranks(folder),
              "nvvp": lambda: bench_nvvp(folder)}
     try:
         for name, part in parts.items():

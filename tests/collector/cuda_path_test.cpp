@@ -109,6 +109,57 @@ TEST_P(CudaPath, KeepsOnlyWhatLiesBetweenProfilerStartAndStop) {
     EXPECT_EQ(query(kSession, "SELECT count(*) FROM ranges"), "1");
 }
 
+TEST_P(CudaPath, ACapturedRangeKeepsWhatWasLaunchedInItHoweverLateThatRan) {
+    record({"kernel", "start", "late", "kernel", "push", "push", "pop", "kernel", "pop", "kernel"},
+           {"--capture-range", "phase"});
+    EXPECT_EQ(query(kSession, "SELECT correlation FROM kernels"), "3;5");
+    EXPECT_EQ(query(kSession, "SELECT count(*) FROM ranges"), "3");
+    record({"kernel", "late"}, {"-f", "--capture-range", "phase", "--trace", "gpu"});
+    EXPECT_EQ(query(kSession, "SELECT correlation FROM kernels UNION ALL SELECT name FROM ranges"), "2");
+    EXPECT_THAT(record({"late"}, {"-f", "--capture-range", "absent"}).err, HasSubstr("no NVTX range named 'absent'"));
+}
+
+TEST_P(CudaPath, MemoryInUseFollowsTimeNotDeliveryAndLeaksLeadToTheirCalls) {
+    EXPECT_THAT(record({"kernel", "allocate"}).err,
+                HasSubstr("never freed 10.00 MiB of device memory, in 2 allocations"));
+    EXPECT_EQ(query(kSession, "SELECT value FROM counters WHERE name LIKE 'Memory in use%' ORDER BY start_ns"),
+              "64;72;8;10");
+    EXPECT_EQ(query(kSession,
+                    "SELECT c.name, correlation, s.value FROM counters s JOIN api_calls c USING (correlation) "
+                    "WHERE s.name LIKE 'Never%' ORDER BY 2"),
+              "cudaMalloc|3|8;cudaMalloc|5|10");
+    // What a killed program held, it may have been about to free.
+    EXPECT_THAT(record({"allocate", "reset", "kill"}, {"-f"}).err, testing::Not(HasSubstr("never freed")));
+    EXPECT_EQ(query(kSession, "SELECT count(*) FROM counters"), "4");
+}
+
+TEST_P(CudaPath, UnifiedMemoryAndSensorsComeWhenAskedFor) {
+    record({"kernel", "migrate", "sense"});
+    EXPECT_EQ(query(kSession, "SELECT name FROM migrations UNION SELECT name FROM counters"), "");
+    record({"kernel", "migrate", "sense"}, {"-f", "--trace", "all"});
+    EXPECT_EQ(query(kSession, "SELECT direction, bytes, device FROM migrations"), "HtoD|4096|0;DtoH|8192|0");
+    EXPECT_EQ(query(kSession, "SELECT device, faults, duration_ns FROM page_faults"), "0|12|300;|1|0");
+    EXPECT_EQ(query(kSession, "SELECT name, value FROM counters"),
+              "SM clock (MHz)|1980;Memory clock (MHz)|2619;Power (W)|312.5;Temperature (°C)|61");
+    EXPECT_THAT(record({"kernel", "migrate"}, {"-f", "--trace", "all"}, "no-unified-memory").err,
+                HasSubstr("tracing unified memory gave CUPTI_ERROR_UM_PROFILING_NOT_SUPPORTED"));
+    EXPECT_EQ(kernels(), "1");
+}
+
+TEST_P(CudaPath, ALaunchLeadsToItsLineThroughInliningAndSurvivesAMerge) {
+    record({"nested-launch", "nested-launch"}, {"--call-stacks"});
+    const fs::path source = sourceFolder() / "tests/support/scripted_cuda_program.cpp";
+    warpglass({"record", "-o", "other.wgdb", "--", "true"});
+    warpglass({"import", "other.wgdb", kSession, "-o", "merged.wgdb"});
+    for (const fs::path& session : {kSession, fs::path("merged.wgdb")}) {
+        EXPECT_EQ(
+            query(session, "SELECT count(*), function LIKE '%' || iif(depth, 'outer', 'inlined') || 'Launcher%', "
+                           "file LIKE '/%/scripted_cuda_program.cpp', line FROM kernels JOIN call_stacks "
+                           "USING (process, correlation) WHERE depth < 2 GROUP BY depth"),
+            fmt::format("2|1|1|{};2|1|1|{}", lineOf(source, "inner launch line"), lineOf(source, "outer launch line")));
+    }
+}
+
 TEST_P(CudaPath, TracesOnlyWhatWasAskedFor) {
     record({"push", "kernel", "pop"}, {"--trace", "gpu"});
     EXPECT_EQ(query(kSession,

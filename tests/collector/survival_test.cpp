@@ -21,10 +21,7 @@ constexpr int kCountedRanges = 200;
 
 /// The program prints its pid, a dot for each range that it has finished, and "end".
 std::string awaitOutput(std::string_view part) {
-    const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(1);
-    while (readFile("log").find(part) == std::string::npos && std::chrono::steady_clock::now() < deadline) {
-        std::this_thread::sleep_for(std::chrono::microseconds(200));
-    }
+    eventually([part] { return readFile("log").find(part) != std::string::npos; });
     return readFile("log");
 }
 
@@ -94,6 +91,67 @@ TEST(Spool, CutAtAnyByteOfItsRecordsHoldsAPrefixOfThem) {
         seen.insert(*expected);
     }
     EXPECT_EQ(seen.size(), prefixes.size());
+}
+
+TEST(Endings, WithoutExitHandlersLoseNoFinishedRange) {
+    for (const auto& [mode, status, ranges] :
+         {std::tuple("exit", 0, "1"), {"exec", 0, "9"}, {"crash", 128 + SIGABRT, "1"}}) {
+        SCOPED_TRACE(mode);
+        const Outcome outcome = warpglass({"record", "-fo", "run.wgdb", "--", testPart("nvtx-program"), mode});
+        EXPECT_EQ(outcome.status, status);
+        EXPECT_EQ(outcome.err.find("SIGABRT") != std::string::npos, status != 0);
+        EXPECT_EQ(query("run.wgdb", "SELECT count(*) FROM ranges"), ranges);
+        EXPECT_EQ(query("run.wgdb", "SELECT name FROM open_ranges"), "unfinished");
+    }
+}
+
+TEST(LongRuns, LeaveTheProgramsMemoryFlatAndDropNothing) {
+    const Outcome outcome = warpglass({"record", "-qo", "run.wgdb", "--", testPart("nvtx-program"), "flood", "200000"});
+    // It wrote some 13 MiB meanwhile.
+    EXPECT_LT(std::stol(split(outcome.out, ' ').at(1)), 1024);
+    EXPECT_EQ(summaryOf("run.wgdb")["totals"]["ranges"], 200'000);
+}
+
+TEST(AFullDisk, EndsTheRecordingNotTheProgramAndKeepsWhatWasSaved) {
+    fs::create_directory("disk");
+    const auto onSmallDisk = [](const std::string& script) {
+        return runProgram({"unshare", "-rm", "sh", "-c", "mount -t tmpfs -o size=3m none disk && " + script,
+                           installation::commandLine(), testPart("nvtx-program")});
+    };
+    if (onSmallDisk("true").status != 0) {
+        GTEST_SKIP() << "this user cannot mount a small disk";
+    }
+    const Outcome outcome =
+        onSmallDisk(R"("$0" record -o disk/run.wgdb -- "$1" flood 200000; echo "$?"; cp -r disk kept)");
+    EXPECT_THAT(outcome.out, testing::MatchesRegex("[0-9.]+ -?[0-9]+\n2\n"));
+    EXPECT_THAT(outcome.err, testing::AllOf(HasSubstr("full"), HasSubstr("The raw recording was kept")));
+    const nlohmann::json summary = summaryOf("kept/run.wgdb");
+    EXPECT_THAT(summary["totals"]["ranges"].get<int>(), testing::AllOf(testing::Gt(10'000), testing::Lt(200'000)));
+    EXPECT_THAT(summary["warnings"].dump(), HasSubstr("No space left on device"));
+}
+
+TEST(Children, OfPythonsMultiprocessingAreFollowedWhicheverWayTheyStart) {
+    if (findCudaTool("python3").empty()) {
+        GTEST_SKIP() << "python3 is not on PATH";
+    }
+    writeFile("pool.py", R"(import ctypes, multiprocessing, sys
+def work(name):
+    ctypes.CDLL(sys.argv[1]).annotate(name.encode())
+if __name__ == "__main__":
+    work("parent")
+    for method in ("fork", "spawn", "forkserver"):
+        child = multiprocessing.get_context(method).Process(target=work, args=(method,))
+        child.start()
+        child.join()
+)");
+    const Outcome outcome =
+        warpglass({"record", "-o", "run.wgdb", "--", "python3", "pool.py", testPart("libnvtx-library.so")});
+    if (outcome.err.find("ASan runtime") != std::string::npos) {
+        GTEST_SKIP() << "Python cannot load a library built with ASan";
+    }
+    EXPECT_EQ(query("run.wgdb", "SELECT group_concat(name) FROM ranges GROUP BY process ORDER BY 1"),
+              "fork;forkserver;parent;spawn")
+        << outcome.err;
 }
 
 TEST(Children, AreFollowedThroughAShellAndListedWithTheirEvents) {

@@ -1,61 +1,13 @@
-// The checks that need hardware. They skip without a GPU, except in the kit, where that is a failure.
 #include "core/launch/installation.h"
 #include "core/launch/tools.h"
 #include "core/model/text.h"
 #include "resources/examples/pipeline_shape.h"
-#include "tests/support/harness.h"
+#include "tests/gpu/gpu_fixture.h"
 
 #include <nlohmann/json.hpp>
 
 namespace wg::test {
 namespace {
-
-class Gpu : public testing::Test {
-protected:
-    void SetUp() override {
-        if (const Outcome probe = runProgram({installation::probe()}); probe.status != 0) {
-            ASSERT_EQ(m_keptIn, nullptr) << probe.out << probe.err;
-            GTEST_SKIP() << probe.out;
-        }
-    }
-
-    /// Whether the driver let the counters be read.
-    bool measure(const std::string& name, const std::string& option) {
-        m_session = fs::path(m_keptIn != nullptr ? m_keptIn : ".") / (name + ".wgdb");
-        const Outcome outcome = warpglass({"record", "--force", "--timeout", "90", "-o", m_session, option, "--",
-                                           testPart("gpu-workloads"), "gather"});
-        EXPECT_EQ(outcome.status, 0) << outcome.err;
-        EXPECT_EQ(rows("SELECT count(*) FROM kernels"), "1");
-        EXPECT_THAT(warningsOf(m_session), testing::AnyOf("", "metrics_refused")) << outcome.err;
-        return warningsOf(m_session) != "metrics_refused";
-    }
-
-    /// Returns what the program printed.
-    std::string record(const std::string& name, std::vector<std::string> words) {
-        m_session = fs::path(m_keptIn != nullptr ? m_keptIn : ".") / (name + ".wgdb");
-        words.insert(words.begin(), {"record", "--force", "--quiet", "--timeout", "90", "-o", m_session});
-        const Outcome outcome = warpglass(words);
-        EXPECT_EQ(outcome.status, 0) << outcome.err;
-        EXPECT_EQ(warningsOf(m_session), "") << outcome.err;
-        return outcome.out;
-    }
-
-    [[nodiscard]] std::string rows(const std::string& sql) const { return query(m_session, sql); }
-
-    void expectExampleCopies(std::string_view hostMemory) const {
-        EXPECT_EQ(rows("SELECT direction, count(*), sum(bytes), iif(direction = 'HtoD', source_kind, destination_kind) "
-                       "FROM memcpys GROUP BY 1"),
-                  fmt::format("DtoH|{0}|{1}|{2};HtoD|{0}|{1}|{2}", pipeline::kBatches,
-                              pipeline::kBatches * pipeline::kBatchBytes, hostMemory));
-        EXPECT_EQ(rows("SELECT count(*) FROM ranges WHERE name = 'batch'"), std::to_string(pipeline::kBatches));
-    }
-
-    [[nodiscard]] const fs::path& session() const { return m_session; }
-
-private:
-    const char* m_keptIn = std::getenv("WARPGLASS_GPU_RECORDINGS");
-    fs::path m_session;
-};
 
 TEST_F(Gpu, TheDoctorFindsTheGpuAndTheExamplesCodeForIt) {
     const std::string checks = warpglass({"doctor", installation::example(), "--format", "csv"}).out;
@@ -161,11 +113,11 @@ TEST_F(Gpu, SamplingFindsThePlantedHotLine) {
         GTEST_SKIP() << "the driver refuses the counters";
     }
     EXPECT_EQ(rows("SELECT line, reason FROM pc_samples GROUP BY 1, 2 ORDER BY sum(samples) DESC LIMIT 1"),
-              "25|long_scoreboard");
+              "29|long_scoreboard");
 }
 
 TEST_F(Gpu, AnUnmodifiedPyTorchScriptIsRecorded) {
-    if (runProgram({"python3", "-c", "import torch; assert torch.cuda.is_available()"}).status != 0) {
+    if (!hasPyTorch()) {
         GTEST_SKIP() << "python3 has no PyTorch with CUDA";
     }
     writeFile("script.py", "import torch\n"

@@ -1,9 +1,13 @@
-// Tiny programs whose outcome is known. Usage: gpu-workloads timed|abandon|graph|window|gather|slow|fast
+// Tiny programs whose outcome is known. Usage: gpu-workloads timed|abandon|graph|window|gather|slow|fast|...
 #include "resources/examples/cuda_check.h"
 
 #include <cuda_profiler_api.h>
+#include <nvtx3/nvToolsExt.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <chrono>
+#include <csignal>
 #include <string_view>
 
 namespace {
@@ -87,6 +91,65 @@ void loop(long long cycles) {
     }
 }
 
+/// Prints the seconds that these launches take.
+void timeLaunches(int launches, long long cycles) {
+    launch(1, 0);
+    check(cudaDeviceSynchronize());
+    const auto start = std::chrono::steady_clock::now();
+    for (int count = 0; count < launches; ++count) {
+        launch(1, cycles);
+    }
+    check(cudaDeviceSynchronize());
+    std::printf("%f\n", std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+}
+
+void launchThen(void (*end)()) {
+    for (int count = 0; count < 100; ++count) {
+        launch(1, kShortCycles);
+    }
+    check(cudaDeviceSynchronize());
+    end();
+}
+
+void die() {
+    sleep(1);
+    std::raise(SIGKILL);
+}
+
+void forkAndGoOn() {
+    if (fork() == 0) {
+        std::exit(0);
+    }
+    wait(nullptr);
+    launch(2, kShortCycles);
+}
+
+__global__ void touch(int* values) {
+    values[threadIdx.x] += 1;
+}
+
+void useMemory() {
+    void* leaked = nullptr;
+    int* managed = nullptr;
+    check(cudaMalloc(&leaked, 48 << 20));
+    check(cudaMallocManaged(&managed, 1 << 20));
+    managed[0] = 1;
+    touch<<<1, 32>>>(managed);
+    check(cudaDeviceSynchronize());
+    std::printf("%d %d\n", managed[0], __LINE__ - 2);
+    check(cudaFree(managed));
+    // Long enough for the sensors to be read.
+    launch(1, 10 * kLongCycles);
+}
+
+void captureRange() {
+    launch(1, kLongCycles);
+    nvtxRangePushA("wanted");
+    launch(2, kShortCycles);
+    nvtxRangePop();
+    launch(3, kShortCycles);
+}
+
 void window() {
     launch(1, kShortCycles);
     check(cudaProfilerStart());
@@ -107,6 +170,12 @@ int main(int argc, char** argv) {
         (mode == "timed" ? timed : mode == "graph" ? graph : window)();
     } else if (mode == "slow" || mode == "fast") {
         loop(mode == "slow" ? 2'000'000 : 200'000);
+    } else if (mode == "tiny" || mode == "bound") {
+        mode == "tiny" ? timeLaunches(200'000, 0) : timeLaunches(1000, 2'000'000);
+    } else if (mode == "kill" || mode == "fork") {
+        launchThen(mode == "kill" ? die : forkAndGoOn);
+    } else if (mode == "memory" || mode == "range") {
+        (mode == "memory" ? useMemory : captureRange)();
     } else if (mode == "gather") {
         runGather();
     } else {

@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include <fstream>
+#include <thread>
 
 namespace wg::test {
 namespace {
@@ -43,6 +44,21 @@ std::string readFile(const fs::path& path) {
 
 void writeFile(const fs::path& path, std::string_view bytes) {
     std::ofstream(path, std::ios::binary) << bytes;
+}
+
+int lineOf(const fs::path& path, std::string_view text) {
+    const std::string all = readFile(path);
+    return 1 + static_cast<int>(std::ranges::count(all.substr(0, all.find(text)), '\n'));
+}
+
+bool eventually(const std::function<bool()>& condition) {
+    for (const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(1); !condition();) {
+        if (std::chrono::steady_clock::now() > deadline) {
+            return false;
+        }
+        std::this_thread::sleep_for(std::chrono::microseconds(200));
+    }
+    return true;
 }
 
 std::vector<std::string> listing(const fs::path& folder) {
@@ -125,7 +141,8 @@ std::string query(const fs::path& session, const std::string& sql) {
 }
 
 std::string warningsOf(const fs::path& session) {
-    return query(openSession(session, ignoreProgress)->storePath, "SELECT code FROM diagnostics WHERE severity = 'warning' ORDER BY code");
+    return query(openSession(session, ignoreProgress)->storePath,
+                 "SELECT code FROM diagnostics WHERE severity = 'warning' ORDER BY code");
 }
 
 std::string errorOf(const std::function<void()>& action) try {

@@ -16,6 +16,8 @@ void isolateEachTest();
 
 std::string readFile(const fs::path& path);
 void writeFile(const fs::path& path, std::string_view bytes);
+/// The number of the first line that holds `text`.
+int lineOf(const fs::path& path, std::string_view text);
 /// The names in a folder, sorted.
 std::vector<std::string> listing(const fs::path& folder = ".");
 
@@ -43,6 +45,8 @@ std::string query(const fs::path& session, const std::string& sql);
 /// The codes of a session's warnings, as "a;b".
 std::string warningsOf(const fs::path& session);
 
+/// False if it has not come true within a minute.
+bool eventually(const std::function<bool()>& condition);
 /// The message of the `Error` that `action` throws, or "no error".
 std::string errorOf(const std::function<void()>& action);
 

@@ -1,14 +1,18 @@
-// A real NVTX program, which needs no GPU. Usage: nvtx-program all|count|fork|kill|wait [EXIT_STATUS]
+// A real NVTX program, which needs no GPU. Usage: nvtx-program all|count|fork|kill|wait|exit|exec|crash [EXIT_STATUS]
+// or: nvtx-program tick|flood|cost COUNT
 #include <nvtx3/nvToolsExt.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
 #include <cstdio>
+#include <fstream>
 #include <string>
 #include <thread>
 
 namespace {
+
+using Clock = std::chrono::steady_clock;
 
 nvtxEventAttributes_t attributesOf(const char* text) {
     nvtxEventAttributes_t attributes{};
@@ -68,10 +72,73 @@ int count() {
     return static_cast<int>(sleep(60));
 }
 
+/// A numbered range every 10 ms, with every tenth inside one more. It ends early once a file "enough" exists.
+int tick(int count) {
+    for (int number = 0; number < count && access("enough", F_OK) != 0; ++number) {
+        const nvtxRangeId_t tenth = number % 10 == 0 ? nvtxRangeStartA("tenth") : 0;
+        nvtxRangePushA(std::to_string(number).c_str());
+        usleep(10'000);
+        nvtxRangePop();
+        nvtxRangeEnd(tenth);
+        std::printf("tick %d\n", number);
+    }
+    return 0;
+}
+
+long residentKibibytes() {
+    long pages = 0;
+    std::ifstream("/proc/self/statm") >> pages >> pages;
+    return pages * sysconf(_SC_PAGESIZE) / 1024;
+}
+
+/// A million ranges a second. Prints the seconds that it took, and how much it grew after the first tenth of them.
+int flood(int count) {
+    const auto start = Clock::now();
+    long earlyKibibytes = 0;
+    for (int number = 0; number < count; ++number) {
+        nvtxRangePushA("drop");
+        nvtxRangePop();
+        earlyKibibytes = number == count / 10 ? residentKibibytes() : earlyKibibytes;
+        if (number % 1000 == 0) {
+            std::this_thread::sleep_until(start + std::chrono::microseconds(number));
+        }
+    }
+    std::printf("%f %ld\n", std::chrono::duration<double>(Clock::now() - start).count(),
+                residentKibibytes() - earlyKibibytes);
+    return 0;
+}
+
+/// Prints the nanoseconds of a push and a pop, and of two clock reads, in turns.
+int cost(int count) {
+    const auto nsEach = [count](auto work) {
+        const auto start = Clock::now();
+        for (int number = 0; number < count; ++number) {
+            work();
+        }
+        return std::chrono::duration<double, std::nano>(Clock::now() - start).count() / count;
+    };
+    for (int turn = 0; turn < 15; ++turn) {
+        const double rangeNs = nsEach([] {
+            nvtxRangePushA("step");
+            nvtxRangePop();
+        });
+        const double clockNs = nsEach([] {
+            timespec time{};
+            clock_gettime(CLOCK_MONOTONIC, &time);
+            clock_gettime(CLOCK_MONOTONIC, &time);
+        });
+        std::printf("%f %f\n", rangeNs, clockNs);
+    }
+    return 0;
+}
+
 } // namespace
 
 int main(int argc, char** argv) {
     const std::string mode = argc > 1 ? argv[1] : "all";
+    if (mode == "tick" || mode == "flood" || mode == "cost") {
+        return (mode == "tick" ? tick : mode == "flood" ? flood : cost)(std::stoi(argv[2]));
+    }
     std::puts("to stdout");
     std::fflush(stdout);
     std::fputs("to stderr\n", stderr);
@@ -94,5 +161,12 @@ int main(int argc, char** argv) {
     nvtxRangePushA("unfinished");
     std::puts("waiting");
     std::fflush(stdout);
+    if (mode == "exit") {
+        _exit(0);
+    } else if (mode == "exec") {
+        execl(argv[0], argv[0], "all", nullptr);
+    } else if (mode == "crash") {
+        std::abort();
+    }
     return mode == "kill" ? std::raise(SIGKILL) : pause();
 }

@@ -169,6 +169,78 @@ void synchronise() {
     emit(overhead);
 }
 
+CUpti_ActivityMemory3 memoryChange(CUpti_ActivityMemoryOperationType type, std::uint64_t address,
+                                   std::uint64_t mebibytes,
+                                   CUpti_ActivityMemoryKind kind = CUPTI_ACTIVITY_MEMORY_KIND_DEVICE) {
+    call(CUPTI_ACTIVITY_KIND_RUNTIME, type == CUPTI_ACTIVITY_MEMORY_OPERATION_TYPE_RELEASE
+                                          ? CUPTI_RUNTIME_TRACE_CBID_cudaFree_v3020
+                                          : CUPTI_RUNTIME_TRACE_CBID_cudaMalloc_v3020);
+    return {CUPTI_ACTIVITY_KIND_MEMORY2, type, kind, correlation, address, mebibytes << 20U, STAND_IN(standInNow)()};
+}
+
+/// The first is freed, and CUPTI says so before it says that it was made. The others never are.
+void allocate() {
+    constexpr auto kAllocation = CUPTI_ACTIVITY_MEMORY_OPERATION_TYPE_ALLOCATION;
+    const CUpti_ActivityMemory3 first = memoryChange(kAllocation, 0x1000, 64);
+    emit(memoryChange(kAllocation, 0x2000, 8));
+    emit(memoryChange(CUPTI_ACTIVITY_MEMORY_OPERATION_TYPE_RELEASE, 0x1000, 64));
+    emit(first);
+    emit(memoryChange(kAllocation, 0x1000, 2));
+    emit(memoryChange(kAllocation, 0x3000, 500, CUPTI_ACTIVITY_MEMORY_KIND_PINNED));
+}
+
+void migrate() {
+    const CUpti_ResourceData resource{context()};
+    STAND_IN(standInCallback)(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_CREATED, &resource);
+    for (const auto& [kind, value, source, destination] :
+         {std::tuple(CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_GPU_PAGE_FAULT, 12U, 0U, 9U),
+          {CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_HTOD, 4096U, 9U, 0U},
+          {CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_CPU_PAGE_FAULT_COUNT, 0x400123U, 9U, 9U},
+          {CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_DTOH, 8192U, 0U, 9U}}) {
+        const std::uint64_t startNs = STAND_IN(standInNow)();
+        emit(CUpti_ActivityUnifiedMemoryCounter2{CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER, kind, value, startNs,
+                                                 startNs + 300, 0, source, destination});
+    }
+}
+
+void sense() {
+    CUpti_ActivityEnvironment sample{CUPTI_ACTIVITY_KIND_ENVIRONMENT, 0, STAND_IN(standInNow)(),
+                                     CUPTI_ACTIVITY_ENVIRONMENT_SPEED};
+    sample.data.speed.smClock = 1980;
+    sample.data.speed.memoryClock = 2619;
+    emit(sample);
+    sample.environmentKind = CUPTI_ACTIVITY_ENVIRONMENT_POWER;
+    sample.data.power = {312'500, 700'000};
+    emit(sample);
+    sample.environmentKind = CUPTI_ACTIVITY_ENVIRONMENT_TEMPERATURE;
+    sample.data.temperature = {61};
+    emit(sample);
+}
+
+/// Named as the runtime's is, so that it is left off a call stack.
+[[gnu::noinline]] void cudaLaunchScripted() {
+    launch();
+    call(CUPTI_ACTIVITY_KIND_RUNTIME, CUPTI_RUNTIME_TRACE_CBID_cudaGetLastError_v3020);
+}
+
+[[gnu::always_inline]] inline void inlinedLauncher() {
+    cudaLaunchScripted(); // the inner launch line
+    ++correlation;
+}
+
+[[gnu::noinline]] void outerLauncher() {
+    inlinedLauncher(); // the outer launch line
+    ++correlation;
+}
+
+/// A launch that has not run yet when its range ends.
+void launchLate() {
+    nvtxRangePushA("phase");
+    launchAs(saxpy().name, 64, Fate::IsCaptured);
+    nvtxRangePop();
+    emit(saxpy());
+}
+
 /// What the driver does in cuInit.
 void initialise() {
     void* collector = dlopen(std::getenv("CUDA_INJECTION64_PATH"), RTLD_NOW);
@@ -201,6 +273,11 @@ const std::map<std::string_view, void (*)()> kSteps{
     {"graph", launchGraph},
     {"transfers", transfer},
     {"sync", synchronise},
+    {"allocate", allocate},
+    {"migrate", migrate},
+    {"sense", sense},
+    {"nested-launch", outerLauncher},
+    {"late", launchLate},
     {"many",
      [] {
          for (int count = 0; count < 10'000; ++count) {

@@ -1,5 +1,6 @@
 // Scripts CUPTI's stateful calls, and holds its client to the documented order. Walking records and naming things is
-// left to the real library, named by STAND_IN_REAL_CUPTI. STAND_IN_FAULT can be "rival" or "old-driver".
+// left to the real library, named by STAND_IN_REAL_CUPTI. STAND_IN_FAULT can be "rival", "old-driver" or
+// "no-unified-memory".
 #include "tests/support/stand_in_cupti.h"
 
 #include "tests/support/stand_in_parts.h"
@@ -27,6 +28,9 @@ struct State {
     std::set<CUpti_ActivityKind> kinds;
     std::set<std::pair<CUpti_CallbackDomain, CUpti_CallbackId>> callbacks;
     std::vector<Queued> queue;
+    std::set<CUpti_CallbackDomain> domains;
+    bool hasContext = false;
+    bool isUnifiedMemoryConfigured = false;
     std::size_t dropped = 0;
 };
 
@@ -110,6 +114,19 @@ CUptiResult cuptiEnableCallback(std::uint32_t /*on*/, CUpti_SubscriberHandle /*h
     return CUPTI_SUCCESS;
 }
 
+CUptiResult cuptiEnableDomain(std::uint32_t /*on*/, CUpti_SubscriberHandle /*handle*/, CUpti_CallbackDomain domain) {
+    state().domains.insert(domain);
+    return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiActivityConfigureUnifiedMemoryCounter(CUpti_ActivityUnifiedMemoryCounterConfig* /*counters*/,
+                                                       std::uint32_t /*count*/) {
+    state().isUnifiedMemoryConfigured = state().hasContext && !hasFault("no-unified-memory");
+    return !state().hasContext                 ? CUPTI_ERROR_NOT_INITIALIZED
+           : state().isUnifiedMemoryConfigured ? CUPTI_SUCCESS
+                                               : CUPTI_ERROR_UM_PROFILING_NOT_SUPPORTED;
+}
+
 CUptiResult cuptiSetThreadIdType(CUpti_ActivityThreadIdType type) {
     require(state().subscriber != nullptr && type == CUPTI_ACTIVITY_THREAD_ID_TYPE_SYSTEM,
             "subscribe, then ask for system thread ids");
@@ -137,6 +154,8 @@ CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc requ
 CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind) {
     require(state().request != nullptr && state().clock != nullptr, "buffers and the clock come before any kind");
     require(kind != CUPTI_ACTIVITY_KIND_KERNEL, "kernels must not be serialised");
+    require(kind != CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER || state().isUnifiedMemoryConfigured,
+            "unified memory is configured first");
     state().kinds.insert(kind);
     return CUPTI_SUCCESS;
 }
@@ -169,7 +188,8 @@ void standInRecord(const void* record, std::size_t bytes, bool isFinished) {
 }
 
 void standInCallback(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) {
-    if (state().callbacks.contains({domain, id})) {
+    state().hasContext = state().hasContext || domain == CUPTI_CB_DOMAIN_RESOURCE;
+    if (state().callbacks.contains({domain, id}) || state().domains.contains(domain)) {
         state().subscriber(nullptr, domain, id, data);
     }
 }

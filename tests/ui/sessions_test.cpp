@@ -16,6 +16,7 @@
 #include <QTextBrowser>
 #include <sys/resource.h>
 
+#include <QCheckBox>
 #include <csignal>
 
 namespace wg::test {
@@ -50,7 +51,24 @@ protected:
         activate(*window);
     }
     [[nodiscard]] std::string console() const {
-        return tab().findChild<ui::ConsoleView*>()->toPlainText().toStdString();
+        return tab().isRecording() ? tab().findChild<ui::ConsoleView*>()->toPlainText().toStdString()
+                                   : column(named<QTableView>("Console"), 1);
+    }
+    /// Null until the first events have come.
+    [[nodiscard]] ui::TimelineView* liveView() const {
+        const QList<ui::TimelineView*> views = tab().findChildren<ui::TimelineView*>();
+        const auto found = std::ranges::find_if(views, &QWidget::isVisible);
+        return found == views.end() ? nullptr : *found;
+    }
+    void awaitMoreEvents() const {
+        const auto events = [this] {
+            return liveView() == nullptr ? 0 : liveView()->scene().document().session().index.events;
+        };
+        ASSERT_TRUE(QTest::qWaitFor([&, before = events()] { return events() > before; }, kPatienceMs));
+    }
+    void awaitMoreTicks(std::ptrdiff_t ticks) const {
+        const auto lines = [this] { return std::ranges::count(console(), '\n'); };
+        ASSERT_TRUE(QTest::qWaitFor([&, before = lines()] { return lines() > before + ticks; }, kPatienceMs));
     }
 };
 
@@ -58,7 +76,7 @@ TEST_F(Recording, NewSessionRunSelectZoomSaveReopen) {
     start(qs(testPart("nvtx-program")), "all 3");
     ui::settle();
     ASSERT_NE(tab().document(), nullptr) << tab().failure().toStdString();
-    EXPECT_EQ(console(), "to stdout\nto stderr\n");
+    EXPECT_EQ(console(), "to stdout;to stderr");
     EXPECT_THAT(textsOf(tab()), HasSubstr("exited with status 3"));
 
     const std::int64_t startNs =
@@ -107,10 +125,60 @@ TEST_F(Recording, OutputStreamsStopKeepsAndRunAgainRepeats) {
     EXPECT_NE(window->currentComparison()->view(), nullptr);
 }
 
+TEST_F(Recording, TheTimelineAndSummaryGrowAndFollowUntilTheUserZooms) {
+    start(qs(testPart("nvtx-program")), "tick 100000");
+    awaitMoreEvents();
+    awaitMoreEvents();
+    const auto inView = [this] { return liveView()->scene().viewport().span(); };
+    const auto wallNs = [this] { return liveView()->scene().document().session().index.wallNs; };
+    EXPECT_GE(inView().endNs, wallNs());
+    EXPECT_THAT(column(named<QTableView>("Summary so far"), 0), HasSubstr("tenth"));
+    auto& follow = named<QCheckBox>("Follow");
+    EXPECT_TRUE(follow.isChecked());
+
+    liveView()->setFocus();
+    tap(Qt::Key_W);
+    tap(Qt::Key_W);
+    const TimeSpan zoomed = inView();
+    EXPECT_FALSE(follow.isChecked());
+    awaitMoreEvents();
+    EXPECT_NEAR(static_cast<double>(inView().endNs), static_cast<double>(zoomed.endNs),
+                static_cast<double>(zoomed.durationNs()) / 100);
+    follow.click();
+    awaitMoreEvents();
+    EXPECT_GE(inView().endNs, wallNs());
+    EXPECT_TRUE(tab().isRecording());
+}
+
+TEST_F(Recording, APauseLeavesAMarkedGapAndConsoleLinesLeadToTheirMoments) {
+    start(qs(testPart("nvtx-program")), "tick 100000");
+    for (int turn = 0; turn < 2; ++turn) {
+        awaitMoreTicks(30);
+        tap(Qt::Key_P, Qt::ControlModifier);
+    }
+    awaitMoreTicks(30);
+    writeFile("enough", "");
+    ui::settle();
+    EXPECT_EQ(query(tab().file(), "SELECT o.name, sum(r.start_ns BETWEEN o.start_ns + 1e6 AND o.end_ns), "
+                                  "max(r.start_ns) > o.end_ns, max(r.name + 1) - count(*) > 10 FROM overheads o, "
+                                  "ranges r WHERE r.name != 'tenth'"),
+              "Recording paused|0|1|1");
+
+    press(Qt::Key_4, Qt::ControlModifier);
+    clickCell(named<QTableView>("Console"), 2, 1);
+    EXPECT_EQ(std::to_string(document().range()->startNs),
+              query(tab().file(), "SELECT time_ns FROM console WHERE text = 'tick 2'"));
+    // Not at the end, where a buffered stdout would have put it.
+    EXPECT_EQ(query(tab().file(),
+                    "SELECT c.time_ns BETWEEN r.end_ns AND o.start_ns FROM console c, ranges r, overheads o "
+                    "WHERE c.text = 'tick 2' AND r.name = '2'"),
+              "1");
+}
+
 TEST_F(Recording, TheConsoleShowsWhatATerminalWould) {
     start("printf", R"('\033[31m<b>red</b>\033[0m\r\n10%%\r100%%\nend')");
     ui::settle();
-    EXPECT_EQ(console(), "<b>red</b>\n100%\nend");
+    EXPECT_EQ(console(), "<b>red</b>;100%;end");
 }
 
 TEST_F(Recording, TheFormOffersEachGpuAndItsQuickChecks) {

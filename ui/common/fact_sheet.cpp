@@ -66,6 +66,11 @@ void FactSheet::addFact(const QString& label, const QString& value, std::functio
                   .arg(Theme::colours().faintText.name(), label.toHtmlEscaped(), linked(value, std::move(action)));
 }
 
+void FactSheet::addFrame(const QString& function, const QString& place, std::function<void()> action) {
+    m_rows += QString("<tr><td colspan=2>%1 <span style='color:%2'>%3</span></td></tr>")
+                  .arg(function.toHtmlEscaped(), Theme::colours().faintText.name(), linked(place, std::move(action)));
+}
+
 void FactSheet::finish() {
     setHtml("<table width='100%' cellspacing=0 cellpadding=2>" + m_rows + "</table>");
 }

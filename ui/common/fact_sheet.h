@@ -22,6 +22,8 @@ public:
                     std::function<void()> action = {});
     /// An empty value is left out. With an action, the value is a link.
     void addFact(const QString& label, const QString& value, std::function<void()> action = {});
+    /// One level of a call stack. With an action, its place is a link.
+    void addFrame(const QString& function, const QString& place, std::function<void()> action);
     void finish();
 
     /// Takes the height of its content instead of scrolling.

@@ -19,7 +19,6 @@ struct JobStatus {
     /// Empty until the first report.
     std::atomic<std::optional<Stage>> stage;
     std::atomic<double> share = 0;
-    std::atomic<std::int64_t> events = 0;
 
     /// It throws `Cancelled` once `stop` is requested.
     Progress reporter(const std::stop_token& stop);

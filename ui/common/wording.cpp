@@ -33,6 +33,7 @@ QString Wording::stage(Stage stage) {
     case Stage::Indexing: return tr("Building the timeline…");
     case Stage::Copying: return tr("Copying…");
     case Stage::Analysing: return tr("Analysing…");
+    case Stage::Connecting: return tr("Connecting…");
     }
     return {};
 }

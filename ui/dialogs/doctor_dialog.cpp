@@ -1,6 +1,6 @@
 #include "ui/dialogs/doctor_dialog.h"
 
-#include "core/doctor/checks.h"
+#include "core/remote/remote_target.h"
 #include "ui/common/fact_sheet.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
@@ -11,7 +11,7 @@
 namespace wg::ui {
 
 DoctorDialog::DoctorDialog(const RunSettings& run, QWidget* parent) : QDialog(parent) {
-    setWindowTitle(tr("Doctor"));
+    setWindowTitle(run.host.empty() ? tr("Doctor") : tr("Doctor: %1").arg(oneLine(run.host)));
     setAttribute(Qt::WA_DeleteOnClose);
     resize(fontMetrics().horizontalAdvance('0') * 90, fontMetrics().height() * 26);
     auto* sheet = new FactSheet;
@@ -26,7 +26,7 @@ DoctorDialog::DoctorDialog(const RunSettings& run, QWidget* parent) : QDialog(pa
     m_jobs.post(
         [run](const std::stop_token& stop) {
             JobStatus status;
-            return runChecks(surveyMachine(run, status.reporter(stop)), run);
+            return remote::checkTarget(run, false, status.reporter(stop));
         },
         [sheet](const std::vector<Check>& checks) {
             const ThemeColours& theme = Theme::colours();

@@ -56,6 +56,12 @@ void MachineRow::setRun(const RunSettings& run) {
 }
 
 void MachineRow::refresh() {
+    m_gpus->setEnabled(m_run.host.empty());
+    if (!m_run.host.empty()) {
+        // Not as the name is typed: each attempt may ask for a password.
+        m_status->setText(tr("Doctor checks that host. Choose its GPU with CUDA_VISIBLE_DEVICES."));
+        return;
+    }
     if (!m_machine) {
         return;
     }
@@ -77,6 +83,9 @@ void MachineRow::refresh() {
             return std::ranges::max(checks, {}, &Check::result);
         },
         [this](const Check& worst) {
+            if (!m_run.host.empty()) {
+                return;
+            }
             m_status->setText(worst.result >= Check::Result::Warning ? oneLine(worst.finding) + '.'
                                                                      : tr("Ready to record."));
         });

@@ -6,9 +6,9 @@
 #include "ui/common/widgets.h"
 #include "ui/dialogs/machine_row.h"
 
-#include <QCheckBox>
 #include <QDialogButtonBox>
-#include <QDoubleSpinBox>
+
+#include "ui/dialogs/capture_fields.h"
 #include <QFileDialog>
 #include <QFormLayout>
 #include <QLabel>
@@ -21,22 +21,18 @@ namespace wg::ui {
 namespace {
 
 const QString kLastRunKey = "lastRun";
-constexpr double kLongestTimeoutSeconds = 1e6;
 
 /// People type `~/`, and no shell is there to expand it.
-std::string typedPath(const QLineEdit& field) {
+std::string typedPath(const QLineEdit& field, const QString& home = QDir::homePath()) {
     const QString text = field.text().trimmed();
-    return (text == "~" || text.startsWith("~/") ? QDir::homePath() + text.mid(1) : text).toStdString();
+    return (text == "~" || text.startsWith("~/") ? home + text.mid(1) : text).toStdString();
 }
 
 } // namespace
 
 NewSessionDialog::NewSessionDialog(const std::optional<RunSettings>& preset, QWidget* parent)
     : QDialog(parent), m_executable(new QLineEdit), m_arguments(new QLineEdit), m_directory(new QLineEdit),
-      m_environment(new QPlainTextEdit), m_timeout(new QDoubleSpinBox),
-      m_traceGpu(new QCheckBox(tr("Kernels and copies"))), m_traceApi(new QCheckBox(tr("CUDA API calls"))),
-      m_traceNvtx(new QCheckBox(tr("NVTX ranges"))),
-      m_waitForStart(new QCheckBox(tr("Only between cudaProfilerStart() and cudaProfilerStop()"))),
+      m_environment(new QPlainTextEdit), m_host(new QLineEdit), m_capture(new CaptureFields(this)),
       m_cupti(new QLineEdit), m_machine(new MachineRow), m_problem(plainLabel({}, "error")) {
     setWindowTitle(tr("New Session"));
     setMinimumWidth(fontMetrics().horizontalAdvance('0') * 80);
@@ -65,12 +61,10 @@ NewSessionDialog::NewSessionDialog(const std::optional<RunSettings>& preset, QWi
     layout->addWidget(m_problem);
     layout->addWidget(buttons);
 
-    for (QLineEdit* field : {m_executable, m_arguments, m_directory, m_cupti}) {
+    for (QLineEdit* field : {m_executable, m_arguments, m_directory, m_host, m_cupti}) {
         connect(field, &QLineEdit::textChanged, this, &NewSessionDialog::validate);
     }
-    for (QCheckBox* box : {m_traceGpu, m_traceApi, m_traceNvtx}) {
-        connect(box, &QCheckBox::toggled, this, &NewSessionDialog::validate);
-    }
+    connect(m_capture, &CaptureFields::changed, this, &NewSessionDialog::validate);
     connect(m_machine, &MachineRow::gpuChosen, this, &NewSessionDialog::assign);
     connect(m_environment, &QPlainTextEdit::textChanged, this, &NewSessionDialog::validate);
     fill(preset ? *preset
@@ -81,28 +75,20 @@ NewSessionDialog::NewSessionDialog(const std::optional<RunSettings>& preset, QWi
 void NewSessionDialog::addFields(QFormLayout& form) {
     m_executable->setPlaceholderText(tr("A program, or an interpreter such as python3"));
     m_arguments->setPlaceholderText(tr("As in a shell, but nothing is expanded"));
-    m_directory->setPlaceholderText(QDir::currentPath());
+
     m_cupti->setPlaceholderText(tr("Found automatically"));
     m_environment->setPlaceholderText(tr("NAME=VALUE, one a line"));
     m_environment->setProperty("role", "field");
     m_environment->setTabChangesFocus(true);
-    m_environment->setFixedHeight(fontMetrics().height() * 5);
-    m_timeout->setRange(0, kLongestTimeoutSeconds);
-    m_timeout->setSuffix(tr(" s"));
-    m_timeout->setSpecialValueText(tr("None"));
-    m_timeout->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
+    m_environment->setFixedHeight(fontMetrics().height() * 4);
+    m_host->setPlaceholderText(tr("This machine; or another, as ssh takes it"));
 
-    auto* traced = new QHBoxLayout;
     form.addRow(tr("&Executable"), withBrowser(m_executable, false));
     form.addRow(tr("&Arguments"), m_arguments);
     form.addRow(tr("&Directory"), withBrowser(m_directory, true));
     form.addRow(tr("En&vironment"), m_environment);
-    form.addRow(tr("&Timeout"), m_timeout);
-    form.addRow(tr("Trace"), traced);
-    for (QCheckBox* box : {m_traceGpu, m_traceApi, m_traceNvtx}) {
-        traced->addWidget(box);
-    }
-    form.addRow(QString(), m_waitForStart);
+    form.addRow(tr("&Host"), m_host);
+    m_capture->addTo(form);
     form.addRow(tr("C&UPTI folder"), withBrowser(m_cupti, true));
     form.addRow(tr("&GPU"), m_machine);
 }
@@ -134,11 +120,8 @@ void NewSessionDialog::fill(const RunSettings& settings) {
     m_arguments->setText(qs(shellWords(settings.arguments)));
     m_directory->setText(qs(settings.directory));
     m_environment->setPlainText(variables.join('\n'));
-    m_timeout->setValue(settings.timeoutSeconds);
-    m_traceGpu->setChecked(settings.traceGpu);
-    m_traceApi->setChecked(settings.traceApi);
-    m_traceNvtx->setChecked(settings.traceNvtx);
-    m_waitForStart->setChecked(!settings.profileFromStart);
+    m_host->setText(qs(settings.host));
+    m_capture->fill(settings);
     m_cupti->setText(qs(settings.cuptiPath));
     validate();
 }
@@ -150,16 +133,17 @@ RunSettings NewSessionDialog::settings() const {
             variables.push_back(line.trimmed().toStdString());
         }
     }
-    return {typedPath(*m_executable),
-            splitShellWords(m_arguments->text().toStdString()).value_or(std::vector<std::string>()),
-            typedPath(*m_directory),
-            variables,
-            m_timeout->value(),
-            m_traceGpu->isChecked(),
-            m_traceApi->isChecked(),
-            m_traceNvtx->isChecked(),
-            !m_waitForStart->isChecked(),
-            typedPath(*m_cupti)};
+    RunSettings run{.arguments =
+                        splitShellWords(m_arguments->text().toStdString()).value_or(std::vector<std::string>()),
+                    .environment = variables,
+                    .host = m_host->text().trimmed().toStdString()};
+    // On another host, paths count from the home folder anyway.
+    const QString home = run.host.empty() ? QDir::homePath() : ".";
+    run.executable = typedPath(*m_executable, home);
+    run.directory = typedPath(*m_directory, home);
+    run.cuptiPath = typedPath(*m_cupti, home);
+    m_capture->apply(run);
+    return run;
 }
 
 void NewSessionDialog::validate() {
@@ -172,6 +156,8 @@ void NewSessionDialog::validate() {
     const bool isBlank = isAbout(RunField::Executable) && m_executable->text().isEmpty();
     markInvalid(*m_executable, isAbout(RunField::Executable) && !isBlank);
     markInvalid(*m_arguments, isAbout(RunField::Arguments));
+    markInvalid(*m_host, isAbout(RunField::Host));
+    m_directory->setPlaceholderText(m_host->text().isEmpty() ? QDir::currentPath() : tr("The home folder there"));
     markInvalid(*m_directory, isAbout(RunField::Directory));
     markInvalid(*m_environment, isAbout(RunField::Variables));
     m_problem->setText(problem && !isBlank ? qs(problem->message) : QString());

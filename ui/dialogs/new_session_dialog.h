@@ -1,12 +1,9 @@
 #pragma once
 
-#include "core/launch/recorder.h"
 #include "core/launch/run_checks.h"
 
 #include <QDialog>
 
-class QCheckBox;
-class QDoubleSpinBox;
 class QFormLayout;
 class QLabel;
 class QLineEdit;
@@ -14,6 +11,7 @@ class QPlainTextEdit;
 
 namespace wg::ui {
 
+class CaptureFields;
 class MachineRow;
 
 /// Asks what to record. It checks the settings as they are typed, and remembers those that were run.
@@ -38,11 +36,8 @@ private:
     QLineEdit* m_arguments;
     QLineEdit* m_directory;
     QPlainTextEdit* m_environment;
-    QDoubleSpinBox* m_timeout;
-    QCheckBox* m_traceGpu;
-    QCheckBox* m_traceApi;
-    QCheckBox* m_traceNvtx;
-    QCheckBox* m_waitForStart;
+    QLineEdit* m_host;
+    CaptureFields* m_capture;
     QLineEdit* m_cupti;
     MachineRow* m_machine;
     QLabel* m_problem;

@@ -48,6 +48,12 @@ public:
     /// The range that tables keep to, if any.
     [[nodiscard]] std::optional<TimeSpan> followedRange() const;
     [[nodiscard]] const std::vector<Bookmark>& bookmarks() const { return m_bookmarks; }
+    /// Those to mark on the timeline, in time order.
+    [[nodiscard]] const std::vector<StoredEvent>& failedCalls() const { return m_failedCalls; }
+    void markFailedCalls(std::vector<StoredEvent> calls) {
+        m_failedCalls = std::move(calls);
+        Q_EMIT failedCallsChanged();
+    }
 
     /// The session that kernels are held against, or null.
     [[nodiscard]] const SessionPtr& baseline() const { return m_baseline; }
@@ -91,6 +97,8 @@ Q_SIGNALS:
     void rangeSummaryChanged();
     void followedRangeChanged();
     void bookmarksChanged();
+    void failedCallsChanged();
+    void debuggingRequested(wg::NameId kernel);
     void collectionRequested(const wg::MetricRequest& request);
     void measurementsChanged();
     void baselineChanged();
@@ -114,6 +122,7 @@ private:
     std::optional<RangeSummary> m_rangeSummary;
     bool m_followsRange = true;
     std::vector<Bookmark> m_bookmarks;
+    std::vector<StoredEvent> m_failedCalls;
     /// Where bookmarks and metrics go; empty for an import, the demo or a read-only file.
     std::filesystem::path m_ownFile;
     std::unique_ptr<Explainer> m_explainer;

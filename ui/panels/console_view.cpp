@@ -1,7 +1,9 @@
 #include "ui/panels/console_view.h"
 
 #include <QFontDatabase>
-#include <QRegularExpression>
+
+#include "core/launch/console_log.h"
+#include "ui/common/text.h"
 #include <QScrollBar>
 
 namespace wg::ui {
@@ -12,13 +14,6 @@ constexpr qsizetype kLongestLine = 4000;
 /// A program that prints faster than this is skipped ahead of, so that it cannot freeze the window.
 constexpr qint64 kMostBytesPerRead = qint64{256} << 10U;
 constexpr int kReadPeriodMs = 100;
-
-/// As a terminal would leave it: without colour codes, and only what follows the last carriage return.
-QString settled(QString line) {
-    static const QRegularExpression controls("\\x1b\\[[0-?]*[ -/]*[@-~]|\\r+$|[\\x00-\\x08\\x0b\\x0c\\x0e-\\x1f]");
-    line.remove(controls);
-    return line.mid(line.lastIndexOf('\r') + 1).left(kLongestLine);
-}
 
 } // namespace
 
@@ -32,12 +27,6 @@ ConsoleView::ConsoleView(const QString& path) : m_file(path) {
     setPlaceholderText(tr("The program has printed nothing."));
     connect(&m_timer, &QTimer::timeout, this, &ConsoleView::readMore);
     m_timer.start(kReadPeriodMs);
-}
-
-void ConsoleView::stopFollowing() {
-    m_timer.stop();
-    readMore();
-    m_file.close();
 }
 
 void ConsoleView::readMore() {
@@ -57,7 +46,8 @@ void ConsoleView::append(const QString& text) {
     QStringList lines = (m_openLine + text).split('\n');
     m_openLine = lines.back().right(kLongestLine);
     lines = lines.last(std::min<qsizetype>(lines.size(), kKeptLines));
-    std::ranges::transform(lines, lines.begin(), settled);
+    std::ranges::transform(lines, lines.begin(),
+                           [](const QString& line) { return qs(settledLine(line.toStdString())); });
 
     const bool isAtEnd = verticalScrollBar()->value() == verticalScrollBar()->maximum();
     QTextCursor cursor(document());

@@ -14,9 +14,6 @@ class ConsoleView : public QPlainTextEdit {
 public:
     explicit ConsoleView(const QString& path);
 
-    /// Reads what is left.
-    void stopFollowing();
-
 private:
     void readMore();
     void append(const QString& text);

@@ -6,6 +6,7 @@
 #include "ui/common/theme.h"
 #include "ui/common/wording.h"
 
+#include "ui/source/source_window.h"
 #include <QDateTime>
 
 namespace wg::ui {
@@ -130,6 +131,10 @@ void PropertiesPanel::describeEvent(const EventDetails& details) {
     addFact(tr("Domain"), oneLine(track.domain));
     addFact(tr("Context"), numberText(track.context));
     addFact(tr("Correlation"), numberText(unlessZero(event.correlation)));
+    if (!details.callStack.empty()) {
+        addSection(tr("Launched from"));
+        addStack(*this, details.callStack, m_document.catalog().info.run.value_or(RunSettings()).host.empty());
+    }
     if (name.full != name.brief) {
         addSection(tr("Full name"));
         addParagraph(oneLine(name.full));

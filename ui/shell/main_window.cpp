@@ -87,6 +87,8 @@ QList<QAction*> MainWindow::addFileMenu() {
     m_runAgain = menu.addAction(icon("again"), tr("&Run Again"), Qt::CTRL | Qt::Key_R, this, &MainWindow::runAgain);
     m_stop = menu.addAction(icon("stop"), tr("S&top"), Qt::CTRL | Qt::Key_Period, this,
                             [this] { currentSession()->stopRecording(); });
+    m_pause =
+        menu.addAction(tr("&Pause or Resume"), Qt::CTRL | Qt::Key_P, this, [this] { currentSession()->togglePause(); });
     menu.addSeparator();
     QAction* choose = menu.addAction(icon("open"), tr("&Open…"), QKeySequence::Open, this, &MainWindow::askToOpen);
     QMenu* recent = menu.addMenu(tr("Open R&ecent"));
@@ -199,6 +201,7 @@ void MainWindow::refresh() {
     m_export->setEnabled(document != nullptr);
     refreshRangeExport();
     m_stop->setEnabled(tab != nullptr && tab->isRecording());
+    m_pause->setEnabled(m_stop->isEnabled());
     m_runAgain->setEnabled(tab != nullptr && !tab->isRecording() &&
                            (tab->ownRun() || (document != nullptr && document->catalog().info.run)));
     m_totals->clear();

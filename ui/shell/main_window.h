@@ -52,6 +52,7 @@ private:
     QAction* m_exportRange = nullptr;
     QAction* m_runAgain = nullptr;
     QAction* m_stop = nullptr;
+    QAction* m_pause = nullptr;
     QAction* m_closeTab = nullptr;
 };
 

@@ -7,75 +7,53 @@
 #include "ui/dialogs/collect_dialog.h"
 #include "ui/document/explainer.h"
 #include "ui/document/file_writing.h"
-#include "ui/panels/console_view.h"
+#include "ui/live/recording_page.h"
 
-#include <QDir>
-#include <QElapsedTimer>
+#include <QFileInfo>
+
 #include <QMessageBox>
 #include <QPushButton>
-#include <QStandardPaths>
 
 namespace wg::ui {
 
 SessionTab::SessionTab(const std::vector<std::filesystem::path>& files) {
     standFor(files.front());
-    beginWaiting(title());
-    m_waiting->follow(
-        m_status, [] { return tr("Opening…"); }, tr("Cancel"));
-    connect(m_waiting, &WaitingPage::stopRequested, this, &SessionTab::closeRequested);
-    m_jobs.post(
-        [files, status = m_status](const std::stop_token& stop) { return openTogether(files, status->reporter(stop)); },
-        [this](const SessionPtr& session) { open(session); });
+    const auto status = std::make_shared<JobStatus>();
+    auto* waiting = new WaitingPage(title());
+    addWidget(waiting);
+    setFocusProxy(waiting);
+    waiting->follow(
+        status, [] { return tr("Opening…"); }, tr("Cancel"));
+    connect(waiting, &WaitingPage::stopRequested, this, &SessionTab::closeRequested);
+    connect(waiting, &WaitingPage::closeRequested, this, &SessionTab::closeRequested);
+    connect(&m_jobs, &JobQueue::failed, waiting, &WaitingPage::fail);
+    connect(&m_jobs, &JobQueue::failed, this, &SessionTab::fail);
+    m_jobs.post([files, status](const std::stop_token& stop) { return openTogether(files, status->reporter(stop)); },
+                [this](const SessionPtr& session) { open(session); });
 }
 
 SessionTab::SessionTab(const RunSettings& run, std::filesystem::path previousRun)
-    : m_run(run), m_previousRun(std::move(previousRun)), m_consoleFile(std::make_unique<QTemporaryFile>()) {
-    const QString folder =
-        QStandardPaths::writableLocation(QStandardPaths::GenericDataLocation) + "/warpglass/recordings";
-    QDir().mkpath(folder);
-    m_consoleFile->setFileTemplate(folder + "/.console");
-    m_consoleFile->open();
-    m_console = new ConsoleView(m_consoleFile->fileName());
-
-    std::vector<std::string> words = run.arguments;
-    words.insert(words.begin(), run.executable);
-    beginWaiting(oneLine(shellWords(words)));
-    m_waiting->addConsole(m_console);
-    QElapsedTimer clock;
-    clock.start();
-    const auto describe = [this, clock] {
-        return m_stopRecording.stop_requested()
-                   ? tr("Stopping…")
-                   : tr("Recording for %1 s · Events: %2").arg(clock.elapsed() / 1000).arg(countText(m_status->events));
-    };
-    m_waiting->follow(m_status, describe, tr("Stop and Keep"));
-    connect(m_waiting, &WaitingPage::stopRequested, this, &SessionTab::stopRecording);
-
-    const RecordRequest request{run, {}, pathOf(folder), false, pathOf(m_consoleFile->fileName())};
-    m_jobs.post(
-        [request, status = m_status, stop = m_stopRecording.get_token()](const std::stop_token&) {
-            Recorder recorder(request);
-            // Finishing is never cancelled, or the recording would be left without its index.
-            recorder.run({stop, [&](std::int64_t events) { status->events = events; }, status->reporter({})});
-            return openSession(recorder.output(), ignoreProgress);
-        },
-        [this](const SessionPtr& session) { open(session); });
+    : m_run(run), m_previousRun(std::move(previousRun)), m_recording(new RecordingPage(run)) {
+    addWidget(m_recording);
+    setFocusProxy(m_recording);
+    connect(m_recording, &RecordingPage::finished, this, &SessionTab::open);
+    connect(m_recording, &RecordingPage::failed, this, &SessionTab::fail);
+    connect(m_recording, &RecordingPage::closeRequested, this, &SessionTab::closeRequested);
 }
 
-SessionTab::~SessionTab() {
-    stopRecording();
+void SessionTab::stopRecording() {
+    if (m_recording != nullptr) {
+        m_recording->stop();
+    }
 }
 
-void SessionTab::beginWaiting(const QString& heading) {
-    m_waiting = new WaitingPage(heading);
-    addWidget(m_waiting);
-    setFocusProxy(m_waiting);
-    connect(m_waiting, &WaitingPage::closeRequested, this, &SessionTab::closeRequested);
-    connect(&m_jobs, &JobQueue::failed, this, [this](const QString& message) {
-        m_failure = message;
-        m_waiting->fail(message);
-        Q_EMIT changed();
-    });
+void SessionTab::togglePause() {
+    m_recording->setPaused(!m_recording->isPaused());
+}
+
+void SessionTab::fail(const QString& message) {
+    m_failure = message;
+    Q_EMIT changed();
 }
 
 QString SessionTab::title() const {
@@ -94,16 +72,8 @@ bool SessionTab::isStale() const {
 }
 
 void SessionTab::open(const SessionPtr& session) {
-    QWidget* console = m_console;
-    if (m_console != nullptr) {
-        m_console->stopFollowing();
-    } else {
-        auto* placeholder = new Placeholder;
-        const bool canRun = session->catalog.info.run.has_value();
-        placeholder->explain(tr("A program's output appears here when it is run from this window."),
-                             canRun ? tr("Run Again…") : tr("New Session…"), [this] { Q_EMIT runAgainRequested(); });
-        console = placeholder;
-    }
+    currentWidget()->deleteLater();
+    m_recording = nullptr;
     standFor(session->sourcePath);
     m_document = std::make_unique<Document>(session);
     if (session->hasTimeline()) {
@@ -115,14 +85,15 @@ void SessionTab::open(const SessionPtr& session) {
             }
         });
     }
-    m_workspace = std::make_unique<Workspace>(*m_document, console);
+    m_workspace = std::make_unique<Workspace>(*m_document);
+    connect(m_workspace.get(), &Workspace::runRequested, this, &SessionTab::runAgainRequested);
     m_workspace->resize(size());
     connect(m_document.get(), &Document::saveNeeded, this, &SessionTab::saveAs);
     connect(m_document.get(), &Document::bookmarksChanged, this, [this] { standFor(m_file); });
     connect(m_document.get(), &Document::collectionRequested, this, &SessionTab::askToCollect);
     setCurrentIndex(addWidget(m_workspace.get()));
     setFocusProxy(m_workspace.get());
-    std::exchange(m_waiting, nullptr)->deleteLater();
+
     if (isVisible()) {
         setFocus();
     }

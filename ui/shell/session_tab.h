@@ -1,16 +1,14 @@
 #pragma once
 
-#include "core/launch/recorder.h"
 #include "ui/shell/waiting_page.h"
 #include "ui/shell/workspace.h"
 
 #include <QDateTime>
 #include <QStackedWidget>
-#include <QTemporaryFile>
 
 namespace wg::ui {
 
-class ConsoleView;
+class RecordingPage;
 
 /// One session through its life: loading or recording, then its workspace, or the reason why there is none.
 class SessionTab : public QStackedWidget {
@@ -20,8 +18,6 @@ public:
     /// Several files become one session.
     explicit SessionTab(const std::vector<std::filesystem::path>& files);
     SessionTab(const RunSettings& run, std::filesystem::path previousRun);
-    /// Stops a recording and waits until it is saved.
-    ~SessionTab() override;
 
     [[nodiscard]] QString title() const;
     /// Empty while it is being recorded.
@@ -39,7 +35,8 @@ public:
     [[nodiscard]] const std::optional<RunSettings>& ownRun() const { return m_run; }
     /// The session that this one is a second run of, if any.
     [[nodiscard]] const std::filesystem::path& previousRun() const { return m_previousRun; }
-    void stopRecording() { m_stopRecording.request_stop(); }
+    void stopRecording();
+    void togglePause();
     /// Asks where, then saves a copy and stands for it. `then` follows if that worked.
     void saveAs(const std::function<void()>& then = {});
     /// With no range, the whole session.
@@ -53,7 +50,7 @@ Q_SIGNALS:
     void reopenRequested();
 
 private:
-    void beginWaiting(const QString& heading);
+    void fail(const QString& message);
     void standFor(const std::filesystem::path& file);
     void open(const SessionPtr& session);
     void askToCollect(const MetricRequest& request);
@@ -65,11 +62,7 @@ private:
     std::optional<RunSettings> m_run;
     std::filesystem::path m_previousRun;
     QString m_failure;
-    std::shared_ptr<JobStatus> m_status = std::make_shared<JobStatus>();
-    std::stop_source m_stopRecording;
-    std::unique_ptr<QTemporaryFile> m_consoleFile;
-    ConsoleView* m_console = nullptr;
-    WaitingPage* m_waiting = nullptr;
+    RecordingPage* m_recording = nullptr;
     std::unique_ptr<Document> m_document;
     std::unique_ptr<Workspace> m_workspace;
     JobQueue m_jobs;

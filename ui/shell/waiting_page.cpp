@@ -60,11 +60,6 @@ void WaitingPage::follow(std::shared_ptr<const JobStatus> status, std::function<
     m_timer.start(kRefreshMs);
 }
 
-void WaitingPage::addConsole(QWidget* console) {
-    constexpr int kStretch = 1000;
-    qobject_cast<QBoxLayout*>(layout())->addWidget(console, kStretch);
-}
-
 void WaitingPage::fail(const QString& message) {
     m_timer.stop();
     m_text->setText(message);

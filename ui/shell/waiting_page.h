@@ -13,7 +13,7 @@ class QPushButton;
 
 namespace wg::ui {
 
-/// Stands in a tab while its session is loaded or recorded, or after that has failed.
+/// Stands in a tab while its session is loaded, or after that has failed.
 class WaitingPage : public QFrame {
     Q_OBJECT
 
@@ -22,8 +22,7 @@ public:
 
     /// `describe` gives the text until the job reports a stage.
     void follow(std::shared_ptr<const JobStatus> status, std::function<QString()> describe, const QString& buttonText);
-    /// Shows the program's output below.
-    void addConsole(QWidget* console);
+
     void fail(const QString& message);
 
 Q_SIGNALS:

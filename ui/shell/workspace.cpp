@@ -11,6 +11,7 @@
 #include "ui/source/samples_panel.h"
 #include "ui/timeline/timeline_panel.h"
 
+#include "ui/panels/console_panel.h"
 #include <QBoxLayout>
 #include <QDockWidget>
 #include <QSettings>
@@ -31,7 +32,7 @@ void bringForward(QDockWidget& panel) {
 
 } // namespace
 
-Workspace::Workspace(Document& document, QWidget* console) : m_panelsMenu(new QMenu(tr("&Panels"), this)) {
+Workspace::Workspace(Document& document) : m_panelsMenu(new QMenu(tr("&Panels"), this)) {
     setWindowFlags(Qt::Widget);
     setCorner(Qt::BottomRightCorner, Qt::RightDockWidgetArea);
     setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);
@@ -47,14 +48,13 @@ Workspace::Workspace(Document& document, QWidget* console) : m_panelsMenu(new QM
     auto* summary = new SummaryPanel(document);
     auto* kernel = new KernelPanel(document);
     if (document.session().hasTimeline()) {
-        addTimelinePanels(document, *layout, *summary, *kernel, console);
+        addTimelinePanels(document, *layout, *summary, *kernel);
     } else {
         layout->addWidget(kernel, 1);
         setFocusProxy(kernel);
         addAction(m_panelsMenu->addAction(tr("Kernel"), Qt::CTRL | Qt::Key_1, kernel, qOverload<>(&QWidget::setFocus)));
         m_lowerPanels << addPanel(tr("Summary"), "summary", summary)
                       << addPanel(tr("SQL"), "sql", new QueryPanel(document));
-        delete console;
     }
     m_menus.push_back(m_panelsMenu);
     m_panelsMenu->addAction(tr("Reset Layout"), this, [this] {
@@ -65,8 +65,7 @@ Workspace::Workspace(Document& document, QWidget* console) : m_panelsMenu(new QM
     });
 }
 
-void Workspace::addTimelinePanels(Document& document, QBoxLayout& centre, SummaryPanel& summary, KernelPanel& kernel,
-                                  QWidget* console) {
+void Workspace::addTimelinePanels(Document& document, QBoxLayout& centre, SummaryPanel& summary, KernelPanel& kernel) {
     auto* timeline = new TimelinePanel(document);
     centre.addWidget(timeline, 1);
     setFocusProxy(timeline);
@@ -75,6 +74,8 @@ void Workspace::addTimelinePanels(Document& document, QBoxLayout& centre, Summar
 
     auto* events = new EventsPanel(document);
     auto* samples = new SamplesPanel(document);
+    auto* console = new ConsolePanel(document);
+    connect(console, &ConsolePanel::runRequested, this, &Workspace::runRequested);
     m_lowerPanels << addPanel(tr("Summary"), "summary", &summary);
     QDockWidget* eventsPanel = addPanel(tr("Events"), "events", events);
     m_lowerPanels << eventsPanel << addPanel(tr("Console"), "console", console);

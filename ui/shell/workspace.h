@@ -16,11 +16,13 @@ class Workspace : public QMainWindow {
     Q_OBJECT
 
 public:
-    /// Takes `console`, which is the Console panel's content.
-    Workspace(Document& document, QWidget* console);
+    explicit Workspace(Document& document);
 
     /// For the menu bar, while this workspace is in front.
     [[nodiscard]] const std::vector<QMenu*>& menus() const { return m_menus; }
+
+Q_SIGNALS:
+    void runRequested();
 
 protected:
     void showEvent(QShowEvent* event) override;
@@ -28,8 +30,7 @@ protected:
 
 private:
     QDockWidget* addPanel(const QString& title, const char* key, QWidget* content);
-    void addTimelinePanels(Document& document, QBoxLayout& centre, SummaryPanel& summary, KernelPanel& kernel,
-                           QWidget* console);
+    void addTimelinePanels(Document& document, QBoxLayout& centre, SummaryPanel& summary, KernelPanel& kernel);
     void widenKernelPanel(bool isWide);
     void resetLayout();
 

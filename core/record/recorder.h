@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/formats/spool_importer.h"
-#include "core/launch/profiled_program.h"
-#include "core/store/files.h"
+#include "core/launch/target.h"
+#include "core/record/live_picture.h"
 
 namespace wg {
 
@@ -12,35 +12,36 @@ struct RecordRequest {
     std::filesystem::path output;
     std::filesystem::path defaultFolder;
     bool force = false;
-    /// Where the program's own output goes; if empty, it shares our terminal.
+    /// Where the program's own output goes, to be stored too; if empty, it shares our terminal.
     std::filesystem::path consoleFile;
     /// In a job of which each rank is recorded by itself.
     MaybeInt rank;
+    /// Instead of starting a program, takes over this earlier run on `run.host`.
+    std::string fetchedRun;
 };
 
 struct RecordHooks {
     /// Ends the program and keeps what was recorded.
     std::stop_token stop;
-    /// Called ten times a second while the program runs, with the number of events so far.
-    std::function<void(std::int64_t)> onEvents = [](std::int64_t) {};
+    /// Nothing is kept while it is true. It is set back if the program cannot be paused any more.
+    std::shared_ptr<std::atomic<bool>> isPaused = std::make_shared<std::atomic<bool>>();
+    /// If set, it is called about twice a second while events arrive.
+    std::function<void(LivePicture)> onPicture;
     Progress progress = ignoreProgress;
 };
 
 /// Runs a program with the collector injected, and follows its spools into a session.
 class Recorder {
 public:
-    /// Starts the program. If that fails it throws `Error`, and no file has changed.
-    explicit Recorder(RecordRequest request);
+    /// Starts the program. If that fails it throws `Error`, and no file has changed. `whileConnecting` may cancel.
+    explicit Recorder(RecordRequest request, const Progress& whileConnecting = ignoreProgress);
 
     [[nodiscard]] const std::filesystem::path& output() const { return m_output.path(); }
-    [[nodiscard]] int pid() const { return m_program.pid(); }
-    /// As the session keeps them.
-    [[nodiscard]] const RunSettings& settings() const { return m_request.run; }
-    [[nodiscard]] bool wasInterrupted() const { return m_program.wasInterrupted(); }
+    [[nodiscard]] const TargetStart& start() const { return m_target->start(); }
 
     /// Returns when the program has ended and the session is finished. If the session cannot be written, the program
     /// still runs to its end, and the `Error` says where its spools were kept.
-    ExitStatus run(const RecordHooks& hooks);
+    TargetEnd run(const RecordHooks& hooks);
 
 private:
     /// A default name is claimed by creating its file, so that simultaneous recordings each get their own.
@@ -59,13 +60,13 @@ private:
         bool m_isPlaceholder = false;
     };
 
-    void follow(SessionWriter& writer, const RecordHooks& hooks);
-    void describeEnding(SessionWriter& writer, ExitStatus status) const;
+    void follow(SessionWriter& writer, SpoolImporter& spools, LiveTail& tail, const RecordHooks& hooks);
+    void describeRun(SessionWriter& writer, SpoolImporter& spools, const TargetEnd& end) const;
 
     RecordRequest m_request;
     OutputName m_output;
     TempFolder m_spoolFolder;
-    ProfiledProgram m_program;
+    std::unique_ptr<Target> m_target;
 };
 
 } // namespace wg

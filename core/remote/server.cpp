@@ -1,0 +1,38 @@
+#include "core/remote/server.h"
+
+#include "core/launch/signals.h"
+#include "core/remote/job_server.h"
+#include "core/remote/wire.h"
+
+#include <unistd.h>
+
+using namespace std::chrono_literals;
+
+namespace wg::remote {
+
+void serve() {
+    surviveBrokenPipes();
+    const Channel channel(STDIN_FILENO, STDOUT_FILENO);
+    Link link(channel);
+    std::optional<Message> request;
+    for (const bool wasHeard = channel.write(kGreeting); wasHeard && !request && !link.isBroken();) {
+        request = link.receive(1s);
+    }
+    if (!request) {
+        return;
+    }
+    try {
+        if (request->kind == Kind::Fetch) {
+            serveFetch(link, request->bytes);
+        } else if (const RunSettings run = decodeRun(request->bytes); request->kind == Kind::Record) {
+            catchEndingSignals();
+            serveRecording(link, run);
+        } else if (request->kind == Kind::Doctor) {
+            link.send({Kind::Answer, encode(runChecks(surveyMachine(run, ignoreProgress), run))});
+        }
+    } catch (const std::exception& failure) {
+        link.send({Kind::Failure, failure.what()});
+    }
+}
+
+} // namespace wg::remote

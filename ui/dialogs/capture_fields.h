@@ -1,0 +1,36 @@
+#pragma once
+
+#include "core/model/entities.h"
+
+#include <QObject>
+
+class QCheckBox;
+class QComboBox;
+class QDoubleSpinBox;
+class QFormLayout;
+class QLineEdit;
+
+namespace wg::ui {
+
+/// New Session's rows for what is traced, and when.
+class CaptureFields : public QObject {
+    Q_OBJECT
+
+public:
+    explicit CaptureFields(QWidget* dialog);
+
+    void addTo(QFormLayout& form);
+    void fill(const RunSettings& run);
+    void apply(RunSettings& run) const;
+
+Q_SIGNALS:
+    void changed();
+
+private:
+    std::vector<std::pair<bool RunSettings::*, QCheckBox*>> m_switches;
+    std::vector<std::pair<double RunSettings::*, QDoubleSpinBox*>> m_times;
+    QComboBox* m_window;
+    QLineEdit* m_range;
+};
+
+} // namespace wg::ui

@@ -1,0 +1,39 @@
+#include "ui/source/source_window.h"
+
+#include "core/debug/source_files.h"
+#include "ui/common/fact_sheet.h"
+#include "ui/common/text.h"
+#include "ui/source/source_view.h"
+
+#include <QBoxLayout>
+#include <QDialog>
+#include <QFileInfo>
+
+namespace wg::ui {
+
+void showSourceWindow(QWidget* parent, const QString& path, int line) {
+    auto* dialog = new QDialog(parent);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setWindowTitle(oneLine(path.toStdString()));
+    auto* view = new SourceView;
+    view->setSource(qs(sourceTextOf(pathOf(path))), {});
+    auto* layout = new QVBoxLayout(dialog);
+    layout->setContentsMargins({});
+    layout->addWidget(view);
+    dialog->resize(parent->window()->size() * 0.6);
+    dialog->show();
+    view->goToLine(line);
+}
+
+void addStack(FactSheet& sheet, std::span<const SourceFrame> frames, bool isHere) {
+    constexpr std::size_t kLongestFunctionBytes = 160;
+    for (const SourceFrame& frame : frames) {
+        std::function<void()> open;
+        if (isHere && frame.line > 0 && QFileInfo(qs(frame.file)).isFile()) {
+            open = [&sheet, frame] { showSourceWindow(&sheet, qs(frame.file), static_cast<int>(frame.line)); };
+        }
+        sheet.addFrame(oneLine(frame.function.substr(0, kLongestFunctionBytes)), oneLine(frame.place()), open);
+    }
+}
+
+} // namespace wg::ui
