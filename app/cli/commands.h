@@ -25,6 +25,8 @@ Action defineAnalyze(CLI::App& command);
 Action defineCompare(CLI::App& command);
 Action defineExport(CLI::App& command);
 Action defineQuery(CLI::App& command);
+Action defineCheck(CLI::App& command);
+Action defineDebug(CLI::App& command);
 Action defineDoctor(CLI::App& command);
 Action defineNvprof(CLI::App& command);
 Action defineServe(CLI::App& command);

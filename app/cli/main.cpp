@@ -24,6 +24,8 @@ constexpr auto kCommands = std::to_array<CommandEntry>({
     {"compare", defineCompare},
     {"export", defineExport},
     {"query", defineQuery},
+    {"check", defineCheck},
+    {"debug", defineDebug},
     {"doctor", defineDoctor},
     {"nvprof", defineNvprof},
     {"serve", defineServe},

@@ -42,4 +42,10 @@ void TerminalProgress::report(Stage stage, double share) {
     }
 }
 
+void cancelOnSignal(Stage /*stage*/, double /*share*/) {
+    if (takeSignal().number != 0) {
+        throw Cancelled();
+    }
+}
+
 } // namespace wg::cli

@@ -26,4 +26,7 @@ private:
     bool m_hasDrawn = false;
 };
 
+/// A `Progress` that draws nothing, for work during which ssh may ask for a password.
+void cancelOnSignal(Stage stage, double share);
+
 } // namespace wg::cli

@@ -2,7 +2,7 @@
 
 #include "app/cli/commands.h"
 #include "app/cli/terminal_progress.h"
-#include "core/launch/signals.h"
+
 #include "core/measure/collection.h"
 #include "core/model/text.h"
 
@@ -47,11 +47,7 @@ Recording recordInTerminal(const RecordRequest& request, const MetricRequest& me
     }
     // Ctrl+C is for the program. What it leaves must still be saved.
     TerminalProgress progress(TerminalProgress::OnInterrupt::Ignore);
-    Recorder recorder(request, [](Stage, double) {
-        if (takeSignal().number != 0) {
-            throw Cancelled();
-        }
-    });
+    Recorder recorder(request, cancelOnSignal);
     const TargetEnd end = recorder.run({.progress = progress.callback()});
     Recording recording{recorder.output(), recorder.start().pid, end.status.value_or(ExitStatus{kExitBadInput}),
                         counters.metrics, end.wasInterrupted};

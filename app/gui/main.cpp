@@ -8,6 +8,8 @@
 #include <QSettings>
 #include <QTemporaryDir>
 
+#include "core/store/run_settings_json.h"
+#include "ui/debug/debug_tab.h"
 #include <iostream>
 
 namespace {
@@ -43,12 +45,15 @@ int main(int argc, char** argv) {
     const QCommandLineOption size("size", "The window's size, such as 1600x1000.", "WxH");
     const QCommandLineOption theme("theme", "light or dark, whatever the desktop has.", "NAME");
     const QCommandLineOption compare("compare", "Compare the two files, the base first.");
+    // For `warpglass debug`.
+    QCommandLineOption debug("debug", "Debug the program of these settings.", "JSON");
+    debug.setFlags(QCommandLineOption::HiddenFromHelp);
     QCommandLineParser parser;
     parser.setApplicationDescription("The window of Warpglass, a visual profiler for CUDA.");
     parser.addPositionalArgument("FILE", "Sessions, or files from other profilers.", "[FILE...]");
     const QCommandLineOption help = parser.addHelpOption();
     const QCommandLineOption version = parser.addVersionOption();
-    parser.addOptions({compare, screenshot, size, theme});
+    parser.addOptions({compare, debug, screenshot, size, theme});
     if (!parser.parse(QStringList(argv, argv + argc))) {
         return fail(parser.errorText());
     }
@@ -98,6 +103,8 @@ int main(int argc, char** argv) {
     if (parser.isSet(compare)) {
         const auto runs = [&](int side) { return std::vector{std::filesystem::absolute(files[side].toStdString())}; };
         window.compare({{runs(0), runs(1)}});
+    } else if (const auto run = wg::runSettingsFromJson(parser.value(debug).toStdString())) {
+        window.addTool(new wg::ui::DebugTab(*run));
     } else {
         for (const QString& path : files) {
             window.open(path);

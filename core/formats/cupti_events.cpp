@@ -1,11 +1,14 @@
 #include "core/formats/cupti_events.h"
 
+#include "core/model/cuda_errors.h"
 #include "core/model/cuda_terms.h"
+#include "core/model/kernel_names.h"
 
 namespace wg {
 namespace {
 
 constexpr std::size_t kMaxWaitingSyncs = 100'000;
+constexpr std::size_t kMaxUntimedKernels = 5;
 
 template <typename Map, typename Make>
 typename Map::mapped_type cached(Map& map, const typename Map::key_type& key, Make make) {
@@ -69,6 +72,10 @@ void CuptiEvents::addKernel(const GpuWork& work, NameId name, Launch launch) {
          {&Launch::clusterX, &Launch::clusterY, &Launch::clusterZ, &Launch::graph, &Launch::graphNode}) {
         launch.*member = unlessZero(launch.*member);
     }
+    if ((!isTimed(work.span) || work.span.durationNs() < 0) && m_untimedKernels.size() < kMaxUntimedKernels &&
+        std::ranges::count(m_untimedKernels, name) == 0) {
+        m_untimedKernels.push_back(name);
+    }
     addGpuWork(EventKind::Kernel, work, name, m_writer.detail(launch), {});
 }
 
@@ -111,6 +118,7 @@ void CuptiEvents::addPageFaults(TimeSpan span, MaybeInt device, MaybeInt faults)
 void CuptiEvents::addCall(EventKind kind, TimeSpan span, NameId name, std::uint32_t thread, std::uint32_t correlation,
                           MaybeInt returnCode) {
     const TrackId track = cached(m_threadTracks, thread, [&] { return threadTrack(thread); });
+    m_hasCrashed = m_hasCrashed || (returnCode > 0 && isLateCudaError(*returnCode));
     addTimed({kind, span, track, name, correlation, {}, returnCode});
 }
 
@@ -162,6 +170,13 @@ void CuptiEvents::addSample(std::int64_t timeNs, std::int64_t device, std::strin
 void CuptiEvents::finish() {
     for (const PendingSync& sync : std::exchange(m_syncsWithoutDevice, {})) {
         storeSync(sync, {});
+    }
+    std::string names;
+    for (const NameId name : m_untimedKernels) {
+        names.append(names.empty() ? "" : ", then ").append(bareKernelName(m_writer.catalog().name(name).full));
+    }
+    if (m_hasCrashed && !names.empty()) {
+        m_writer.report({Severity::Note, "unfinished_kernels", fmt::format("Never finished: {}.", names)});
     }
 }
 

@@ -46,7 +46,7 @@ public:
     /// One reading of a device's series, and the call that caused it, if any.
     void addSample(std::int64_t timeNs, std::int64_t device, std::string_view series, double value,
                    std::uint32_t correlation = 0);
-    /// Stores the synchronisations whose context was never described.
+    /// Stores the synchronisations whose context was never described, and names the kernels that a crash cut short.
     void finish();
 
     TrackId threadTrack(MaybeInt thread, std::string_view domain = {});
@@ -75,6 +75,9 @@ private:
     std::unordered_map<std::uint32_t, TrackId> m_threadTracks;
     std::map<MaybeInt, NameId> m_copyNames;
     std::vector<PendingSync> m_syncsWithoutDevice;
+    /// A kernel that crashes is left with no end time, so it is not on the timeline to be blamed.
+    std::vector<NameId> m_untimedKernels;
+    bool m_hasCrashed = false;
 };
 
 } // namespace wg

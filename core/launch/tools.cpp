@@ -10,8 +10,8 @@ namespace fs = std::filesystem;
 
 namespace wg {
 
-fs::path findCudaTool(const std::string& name) {
-    Environment environment = environmentWith({});
+fs::path findCudaTool(const std::string& name, const std::vector<std::string>& assignments) {
+    Environment environment = environmentWith(assignments);
     std::string path = environment["PATH"];
     for (const std::string& toolkit :
          {environment["CUDA_HOME"], environment["CUDA_PATH"], std::string("/usr/local/cuda")}) {

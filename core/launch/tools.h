@@ -6,8 +6,8 @@
 // Running the helpers that Warpglass needs for itself, as opposed to the user's program.
 namespace wg {
 
-/// On PATH, or else in a CUDA Toolkit. Empty if there is none.
-std::filesystem::path findCudaTool(const std::string& name);
+/// On PATH, or else in a CUDA Toolkit. Empty if there is none. `assignments` are NAME=VALUE.
+std::filesystem::path findCudaTool(const std::string& name, const std::vector<std::string>& assignments = {});
 
 /// Runs it to its end in the folder of `log`, which gets its output. Cancelling ends it.
 ExitStatus runTool(const std::filesystem::path& tool, std::vector<std::string> arguments,

@@ -8,7 +8,7 @@ namespace wg::remote {
 inline constexpr std::string_view kGreeting = "warpglass-serves-1\n";
 
 enum class Kind : std::uint32_t {
-    // A conversation opens with one of these.
+    // A conversation opens with one of these. `number` is which check.
     Record,
     Fetch,
     Doctor,
@@ -27,8 +27,8 @@ enum class Kind : std::uint32_t {
     Control,
     Output,
     Answer,
-    // Both ways: the debugger's words; a path, and then that file's text.
-    Debugger,
+    // Both ways: a tool's words; a path, and in the answer a zero byte and that file's text.
+    ToolWords,
     SourceFile,
 };
 

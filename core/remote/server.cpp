@@ -4,6 +4,7 @@
 #include "core/remote/job_server.h"
 #include "core/remote/wire.h"
 
+#include "core/remote/remote_tool.h"
 #include <unistd.h>
 
 using namespace std::chrono_literals;
@@ -29,6 +30,8 @@ void serve() {
             serveRecording(link, run);
         } else if (request->kind == Kind::Doctor) {
             link.send({Kind::Answer, encode(runChecks(surveyMachine(run, ignoreProgress), run))});
+        } else {
+            serveTool(link, *request);
         }
     } catch (const std::exception& failure) {
         link.send({Kind::Failure, failure.what()});

@@ -4,6 +4,7 @@
 #include "core/model/text.h"
 #include "core/report/csv_writer.h"
 #include "core/report/json.h"
+#include "core/report/problems_report.h"
 
 namespace wg {
 namespace {
@@ -13,6 +14,11 @@ constexpr std::string_view kSimulatedNotice = "This session is simulated: no GPU
 std::span<const SummaryRow> topRows(const Summary& summary, SummaryGroup group, std::size_t maxRows) {
     const std::span<const SummaryRow> rows = summary.rows(group);
     return maxRows == 0 ? rows : rows.first(std::min(maxRows, rows.size()));
+}
+
+Problems problemsOf(const Session& session) {
+    SessionReader reader(SessionPtr(SessionPtr(), &session));
+    return findProblems(reader);
 }
 
 void writeHeading(std::ostream& out, const Session& session, const Totals& totals) {
@@ -81,6 +87,7 @@ void writeTable(std::ostream& out, const Session& session, const Summary& summar
             out << fmt::format("{:>7} and {} more\n", "", hidden);
         }
     }
+    writeProblems(out, session.catalog, problemsOf(session), maxRows);
 }
 
 void writeCsv(std::ostream& out, const Session& session, const Summary& summary, std::size_t maxRows) {
@@ -141,6 +148,7 @@ void writeJson(std::ostream& out, const Session& session, const Summary& summary
         json[list] = Json::array();
     }
     json["warnings"] = warningMessages(session);
+    json["failed_calls"] = wg::jsonOf(session.catalog, problemsOf(session));
     json["processes"] = Json::array();
     for (std::size_t id = 0; const std::int64_t events : eventsByProcess(session)) {
         const Process& process = session.catalog.processes[id++];

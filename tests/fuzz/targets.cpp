@@ -25,6 +25,9 @@ extern "C" {
 #include <b64/cencode.h>
 }
 
+#include "core/debug/debugger.h"
+#include "core/report/check_report.h"
+#include "tests/support/sanitizer_logs.h"
 #include <set>
 
 namespace wg::test {
@@ -209,6 +212,71 @@ void runText(const std::string& bytes) {
     expandNamePattern(bytes, 1);
 }
 
+Seeds prepareSanitizerLogs() {
+    return {overrunLog().substr(0, 700), raceLog(),
+            "========= Error: x\n========= k\n=========     at 0x1 in /a.cu:9:k()\n=========     in /b\n"};
+}
+
+void runSanitizerLog(const std::string& bytes) {
+    debug::SanitizerLog log;
+    log.add(bytes);
+    const debug::CheckResult result = log.finish("it ended");
+    if (result.verdict == debug::Verdict::Clean && bytes.find("SUMMARY") == std::string::npos) {
+        throw std::logic_error("a log with no summary looks clean");
+    }
+    std::ostringstream out;
+    for (const ReportFormat format : {ReportFormat::Table, ReportFormat::Csv, ReportFormat::Json}) {
+        writeCheckResult(out, "memcheck", result, format);
+    }
+}
+
+Seeds prepareMi() {
+    return {R"x(5^done,fullname="/a.cu"
+6^done,files=[{fullname="/b.cu"}]
+=breakpoint-created,bkpt={number="1",addr="<MULTIPLE>",locations=[{enabled="y",line="3"}]}
+~"CUDA Exception: \303\251\n"
+*stopped,CudaFocus={kernel="0",blockIdx="(0,0,0)",threadIdx="(1,0,0)"},reason="breakpoint-hit"
+7^done,stack=[frame={func="k",line="3"}]
+8^done,InfoCudaKernelsTable={body=[row={kernel="0",invocation="k(a=1)"}]}
+9^done,variables=[{name="a"}]
+10^done,name="v",numchild="2",value="[2]",type="int [2]"
+=thread-selected,frame={level="1"}
+^error,msg="x"
+*stopped,reason="exited",exit-code="03"
+)x"};
+}
+
+/// Feeds a whole debugging session, a line at a time.
+void runMi(const std::string& bytes) {
+    class Replay : public debug::Tool {
+    public:
+        explicit Replay(const std::string& words) : m_words(words) {}
+        [[nodiscard]] const std::vector<Check>& cautions() const override { return m_cautions; }
+        debug::ToolNews poll(std::chrono::milliseconds /*patience*/) override {
+            std::string line;
+            return std::getline(m_words, line) ? debug::ToolNews{line + '\n'} : debug::ToolNews{.ending = "it ended"};
+        }
+        void say(std::string_view /*words*/) override {}
+        void stop() override {}
+        void askForFile(const std::string& /*path*/) override {}
+
+    private:
+        std::istringstream m_words;
+        std::vector<Check> m_cautions;
+    };
+    for (debug::Debugger debugger(std::make_unique<Replay>(bytes));
+         debugger.state().phase != debug::Phase::DebuggerGone;) {
+        debugger.poll();
+        [[maybe_unused]] const std::string note = debugger.explainVariables();
+        for (const debug::Variable& local : debugger.variables().under(debug::Variables::kLocals)) {
+            debugger.variables().setOpen(local, local.members > 0);
+        }
+    }
+    if (debug::parseMi('~' + debug::miQuoted(bytes))->value.text != bytes) {
+        throw std::logic_error("quoting changed the text");
+    }
+}
+
 constexpr auto kTargets = std::to_array<FuzzTarget>({
     {"json", prepareJson, runFile},
     {"spool", prepareSpool, runSpool},
@@ -217,6 +285,8 @@ constexpr auto kTargets = std::to_array<FuzzTarget>({
     {"databases", prepareDatabases, runDatabase},
     {"session", prepareSession, runSession},
     {"text", prepareText, runText},
+    {"sanitizer", prepareSanitizerLogs, runSanitizerLog},
+    {"mi", prepareMi, runMi},
 });
 
 } // namespace

@@ -50,7 +50,8 @@ MachineRow::MachineRow() : m_gpus(new QComboBox), m_status(plainLabel(tr("Checki
         });
 }
 
-void MachineRow::setRun(const RunSettings& run) {
+void MachineRow::setRun(const RunSettings& run, bool isRecorded) {
+    m_isRecorded = isRecorded;
     m_run = run;
     refresh();
 }
@@ -76,18 +77,21 @@ void MachineRow::refresh() {
     }
     m_jobs.cancelAll();
     m_jobs.post(
-        [machine, run = m_run](const std::stop_token&) {
+        [machine, run = m_run, isRecorded = m_isRecorded](const std::stop_token&) {
             std::vector<Check> checks = runChecks(machine, run);
             // The survey did not use the chosen one.
             std::erase_if(checks, [&](const Check& check) { return check.code == "cupti" && !run.cuptiPath.empty(); });
+            std::erase_if(checks, [&](const Check& check) {
+                return !isRecorded && (check.code == "cupti" || check.code == "debug_build" ||
+                                       check.code == "permission" || check.code == "counters");
+            });
             return std::ranges::max(checks, {}, &Check::result);
         },
         [this](const Check& worst) {
             if (!m_run.host.empty()) {
                 return;
             }
-            m_status->setText(worst.result >= Check::Result::Warning ? oneLine(worst.finding) + '.'
-                                                                     : tr("Ready to record."));
+            m_status->setText(worst.result >= Check::Result::Warning ? oneLine(worst.finding) + '.' : tr("Ready."));
         });
 }
 

@@ -18,7 +18,7 @@ public:
     MachineRow();
 
     /// Checks its program, and shows its GPU.
-    void setRun(const RunSettings& run);
+    void setRun(const RunSettings& run, bool isRecorded);
 
 Q_SIGNALS:
     /// A line for the environment, such as "CUDA_VISIBLE_DEVICES=GPU-…". With nothing after the sign, all are wanted.
@@ -28,6 +28,7 @@ private:
     void refresh();
 
     RunSettings m_run;
+    bool m_isRecorded = true;
     std::optional<Machine> m_machine;
     QComboBox* m_gpus;
     QLabel* m_status;

@@ -8,7 +8,9 @@
 
 #include <QDialogButtonBox>
 
+#include "core/debug/local_tools.h"
 #include "ui/dialogs/capture_fields.h"
+#include <QComboBox>
 #include <QFileDialog>
 #include <QFormLayout>
 #include <QLabel>
@@ -30,11 +32,14 @@ std::string typedPath(const QLineEdit& field, const QString& home = QDir::homePa
 
 } // namespace
 
-NewSessionDialog::NewSessionDialog(const std::optional<RunSettings>& preset, QWidget* parent)
-    : QDialog(parent), m_executable(new QLineEdit), m_arguments(new QLineEdit), m_directory(new QLineEdit),
-      m_environment(new QPlainTextEdit), m_host(new QLineEdit), m_capture(new CaptureFields(this)),
-      m_cupti(new QLineEdit), m_machine(new MachineRow), m_problem(plainLabel({}, "error")) {
-    setWindowTitle(tr("New Session"));
+NewSessionDialog::NewSessionDialog(RunPurpose purpose, const std::optional<RunSettings>& preset, QWidget* parent)
+    : QDialog(parent), m_purpose(purpose), m_executable(new QLineEdit), m_arguments(new QLineEdit),
+      m_directory(new QLineEdit), m_environment(new QPlainTextEdit), m_host(new QLineEdit),
+      m_capture(new CaptureFields(this)), m_cupti(new QLineEdit), m_machine(new MachineRow),
+      m_problem(plainLabel({}, "error")) {
+    setWindowTitle(purpose == RunPurpose::Record  ? tr("New Session")
+                   : purpose == RunPurpose::Check ? tr("Check")
+                                                  : tr("Debug"));
     setMinimumWidth(fontMetrics().horizontalAdvance('0') * 80);
     auto* form = new QFormLayout;
     form->setVerticalSpacing(9);
@@ -49,7 +54,9 @@ NewSessionDialog::NewSessionDialog(const std::optional<RunSettings>& preset, QWi
     if (std::error_code ignored; std::filesystem::exists(installation::example(), ignored)) {
         connect(buttons->addButton(tr("Use the Example"), QDialogButtonBox::ResetRole), &QPushButton::clicked, this,
                 [this] {
-                    fill({installation::example(), {"naive"}});
+                    fill(m_purpose == RunPurpose::Record
+                             ? RunSettings{installation::example(), {"naive"}}
+                             : RunSettings{installation::example().replace_filename("bugs"), {"overrun"}});
                 });
     }
     connect(buttons, &QDialogButtonBox::accepted, this, &NewSessionDialog::accept);
@@ -88,9 +95,24 @@ void NewSessionDialog::addFields(QFormLayout& form) {
     form.addRow(tr("&Directory"), withBrowser(m_directory, true));
     form.addRow(tr("En&vironment"), m_environment);
     form.addRow(tr("&Host"), m_host);
+    const int firstOfRecording = form.rowCount();
     m_capture->addTo(form);
     form.addRow(tr("C&UPTI folder"), withBrowser(m_cupti, true));
+    // Hidden, they still carry a session's settings on to its next recording.
+    for (int row = firstOfRecording; row < form.rowCount(); ++row) {
+        form.setRowVisible(row, m_purpose == RunPurpose::Record);
+    }
+    if (m_purpose == RunPurpose::Check) {
+        m_checker = new QComboBox;
+        m_checker->addItems({tr("Bad addresses and failed calls (memcheck)"), tr("Races on shared memory (racecheck)"),
+                             tr("Reads of memory that was never set (initcheck)"), tr("Misused barriers (synccheck)")});
+        form.addRow(tr("&Look for"), m_checker);
+    }
     form.addRow(tr("&GPU"), m_machine);
+}
+
+std::string NewSessionDialog::checker() const {
+    return std::string(debug::kCheckers.at(static_cast<std::size_t>(m_checker->currentIndex())));
 }
 
 QWidget* NewSessionDialog::withBrowser(QLineEdit* field, bool isFolder) {
@@ -149,7 +171,7 @@ RunSettings NewSessionDialog::settings() const {
 void NewSessionDialog::validate() {
     const std::optional<RunProblem> problem =
         splitShellWords(m_arguments->text().toStdString())
-            ? checkRun(settings())
+            ? (m_purpose == RunPurpose::Record ? checkRun : checkProgramToRun)(settings())
             : RunProblem{RunField::Arguments, tr("A quote in the arguments is not closed.").toStdString()};
     const auto isAbout = [&](RunField field) { return problem && problem->field == field; };
     // An empty form is not a mistake yet.
@@ -164,7 +186,7 @@ void NewSessionDialog::validate() {
     m_run->setEnabled(!problem);
     RunSettings checked = settings();
     checked.executable = problem ? "" : checked.executable;
-    m_machine->setRun(checked);
+    m_machine->setRun(checked, m_purpose == RunPurpose::Record);
 }
 
 void NewSessionDialog::assign(const QString& assignment) {

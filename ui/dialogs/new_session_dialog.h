@@ -3,7 +3,9 @@
 #include "core/launch/run_checks.h"
 
 #include <QDialog>
+#include <filesystem>
 
+class QComboBox;
 class QFormLayout;
 class QLabel;
 class QLineEdit;
@@ -14,15 +16,19 @@ namespace wg::ui {
 class CaptureFields;
 class MachineRow;
 
-/// Asks what to record. It checks the settings as they are typed, and remembers those that were run.
+enum class RunPurpose : std::uint8_t { Record, Check, Debug };
+
+/// Asks what to run. It checks the settings as they are typed, and remembers those that were run.
 class NewSessionDialog : public QDialog {
     Q_OBJECT
 
 public:
     /// Without `preset`, it starts with the last settings.
-    NewSessionDialog(const std::optional<RunSettings>& preset, QWidget* parent);
+    NewSessionDialog(RunPurpose purpose, const std::optional<RunSettings>& preset, QWidget* parent);
 
     [[nodiscard]] RunSettings settings() const;
+    /// For a check: which of compute-sanitizer's tools.
+    [[nodiscard]] std::string checker() const;
     void accept() override;
 
 private:
@@ -32,6 +38,8 @@ private:
     void validate();
     void assign(const QString& assignment);
 
+    RunPurpose m_purpose;
+    QComboBox* m_checker = nullptr;
     QLineEdit* m_executable;
     QLineEdit* m_arguments;
     QLineEdit* m_directory;

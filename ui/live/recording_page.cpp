@@ -17,7 +17,8 @@
 #include <QPushButton>
 #include <QSplitter>
 #include <QStandardPaths>
-#include <QStyle>
+
+#include "ui/common/layouts.h"
 
 namespace wg::ui {
 namespace {
@@ -27,7 +28,7 @@ constexpr int kRefreshMs = 40;
 } // namespace
 
 RecordingPage::RecordingPage(const RunSettings& run)
-    : m_text(plainLabel({}, "faint")), m_follow(new QCheckBox(tr("Follow"))), m_pause(new QPushButton(tr("Pause"))),
+    : m_text(statusLabel()), m_follow(new QCheckBox(tr("Follow"))), m_pause(new QPushButton(tr("Pause"))),
       m_stopButton(new QPushButton(icon("stop"), tr("Stop and Keep"))), m_timeline(new LiveTimeline),
       m_summary(new LiveSummary) {
     const QString folder =
@@ -36,25 +37,17 @@ RecordingPage::RecordingPage(const RunSettings& run)
     m_consoleFile.setFileTemplate(folder + "/.console");
     m_consoleFile.open();
 
-    m_text->setWordWrap(true);
-    m_text->setTextInteractionFlags(Qt::TextSelectableByMouse);
     m_follow->setChecked(true);
     m_follow->setAccessibleName(m_follow->text());
     m_follow->setToolTip(tr("Keep the newest events in view. Zooming or panning turns it off"));
     m_pause->setToolTip(tr("Keep nothing for a while. The program runs on"));
-    auto* lower = new QSplitter;
-    lower->addWidget(m_summary);
-    lower->addWidget(new ConsoleView(m_consoleFile.fileName()));
-    lower->setSizes({1000, 1000});
-    auto* panes = new QSplitter(Qt::Vertical);
-    panes->addWidget(m_timeline);
-    panes->addWidget(lower);
-    panes->setSizes({2000, 1000});
+    QSplitter* lower = splitterOf(
+        Qt::Horizontal, {{m_summary, 1}, {titled(tr("Output"), new ConsoleView(m_consoleFile.fileName())), 1}});
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
     layout->setSpacing(0);
     layout->addWidget(runHeader(run, m_text, {m_follow, m_pause, m_stopButton}));
-    layout->addWidget(panes, 1);
+    layout->addWidget(splitterOf(Qt::Vertical, {{m_timeline, 2}, {lower, 1}}), 1);
     setFocusProxy(m_timeline);
 
     connect(m_follow, &QCheckBox::toggled, m_timeline, &LiveTimeline::setFollows);
@@ -125,9 +118,7 @@ void RecordingPage::refresh() {
 
 void RecordingPage::fail(const QString& message) {
     m_hasFailed = true;
-    m_text->setText(message);
-    m_text->setProperty("role", "error");
-    m_text->style()->polish(m_text);
+    setStatus(*m_text, message, true);
     m_follow->hide();
     m_pause->hide();
     m_timeline->hide();

@@ -26,7 +26,15 @@ ConsoleView::ConsoleView(const QString& path) : m_file(path) {
     setLineWrapMode(NoWrap);
     setPlaceholderText(tr("The program has printed nothing."));
     connect(&m_timer, &QTimer::timeout, this, &ConsoleView::readMore);
-    m_timer.start(kReadPeriodMs);
+    if (!path.isEmpty()) {
+        m_timer.start(kReadPeriodMs);
+    }
+}
+
+void ConsoleView::addBytes(std::string_view bytes) {
+    if (!bytes.empty()) {
+        append(m_decoder(QByteArrayView(bytes.data(), std::ssize(bytes))));
+    }
 }
 
 void ConsoleView::readMore() {
@@ -37,9 +45,7 @@ void ConsoleView::readMore() {
         m_file.seek(m_file.pos() + skipped);
         append('\n' + tr("[%L1 bytes of output left out]").arg(skipped) + '\n');
     }
-    if (const QByteArray bytes = m_file.read(kMostBytesPerRead); !bytes.isEmpty()) {
-        append(m_decoder(bytes));
-    }
+    addBytes(m_file.read(kMostBytesPerRead).toStdString());
 }
 
 void ConsoleView::append(const QString& text) {

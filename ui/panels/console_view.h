@@ -12,7 +12,10 @@ class ConsoleView : public QPlainTextEdit {
     Q_OBJECT
 
 public:
-    explicit ConsoleView(const QString& path);
+    /// With no path, it is fed through `addBytes`.
+    explicit ConsoleView(const QString& path = {});
+
+    void addBytes(std::string_view bytes);
 
 private:
     void readMore();

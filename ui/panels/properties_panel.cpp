@@ -6,6 +6,7 @@
 #include "ui/common/theme.h"
 #include "ui/common/wording.h"
 
+#include "core/analysis/problems.h"
 #include "ui/source/source_window.h"
 #include <QDateTime>
 
@@ -160,7 +161,9 @@ void PropertiesPanel::describeKind(const EventDetails& details) {
     addFact(tr("To"), memory(transfer.destinationKind, transfer.destinationDevice));
     addFact(tr("Graph"), numberText(launch.graph ? launch.graph : transfer.graph));
     addFact(tr("Graph node"), numberText(launch.graphNode ? launch.graphNode : transfer.graphNode));
-    if (isApiCall(event.kind)) {
+    if (const std::optional<CudaError> error = failureOf(m_document.catalog(), event)) {
+        addCallout(qs(error->name), qs(error->meaning), {}, Theme::colours().error);
+    } else if (isApiCall(event.kind)) {
         addFact(tr("Returned"), event.value == 0 ? tr("0 (success)") : numberText(event.value));
     }
     if (event.kind == EventKind::PageFault) {

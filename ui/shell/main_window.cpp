@@ -4,11 +4,12 @@
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
 #include "ui/common/widgets.h"
+#include "ui/debug/tool_tab.h"
 #include "ui/dialogs/doctor_dialog.h"
 #include "ui/dialogs/key_sheet.h"
 #include "ui/dialogs/metric_picker.h"
-#include "ui/dialogs/new_session_dialog.h"
 #include "ui/shell/recent_files.h"
+#include "ui/shell/run_actions.h"
 #include "ui/shell/start_page.h"
 
 #include <QActionGroup>
@@ -50,7 +51,7 @@ void addThemeChoices(QMenu& menu) {
 
 MainWindow::MainWindow()
     : m_tabs(new QTabWidget), m_totals(plainLabel({}, "faint")), m_fileMenu(new QMenu(tr("&File"), this)),
-      m_helpMenu(new QMenu(tr("&Help"), this)) {
+      m_running(new RunActions(*this)), m_helpMenu(new QMenu(tr("&Help"), this)) {
     setWindowIcon(icon("warpglass"));
     setAcceptDrops(true);
     setCentralWidget(m_tabs);
@@ -60,8 +61,8 @@ MainWindow::MainWindow()
 
     QToolBar* bar = panelToolBar();
     bar->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
-    bar->addActions({m_comparing->previousRunAction(), ways[0], m_runAgain, m_stop, ways[1], m_saveAs,
-                     m_comparing->compareAction()});
+    bar->addActions({m_comparing->previousRunAction(), ways[0], m_running->againAction(), m_running->stopAction(),
+                     ways[1], m_saveAs, m_comparing->compareAction()});
     m_tabs->setCornerWidget(bar);
     m_tabs->setTabsClosable(true);
     m_tabs->setElideMode(Qt::ElideMiddle);
@@ -82,14 +83,7 @@ MainWindow::MainWindow()
 
 QList<QAction*> MainWindow::addFileMenu() {
     QMenu& menu = *m_fileMenu;
-    QAction* record =
-        menu.addAction(icon("new"), tr("&New Session…"), QKeySequence::New, this, [this] { askToRecord({}); });
-    m_runAgain = menu.addAction(icon("again"), tr("&Run Again"), Qt::CTRL | Qt::Key_R, this, &MainWindow::runAgain);
-    m_stop = menu.addAction(icon("stop"), tr("S&top"), Qt::CTRL | Qt::Key_Period, this,
-                            [this] { currentSession()->stopRecording(); });
-    m_pause =
-        menu.addAction(tr("&Pause or Resume"), Qt::CTRL | Qt::Key_P, this, [this] { currentSession()->togglePause(); });
-    menu.addSeparator();
+    menu.addAction(m_running->newSessionAction());
     QAction* choose = menu.addAction(icon("open"), tr("&Open…"), QKeySequence::Open, this, &MainWindow::askToOpen);
     QMenu* recent = menu.addMenu(tr("Open R&ecent"));
     connect(&menu, &QMenu::aboutToShow, this, [this, recent] {
@@ -116,10 +110,9 @@ QList<QAction*> MainWindow::addFileMenu() {
         menu.addAction(tr("&Close Tab"), Qt::CTRL | Qt::Key_W, this, [this] { closeTab(m_tabs->currentWidget()); });
     menu.addAction(tr("&Quit"), Qt::CTRL | Qt::Key_Q, this, &QWidget::close);
 
-    record->setStatusTip(tr("Run a program, unmodified, and record what it does"));
     choose->setStatusTip(tr("A session, or a file from another profiler. Or drop it here"));
     demo->setStatusTip(tr("Browse a small pipeline with the usual mistakes"));
-    return {record, choose, demo};
+    return {m_running->newSessionAction(), choose, demo};
 }
 
 void MainWindow::addHelpMenu() {
@@ -130,7 +123,10 @@ void MainWindow::addHelpMenu() {
                         std::vector<QMenu*> menus = tab != nullptr && tab->workspace() != nullptr
                                                         ? tab->workspace()->menus()
                                                         : std::vector<QMenu*>();
-                        menus.push_back(m_fileMenu);
+                        if (currentTool() != nullptr && currentTool()->menu() != nullptr) {
+                            menus.push_back(currentTool()->menu());
+                        }
+                        menus.insert(menus.end(), {m_fileMenu, m_running});
                         auto* sheet = new KeySheet(menus, this);
                         sheet->setAttribute(Qt::WA_DeleteOnClose);
                         sheet->open();
@@ -171,6 +167,15 @@ CompareTab* MainWindow::currentComparison() const {
     return qobject_cast<CompareTab*>(m_tabs->currentWidget());
 }
 
+ToolTab* MainWindow::currentTool() const {
+    return qobject_cast<ToolTab*>(m_tabs->currentWidget());
+}
+
+void MainWindow::addTool(ToolTab* tab) {
+    m_tabs->setCurrentIndex(m_tabs->addTab(tab, withoutMnemonic(tab->title())));
+    tab->setFocus();
+}
+
 void MainWindow::compare(const CompareRequest& request) {
     auto* tab = new CompareTab(request);
     connect(tab, &CompareTab::changed, this, [this, tab] {
@@ -191,27 +196,27 @@ void MainWindow::refresh() {
     const Document* document = tab != nullptr ? tab->document() : nullptr;
     const CompareTab* comparison = currentComparison();
     // Qt would take "[*]" for its own mark.
-    setWindowTitle((tab != nullptr          ? tab->title()
-                    : comparison != nullptr ? comparison->title()
-                                            : QString())
+    setWindowTitle((tab != nullptr             ? tab->title()
+                    : comparison != nullptr    ? comparison->title()
+                    : currentTool() != nullptr ? currentTool()->title()
+                                               : QString())
                        .replace("[*]", "[*][*]"));
     m_closeTab->setEnabled(m_tabs->currentIndex() > 0);
     m_comparing->refresh();
     m_saveAs->setEnabled(document != nullptr);
     m_export->setEnabled(document != nullptr);
     refreshRangeExport();
-    m_stop->setEnabled(tab != nullptr && tab->isRecording());
-    m_pause->setEnabled(m_stop->isEnabled());
-    m_runAgain->setEnabled(tab != nullptr && !tab->isRecording() &&
-                           (tab->ownRun() || (document != nullptr && document->catalog().info.run)));
+    m_running->refresh();
     m_totals->clear();
     menuBar()->clear();
     menuBar()->addMenu(m_fileMenu);
+    menuBar()->addMenu(m_running);
     if (document != nullptr) {
         for (QMenu* menu : tab->workspace()->menus()) {
             menuBar()->addMenu(menu);
         }
         connect(document, &Document::rangeChanged, this, &MainWindow::refreshRangeExport, Qt::UniqueConnection);
+        connect(document, &Document::debuggingRequested, m_running, &RunActions::debugKernel, Qt::UniqueConnection);
         const IndexTop& index = document->session().index;
         m_totals->setText(!document->session().hasTimeline()
                               ? tr("Counters, with no timeline")
@@ -220,6 +225,8 @@ void MainWindow::refresh() {
                                          shareText(shareOf(index.gpuBusyNs, index.wallNs))));
     } else if (comparison != nullptr && comparison->view() != nullptr) {
         menuBar()->addMenu(comparison->view()->menu());
+    } else if (currentTool() != nullptr && currentTool()->menu() != nullptr) {
+        menuBar()->addMenu(currentTool()->menu());
     }
     menuBar()->addMenu(m_helpMenu);
 }
@@ -229,7 +236,7 @@ void MainWindow::refreshRangeExport() {
     m_exportRange->setEnabled(document != nullptr && document->range().value_or(TimeSpan()).durationNs() > 0);
 }
 
-void MainWindow::addTab(SessionTab* tab) {
+void MainWindow::addSession(SessionTab* tab) {
     connect(tab, &SessionTab::changed, this, [this, tab] {
         if (tab->document() != nullptr && QFileInfo::exists(qs(tab->file())) &&
             tab->file() != installation::demoSession()) {
@@ -238,7 +245,7 @@ void MainWindow::addTab(SessionTab* tab) {
         refresh();
     });
     connect(tab, &SessionTab::closeRequested, this, [this, tab] { closeTab(tab); });
-    connect(tab, &SessionTab::runAgainRequested, this, &MainWindow::runAgain);
+    connect(tab, &SessionTab::runAgainRequested, m_running, &RunActions::runAgain);
     connect(tab, &SessionTab::reopenRequested, this, [this, tab] {
         closeTab(tab);
         open(qs(tab->file()));
@@ -255,7 +262,7 @@ void MainWindow::open(const QString& path) {
             return;
         }
     }
-    addTab(new SessionTab(std::vector{file}));
+    addSession(new SessionTab(std::vector{file}));
 }
 
 void MainWindow::openTogether(const QStringList& paths) {
@@ -264,7 +271,7 @@ void MainWindow::openTogether(const QStringList& paths) {
     } else {
         std::vector<std::filesystem::path> files;
         std::ranges::transform(paths, std::back_inserter(files), pathOf);
-        addTab(new SessionTab(files));
+        addSession(new SessionTab(files));
     }
 }
 
@@ -321,24 +328,6 @@ void MainWindow::askToOpen() {
          tr("All files (*)")});
     connect(dialog, &QFileDialog::filesSelected, this, &MainWindow::openTogether);
     dialog->open();
-}
-
-void MainWindow::askToRecord(const std::optional<RunSettings>& preset, const std::filesystem::path& previousRun) {
-    auto* dialog = new NewSessionDialog(preset, this);
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    connect(dialog, &QDialog::accepted, this,
-            [this, dialog, previousRun] { addTab(new SessionTab(dialog->settings(), previousRun)); });
-    dialog->open();
-}
-
-void MainWindow::runAgain() {
-    const SessionTab& tab = *currentSession();
-    if (tab.ownRun()) {
-        addTab(new SessionTab(*tab.ownRun(), tab.file().empty() ? tab.previousRun() : tab.file()));
-    } else {
-        // A file's command is shown before it is run.
-        askToRecord(tab.document()->catalog().info.run, tab.file());
-    }
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event) {

@@ -7,6 +7,9 @@ class QTabWidget;
 
 namespace wg::ui {
 
+class RunActions;
+class ToolTab;
+
 /// The start page, a tab for each session or comparison, and the commands that apply to all of them.
 class MainWindow : public QMainWindow {
     Q_OBJECT
@@ -19,10 +22,14 @@ public:
     /// As one session.
     void openTogether(const QStringList& paths);
     void compare(const CompareRequest& request);
+    /// Each takes the tab, and brings it to the front.
+    void addSession(SessionTab* tab);
+    void addTool(ToolTab* tab);
     [[nodiscard]] QList<SessionTab*> sessions() const;
     /// Each is null while another kind of tab is in front.
     [[nodiscard]] SessionTab* currentSession() const;
     [[nodiscard]] CompareTab* currentComparison() const;
+    [[nodiscard]] ToolTab* currentTool() const;
 
 protected:
     void closeEvent(QCloseEvent* event) override;
@@ -32,27 +39,24 @@ protected:
 private:
     QList<QAction*> addFileMenu();
     void addHelpMenu();
-    void addTab(SessionTab* tab);
+
     void closeTab(QWidget* page);
     bool confirmStop();
     void refresh();
     void refreshRangeExport();
 
     void askToOpen();
-    void askToRecord(const std::optional<RunSettings>& preset, const std::filesystem::path& previousRun = {});
-    void runAgain();
 
     QTabWidget* m_tabs;
     QLabel* m_totals;
     QMenu* m_fileMenu;
+    RunActions* m_running;
     QMenu* m_helpMenu;
     CompareActions* m_comparing = nullptr;
     QAction* m_saveAs = nullptr;
     QAction* m_export = nullptr;
     QAction* m_exportRange = nullptr;
-    QAction* m_runAgain = nullptr;
-    QAction* m_stop = nullptr;
-    QAction* m_pause = nullptr;
+
     QAction* m_closeTab = nullptr;
 };
 

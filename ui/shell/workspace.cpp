@@ -12,6 +12,7 @@
 #include "ui/timeline/timeline_panel.h"
 
 #include "ui/panels/console_panel.h"
+#include "ui/panels/problems_panel.h"
 #include <QBoxLayout>
 #include <QDockWidget>
 #include <QSettings>
@@ -22,7 +23,7 @@ namespace wg::ui {
 namespace {
 
 /// The number goes up when a panel is added, which an older layout would leave on its own.
-const QString kLayoutKey = "panels-3";
+const QString kLayoutKey = "panels-4";
 
 void bringForward(QDockWidget& panel) {
     panel.show();
@@ -85,6 +86,7 @@ void Workspace::addTimelinePanels(Document& document, QBoxLayout& centre, Summar
     QDockWidget* sourcePanel = addPanel(tr("Source"), "source", samples);
     m_lowerPanels.insert(2, sourcePanel);
     m_lowerPanels.prepend(addPanel(tr("Findings"), "findings", new FindingsPanel(document)));
+    addProblemsPanel(document);
     m_panelsMenu->addSeparator();
     m_widen = m_panelsMenu->addAction(icon("fit"), tr("Widen the Kernel Panel"), Qt::CTRL | Qt::Key_K);
     m_widen->setIconText(tr("Widen"));
@@ -106,6 +108,20 @@ void Workspace::addTimelinePanels(Document& document, QBoxLayout& centre, Summar
             });
 }
 
+void Workspace::addProblemsPanel(Document& document) {
+    auto* problems = new ProblemsPanel(document);
+    QDockWidget* panel = addPanel(tr("Problems"), "problems", problems);
+    m_lowerPanels.insert(1, panel);
+    connect(problems, &ProblemsPanel::found, panel, [panel](int count, bool isAnyLate) {
+        panel->setWindowTitle(tr("Problems (%1)").arg(count));
+        // After a kernel has crashed, its speed is beside the point.
+        if (isAnyLate) {
+            panel->show();
+            panel->raise();
+        }
+    });
+}
+
 void Workspace::widenKernelPanel(bool isWide) {
     if (isWide) {
         m_narrowLayout = saveState();
@@ -124,7 +140,7 @@ QDockWidget* Workspace::addPanel(const QString& title, const char* key, QWidget*
     panel->setFeatures(QDockWidget::DockWidgetMovable | QDockWidget::DockWidgetClosable);
     panel->setWidget(content);
     addDockWidget(Qt::BottomDockWidgetArea, panel);
-    const auto digit = static_cast<Qt::Key>(Qt::Key_1 + m_panelsMenu->actions().size());
+    const auto digit = static_cast<Qt::Key>(Qt::Key_0 + (m_panelsMenu->actions().size() + 1) % 10);
     addAction(m_panelsMenu->addAction(title, Qt::CTRL | digit, this, [panel] { bringForward(*panel); }));
 
     // Among tabs, a title bar would only repeat the tab.

@@ -32,6 +32,7 @@ private:
     QDockWidget* addPanel(const QString& title, const char* key, QWidget* content);
     void addTimelinePanels(Document& document, QBoxLayout& centre, SummaryPanel& summary, KernelPanel& kernel);
     void widenKernelPanel(bool isWide);
+    void addProblemsPanel(Document& document);
     void resetLayout();
 
     std::vector<QMenu*> m_menus;

@@ -3,6 +3,7 @@
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
 
+#include "ui/source/cuda_highlighter.h"
 #include <QHelpEvent>
 #include <QPainter>
 #include <QTextBlock>
@@ -12,11 +13,14 @@ namespace wg::ui {
 namespace {
 
 constexpr int kHeatDigits = 10;
+constexpr int kSignDigits = 3;
 constexpr int kNumberDigits = 6;
 
 } // namespace
 
-SourceView::SourceView() : m_gutter(new QWidget(this)) {
+SourceView::SourceView(Gutter gutter)
+    : m_gutter(new QWidget(this)), m_markDigits(gutter == Gutter::Wide ? kHeatDigits : kSignDigits) {
+    new CudaHighlighter(document());
     setAccessibleName(tr("Source"));
     setFrameShape(QFrame::NoFrame);
     setReadOnly(true);
@@ -24,7 +28,7 @@ SourceView::SourceView() : m_gutter(new QWidget(this)) {
     setLineWrapMode(NoWrap);
     setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
     setTabStopDistance(fontMetrics().horizontalAdvance("    "));
-    setViewportMargins(fontMetrics().horizontalAdvance('0') * (kHeatDigits + kNumberDigits), 0, 0, 0);
+    setViewportMargins(fontMetrics().horizontalAdvance('0') * (m_markDigits + kNumberDigits), 0, 0, 0);
     m_gutter->installEventFilter(this);
     connect(this, &QPlainTextEdit::updateRequest, m_gutter, qOverload<>(&QWidget::update));
     connect(this, &QPlainTextEdit::cursorPositionChanged, this, &SourceView::highlightCurrentLine);
@@ -34,6 +38,11 @@ SourceView::SourceView() : m_gutter(new QWidget(this)) {
 void SourceView::setSource(const QString& text, std::map<int, Mark> marks) {
     m_marks = std::move(marks);
     setPlainText(text);
+}
+
+void SourceView::setMarks(std::map<int, Mark> marks) {
+    m_marks = std::move(marks);
+    m_gutter->update();
 }
 
 void SourceView::goToLine(int line) {
@@ -66,6 +75,9 @@ bool SourceView::eventFilter(QObject* watched, QEvent* event) {
                            m_gutter);
     } else if (watched == m_gutter && event->type() == QEvent::MouseButtonPress) {
         setTextCursor(cursorForPosition({0, static_cast<QMouseEvent*>(event)->pos().y()}));
+        if (static_cast<QMouseEvent*>(event)->button() == Qt::LeftButton) {
+            Q_EMIT gutterClicked();
+        }
     } else {
         return QPlainTextEdit::eventFilter(watched, event);
     }
@@ -74,7 +86,7 @@ bool SourceView::eventFilter(QObject* watched, QEvent* event) {
 
 void SourceView::paintGutter() {
     const ThemeColours& theme = Theme::colours();
-    const double heatPx = fontMetrics().horizontalAdvance('0') * kHeatDigits;
+    const double heatPx = fontMetrics().horizontalAdvance('0') * m_markDigits;
     QPainter painter(m_gutter);
     painter.fillRect(m_gutter->rect(), theme.window);
     for (QTextBlock block = firstVisibleBlock(); block.isValid(); block = block.next()) {
@@ -86,9 +98,12 @@ void SourceView::paintGutter() {
         painter.setPen(theme.faintText);
         painter.drawText(row, Qt::AlignRight | Qt::AlignVCenter, QString::number(block.blockNumber() + 1));
         if (const auto mark = m_marks.find(block.blockNumber() + 1); mark != m_marks.end()) {
-            painter.fillRect(QRectF(0, row.top() + 1, std::max(heatPx * mark->second.heat, 2.0), row.height() - 2),
-                             blend(theme.window, theme.error, 0.25F + 0.3F * static_cast<float>(mark->second.heat)));
-            painter.setPen(theme.text);
+            if (!mark->second.colour.isValid()) {
+                painter.fillRect(
+                    QRectF(0, row.top() + 1, std::max(heatPx * mark->second.heat, 2.0), row.height() - 2),
+                    blend(theme.window, theme.error, 0.25F + 0.3F * static_cast<float>(mark->second.heat)));
+            }
+            painter.setPen(mark->second.colour.isValid() ? mark->second.colour : theme.text);
             painter.drawText(QRectF(0, row.top(), heatPx - 3, row.height()), Qt::AlignRight | Qt::AlignVCenter,
                              mark->second.label);
         }

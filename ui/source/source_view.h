@@ -14,14 +14,23 @@ public:
         double heat = 0;
         QString label;
         QString tooltip;
+        /// Of the label, if it is not that of text.
+        QColor colour;
     };
+    /// Wide enough for heat, or only for a sign.
+    enum class Gutter : std::uint8_t { Wide, Narrow };
 
-    SourceView();
+    explicit SourceView(Gutter gutter = Gutter::Wide);
 
     /// Marks are by line, from 1.
     void setSource(const QString& text, std::map<int, Mark> marks);
+    void setMarks(std::map<int, Mark> marks);
     [[nodiscard]] int currentLine() const { return textCursor().blockNumber() + 1; }
     void goToLine(int line);
+
+Q_SIGNALS:
+    /// The clicked line is the current one by then.
+    void gutterClicked();
 
 protected:
     void resizeEvent(QResizeEvent* event) override;
@@ -33,6 +42,7 @@ private:
     [[nodiscard]] int lineAt(int y) const { return cursorForPosition({0, y}).blockNumber() + 1; }
 
     QWidget* m_gutter;
+    int m_markDigits;
     std::map<int, Mark> m_marks;
 };
 

@@ -15,7 +15,7 @@ void showSourceWindow(QWidget* parent, const QString& path, int line) {
     auto* dialog = new QDialog(parent);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setWindowTitle(oneLine(path.toStdString()));
-    auto* view = new SourceView;
+    auto* view = new SourceView(SourceView::Gutter::Narrow);
     view->setSource(qs(sourceTextOf(pathOf(path))), {});
     auto* layout = new QVBoxLayout(dialog);
     layout->setContentsMargins({});

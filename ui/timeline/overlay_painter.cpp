@@ -62,6 +62,35 @@ void OverlayPainter::paintMatches(std::span<const std::int64_t> times) {
     }
 }
 
+void OverlayPainter::paintFailures(std::span<const StoredEvent> calls) {
+    constexpr double kFlagPx = 5;
+    const QRect plot = m_scene.plot();
+    const QColor colour = Theme::colours().error;
+    const std::vector<PlacedRow> rows = calls.empty() ? std::vector<PlacedRow>() : m_scene.rows().rowsInView();
+    double lastX = -kFlagPx;
+    for (const StoredEvent& call : calls) {
+        const double x = std::max<double>(m_scene.xOf(call.span.startNs), plot.left());
+        if (!call.span.touches(m_scene.viewport().span()) || x < lastX + kFlagPx) {
+            continue;
+        }
+        lastX = x;
+        const double top = plot.top();
+        m_painter.setClipRect(plot.left(), 0, plot.width(), plot.bottom() + 1);
+        m_painter.setPen(Qt::NoPen);
+        m_painter.setBrush(colour);
+        m_painter.drawPolygon(
+            QPolygonF({{x - kFlagPx, top - 2 * kFlagPx}, {x + kFlagPx, top - 2 * kFlagPx}, {x, top}}));
+        for (const PlacedRow& placed : rows) {
+            const TreeNode& node = m_scene.rows().nodes()[placed.node];
+            const RowKind kind = call.kind == EventKind::RuntimeCall ? RowKind::RuntimeApi : RowKind::DriverApi;
+            if (node.row && node.track == call.track &&
+                m_scene.document().session().index.row(*node.row).kind == kind) {
+                outline({*node.row, 0}, call.span, QPen(colour, 2));
+            }
+        }
+    }
+}
+
 void OverlayPainter::outline(LaneId lane, TimeSpan span, const QPen& pen) {
     const TimeSpan view = m_scene.viewport().span();
     if (span.endNs < view.startNs || span.startNs > view.endNs) {

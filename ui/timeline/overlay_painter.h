@@ -16,6 +16,8 @@ public:
 
     void paintRange(TimeSpan range, const QString& name = {});
     void paintMatches(std::span<const std::int64_t> times);
+    /// A flag on the ruler for each, and a frame on its row. They come in time order.
+    void paintFailures(std::span<const StoredEvent> calls);
     /// Outlines the event on each of its rows, and joins a call to its GPU work.
     void paintSelection(const EventDetails& selection);
     void paintHover(const Hit& hit, QPointF pointer);

@@ -97,7 +97,12 @@ void TimelineActions::addSelectionActions() {
     collect->setShortcut(Qt::CTRL | Qt::Key_M);
     m_groups.back()->addAction(collect);
     m_view.addAction(collect);
-    m_menuActions = QList<QAction*>{collect, nullptr} + m_menuActions;
+    QAction* debug = add(tr("Debug This Kernel"), {Qt::CTRL | Qt::SHIFT | Qt::Key_F5},
+                         [this] { Q_EMIT m_document.debuggingRequested(*m_document.focusedName()); });
+    debug->setEnabled(collect->isEnabled());
+    debug->setVisible(m_place == Place::Session);
+    connect(collect, &QAction::enabledChanged, debug, &QAction::setEnabled);
+    m_menuActions = QList<QAction*>{collect, debug, nullptr} + m_menuActions;
 }
 
 void TimelineActions::addRowActions() {

@@ -35,7 +35,8 @@ TimelineView::TimelineView(TimelineScene& scene) : m_scene(scene), m_rowsPainter
     connect(&scene, &TimelineScene::changed, this, &TimelineView::onSceneChanged);
     connect(&Theme::current(), &Theme::changed, this, &TimelineView::onSceneChanged);
     connect(&m_matches, &MatchMarks::changed, viewport(), qOverload<>(&QWidget::update));
-    for (const auto signal : {&Document::selectionChanged, &Document::rangeChanged, &Document::bookmarksChanged}) {
+    for (const auto signal : {&Document::selectionChanged, &Document::rangeChanged, &Document::bookmarksChanged,
+                              &Document::failedCallsChanged}) {
         connect(&scene.document(), signal, viewport(), qOverload<>(&QWidget::update));
     }
 }
@@ -72,6 +73,7 @@ void TimelineView::paintEvent(QPaintEvent* /*event*/) {
     OverlayPainter overlay(m_scene, painter);
     const Document& document = m_scene.document();
     overlay.paintMatches(m_matches.timesFor(m_scene.viewport()));
+    overlay.paintFailures(document.failedCalls());
     if (document.range()) {
         overlay.paintRange(*document.range());
     }

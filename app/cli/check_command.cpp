@@ -1,0 +1,63 @@
+#include "app/cli/commands.h"
+#include "app/cli/terminal_progress.h"
+#include "app/cli/terminal_recording.h"
+#include "core/debug/local_tools.h"
+#include "core/model/text.h"
+#include "core/remote/remote_tool.h"
+#include "core/report/check_report.h"
+
+namespace wg::cli {
+namespace {
+
+struct Options {
+    RunSettings run;
+    std::string checker = "memcheck";
+    ReportFormat format = ReportFormat::Table;
+};
+
+int check(const Options& options) {
+    // While it lives, Ctrl+C ends the program and not the report.
+    const TerminalProgress signals;
+    const std::unique_ptr<debug::Tool> tool =
+        remote::startSanitizer(options.run, options.checker, true, cancelOnSignal);
+    for (const Check& caution : tool->cautions()) {
+        std::cerr << "warning: " << printable(caution.finding) << ". " << printable(caution.fix) << '\n';
+    }
+    debug::SanitizerLog log;
+    debug::ToolNews news;
+    while (!news.ending) {
+        news = tool->poll(std::chrono::milliseconds(20));
+        std::cerr << news.output;
+        log.add(news.words);
+    }
+    const debug::CheckResult result = log.finish(*news.ending);
+    if (result.verdict == debug::Verdict::NotChecked) {
+        throw Error("{}", result.summary);
+    }
+    for (const std::string& note : result.notes) {
+        std::cerr << "note: " << printable(note) << '\n';
+    }
+    writeCheckResult(std::cout, options.checker, result, options.format);
+    return result.verdict == debug::Verdict::Clean ? 0 : kExitCheckFailed;
+}
+
+} // namespace
+
+Action defineCheck(CLI::App& command) {
+    const auto options = std::make_shared<Options>();
+    command.description("Run a program under compute-sanitizer, and list its faults by source line");
+    command.footer("Examples:\n  warpglass check -- ./app --size 4096\n  warpglass check --tool racecheck -- ./app\n"
+                   "Build with 'nvcc -lineinfo'. The exit status is 1 for faults, and 2 if the check could not run.");
+    command
+        .add_option("--tool", options->checker,
+                    "Bad addresses (the default), races on shared memory, reads of unset memory, or bad barriers")
+        ->check(CLI::IsMember(std::vector<std::string>(debug::kCheckers.begin(), debug::kCheckers.end())));
+    addFormatOption(command, options->format);
+    addProgramOptions(command, options->run);
+    return [options, &command] {
+        takeProgram(command, options->run);
+        return check(*options);
+    };
+}
+
+} // namespace wg::cli

@@ -1,0 +1,81 @@
+#include "core/analysis/problems.h"
+#include "core/formats/cupti_events.h"
+#include "tests/support/harness.h"
+
+#include "core/store/schema.h"
+#include <nlohmann/json.hpp>
+
+namespace wg::test {
+namespace {
+
+class FailedCalls : public testing::Test {
+protected:
+    void call(std::string_view name, std::int64_t code, EventKind api = EventKind::RuntimeCall) {
+        events.addCall(api, {nowNs, nowNs + 5}, writer.name(api, name), 1, 0, code);
+        nowNs += 10;
+    }
+    void kernel(std::string_view name, std::int64_t ns) {
+        events.addKernel({{nowNs, ns == 0 ? 0 : nowNs + ns}}, writer.name(EventKind::Kernel, name), {});
+        nowNs += 10;
+    }
+    nlohmann::json listed() {
+        events.finish();
+        writer.finish(ignoreProgress);
+        return summaryOf("run.wgdb")["failed_calls"];
+    }
+
+    SessionWriter writer{"run.wgdb", {.scratchFolder = "."}};
+    CuptiEvents events{writer, writer.addProcess({})};
+    std::int64_t nowNs = 1000;
+};
+
+TEST_F(FailedCalls, AreNamedAndCountedButAnAnswerIsNoFailure) {
+    call("cudaEventQuery", 600);
+    call("cudaStreamQuery", 34);
+    call("cuGetProcAddress", 500, EventKind::DriverCall);
+    call("cudaLaunchKernel", 9);
+    call("cuMemAlloc", 2, EventKind::DriverCall);
+    call("cudaLaunchKernel", 9);
+    call("cudaMalloc", 4242);
+    const nlohmann::json list = listed();
+    ASSERT_EQ(list.size(), 3);
+    EXPECT_EQ(list[0]["error"], "cudaErrorInvalidConfiguration");
+    EXPECT_EQ(list[0]["calls"], 2);
+    EXPECT_EQ(list[0]["first_ns"], 30);
+    EXPECT_EQ(list[1]["error"], "CUDA_ERROR_OUT_OF_MEMORY");
+    EXPECT_EQ(list[2]["error"], "error 4242");
+    EXPECT_THAT(warpglass({"summary", "run.wgdb"}).out,
+                HasSubstr("cudaLaunchKernel returned cudaErrorInvalidConfiguration"));
+    EXPECT_THAT(query("run.wgdb", "EXPLAIN QUERY PLAN SELECT id FROM wg_events WHERE " + std::string(kIsFailedCall) +
+                                      " ORDER BY start"),
+                HasSubstr("wg_failed_calls"));
+}
+
+TEST_F(FailedCalls, ALateOneNamesTheKernelsThatNoWaitHadCleared) {
+    call("cudaMalloc", 2);
+    kernel("innocent", 5);
+    kernel("long", 100);
+    call("cudaStreamSynchronize", 0);
+    kernel("recent", 5);
+    kernel("crashed", 0);
+    call("cudaDeviceSynchronize", 700);
+    call("cudaFree", 700);
+    const nlohmann::json late = listed().at(0);
+    EXPECT_EQ(late["error"], "cudaErrorIllegalAddress");
+    EXPECT_EQ(late["calls"], 2);
+    EXPECT_EQ(late["kernels_in_flight"], nlohmann::json({"long", "recent"}));
+    EXPECT_THAT(late["explanation"], HasSubstr("Never finished: crashed."));
+}
+
+TEST_F(FailedCalls, OfAnOldRuntimeAreReadByItsNumbers) {
+    writer.info().source = "nvprof";
+    call("cudaEventQuery", 34);
+    call("cudaMemcpy", 6);
+    const nlohmann::json list = listed();
+    ASSERT_EQ(list.size(), 1);
+    EXPECT_EQ(list[0]["error"], "cudaErrorLaunchTimeout");
+    EXPECT_THAT(list[0]["meaning"], HasSubstr("watchdog"));
+}
+
+} // namespace
+} // namespace wg::test

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "core/debug/debugger.h"
+
+#include <QWidget>
+
+class QLabel;
+class QTreeWidget;
+class QTreeWidgetItem;
+
+namespace wg::ui {
+
+/// Locals and watches, and why they cannot be read if they cannot.
+class VariablesView : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit VariablesView(debug::Debugger& debugger);
+
+    void refresh();
+
+private:
+    void fill(QTreeWidgetItem& parent, const std::vector<debug::Variable>& variables, int watches);
+    void addActions();
+
+    debug::Debugger& m_debugger;
+    QTreeWidget* m_tree;
+    QLabel* m_note;
+    std::map<const QTreeWidgetItem*, debug::Variable> m_shown;
+};
+
+} // namespace wg::ui
