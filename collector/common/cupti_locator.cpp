@@ -7,6 +7,7 @@
 #include <link.h>
 
 #include <algorithm>
+#include <cstring>
 #include <filesystem>
 #include <vector>
 
@@ -59,7 +60,7 @@ std::vector<fs::path> foldersIn(const fs::path& parent, std::string_view prefix)
             found.push_back(entry.path());
         }
     }
-    std::ranges::sort(found, std::greater());
+    std::ranges::sort(found, [](const fs::path& a, const fs::path& b) { return strverscmp(a.c_str(), b.c_str()) > 0; });
     return found;
 }
 

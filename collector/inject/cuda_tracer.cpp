@@ -54,11 +54,13 @@ public:
     void onCallback(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data);
 
 private:
+    /// It inherits our callbacks and the parent's spool, but not the timer's thread, and flushing CUPTI there hangs.
+    [[nodiscard]] bool isForkedChild() const { return getpid() != m_pid; }
     bool enableKinds();
     void enableCallbacks();
     CUptiResult enableUnifiedMemory() const;
     void onApiCall(CUpti_CallbackDomain domain, CUpti_CallbackId id, const CUpti_CallbackData& call);
-    void flush(bool isLast);
+    void flush(bool isForced);
     void countDropped();
     void note(StatusCode code, std::int64_t number, std::string_view text = {});
     bool succeeded(CUptiResult result, std::string_view action, StatusCode otherwise = StatusCode::CuptiFailed);
@@ -211,20 +213,19 @@ void Tracer::start(const std::string& libraryPath) {
     }
     enableCallbacks();
     m_file.setFlag(&spool::FileHeader::isTracingCuda, 1);
-    m_timer.emplace(m_file, [](bool isLast) { guarded(&Tracer::flush, isLast); });
+    m_timer.emplace(m_file, [](bool isForced) { guarded(&Tracer::flush, isForced); });
     std::atexit([] { guarded(&Tracer::finishAtExit); });
 }
 
 void Tracer::finishAtExit() {
-    // A forked child inherits this handler but not the thread, and flushing CUPTI there hangs.
-    if (getpid() == m_pid) {
+    if (!isForkedChild()) {
         m_timer->finish();
     }
 }
 
-void Tracer::flush(bool isLast) {
+void Tracer::flush(bool isForced) {
     m_cupti.cuptiActivityFlushAll(0);
-    if (isLast) {
+    if (isForced) {
         m_hasForcedFlush = true;
         m_cupti.cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
     }
@@ -239,13 +240,14 @@ void Tracer::countDropped() {
 }
 
 void Tracer::onBufferRequested(std::uint8_t** buffer, std::size_t* bytes, std::size_t* maxRecords) {
-    *buffer = m_pool.take();
+    // The pool's lock may have been held at the fork.
+    *buffer = isForkedChild() ? static_cast<std::uint8_t*>(std::calloc(1, BufferPool::kBufferBytes)) : m_pool.take();
     *bytes = *buffer == nullptr ? 0 : BufferPool::kBufferBytes;
     *maxRecords = 0;
 }
 
 void Tracer::onBufferCompleted(std::uint8_t* buffer, std::size_t validBytes) {
-    if (buffer == nullptr) {
+    if (buffer == nullptr || isForkedChild()) {
         return;
     }
     if (validBytes > 0) {
@@ -261,6 +263,9 @@ void Tracer::onBufferCompleted(std::uint8_t* buffer, std::size_t validBytes) {
 }
 
 void Tracer::onCallback(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) {
+    if (isForkedChild()) {
+        return;
+    }
     if (domain == kStateDomain) {
         const auto& state = *static_cast<const StateNotification*>(data);
         succeeded(state.result, state.message == nullptr ? "CUPTI" : state.message,
@@ -297,7 +302,7 @@ void Tracer::onApiCall(CUpti_CallbackDomain domain, CUpti_CallbackId id, const C
 
 std::optional<std::uint32_t> Tracer::streamId(void* stream) const {
     std::uint32_t id = 0;
-    const bool isKnown = getpid() == m_pid && m_subscriber != nullptr &&
+    const bool isKnown = !isForkedChild() && m_subscriber != nullptr &&
                          m_cupti.cuptiGetStreamIdEx(nullptr, static_cast<CUstream>(stream), 0, &id) == CUPTI_SUCCESS;
     return isKnown ? std::optional(id) : std::nullopt;
 }

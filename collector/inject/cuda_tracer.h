@@ -7,7 +7,7 @@
 
 namespace wg::collector {
 
-/// Loads CUPTI and traces until the process ends. If it cannot, it notes the reason in the spool and does nothing.
+/// Traces until the process ends. If it cannot, it notes the reason in the spool and does nothing.
 void startCudaTracing(const LoadedCupti& cupti);
 
 /// CUPTI's number for a CUstream, if tracing has started.

@@ -33,15 +33,19 @@ FlushTimer::FlushTimer(SpoolFile& file, std::function<void(bool)> flush) : m_fil
 void FlushTimer::run() {
     pthread_setname_np(pthread_self(), "warpglass-flush");
     std::unique_lock lock(m_mutex);
-    while (!m_isDone) {
-        const bool isLast = m_changed.wait_for(lock, kPeriod, [this] { return m_isExiting; }) ||
-                            m_file.isSet(&spool::FileHeader::isFlushRequested);
+    // A program that is being stopped may go on for a while, to clean up, and so does the flushing.
+    for (bool hasAnswered = false; !m_isDone;) {
+        const bool isExiting = m_changed.wait_for(lock, kPeriod, [this] { return m_isExiting; });
+        const bool isForced = isExiting || (!hasAnswered && m_file.isSet(&spool::FileHeader::isFlushRequested));
         lock.unlock();
-        m_flush(isLast);
+        m_flush(isForced);
+        if (isForced) {
+            hasAnswered = true;
+            m_file.setFlag(&spool::FileHeader::hasFlushedAll, 1);
+        }
         lock.lock();
-        m_isDone = isLast;
+        m_isDone = isExiting;
     }
-    m_file.setFlag(&spool::FileHeader::hasFlushedAll, 1);
     m_changed.notify_all();
 }
 

@@ -11,8 +11,8 @@ namespace wg::collector {
 /// flush would deliver only full buffers. Like the spool, it is never destroyed.
 class FlushTimer {
 public:
-    /// `flush(true)` is the last, which also takes unfinished records.
-    FlushTimer(SpoolFile& file, std::function<void(bool isLast)> flush);
+    /// A forced flush also takes unfinished records. It comes before a stop, and at exit.
+    FlushTimer(SpoolFile& file, std::function<void(bool isForced)> flush);
 
     /// Waits for the last flush, but not for ever: a stuck CUPTI must not keep the program from exiting.
     void finish();

@@ -11,6 +11,8 @@ constexpr std::size_t kPcsAtOnce = 2048;
 constexpr std::size_t kScratchBytes = std::size_t{16} << 20U;
 /// The default of 512 MB can be more than the program has left.
 constexpr std::size_t kHardwareBufferBytes = std::size_t{128} << 20U;
+/// A tenth of the default, so that the smaller buffer is drained in time.
+constexpr std::uint32_t kDrainPeriodMs = 10;
 constexpr std::string_view kStallPrefix = "smsp__pcsamp_warps_issue_stalled_";
 
 /// Samples carry no launch, so the GPU must be idle at both ends. This is one of the few calls allowed in a callback.
@@ -55,7 +57,16 @@ public:
         writeSamples(kernelId);
         do {
             CUpti_PCSamplingGetDataParams fetch{CUpti_PCSamplingGetDataParamsSize, nullptr, m_context, &m_data};
-            WG_CUPTI_CALL(m_api, cuptiPCSamplingGetData, &fetch);
+            try {
+                WG_CUPTI_CALL(m_api, cuptiPCSamplingGetData, &fetch);
+            } catch (const CuptiFailure& failure) {
+                if (failure.result != CUPTI_ERROR_OUT_OF_MEMORY) {
+                    throw;
+                }
+                // The hardware's buffer ran over. That costs this launch's samples, not those of the next.
+                m_data.droppedSamples = std::max<std::uint64_t>(m_data.droppedSamples, 1);
+                m_data.remainingNumPcs = 0;
+            }
             writeSamples(kernelId);
         } while (m_data.remainingNumPcs > 0);
     }
@@ -111,6 +122,8 @@ private:
         set(CUPTI_PC_SAMPLING_CONFIGURATION_ATTR_TYPE_SCRATCH_BUFFER_SIZE).scratchBufferSizeData = {kScratchBytes};
         set(CUPTI_PC_SAMPLING_CONFIGURATION_ATTR_TYPE_HARDWARE_BUFFER_SIZE).hardwareBufferSizeData = {
             kHardwareBufferBytes};
+        set(CUPTI_PC_SAMPLING_CONFIGURATION_ATTR_TYPE_WORKER_THREAD_PERIODIC_SLEEP_SPAN)
+            .workerThreadPeriodicSleepSpanData = {kDrainPeriodMs};
         set(CUPTI_PC_SAMPLING_CONFIGURATION_ATTR_TYPE_COLLECTION_MODE).collectionModeData = {
             CUPTI_PC_SAMPLING_COLLECTION_MODE_CONTINUOUS};
         set(CUPTI_PC_SAMPLING_CONFIGURATION_ATTR_TYPE_ENABLE_START_STOP_CONTROL).enableStartStopControlData = {1};

@@ -8,7 +8,7 @@ namespace wg::collector {
 
 class ProfilerApi;
 
-/// "chip NAME" for each kind of GPU in this machine.
+/// "chip NAME" for each GPU in this machine.
 void printChips(const ProfilerApi& api);
 /// "counter NAME UNIT MEANING" for those of `counters` that the chip has, and then "passes N" for them together.
 void printCounters(const ProfilerApi& api, const std::string& chip, std::span<const std::string> counters);

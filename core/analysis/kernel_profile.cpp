@@ -1,4 +1,5 @@
 #include "core/analysis/kernel_profile.h"
+#include "core/analysis/bin_edges.h"
 
 #include <cmath>
 
@@ -7,7 +8,6 @@ namespace {
 
 constexpr std::size_t kHistogramBins = 32;
 constexpr std::size_t kTimeSlices = 1000;
-constexpr std::int64_t kLogarithmicFromRatio = 20;
 
 std::vector<HistogramBin> emptyHistogram(const NameStats& stats, bool isLogarithmic) {
     const auto least = static_cast<double>(stats.minNs);
@@ -15,7 +15,7 @@ std::vector<HistogramBin> emptyHistogram(const NameStats& stats, bool isLogarith
     const auto bins = static_cast<std::size_t>(std::clamp(greatest - least, 1.0, double{kHistogramBins}));
     const auto edge = [&](std::size_t number) {
         const double share = static_cast<double>(number) / static_cast<double>(bins);
-        return isLogarithmic ? least * std::pow(greatest / least, share) : std::lerp(least, greatest, share);
+        return binEdge(least, greatest, share, isLogarithmic);
     };
     std::vector<HistogramBin> histogram;
     histogram.reserve(bins);
@@ -36,8 +36,7 @@ struct Slice {
 
 KernelProfile profileKernel(SessionReader& reader, const NameStats& stats) {
     KernelProfile profile;
-    profile.name = stats.name;
-    profile.isLogarithmic = stats.minNs > 0 && stats.maxNs / stats.minNs >= kLogarithmicFromRatio;
+    profile.isLogarithmic = needsLogarithmicBins(static_cast<double>(stats.minNs), static_cast<double>(stats.maxNs));
     profile.histogram = emptyHistogram(stats, profile.isLogarithmic);
 
     std::vector<RowId> rows;

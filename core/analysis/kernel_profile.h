@@ -14,7 +14,6 @@ struct HistogramBin {
 
 /// How one kernel's duration varies. Its size is bounded however often the kernel ran.
 struct KernelProfile {
-    NameId name{};
     double standardDeviationNs = 0;
     /// Bins grow geometrically where the longest launch is many times the shortest.
     bool isLogarithmic = false;

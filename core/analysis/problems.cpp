@@ -65,6 +65,10 @@ std::string explain(const Catalog& catalog, const Problem& problem) {
 
 } // namespace
 
+bool hasReturnCodes(const Catalog& catalog) {
+    return catalog.info.source != "pytorch" && catalog.info.source != "chrome";
+}
+
 std::optional<CudaError> failureOf(const Catalog& catalog, const Event& event) {
     return isApiCall(event.kind) ? cudaErrorOf(event.kind, catalog.name(event.name).full, event.value.value_or(0),
                                                mayHaveOldCodes(catalog))

@@ -25,6 +25,8 @@ struct Problems {
     std::vector<StoredEvent> calls;
 };
 
+/// False for the formats that leave out what calls returned.
+bool hasReturnCodes(const Catalog& catalog);
 /// Empty unless it is an API call that failed.
 std::optional<CudaError> failureOf(const Catalog& catalog, const Event& event);
 

@@ -10,7 +10,8 @@
 namespace wg {
 namespace {
 
-constexpr auto kLossCodes = std::to_array<std::string_view>({"dropped", "untimed", "spool_unreadable", "cupti_error"});
+constexpr auto kLossCodes =
+    std::to_array<std::string_view>({"dropped", "untimed", "spool_unreadable", "cupti_error", "damaged_json"});
 /// Launch counts that differ by less than this share are not worth a flag.
 constexpr double kAlikeLaunches = 0.02;
 

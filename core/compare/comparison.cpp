@@ -145,9 +145,11 @@ const ChangeRow& rowNamed(const Comparison& comparison, const std::string& text)
             }
         }
     }
-    // A range that is named after its kernel yields to the kernel.
-    if (found.size() > 1) {
-        std::erase_if(found, [](const ChangeRow* row) { return row->group() != SummaryGroup::Gpu; });
+    // A range that is named after its kernel yields to the kernel, and a call or an operator to a range.
+    for (const SummaryGroup preferred : {SummaryGroup::Gpu, SummaryGroup::Ranges}) {
+        if (std::ranges::count(found, preferred, &ChangeRow::group) > 0) {
+            std::erase_if(found, [&](const ChangeRow* row) { return row->group() != preferred; });
+        }
     }
     if (found.size() != 1) {
         throw Error("Cannot judge by '{}': it is not wall, gpu or kernels, and {} has that name. The nearest: {}.",
@@ -195,8 +197,9 @@ Comparison compare(std::shared_ptr<const Sides> sides, const CompareOptions& opt
     Comparison comparison{std::move(sides)};
     const Both<std::vector<RunProfile>>& runs = comparison.sides->runs;
     comparison.usesRepeats = runs[kBase].size() + runs[kNext].size() >= kLeastRunsForSpread;
-    comparison.leastEffect = options.leastEffect.value_or(
-        std::min(comparison.usesRepeats ? kLeastEffectWithRepeats : kLeastEffectOfOneRun, options.gate.value_or(1)));
+    comparison.leastEffect =
+        options.leastEffect.value_or(comparison.usesRepeats ? kLeastEffectWithRepeats : kLeastEffectOfOneRun);
+    comparison.leastEffect = std::min(comparison.leastEffect, options.gate.value_or(comparison.leastEffect));
     const Risks& risks = comparison.usesRepeats ? kRisksWithRepeats : kRisksOfOneRun;
 
     Matching matching = matchNames(*comparison.sides, options.pairing);
@@ -217,12 +220,11 @@ Comparison compare(std::shared_ptr<const Sides> sides, const CompareOptions& opt
 }
 
 GateResult applyGate(const Comparison& comparison, double allowedShare) {
-    if (comparison.outcome == Outcome::Regression && comparison.judged.share() > allowedShare) {
-        return GateResult::Regressed;
+    if (comparison.outcome == Outcome::NotComparable || std::ranges::any_of(comparison.caveats, &Caveat::failsGate)) {
+        return GateResult::Broken;
     }
-    return comparison.outcome == Outcome::NotComparable || std::ranges::any_of(comparison.caveats, &Caveat::failsGate)
-               ? GateResult::Broken
-               : GateResult::Passed;
+    return comparison.outcome == Outcome::Regression && comparison.judged.share() > allowedShare ? GateResult::Regressed
+                                                                                                 : GateResult::Passed;
 }
 
 } // namespace wg

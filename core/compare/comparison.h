@@ -71,7 +71,7 @@ struct Comparison {
     Outcome outcome = Outcome::NotComparable;
     /// Why it is not comparable.
     std::string obstacle;
-    /// What the outcome is about: "Wall time", or "Kernel gemm".
+    /// What the outcome is about: "Wall time", or "Time in gemm".
     std::string subject;
     Change judged;
     bool usesRepeats = false;

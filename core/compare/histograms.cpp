@@ -1,12 +1,11 @@
 #include "core/compare/histograms.h"
 
-#include <cmath>
+#include "core/analysis/bin_edges.h"
 
 namespace wg {
 namespace {
 
 constexpr std::size_t kBins = 40;
-constexpr double kLogarithmicFromRatio = 20;
 
 } // namespace
 
@@ -31,13 +30,12 @@ Histograms histogramsOf(const Sides& sides, const Match& match, const Progress& 
     if (leastNs > greatestNs) {
         return histograms;
     }
-    histograms.isLogarithmic = leastNs > 0 && greatestNs / leastNs >= kLogarithmicFromRatio;
+    histograms.isLogarithmic = needsLogarithmicBins(leastNs, greatestNs);
     leastNs *= 0.98;
     greatestNs = greatestNs * 1.02 + 1;
     for (std::size_t edge = 0; edge <= kBins; ++edge) {
         const double share = static_cast<double>(edge) / kBins;
-        histograms.edgesNs.push_back(histograms.isLogarithmic ? leastNs * std::pow(greatestNs / leastNs, share)
-                                                              : std::lerp(leastNs, greatestNs, share));
+        histograms.edgesNs.push_back(binEdge(leastNs, greatestNs, share, histograms.isLogarithmic));
     }
     const std::span<const double> innerEdgesNs = std::span(histograms.edgesNs).subspan(1, kBins - 1);
     for (const std::size_t side : {kBase, kNext}) {

@@ -41,7 +41,7 @@ struct RunProfile {
 /// Reads the scope's events twice.
 RunProfile profileRun(SessionReader& reader, Scope scope, const Progress& progress);
 
-/// The durations of one name within the scope: all of them, or an even random choice of a few thousand.
+/// The durations of one name within the scope: all of them, or an even random choice of about 20,000.
 std::vector<double> sampleDurations(SessionReader& reader, const Scope& scope, const NameProfile& name,
                                     const Progress& progress);
 

@@ -12,7 +12,7 @@ std::string Breakpoint::describeBinding() const {
     switch (binding) {
     case Binding::Bound: return "Bound";
     case Binding::Moved: return fmt::format("Moved to line {}: its own has no code that is loaded", actual.line);
-    case Binding::Waiting: return "Not bound: no code for it is loaded yet";
+    case Binding::Waiting: return "Not bound: it has no code, or none that is loaded yet";
     case Binding::BadCondition: return "Not active: its condition means nothing in the code loaded so far";
     }
     return {};

@@ -27,7 +27,7 @@ struct Breakpoint {
     [[nodiscard]] bool canStop() const { return binding == Binding::Bound || binding == Binding::Moved; }
     /// In a few words.
     [[nodiscard]] std::string describeBinding() const;
-    /// Takes all but `wanted` from GDB's description of it.
+    /// Takes GDB's description of it. `wanted` stays, unless it is empty.
     void update(const MiValue& description);
 };
 

@@ -137,6 +137,7 @@ bool SanitizerLog::takeRemark(const std::string& title) {
 void SanitizerLog::takeReport(std::vector<std::string> lines) {
     static const Regex level(R"((?i)^(?:(error|warning|warn|fatal|info): ?)?(.*))");
     static const Regex hazard(R"(^(.*hazard detected at .*?) in block (\(.*?\)))");
+    static const Regex barrier(R"(^(.*) called by threads starting at (\(.*?\)) in block (\(.*?\)), (.*?) at (.*))");
     const auto head = lines.empty() ? std::vector<std::string>() : level.capture(lines.front());
     if (head.empty() || takeRemark(head[2]) || containsIgnoringCase(head[1], "info")) {
         return;
@@ -152,11 +153,18 @@ void SanitizerLog::takeReport(std::vector<std::string> lines) {
         fault.access = parts[1];
         fault.block = parts[2];
     }
+    if (const auto parts = barrier.capture(fault.title); !parts.empty()) {
+        fault.title = parts[1];
+        fault.thread = parts[2];
+        fault.block = parts[3];
+        fault.access = parts[4];
+        fault.deviceStack = {frameOf(parts[5])};
+    }
     for (const std::string& line : lines) {
         takeDetail(line, fault);
     }
     // With no place and no detail, it is the tool speaking of itself.
-    if (lines.empty() && !head[1].empty()) {
+    if (lines.empty() && fault.deviceStack.empty() && !head[1].empty()) {
         m_obstacle = m_obstacle.empty() && !fault.isWarning ? fault.title : m_obstacle;
         if (m_notes.size() < kMostNotes) {
             m_notes.push_back(fault.title);

@@ -18,7 +18,7 @@ void fill(Variable& variable, const MiValue& answer) {
 } // namespace
 
 template <typename Handler>
-auto Variables::whileCurrent(Handler handler) {
+auto Variables::whileCurrent(const Handler& handler) {
     return [this, handler, generation = m_generation](const auto& answer) {
         if (generation == m_generation) {
             handler(answer);

@@ -44,7 +44,7 @@ private:
     void listMembers(const std::string& path, const std::string& object);
     /// Wraps a handler so that it does nothing after the next refresh.
     template <typename Handler>
-    auto whileCurrent(Handler handler);
+    auto whileCurrent(const Handler& handler);
 
     MiClient& m_gdb;
     std::vector<std::string> m_watches;

@@ -200,4 +200,15 @@ std::vector<Check> runChecks(const Machine& machine, const RunSettings& run) {
     return checks;
 }
 
+Check worstCheck(const Machine& machine, const RunSettings& run, bool isRecorded) {
+    std::vector<Check> checks = runChecks(machine, run);
+    // The survey did not use the chosen one.
+    std::erase_if(checks, [&](const Check& check) { return check.code == "cupti" && !run.cuptiPath.empty(); });
+    std::erase_if(checks, [&](const Check& check) {
+        return !isRecorded && (check.code == "cupti" || check.code == "debug_build" || check.code == "permission" ||
+                               check.code == "counters");
+    });
+    return std::ranges::max(checks, {}, &Check::result);
+}
+
 } // namespace wg

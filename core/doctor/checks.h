@@ -26,5 +26,7 @@ std::vector<Check> checkProgram(const Machine& machine, const std::filesystem::p
 
 /// Both, where `run` names a program. Throws `Error` if there is no such program.
 std::vector<Check> runChecks(const Machine& machine, const RunSettings& run);
+/// The worst of those that bear on this run. Checking and debugging need neither CUPTI nor true timings.
+Check worstCheck(const Machine& machine, const RunSettings& run, bool isRecorded);
 
 } // namespace wg

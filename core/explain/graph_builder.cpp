@@ -237,6 +237,10 @@ private:
         if (isSync(call.role)) {
             m_graph.nodes[end].followsReadBack = std::exchange(caller.hasReadBack, false);
             m_syncCalls.erase(keyOf(call.entry));
+            // Launches that were captured into a graph never start, and would fill the queue for good.
+            if (call.role == Role::DeviceSync) {
+                m_queued[indexOf(processOf(call.entry))] = 0;
+            }
         } else if (call.role == Role::Query) {
             caller.polling.end = end;
         } else if (call.launch) {
@@ -287,7 +291,8 @@ private:
             m_graph.nodes[launched].isPageable = copy.isPageable;
             m_callers[launch.thread].hasReadBack = m_callers[launch.thread].hasReadBack || !copy.isToDevice;
         }
-        m_queued[indexOf(processOf(entry))] -= launch.work ? 0 : 1;
+        std::int64_t& queued = m_queued[indexOf(processOf(entry))];
+        queued -= launch.work || queued == 0 ? 0 : 1;
         launch.work = work;
         launch.awaited.clear();
         // Only a graph's launch has more work to come.

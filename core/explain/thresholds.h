@@ -36,6 +36,9 @@ inline constexpr double kBestPinnedFactor = 0.25;
 /// Changes of direction, for unified memory to be thrashing. Going there and back makes one.
 inline constexpr std::int64_t kThrashingTurns = 4;
 
+/// The share of all lateness that one GPU must have, for it to be more than jitter.
+inline constexpr double kLeastBlame = 0.6;
+
 inline constexpr std::size_t kTopKernels = 3;
 inline constexpr double kTunedKernelFactor = 0.5;
 

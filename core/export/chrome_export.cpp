@@ -96,6 +96,11 @@ private:
     }
 
     void addArguments(const Event& event, const Transfer& transfer) {
+        // Every argument of a counter is a series.
+        if (event.kind == EventKind::Counter) {
+            add("value", readingOf(event));
+            return;
+        }
         const Track& track = m_catalog.track(event.track);
         add("device", track.device);
         add("context", track.context);
@@ -118,8 +123,6 @@ private:
             add(hasBytes(event.kind) ? "bytes" : "faults", event.value);
         } else if (isApiCall(event.kind)) {
             add("return code", unlessZero(event.value));
-        } else {
-            add("value", readingOf(event));
         }
     }
 

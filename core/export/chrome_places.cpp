@@ -41,7 +41,8 @@ std::int64_t ChromePlaces::pidOf(const Track& track) {
         const std::string model = m_catalog.device(track.process, track.device).name;
         const std::string name =
             fmt::format("GPU {}{}{} (process {})", *track.device, model.empty() ? "" : " ", model, owner);
-        m_write(metadata("process_name", {found->second}, {{"name", name}, {"of_process", owner}}));
+        m_write(metadata("process_name", {found->second},
+                         {{"name", name}, {"of_process", owner}, {"of_device", *track.device}}));
     }
     return found->second;
 }

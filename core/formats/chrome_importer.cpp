@@ -239,7 +239,7 @@ private:
         }
         m_writer.add({.kind = EventKind::Counter,
                       .span = {*timeNs, *timeNs},
-                      .track = m_writer.track({m_threads.threadOf(event).process}),
+                      .track = m_threads.trackOfCounter(event),
                       .name = m_writer.name(EventKind::Counter, series),
                       .value = std::bit_cast<std::int64_t>(value)});
     }

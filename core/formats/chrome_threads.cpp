@@ -32,6 +32,12 @@ ProcessId ChromeThreads::ownerOfDevice(const JsonObject& device) {
     return owner.empty() ? m_main : processOf(spell(owner));
 }
 
+TrackId ChromeThreads::trackOfCounter(const JsonObject& event) {
+    const auto gpu = m_devices.empty() ? m_devices.end() : m_devices.find(spell(rawOf(event.members, "pid")));
+    return m_writer.track(gpu == m_devices.end() ? Track{threadOf(event).process}
+                                                 : Track{.process = ownerOf(event), .device = gpu->second});
+}
+
 ChromeThreads::Thread& ChromeThreads::threadOf(const JsonObject& event) {
     const std::string_view pid = rawOf(event.members, "pid");
     const std::string_view tid = rawOf(event.members, "tid");
@@ -64,6 +70,9 @@ void ChromeThreads::takeName(const JsonObject& event, bool isOfThread) {
     }
     if (const std::string_view owner = rawOf(event.args, "of_process"); !owner.empty()) {
         m_ranks.try_emplace(m_owners[key.first] = processOf(spell(owner)), m_values.integer(rawOf(event.args, "rank")));
+    }
+    if (const MaybeInt device = m_values.integer(rawOf(event.args, "of_device"))) {
+        m_devices[key.first] = *device;
     }
     (isOfThread ? m_threadNames[key] : m_processNames[key.first]) = m_values.text(rawOf(event.args, "name"));
 }

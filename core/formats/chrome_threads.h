@@ -25,6 +25,7 @@ public:
     /// Whose GPU work an event is, or whose GPU an entry of "deviceProperties" describes.
     ProcessId ownerOf(const JsonObject& event);
     ProcessId ownerOfDevice(const JsonObject& device);
+    TrackId trackOfCounter(const JsonObject& event);
     /// For a "process_name" or "thread_name" event.
     void takeName(const JsonObject& event, bool isOfThread);
     /// Names what had events, and returns the ranges that never ended.
@@ -43,6 +44,7 @@ private:
     std::map<std::string, ProcessId> m_processes;
     /// By `pid`. Only Warpglass's own exports, which can hold the GPU work of several processes, fill it.
     std::map<std::string, ProcessId> m_owners;
+    std::map<std::string, std::int64_t> m_devices;
     std::map<ProcessId, MaybeInt> m_ranks;
     std::map<Key, Thread> m_threads;
     std::map<std::string, std::string> m_processNames;

@@ -100,7 +100,7 @@ Format detectFormat(const fs::path& path) {
     if (head.starts_with(SqliteHeader::kMagic)) {
         return detectDatabase(path, head);
     }
-    if (findVisualProfilerXml(head)) {
+    if (findVisualProfilerXml(head) && !looksLikeChromeTrace(head)) {
         return Format::VisualProfilerXml;
     }
     if (head.starts_with("NVIDIA Tegra Profiler Report")) {

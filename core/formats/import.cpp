@@ -3,6 +3,7 @@
 #include "core/formats/chrome_importer.h"
 #include "core/formats/closed_reports.h"
 #include "core/formats/detect.h"
+#include "core/formats/merge.h"
 #include "core/formats/ncu_importer.h"
 #include "core/formats/nsys_importer.h"
 #include "core/formats/nvprof_importer.h"
@@ -17,7 +18,7 @@ namespace fs = std::filesystem;
 namespace wg {
 namespace {
 
-void recover(const fs::path& session, const fs::path& spoolFolder, SessionWriter& writer, const Progress& progress) {
+void markUnfinished(const fs::path& session, const fs::path& spoolFolder, SessionWriter& writer) {
     try {
         const SessionInfo old = readCatalog(Database(session, Database::Mode::Read)).info;
         writer.info().run = old.run;
@@ -25,16 +26,12 @@ void recover(const fs::path& session, const fs::path& spoolFolder, SessionWriter
     } catch (const Error&) { // NOLINT(bugprone-empty-catch)
         // Only Run Again is lost with them.
     }
-    writer.info().source = "warpglass";
     writer.info().complete = false;
     writer.report(
         {Severity::Warning, "unfinished",
          fmt::format("This recording was never finished: it is still running, or Warpglass was ended. Its events were "
                      "read from '{}'. Import or save it under a new name to keep them in one file.",
                      spoolFolder.filename().string())});
-    SpoolImporter spools(spoolFolder, writer);
-    spools.poll(progress);
-    spools.finish();
 }
 
 void importOne(const fs::path& input, Format format, const fs::path& scratchFolder, SessionWriter& writer,
@@ -63,12 +60,12 @@ void importOne(const fs::path& input, Format format, const fs::path& scratchFold
                      writer, progress);
         break;
     case Format::SpoolFolder: {
-        if (const std::optional<fs::path> folder = leftoverSpoolsOf(input)) {
-            recover(input, *folder, writer, progress);
-            break;
+        const std::optional<fs::path> leftovers = leftoverSpoolsOf(input);
+        if (leftovers) {
+            markUnfinished(input, *leftovers, writer);
         }
         writer.info().source = "warpglass";
-        SpoolImporter spools(input, writer);
+        SpoolImporter spools(leftovers.value_or(input), writer);
         spools.poll(progress);
         spools.finish();
         break;
@@ -93,68 +90,6 @@ void explainIfEmpty(SessionWriter& writer) {
                                hint)});
 }
 
-struct MergePart {
-    fs::path session;
-    SessionInfo info;
-    bool hasEvents = false;
-    /// A run that only served to read counters.
-    bool isMetricRun = false;
-    std::string messagePrefix;
-};
-
-/// A file's clock is known only once it has been read, so each is first made a session of its own.
-MergePart readPart(const fs::path& input, Format format, const fs::path& session, const Progress& progress) {
-    if (format != Format::Session) {
-        const TempFolder scratch(session.parent_path() / "part-", input);
-        SessionWriter part(session, {.scratchFolder = scratch.path(), .displayName = session, .isIndexed = false});
-        importOne(input, format, scratch.path(), part, progress);
-        part.finish(ignoreProgress);
-    }
-    const Database database(session, Database::Mode::Read, input.string());
-    const Catalog catalog = readCatalog(database);
-    const bool isSerialised = std::ranges::count(catalog.diagnostics, "serialised_kernels", &Diagnostic::code) > 0;
-    return {session, catalog.info, !catalog.tracks.empty(),
-            (catalog.tracks.empty() || isSerialised) && !measuredKernels(database, catalog).empty(),
-            input.filename().string() + ": "};
-}
-
-/// `stepProgress` is called once for each part.
-void mergeTimelines(std::span<const MergePart> parts, SessionWriter& writer,
-                    const std::function<Progress()>& stepProgress) {
-    if (parts.size() == 1) {
-        importSession(parts[0].session, writer, stepProgress());
-        return;
-    }
-    MaybeInt earliestEpochNs;
-    std::int64_t undated = 0;
-    for (const MergePart& part : parts) {
-        const MaybeInt startNs = part.info.epochStartNs();
-        if (startNs && part.hasEvents) {
-            earliestEpochNs = std::min(earliestEpochNs.value_or(*startNs), *startNs);
-        }
-        undated += startNs ? 0 : 1;
-    }
-    for (const MergePart& part : parts) {
-        importSession(
-            part.session, writer, stepProgress(),
-            {part.info.epochStartNs().value_or(earliestEpochNs.value_or(part.info.originNs)), {}, part.messagePrefix});
-    }
-    writer.info().source = "merge";
-    writer.info().run.reset();
-    writer.info().exitStatus.reset();
-    writer.info().clockToEpochNs = earliestEpochNs ? MaybeInt(0) : std::nullopt;
-    const std::string method =
-        !earliestEpochNs
-            ? "None gives the time of day, so they are aligned by their raw timestamps, which agree only within one "
-              "boot of one machine."
-            : fmt::format("They are aligned by the time of day, so any difference between their machines' clocks shows "
-                          "as an offset.{}",
-                          undated == 0 ? ""
-                                       : fmt::format(" Without a time of day, and so placed at the start: {}.",
-                                                     counted(undated, "file")));
-    writer.report({Severity::Note, "merged", fmt::format("Merged from {} files. {}", parts.size(), method)});
-}
-
 void merge(const std::vector<fs::path>& inputs, const std::vector<Format>& formats, const fs::path& scratchFolder,
            SessionWriter& writer, const Progress& progress) {
     double steps = 0;
@@ -163,23 +98,20 @@ void merge(const std::vector<fs::path>& inputs, const std::vector<Format>& forma
             progress(stage, (step + share) / static_cast<double>(2 * inputs.size()));
         };
     };
-    std::vector<MergePart> parts;
-    parts.reserve(inputs.size());
+    std::vector<MergeInput> parts;
     for (std::size_t i = 0; i < inputs.size(); ++i) {
-        parts.push_back(
-            readPart(inputs[i], formats[i],
-                     formats[i] == Format::Session ? inputs[i] : scratchFolder / fmt::format("part-{}.wgdb", i),
-                     stepProgress()));
+        const Progress reading = stepProgress();
+        fs::path& session = parts.emplace_back(MergeInput{inputs[i], inputs[i]}).session;
+        // A file's clock is known only once it has been read, so each is first made a session of its own.
+        if (formats[i] != Format::Session) {
+            session = scratchFolder / fmt::format("part-{}.wgdb", i);
+            const TempFolder scratch(scratchFolder / "part-", inputs[i]);
+            SessionWriter part(session, {.scratchFolder = scratch.path(), .displayName = session, .isIndexed = false});
+            importOne(inputs[i], formats[i], scratch.path(), part, reading);
+            part.finish(ignoreProgress);
+        }
     }
-    // Metric runs lend their counters to the timelines. With no timeline, those that have events stand in for one.
-    auto attached = std::ranges::stable_partition(parts, std::logical_not(), &MergePart::isMetricRun).begin();
-    if (attached == parts.begin()) {
-        attached = std::max(std::ranges::stable_partition(parts, &MergePart::hasEvents).begin(), parts.begin() + 1);
-    }
-    mergeTimelines({parts.begin(), attached}, writer, stepProgress);
-    for (const MergePart& part : std::span(attached, parts.end())) {
-        attachMeasurements(part.session, writer, part.messagePrefix);
-    }
+    mergeSessions(parts, writer, stepProgress);
 }
 
 } // namespace

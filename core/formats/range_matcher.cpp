@@ -25,7 +25,7 @@ void RangeMatcher::end(std::uint64_t id, std::int64_t endNs) {
     }
 }
 
-void RangeMatcher::finish(std::int64_t lastNs) {
+void RangeMatcher::finish(std::int64_t lastNs, std::string_view where) {
     for (const auto& entry : m_starts) {
         m_neverClosed.push_back(entry.second);
     }
@@ -37,13 +37,13 @@ void RangeMatcher::finish(std::int64_t lastNs) {
     }
     if (const std::int64_t open = std::ssize(m_neverClosed); open > 0) {
         m_writer.report({Severity::Warning, "open_ranges",
-                         fmt::format("{} never ended. Such ranges are drawn open and left out of the totals.",
-                                     counted(open, "range")),
+                         fmt::format("{} never ended{}. Such ranges are drawn open and left out of the totals.",
+                                     counted(open, "range"), where),
                          open});
     }
     if (const std::int64_t orphans = m_endsWithoutStart + std::ssize(m_ends); orphans > 0) {
         m_writer.report({Severity::Warning, "unmatched_range_ends",
-                         fmt::format("Left out: {} with no start.", counted(orphans, "range end")), orphans});
+                         fmt::format("Left out: {} with no start{}.", counted(orphans, "range end"), where), orphans});
     }
 }
 

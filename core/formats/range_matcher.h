@@ -18,7 +18,8 @@ public:
     void addNeverClosed(const Event& range) { m_neverClosed.push_back(range); }
     void addEndWithoutStart() { ++m_endsWithoutStart; }
     /// Stores what never closed as open ranges that run until `lastNs`, and reports the leftovers.
-    void finish(std::int64_t lastNs);
+    /// `where` tells this matcher's warnings from those of others, as " in process 7".
+    void finish(std::int64_t lastNs, std::string_view where = {});
 
 private:
     void addClosed(Event range, std::int64_t endNs);

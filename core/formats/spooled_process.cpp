@@ -252,7 +252,7 @@ void SpooledProcess::finish(SymbolFinder& symbols) {
             m_ranges.addNeverClosed(range);
         }
     }
-    m_ranges.finish(m_lastNs);
+    m_ranges.finish(m_lastNs, fmt::format(" in process {}", m_header.pid));
 
     const spool::FileHeader header = m_reader.readHeader().value_or(m_header);
     m_memory.finish(header.hasFlushedAll != 0 && header.isFlushRequested == 0 && header.writeError == 0 &&

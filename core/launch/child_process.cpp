@@ -118,8 +118,12 @@ ExitStatus ChildProcess::wait() {
     return *m_status;
 }
 
+bool ChildProcess::hasSurvivors() const {
+    return m_status && m_hasOwnSession && kill(-m_pid, 0) == 0;
+}
+
 void ChildProcess::sendSignal(int signal) const {
-    if (!m_status) {
+    if (!m_status || hasSurvivors()) {
         kill(m_hasOwnSession ? -m_pid : m_pid, signal);
     }
 }

@@ -53,6 +53,8 @@ public:
     ExitStatus wait();
     /// Reaches the program's children too, if it has a session of its own.
     void sendSignal(int signal) const;
+    /// Whether it has a session of its own, in which children run on though it has ended.
+    [[nodiscard]] bool hasSurvivors() const;
 
 private:
     void reap(int options);

@@ -40,4 +40,8 @@ fs::path demoSession() {
     return prefix() / "share/warpglass/demo.wgdb";
 }
 
+fs::path tunedDemoSession() {
+    return prefix() / "share/warpglass/demo-tuned.wgdb";
+}
+
 } // namespace wg::installation

@@ -11,6 +11,8 @@ std::filesystem::path collector();
 std::filesystem::path probe();
 std::filesystem::path example();
 std::filesystem::path demoSession();
+/// The same program, with its faults mended.
+std::filesystem::path tunedDemoSession();
 /// What is copied to other machines: the static build if there is one, or else this installation.
 std::filesystem::path kit();
 

@@ -61,7 +61,8 @@ bool ProfiledProgram::isRunning(const std::stop_token& stop, const std::function
             m_process.sendSignal(signal.number);
         }
     }
-    if (m_process.poll()) {
+    // Workers may outlive the wrapper that a stop has ended.
+    if (m_process.poll() && !(m_terminateTime && m_process.hasSurvivors())) {
         return false;
     }
     const Clock::time_point now = Clock::now();
@@ -78,6 +79,7 @@ bool ProfiledProgram::isRunning(const std::stop_token& stop, const std::function
         }
     } else if (now - *m_terminateTime > kTerminateGrace) {
         m_process.sendSignal(SIGKILL);
+        return !m_process.poll();
     }
     return true;
 }

@@ -1,10 +1,11 @@
 #include "core/measure/collection.h"
 
+#include "core/formats/spool_importer.h"
 #include "core/launch/profiled_program.h"
 #include "core/measure/code_lookup.h"
+#include "core/measure/kernel_choice.h"
 #include "core/measure/permission.h"
 #include "core/model/error.h"
-#include "core/model/kernel_names.h"
 #include "core/model/regex.h"
 #include "core/model/text.h"
 #include "core/session/measurement_join.h"
@@ -56,7 +57,13 @@ public:
     }
 
     std::vector<Diagnostic> run(const CounterPlan& counters) {
-        if (!chooseKernels()) {
+        m_plan.launchSkip = m_request.launchSkip = m_choice.launchSkip;
+        m_plan.launchCount = m_request.launchCount;
+        for (const auto& kernel : m_choice.bySymbol) {
+            m_plan.kernels.insert(kernel.first);
+            m_request.kernels = m_request.onlyKernel ? kernel.first : m_request.kernels;
+        }
+        if (m_choice.launches == 0) {
             // The reason has been reported.
         } else if (counters.refusal && counters.refusal->result == cupti_result::kNotPermitted) {
             reportRefusal(*counters.refusal);
@@ -78,60 +85,6 @@ public:
 private:
     void report(Severity severity, std::string code, const std::string& message, std::int64_t count = 0) {
         m_diagnostics.push_back({severity, std::move(code), validUtf8(message), count});
-    }
-
-    /// False if that leaves nothing to measure.
-    bool chooseKernels() {
-        const Regex pattern(m_request.kernels);
-        std::set<NameId> chosen;
-        std::int64_t communicating = 0;
-        for (std::size_t id = 0; id < m_catalog.names.size(); ++id) {
-            const Name& name = m_catalog.names[id];
-            if (name.kind == EventKind::Kernel &&
-                (m_request.onlyKernel ? indexOf(*m_request.onlyKernel) == id
-                                      : pattern.isFoundIn(name.full) || pattern.isFoundIn(name.recorded))) {
-                communicating += isCommunicationKernel(name.full) ? 1 : 0;
-                if (!isCommunicationKernel(name.full)) {
-                    chosen.insert(static_cast<NameId>(id));
-                }
-            }
-        }
-        if (communicating > 0) {
-            report(Severity::Note, "metrics_skipped",
-                   fmt::format("Not measured: {}, since a kernel that waits for its peers hangs when it is replayed.",
-                               counted(communicating, "communication kernel")),
-                   communicating);
-        }
-        std::int64_t launches = 0;
-        for (const auto& [name, ofKernel] : countableLaunches(m_database, m_catalog, chosen)) {
-            m_names[m_catalog.name(name).recorded] = name;
-            m_plan.kernels.insert(m_catalog.name(name).recorded);
-            launches += std::ssize(ofKernel);
-            if (m_request.onlyKernel) {
-                m_request.kernels = m_catalog.name(name).recorded;
-            }
-            if (m_request.fromLaunch) {
-                m_request.launchSkip =
-                    std::ranges::find(ofKernel, *m_request.fromLaunch, &TimelineLaunch::event) - ofKernel.begin();
-            }
-        }
-        m_plan.launchSkip = m_request.launchSkip;
-        m_plan.launchCount = m_request.launchCount;
-        const std::int64_t inGraphs = std::ssize(chosen) - std::ssize(m_names);
-        m_launches = std::min(launches - m_plan.launchSkip, m_plan.launchCount > 0 ? m_plan.launchCount : launches);
-        if (inGraphs > 0 || (m_request.fromLaunch && m_launches <= 0 && launches > 0)) {
-            report(Severity::Warning, "metrics_graphs",
-                   "Launches inside CUDA graphs cannot be measured, and were left out.");
-        } else if (m_launches <= 0) {
-            report(Severity::Warning, "metrics_no_kernels",
-                   launches > 0
-                       ? fmt::format("No metrics were collected: --launch-skip passes over all {} of the launches.",
-                                     launches)
-                   : m_request.kernels.empty() || communicating > 0
-                       ? "No metrics were collected: the timeline has no kernel to measure."
-                       : fmt::format("No metrics were collected: no kernel's name matches '{}'.", m_request.kernels));
-        }
-        return m_launches > 0;
     }
 
     void reportRefusal(const CuptiRefusal& refusal) {
@@ -159,8 +112,8 @@ private:
 
     Outcome runProgram(const fs::path& folder, std::string_view purpose) {
         m_hooks.onRun(fmt::format("Running the program again to {} {} of {}.", purpose,
-                                  m_launches == 1 ? "1 launch" : formatCount(m_launches) + " launches",
-                                  counted(std::ssize(m_names), "kernel")));
+                                  m_choice.launches == 1 ? "1 launch" : formatCount(m_choice.launches) + " launches",
+                                  counted(std::ssize(m_choice.bySymbol), "kernel")));
         std::ofstream file(folder / "plan");
         m_plan.write(file);
         if (!file.flush()) {
@@ -188,7 +141,7 @@ private:
                                : measured.isSpoolDamaged ? "could not write all of its results"
                                                          : fmt::format("ended with status {}", status)));
         }
-        const std::int64_t absent = std::ssize(m_names) - std::ssize(measured.kernels);
+        const std::int64_t absent = std::ssize(m_choice.bySymbol) - std::ssize(measured.kernels);
         if (absent > 0 && outcome.isWhole && !measured.refusal) {
             report(Severity::Warning, "metrics_no_launches",
                    fmt::format("When run again, the program did not launch {} of the timeline's.",
@@ -206,13 +159,13 @@ private:
 
     bool readCounters(const CounterPlan& counters) {
         m_plan.counters = counters.counters;
-        const TempFolder folder(m_path.string() + ".spool-", m_path);
+        const TempFolder folder(m_path.string() + kSpoolFolderMark, m_path);
         const Outcome outcome = runProgram(folder.path(), "read the counters of");
         MeasurementWriter writer = beginWriting();
         const std::int64_t firstId = m_database.scalar("SELECT max(id) FROM wg_measured").value_or(0) + 1;
         for (const auto& [symbol, kernel] : outcome.measured.kernels) {
             for (const CountedLaunch& launch : kernel.counted) {
-                writer.add(measurementOf(m_names.at(symbol), kernel, launch, counters, outcome.isWhole));
+                writer.add(measurementOf(m_choice.bySymbol.at(symbol), kernel, launch, counters, outcome.isWhole));
             }
         }
         std::ranges::copy(joinMeasurements(m_database, m_catalog, firstId, Severity::Warning),
@@ -230,14 +183,14 @@ private:
 
     void samplePcs() {
         m_plan.counters.clear();
-        const TempFolder folder(m_path.string() + ".spool-", m_path);
+        const TempFolder folder(m_path.string() + kSpoolFolderMark, m_path);
         const Outcome outcome = runProgram(folder.path(), "sample");
         const std::map<std::string, SampledCode> sampled =
             lookUpCode(outcome.measured, folder.path(), m_run, ignoreProgress);
         MeasurementWriter writer = beginWriting();
         std::int64_t withoutLines = 0;
         for (const auto& [symbol, code] : sampled) {
-            writer.setSampledCode(m_names.at(symbol), code);
+            writer.setSampledCode(m_choice.bySymbol.at(symbol), code);
             withoutLines += std::ranges::max(code.instructions, {}, &Instruction::line).line == 0 ? 1 : 0;
         }
         m_database.execute("COMMIT");
@@ -252,7 +205,7 @@ private:
         }
         if (const std::int64_t dropped = outcome.measured.droppedSamples; dropped > 0) {
             report(Severity::Warning, "metrics_dropped",
-                   fmt::format("The GPU dropped {}.", counted(dropped, "PC sample")), dropped);
+                   fmt::format("The GPU dropped at least {}.", counted(dropped, "PC sample")), dropped);
         }
     }
 
@@ -263,10 +216,8 @@ private:
     MetricRequest m_request;
     const CollectionHooks& m_hooks;
     spool::MeasurePlan m_plan;
-    /// By symbol.
-    std::map<std::string, NameId> m_names;
-    std::int64_t m_launches = 0;
-    std::vector<Diagnostic> m_diagnostics;
+    KernelChoice m_choice = chooseKernels(m_database, m_catalog, m_request);
+    std::vector<Diagnostic> m_diagnostics = m_choice.diagnostics;
 };
 
 } // namespace

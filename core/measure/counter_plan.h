@@ -20,7 +20,7 @@ struct CounterPlan {
     /// Why this machine's GPU could not be asked.
     std::optional<CuptiRefusal> refusal;
 
-    /// "Each measured launch is replayed 4 times, for 23 counters on GH100."
+    /// "These metrics need 4 passes of each measured launch on GH100."
     [[nodiscard]] std::string describe() const;
 };
 

@@ -58,6 +58,7 @@ std::string sudoCommand(const RunSettings& run, const MetricRequest& request) {
         add("--env", variable);
     }
     add("--profile-from-start", run.profileFromStart ? "" : "off");
+    add("--capture-range", run.captureRange);
     add("--timeout", fmt::format("{}", run.timeoutSeconds));
     add("--metrics", fmt::format("{}", fmt::join(request.metrics, ",")));
     add("--kernels", request.kernels);

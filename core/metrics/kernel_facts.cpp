@@ -1,6 +1,7 @@
 #include "core/metrics/kernel_facts.h"
 
 #include "core/metrics/catalogue.h"
+#include "core/metrics/diagnosis.h"
 #include "core/model/text.h"
 
 #include <fmt/core.h>
@@ -98,7 +99,7 @@ void findBusyUnits(const Values& values, KernelFacts& facts) {
     // Without the two totals, the busiest part stands in: as a lower bound, unless the main parts are all there.
     const auto standIn = [](MaybeReal total, const std::vector<Portion>& parts, std::size_t mainParts) {
         const MaybeReal percent = orBusiest(total, parts);
-        return total || parts.size() >= mainParts || percent >= 60 ? percent : std::nullopt;
+        return total || parts.size() >= mainParts || percent >= threshold::kBusy ? percent : std::nullopt;
     };
     facts.computePercent = standIn(facts.computePercent, facts.pipes, 2);
     facts.memoryPercent = standIn(facts.memoryPercent, facts.memoryUnits, 3);
@@ -276,6 +277,16 @@ std::vector<Stall> stallsOf(const Values& values, const KernelEvidence& evidence
 }
 
 } // namespace
+
+RoofPlace placeOn(const Roofline& roofline, const Roofline::Precision& precision) {
+    RoofPlace place{precision.flopsPerS / roofline.bytesPerS};
+    if (precision.peakFlopsPerS > 0 && roofline.peakBytesPerS > 0) {
+        place.ridgeFlopsPerByte = *precision.peakFlopsPerS / *roofline.peakBytesPerS;
+        place.shareOfRoof =
+            std::max(precision.flopsPerS / *precision.peakFlopsPerS, roofline.bytesPerS / *roofline.peakBytesPerS);
+    }
+    return place;
+}
 
 KernelFacts factsOf(const KernelEvidence& evidence) {
     const Values values(evidence);

@@ -44,6 +44,16 @@ struct Roofline {
     bool hasRatedPeaks = false;
 };
 
+/// Where one precision stands under its roofs.
+struct RoofPlace {
+    double flopsPerByte = 0;
+    /// The intensity at which the two roofs meet, and the share of the lower roof. Empty unless both are known.
+    MaybeReal ridgeFlopsPerByte, shareOfRoof;
+
+    [[nodiscard]] bool isUnderMemoryRoof() const { return flopsPerByte < ridgeFlopsPerByte; }
+};
+RoofPlace placeOn(const Roofline& roofline, const Roofline::Precision& precision);
+
 /// What is known of a kernel, under one set of names whichever profiler measured it.
 struct KernelFacts {
     LaunchFit fit;

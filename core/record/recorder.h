@@ -25,7 +25,7 @@ struct RecordHooks {
     std::stop_token stop;
     /// Nothing is kept while it is true. It is set back if the program cannot be paused any more.
     std::shared_ptr<std::atomic<bool>> isPaused = std::make_shared<std::atomic<bool>>();
-    /// If set, it is called about twice a second while events arrive.
+    /// If set, it is called about three times a second while events arrive.
     std::function<void(LivePicture)> onPicture;
     Progress progress = ignoreProgress;
 };

@@ -21,7 +21,7 @@ void writeAnalysis(std::ostream& out, const Session& session, const explain::Ana
 void writeAnalysisPage(std::ostream& out, const Session& session, const explain::Analysis& analysis,
                        const std::optional<Prediction>& prediction);
 
-/// "With gemm at 0.5 times its time, the run takes 1.2 s instead of 2.0 s (−40.0%)."
+/// "With gemm at 50% of its time, the run takes 1.2 s instead of 2.0 s (−40.0%)."
 std::string describe(const Prediction& prediction, const explain::Analysis& analysis);
 
 } // namespace wg

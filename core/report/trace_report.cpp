@@ -96,7 +96,8 @@ std::string detailsOf(const Line& line) {
                            *launch.blockY, *launch.blockZ);
     }
     if (const MaybeInt bytes = bytesOf(line.event)) {
-        return fmt::format("{}, {:.2f} GB/s", formatBytes(*bytes), bytesPerSecond(line.event).value_or(0) / 1e9);
+        const std::optional<double> rate = bytesPerSecond(line.event);
+        return formatBytes(*bytes) + (rate ? fmt::format(", {:.2f} GB/s", *rate / 1e9) : "");
     }
     if (const std::optional<double> reading = readingOf(line.event)) {
         return fmt::format("{}", *reading);

@@ -32,7 +32,7 @@ int main(int argc, char** argv) {
         return 2;
     }
     int* values = nullptr;
-    check(cudaMalloc(&values, kValues * sizeof(int)));
+    check(cudaMalloc(reinterpret_cast<void**>(&values), kValues * sizeof(int)));
     check(cudaMemset(values, 0, kValues * sizeof(int)));
     if (mistake == "overrun") {
         fill<<<kBlocks, kThreads>>>(values);

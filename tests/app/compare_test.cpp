@@ -69,6 +69,7 @@ TEST_F(Compare, TheGateGoesByItsOwnPercentage) {
     EXPECT_EQ(run()["verdict"], "unchanged");
     EXPECT_EQ(gate("5"), 0);
     EXPECT_EQ(gate("2"), 1);
+    EXPECT_EQ(warpglass({"compare", "a", "b", "--min-effect", "10", "--fail-on-regression", "2"}).status, 1);
     EXPECT_EQ(run({"--min-effect", "2"})["verdict"], "regression");
     EXPECT_EQ(run({"--min-effect", "2", "--by", "gpu"})["verdict"], "unchanged");
     for (const std::string percent : {"-1", "nan", "five"}) {
@@ -80,7 +81,7 @@ TEST_F(Compare, ABrokenRunNeverPassesTheGate) {
     next.info.complete = false;
     EXPECT_EQ(run()["flags"], json({"incomplete"}));
     EXPECT_EQ(gate("5"), 2);
-    next = {.info = {.exitStatus = 1}};
+    next = {.hostNs = 90'000, .info = {.exitStatus = 1}};
     EXPECT_EQ(run()["flags"], json({"failed_run"}));
     EXPECT_EQ(gate("5"), 2);
     for (const std::vector<LoopProgram::Kernel>& kernels : {std::vector<LoopProgram::Kernel>(), {{"other", 10}}}) {
@@ -91,6 +92,16 @@ TEST_F(Compare, ABrokenRunNeverPassesTheGate) {
     EXPECT_EQ(run({"--by", "step"})["verdict"], "improvement");
     next = {};
     EXPECT_EQ(run({"--new-from", "100s"})["verdict"], "not_comparable");
+}
+
+TEST_F(Compare, ADamagedTraceIsFlaggedAndARangeGoesBeforeAnOperatorOfItsName) {
+    const std::string namesakes =
+        R"({"ph":"X","cat":"user_annotation","name":"same","pid":1,"tid":9,"ts":1700000000000010,"dur":9},)"
+        R"({"ph":"X","cat":"cpu_op","name":"same","pid":1,"tid":9,"ts":1700000000000011,"dur":5},)";
+    writeFile("a", pyTorchTrace(namesakes));
+    writeFile("b", pyTorchTrace(namesakes + "\n{\"ph\": ]]] },\n" + kernelEvent("gemm")));
+    EXPECT_THAT(compared({"a", "b"})["flags"].dump(), HasSubstr("lost_records"));
+    EXPECT_EQ(compared({"a", "a", "--by", "same"})["judged"]["base_ns"], 9000);
 }
 
 TEST_F(Compare, FlagsOtherEquipment) {

@@ -30,6 +30,11 @@ TEST(Export, JsonComesBackWithItsProcessesWarningsAndTotals) {
     }
 }
 
+TEST(Export, ANameThatLooksLikeXmlLeavesATraceATrace) {
+    writeFile("a", pyTorchTrace(kernelEvent("<session id>")));
+    EXPECT_EQ(summaryOf("a")["source"], "pytorch");
+}
+
 TEST(Export, AnArrowJoinsEachCallToItsWork) {
     writeFile("a", pyTorchTrace());
     warpglass({"export", "a", "-o", "out.json"});

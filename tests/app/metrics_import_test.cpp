@@ -201,7 +201,7 @@ TEST_F(RealMetrics, EveryKnownValueHolds) {
             ASSERT_NE(kernel, kernels.end());
             json metric = (*kernel)["metrics"].value(fact["metric"], json());
             for (const json& other : (*kernel)["metrics"]) {
-                metric = other.value("label", "") == fact["metric"] ? other : metric;
+                metric = other.value("label", json()) == fact["metric"] ? other : metric;
             }
             metric = metric.is_null() ? (*kernel)["metrics"].at("sm__cycles_elapsed.avg.per_second") : metric;
             if (fact["value"].is_null()) {

@@ -90,6 +90,21 @@ TEST_P(CudaPath, ATimeoutEmptiesCuptiBeforeStopping) {
     EXPECT_EQ(warningsOf(kSession), "timeout");
 }
 
+TEST_P(CudaPath, WhatAProgramDoesAfterBeingToldToStopIsKept) {
+    record({"catch-term", "kernel", "hang", "kernel"}, {"--timeout", "2"});
+    EXPECT_EQ(kernels(), "2");
+}
+
+TEST_P(CudaPath, CountersComeBackFromAChromeTraceOnTheirGpu) {
+    record({"kernel", "allocate"});
+    warpglass({"export", kSession, "-o", "trace.json"});
+    warpglass({"import", "trace.json", "-o", "back.wgdb"});
+    for (const char* sql :
+         {"SELECT name, value, process, device FROM counters ORDER BY 1, 2", "SELECT pid FROM processes"}) {
+        EXPECT_EQ(query("back.wgdb", sql), query(kSession, sql));
+    }
+}
+
 TEST_P(CudaPath, CountsWhatWasLost) {
     record({"kernel", "unfinished", "drop"});
     EXPECT_EQ(kernels(), "1");

@@ -77,8 +77,21 @@ TEST_F(Measuring, CollectivesGraphsFailuresAndLaunchesOutsideTheWindowAreNeither
         record({"-m", "dram_read_bytes", "--profile-from-start", "off"},
                {"kernel", "start", "captured", "graph", "failed", "nccl", "kernel", "stop", "kernel"});
     EXPECT_EQ(query(kSession, kBytesByLaunch), ";;;3000");
-    EXPECT_EQ(warningsOf(kSession), "");
+    EXPECT_EQ(warningsOf(kSession), "metrics_graphs");
     EXPECT_THAT(outcome.err, HasSubstr("Not measured: 1 communication kernel"));
+}
+
+TEST_F(Measuring, EachProcessSkipsByItself) {
+    const Outcome outcome =
+        run({"record", "-o", kSession, "-m", "ipc", "--launch-skip", "3", "--", "sh", "-c", R"("$0" "$@"; "$0" "$@")"},
+            {"kernel", "kernel"});
+    EXPECT_THAT(outcome.err, HasSubstr("passes over all 2 of the launches of a process"));
+}
+
+TEST_F(Measuring, AFullSampleBufferCostsOnlyItsSamples) {
+    record({"--pc-sampling"}, {"kernel", "kernel"}, "samples-overflow");
+    EXPECT_EQ(warningsOf(kSession), "metrics_dropped");
+    EXPECT_EQ(query(kSession, "SELECT sum(samples) >= 100 FROM pc_samples"), "1");
 }
 
 TEST_F(Measuring, RunsThatDifferAreReportedAndNotJoined) {

@@ -30,6 +30,17 @@ TEST(SanitizerLog, GroupsByLineAndKeepsTheFirstThreadHoweverItArrives) {
     }
 }
 
+TEST(SanitizerReports, OfOneLineStillHaveTheirPlace) {
+    debug::SanitizerLog log;
+    for (const char* block : {"(2,0,0)", "(5,0,0)"}) {
+        log.add(fmt::format("========= Barrier called by threads starting at (64,0,0) in block {}, (active mask: 0xff) "
+                            "at scan()+0x10 in a.cu:7\n",
+                            block));
+    }
+    const debug::Fault fault = log.finish("it ended").faults.at(0);
+    EXPECT_EQ(std::tie(fault.count, fault.place.line, fault.block), std::tuple(2, 7, "(2,0,0)"));
+}
+
 TEST(SanitizerLog, ARaceHasItsThreadsFromItsHazardsAndItsCountFromItsAnalysis) {
     const CheckResult result = read(raceLog());
     ASSERT_EQ(result.faults.size(), 2);

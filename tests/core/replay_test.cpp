@@ -84,6 +84,22 @@ TEST(WhatIf, AFullQueueHoldsTheHostUpAndAMerelyDeepOneDoesNot) {
     }
 }
 
+TEST(WhatIf, LaunchesThatWereOnlyCapturedDoNotFillTheQueue) {
+    const auto waitsAfter = [](int captured) {
+        SessionReader reader(recordProgram(std::to_string(captured), [=](PretendCuda& cuda) {
+            repeat(captured, [&] { cuda.call("cudaLaunchKernel", 5); });
+            cuda.syncDevice();
+            repeat(20, [&] {
+                cuda.launch("k", 20);
+                cuda.call("cudaLaunchKernel", 40);
+            });
+        }));
+        const WhatIf change = parseWhatIf(reader.session().catalog, "k=0.1");
+        return reader.session().index.wallNs - predictWallNs(buildGraph(reader, ignoreProgress), {&change, 1});
+    };
+    EXPECT_EQ(waitsAfter(2000), waitsAfter(10));
+}
+
 TEST(WhatIf, KeepsAnEventsOrderEvenWhereItCostNothing) {
     const Twins program = [](PretendCuda& cuda, double factor) {
         repeat(30, [&] {

@@ -36,8 +36,8 @@ void runGather() {
     constexpr int kThreads = 1 << 22;
     float* in = nullptr;
     float* out = nullptr;
-    check(cudaMalloc(&in, kFloats * sizeof(float)));
-    check(cudaMalloc(&out, kThreads * sizeof(float)));
+    check(cudaMalloc(reinterpret_cast<void**>(&in), kFloats * sizeof(float)));
+    check(cudaMalloc(reinterpret_cast<void**>(&out), kThreads * sizeof(float)));
     gather<<<kThreads / 256, 256>>>(in, out, kFloats);
     check(cudaGetLastError());
 }
@@ -131,8 +131,8 @@ __global__ void touch(int* values) {
 void useMemory() {
     void* leaked = nullptr;
     int* managed = nullptr;
-    check(cudaMalloc(&leaked, 48 << 20));
-    check(cudaMallocManaged(&managed, 1 << 20));
+    check(cudaMalloc(reinterpret_cast<void**>(&leaked), 48 << 20));
+    check(cudaMallocManaged(reinterpret_cast<void**>(&managed), 1 << 20));
     managed[0] = 1;
     touch<<<1, 32>>>(managed);
     check(cudaDeviceSynchronize());

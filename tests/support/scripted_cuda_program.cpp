@@ -306,12 +306,14 @@ const std::map<std::string_view, void (*)()> kSteps{
     {"fork",
      [] {
          if (fork() == 0) {
+             callWithCallbacks(CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_RUNTIME_TRACE_CBID_cudaDeviceReset_v3020);
              std::exit(0);
          }
          wait(nullptr);
      }},
     {"idle", [] { sleep(2); }},
     {"hang", [] { pause(); }},
+    {"catch-term", [] { std::signal(SIGTERM, [](int) {}); }},
     {"kill", [] { std::raise(SIGKILL); }},
 };
 

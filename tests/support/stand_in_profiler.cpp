@@ -1,5 +1,6 @@
 // Scripts the Range Profiler and PC sampling of a GH100, and holds their client to the documented order. Everything
-// that needs no GPU is left to the real library. STAND_IN_FAULT can be "forbidden", "forbidden-at-once" or "crowded".
+// that needs no GPU is left to the real library. STAND_IN_FAULT can be "forbidden", "forbidden-at-once", "crowded" or
+// "samples-overflow".
 #include "collector/common/profiler_api.h"
 #include "tests/support/stand_in_cupti.h"
 #include "tests/support/stand_in_parts.h"
@@ -9,6 +10,7 @@
 #include <filesystem>
 #include <map>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace {
@@ -262,6 +264,10 @@ CUptiResult cuptiPCSamplingStop(CUpti_PCSamplingStopParams* /*parameters*/) {
 }
 
 CUptiResult cuptiPCSamplingGetData(CUpti_PCSamplingGetDataParams* parameters) {
+    if (static bool hasOverflowed = false; hasFault("samples-overflow") && !std::exchange(hasOverflowed, true)) {
+        state.pcs.clear();
+        return CUPTI_ERROR_OUT_OF_MEMORY;
+    }
     deliverSamples(*static_cast<CUpti_PCSamplingData*>(parameters->pcSamplingData));
     return CUPTI_SUCCESS;
 }

@@ -1,11 +1,10 @@
 #include "core/explain/rules/rule.h"
+#include "core/explain/thresholds.h"
 #include "core/explain/wording.h"
 
 namespace wg::explain {
 
 Findings findStraggler(const Evidence& evidence) {
-    /// The share of all lateness that one GPU must have, for it to be more than jitter.
-    constexpr double kLeastBlame = 0.6;
     const Graph& graph = evidence.graph;
     struct Lateness {
         TrackId track{};
@@ -29,7 +28,7 @@ Findings findStraggler(const Evidence& evidence) {
     }
     const auto worst = std::ranges::max_element(byDevice, {}, [](const auto& entry) { return entry.second.ns; });
     if (worst == byDevice.end() || worst->second.times < threshold::kLeastRepeats ||
-        shareOf(worst->second.ns, allNs) < kLeastBlame) {
+        shareOf(worst->second.ns, allNs) < threshold::kLeastBlame) {
         return {};
     }
     const Lateness& lateness = worst->second;
