@@ -3,12 +3,14 @@ project(Warpglass VERSION 0.1.0 LANGUAGES CXX)
 
 option(WARPGLASS_GUI "Build the window" ON)
 option(WARPGLASS_TESTS "Build the tests" ON)
-option(WARPGLASS_SANITIZE "Build with ASan and UBSan" OFF)
+set(WARPGLASS_SANITIZE "" CACHE STRING "The sanitizers to build with, as -fsanitize takes them")
 option(WARPGLASS_STATIC "Link the command line statically, for the kit" OFF)
 
 include(cmake/Toolchain.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Cuda.cmake)
+
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME headless)
 
 add_subdirectory(collector)
 add_subdirectory(core)
@@ -21,3 +23,4 @@ if(WARPGLASS_TESTS)
     enable_testing()
     add_subdirectory(tests)
 endif()
+include(cmake/Packaging.cmake)

@@ -21,7 +21,7 @@ if(CUDAToolkit_FOUND AND CUPTI_INCLUDE_DIR AND CUPTI_LIBRARY)
 else()
     set(WARPGLASS_HAS_CUDA OFF)
     message(WARNING "No CUDA Toolkit 12 or 13 with CUPTI was found, so the collector and the examples are left out: "
-        "this build opens recordings but cannot make them. Run ./dev build, or set CUDAToolkit_ROOT.")
+        "this build opens recordings but cannot make them. Run ./dev build, which fetches one, or set CUDAToolkit_ROOT.")
 endif()
 
 # Programs that need a GPU are not worth building a second time under the sanitizers.

@@ -3,10 +3,19 @@ target_link_libraries(simulate-demo PRIVATE wg_core)
 set_target_properties(simulate-demo PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 
 set(demo "${PROJECT_BINARY_DIR}/${WARPGLASS_DATA_DIR}/demo.wgdb")
+set(tuned_demo "${PROJECT_BINARY_DIR}/${WARPGLASS_DATA_DIR}/demo-tuned.wgdb")
 file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/${WARPGLASS_DATA_DIR}")
-add_custom_command(OUTPUT "${demo}" COMMAND simulate-demo "${demo}" DEPENDS simulate-demo COMMENT "Simulating the demo")
-add_custom_target(demo ALL DEPENDS "${demo}")
-install(FILES "${demo}" DESTINATION "${WARPGLASS_DATA_DIR}")
+add_custom_command(OUTPUT "${demo}" "${tuned_demo}" DEPENDS simulate-demo COMMENT "Simulating the demo"
+    COMMAND simulate-demo naive "${demo}" COMMAND simulate-demo tuned "${tuned_demo}")
+add_custom_target(demo ALL DEPENDS "${demo}" "${tuned_demo}")
+install(FILES "${demo}" "${tuned_demo}" DESTINATION "${WARPGLASS_DATA_DIR}")
+
+if(WARPGLASS_GUI)
+    install(FILES desktop/org.warpglass.Warpglass.desktop DESTINATION share/applications COMPONENT window)
+    install(FILES desktop/org.warpglass.Warpglass.metainfo.xml DESTINATION share/metainfo COMPONENT window)
+    install(FILES desktop/warpglass.xml DESTINATION share/mime/packages COMPONENT window)
+    install(FILES icons/warpglass.svg DESTINATION share/icons/hicolor/scalable/apps COMPONENT window)
+endif()
 
 if(CMAKE_CUDA_COMPILER_LOADED)
     add_executable(pipeline examples/pipeline.cpp examples/pipeline_kernels.cu)

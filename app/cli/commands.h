@@ -4,6 +4,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include <array>
 #include <functional>
 
 namespace wg::cli {
@@ -30,6 +31,43 @@ Action defineDebug(CLI::App& command);
 Action defineDoctor(CLI::App& command);
 Action defineNvprof(CLI::App& command);
 Action defineServe(CLI::App& command);
+
+struct CommandEntry {
+    const char* name;
+    Action (*define)(CLI::App&);
+};
+inline constexpr auto kCommands = std::to_array<CommandEntry>({
+    {"open", defineOpen},
+    {"record", defineRecord},
+    {"import", defineImport},
+    {"summary", defineSummary},
+    {"trace", defineTrace},
+    {"metrics", defineMetrics},
+    {"analyze", defineAnalyze},
+    {"compare", defineCompare},
+    {"export", defineExport},
+    {"query", defineQuery},
+    {"check", defineCheck},
+    {"debug", defineDebug},
+    {"doctor", defineDoctor},
+    {"nvprof", defineNvprof},
+    {"serve", defineServe},
+});
+
+/// Makes `program` the parser that lists every command. The actions own the variables that it points to.
+inline std::vector<Action> defineAll(CLI::App& program) {
+    program.description("Warpglass: a visual profiler for CUDA. With no command it opens the window.");
+    program.footer("Examples:\n  warpglass record -- ./app --size 4096\n  warpglass open app-1.wgdb\n"
+                   "  warpglass analyze app-1.wgdb\n  warpglass compare app-1.wgdb app-2.wgdb\n"
+                   "'warpglass COMMAND --help' lists that command's options.");
+    program.set_version_flag("--version", "Warpglass " WARPGLASS_VERSION);
+    std::vector<Action> actions;
+    actions.reserve(kCommands.size());
+    for (const CommandEntry& command : kCommands) {
+        actions.push_back(command.define(*program.add_subcommand(command.name)));
+    }
+    return actions;
+}
 
 inline void addFormatOption(CLI::App& command, ReportFormat& format) {
     const auto choose = [&format](const std::string& word) {

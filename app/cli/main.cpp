@@ -9,28 +9,6 @@
 namespace wg::cli {
 namespace {
 
-struct CommandEntry {
-    const char* name;
-    Action (*define)(CLI::App&);
-};
-constexpr auto kCommands = std::to_array<CommandEntry>({
-    {"open", defineOpen},
-    {"record", defineRecord},
-    {"import", defineImport},
-    {"summary", defineSummary},
-    {"trace", defineTrace},
-    {"metrics", defineMetrics},
-    {"analyze", defineAnalyze},
-    {"compare", defineCompare},
-    {"export", defineExport},
-    {"query", defineQuery},
-    {"check", defineCheck},
-    {"debug", defineDebug},
-    {"doctor", defineDoctor},
-    {"nvprof", defineNvprof},
-    {"serve", defineServe},
-});
-
 int run(std::vector<std::string> words) {
     const std::string name = words.empty() ? "open" : words.front();
     const auto* const entry =
@@ -41,16 +19,11 @@ int run(std::vector<std::string> words) {
             name);
     }
     // A command gets a parser of its own, because CLI11 hands what follows "--" to the parent of a subcommand.
-    CLI::App parser("Warpglass: a visual profiler for CUDA. With no command it opens the window.",
-                    entry == kCommands.end() ? "warpglass" : "warpglass " + name);
+    CLI::App parser("", entry == kCommands.end() ? "warpglass" : "warpglass " + name);
     Action action = []() -> int { throw Error("The command must come first. See 'warpglass --help'."); };
-    // They own the variables that the parser points to.
     std::vector<Action> listed;
     if (entry == kCommands.end()) {
-        parser.set_version_flag("--version", "Warpglass " WARPGLASS_VERSION);
-        for (const CommandEntry& command : kCommands) {
-            listed.push_back(command.define(*parser.add_subcommand(command.name)));
-        }
+        listed = defineAll(parser);
     } else {
         action = entry->define(parser);
         words.erase(words.begin(), words.begin() + (words.empty() ? 0 : 1));

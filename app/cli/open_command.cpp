@@ -10,6 +10,7 @@ namespace wg::cli {
 Action defineOpen(CLI::App& command) {
     const auto files = std::make_shared<std::vector<std::string>>();
     command.description("Open the window, with a tab for each file");
+    command.footer("Examples:\n  warpglass open app-1.wgdb\n  warpglass open report.nsys-rep trace.json.gz");
     command.add_option("FILE", *files, "A session, or any file that can be imported");
     return [files]() -> int {
         for (std::string& file : *files) {

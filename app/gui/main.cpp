@@ -1,4 +1,6 @@
+#include "core/store/run_settings_json.h"
 #include "ui/common/theme.h"
+#include "ui/debug/debug_tab.h"
 #include "ui/shell/main_window.h"
 #include "ui/shell/settle.h"
 
@@ -8,8 +10,6 @@
 #include <QSettings>
 #include <QTemporaryDir>
 
-#include "core/store/run_settings_json.h"
-#include "ui/debug/debug_tab.h"
 #include <iostream>
 
 namespace {
@@ -73,6 +73,7 @@ int main(int argc, char** argv) {
     QApplication::setApplicationName("warpglass");
     QApplication::setOrganizationName("warpglass");
     QApplication::setApplicationDisplayName("Warpglass");
+    QApplication::setDesktopFileName("org.warpglass.Warpglass");
     QApplication::setApplicationVersion(WARPGLASS_VERSION);
     parser.process(application);
 

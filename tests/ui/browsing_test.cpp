@@ -139,6 +139,19 @@ TEST_F(Browsing, SummarySortsFiltersAndLeadsToEvents) {
     EXPECT_EQ(column(named<QTableView>("Events"), EventsModel::Duration), "20.00 µs;40.00 µs");
 }
 
+TEST_F(Browsing, SelectingAllOfAFreshSummaryCopiesItsVisibleColumns) {
+    load();
+    press(Qt::Key_2, Qt::ControlModifier);
+    auto& summary = named<QTableView>("Summary");
+    summary.selectionModel()->clearCurrentIndex();
+    press(Qt::Key_A, Qt::ControlModifier);
+    press(Qt::Key_C, Qt::ControlModifier);
+    const QStringList lines = QApplication::clipboard()->text().split('\n', Qt::SkipEmptyParts);
+    ASSERT_EQ(lines.size(), 3);
+    const QHeaderView& header = *summary.horizontalHeader();
+    EXPECT_EQ(lines[0].count('\t') + 1, header.count() - header.hiddenSectionCount());
+}
+
 TEST_F(Browsing, EventsScrollSortAndRevealWhatIsChosen) {
     load("WITH RECURSIVE n(i) AS (SELECT 1000 UNION ALL SELECT i + 1 FROM n WHERE i < 20000) "
          "INSERT INTO CUPTI_ACTIVITY_KIND_RUNTIME SELECT i * 1000, i * 1000 + 1 + i % 500, 20, 42, 5, i, 0 FROM n");

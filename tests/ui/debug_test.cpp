@@ -125,8 +125,9 @@ TEST_F(Debugging, NothingFailsSilently) {
     debugger()->addBreakpoint({.function = "main"}, *debug::threadCondition("1", "2"));
     source().goToLine(line("int accumulate") - 1);
     pressUntil(Qt::Key_F9, Phase::NotRunning);
+    // On a line with no code, gdb moves to the next and cuda-gdb waits for a kernel.
     EXPECT_THAT(column(part<QTableView>("Breakpoints"), 2),
-                testing::MatchesRegex("Not bound.*;Not active.*;Moved to line .*"));
+                testing::MatchesRegex("Not bound.*;Not active.*;(Moved to line |Not bound).*"));
     pressUntil(Qt::Key_F9, Phase::NotRunning);
     pressUntil(Qt::Key_F5, Phase::NotRunning);
     await([this] { return status().starts_with("The program exited with status 0. 2 breakpoints never bound"); });

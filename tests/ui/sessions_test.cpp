@@ -125,6 +125,17 @@ TEST_F(Recording, OutputStreamsStopKeepsAndRunAgainRepeats) {
     EXPECT_NE(window->currentComparison()->view(), nullptr);
 }
 
+TEST_F(Recording, StopReachesAWorkerThatOutlivesItsWrapper) {
+    const fs::path beat = fs::absolute("beat");
+    start("/bin/sh", R"(-c '(trap "" TERM; echo started; while :; do : >"$0"; sleep 0.05; done) & wait' )" + qs(beat));
+    ASSERT_TRUE(QTest::qWaitFor([this] { return console().ends_with("started\n"); }, kPatienceMs));
+    press(Qt::Key_Period, Qt::ControlModifier);
+
+    ASSERT_TRUE(fs::remove(beat));
+    QTest::qWait(300);
+    EXPECT_FALSE(fs::exists(beat));
+}
+
 TEST_F(Recording, TheTimelineAndSummaryGrowAndFollowUntilTheUserZooms) {
     start(qs(testPart("nvtx-program")), "tick 100000");
     awaitMoreEvents();
@@ -137,6 +148,7 @@ TEST_F(Recording, TheTimelineAndSummaryGrowAndFollowUntilTheUserZooms) {
     EXPECT_TRUE(follow.isChecked());
 
     liveView()->setFocus();
+    liveView()->scene().editRows([](ui::RowLayout& rows) { rows.togglePin(rows.nodeOf(RowId{})); });
     tap(Qt::Key_W);
     tap(Qt::Key_W);
     const TimeSpan zoomed = inView();
@@ -144,6 +156,7 @@ TEST_F(Recording, TheTimelineAndSummaryGrowAndFollowUntilTheUserZooms) {
     awaitMoreEvents();
     EXPECT_NEAR(static_cast<double>(inView().endNs), static_cast<double>(zoomed.endNs),
                 static_cast<double>(zoomed.durationNs()) / 100);
+    EXPECT_TRUE(liveView()->scene().rows().isPinned(liveView()->scene().rows().nodeOf(RowId{})));
     follow.click();
     awaitMoreEvents();
     EXPECT_GE(inView().endNs, wallNs());

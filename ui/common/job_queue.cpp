@@ -27,9 +27,12 @@ struct JobQueue::Ticket {
 
     Job job;
     std::stop_token stop;
+    Reply reply;
 };
 
-JobQueue::JobQueue() : m_thread([this](const std::stop_token& quit) { serve(quit); }) {}
+JobQueue::JobQueue() : m_thread([this](const std::stop_token& quit) { serve(quit); }) {
+    connect(this, &JobQueue::answered, this, &JobQueue::deliverOne, Qt::QueuedConnection);
+}
 
 JobQueue::~JobQueue() {
     cancelAll();
@@ -67,16 +70,20 @@ void JobQueue::serve(const std::stop_token& quit) {
         std::shared_ptr<Ticket> ticket = std::move(m_jobs.front());
         m_jobs.pop_front();
         lock.unlock();
-        Reply reply = attempt(*ticket);
-        QMetaObject::invokeMethod(
-            this,
-            [ticket = std::move(ticket), reply = std::move(reply)] {
-                if (!ticket->stop.stop_requested()) {
-                    reply();
-                }
-            },
-            Qt::QueuedConnection);
+        ticket->reply = attempt(*ticket);
         lock.lock();
+        m_answered.push_back(std::move(ticket));
+        Q_EMIT answered(QPrivateSignal());
+    }
+}
+
+void JobQueue::deliverOne() {
+    std::unique_lock lock(m_mutex);
+    const std::shared_ptr<Ticket> ticket = std::move(m_answered.front());
+    m_answered.pop_front();
+    lock.unlock();
+    if (!ticket->stop.stop_requested()) {
+        ticket->reply();
     }
 }
 

@@ -48,6 +48,7 @@ public:
 
 Q_SIGNALS:
     void failed(const QString& message);
+    void answered(QPrivateSignal);
 
 private:
     using Reply = std::function<void()>;
@@ -57,10 +58,13 @@ private:
     void enqueue(Job job);
     void serve(const std::stop_token& quit);
     Reply attempt(const Ticket& ticket);
+    void deliverOne();
 
     std::mutex m_mutex;
     std::condition_variable_any m_hasJobs;
     std::deque<std::shared_ptr<Ticket>> m_jobs;
+    /// Under our own lock, not inside Qt's event, so that ThreadSanitizer can follow a result.
+    std::deque<std::shared_ptr<Ticket>> m_answered;
     std::stop_source m_cancel;
     std::jthread m_thread;
 };

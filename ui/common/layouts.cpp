@@ -18,8 +18,10 @@ QSplitter* splitterOf(Qt::Orientation orientation, const QList<std::pair<QWidget
     splitter->setHandleWidth(1);
     QList<int> sizes;
     for (const auto& [widget, share] : parts) {
-        splitter->addWidget(widget);
-        sizes << share * kPxPerShare;
+        if (widget != nullptr) {
+            splitter->addWidget(widget);
+            sizes << share * kPxPerShare;
+        }
     }
     splitter->setSizes(sizes);
     return splitter;

@@ -29,6 +29,9 @@ QString selectedRowsText(const QTableView& table) {
     for (int line = -1; line < rows.size(); ++line) {
         QStringList cells;
         for (int column = 0; column < model.columnCount(); ++column) {
+            if (table.isColumnHidden(column)) {
+                continue;
+            }
             const QString cell =
                 (line < 0 ? model.headerData(column, Qt::Horizontal) : rows[line].siblingAtColumn(column).data())
                     .toString();

@@ -6,6 +6,7 @@
 #include "core/report/compare_report.h"
 #include "ui/common/change_colours.h"
 #include "ui/common/fact_sheet.h"
+#include "ui/common/layouts.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
 #include "ui/compare/change_table.h"
@@ -29,21 +30,6 @@ namespace {
 
 constexpr std::size_t kMarkdownRows = 12;
 constexpr std::size_t kShownSuggestions = 20;
-
-/// With their shares of the room, in percent.
-QSplitter* splitterOf(Qt::Orientation orientation, const std::vector<std::pair<QWidget*, int>>& parts) {
-    auto* splitter = new QSplitter(orientation);
-    splitter->setHandleWidth(1);
-    QList<int> sizes;
-    for (const auto& [widget, percent] : parts) {
-        if (widget != nullptr) {
-            splitter->addWidget(widget);
-            sizes << percent * 100;
-        }
-    }
-    splitter->setSizes(sizes);
-    return splitter;
-}
 
 } // namespace
 
@@ -106,6 +92,10 @@ QWidget* CompareView::makeToolBar() {
         QApplication::clipboard()->setText(qs(text.str()));
     });
     QAction* save = m_menu->addAction(icon("save"), tr("Export…"), this, &CompareView::askToExport);
+    if (m_timelines != nullptr) {
+        m_menu->addSeparator();
+        m_menu->addActions(m_timelines->actions());
+    }
 
     m_judgeBy->setAccessibleName(tr("Judge by"));
     m_judgeBy->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);

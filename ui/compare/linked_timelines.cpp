@@ -71,11 +71,12 @@ QToolBar* LinkedTimelines::makeToolBar(const Comparison& comparison) {
 
     QToolBar* bar = panelToolBar();
     m_sides[kBase]->actions.fillWithZoom(*bar);
-    bar->addAction(icon("fit"), tr("Fit Both"), this, &LinkedTimelines::fitGpuWork);
+    bar->addAction(addAction(icon("fit"), tr("Fit Both"), this, &LinkedTimelines::fitGpuWork));
     bar->addSeparator();
     bar->addWidget(plainLabel(tr("Align on") + ' ', "faint"));
     bar->addWidget(m_choice);
-    QAction* onSelection = bar->addAction(tr("Align Selected Events"), this, &LinkedTimelines::alignOnSelection);
+    QAction* onSelection = addAction(tr("Align Selected Events"), this, &LinkedTimelines::alignOnSelection);
+    bar->addAction(onSelection);
     onSelection->setToolTip(tr("Select an event in each timeline, and put them above each other"));
     onSelection->setEnabled(false);
     for (const std::unique_ptr<Side>& side : m_sides) {
@@ -93,13 +94,7 @@ void LinkedTimelines::showEvent(QShowEvent* /*event*/) {
     // Once they have their sizes. There is little height, so they start at the GPU's rows.
     QTimer::singleShot(0, this, [this] {
         for (const std::unique_ptr<Side>& side : m_sides) {
-            side->scene.editRows([](RowLayout& rows) {
-                const auto device = std::ranges::find(rows.nodes(), NodeKind::Device, &TreeNode::kind);
-                if (device != rows.nodes().end()) {
-                    rows.scrollTo(rows.scrollPx() +
-                                  rows.place(static_cast<std::size_t>(device - rows.nodes().begin()))->topPx);
-                }
-            });
+            side->scene.editRows([](RowLayout& rows) { rows.bringUpGpu(0); });
         }
         align(m_anchorsNs.front(), kBase);
         fitGpuWork();

@@ -13,6 +13,7 @@
 namespace wg::ui {
 
 RowDetails::RowDetails() : m_title(new FactSheet), m_chartBox(new QWidget), m_facts(new FactSheet) {
+    setAccessibleName(tr("About the selected row"));
     m_title->setAccessibleName(tr("Selected row"));
     m_facts->setAccessibleName(tr("Row details"));
     auto* chartLayout = new QVBoxLayout(m_chartBox);

@@ -47,7 +47,7 @@ debug::Spot BreakpointDialog::spot() const {
 }
 
 std::optional<std::string> BreakpointDialog::condition() const {
-    const std::string typed = m_condition->text().trimmed().toStdString();
+    std::string typed = m_condition->text().trimmed().toStdString();
     if (m_block->text().isEmpty() && m_thread->text().isEmpty()) {
         return typed;
     }

@@ -23,8 +23,9 @@ BreakpointsView::BreakpointsView(debug::Debugger& debugger, SourcePane& source, 
     m_forThisThread = new QAction(tr("Break Here in This Block and Thread Only"), this);
     m_forThisThread->setShortcut(Qt::SHIFT | Qt::Key_F9);
     connect(m_forThisThread, &QAction::triggered, this, [this] {
-        const debug::Focus focus = *m_debugger.state().focus;
-        replace(spotAtCursor(), spotAtCursor(), debug::threadCondition(focus.block, focus.thread).value_or(""));
+        if (const std::optional<debug::Focus> focus = m_debugger.state().focus) {
+            replace(spotAtCursor(), spotAtCursor(), debug::threadCondition(focus->block, focus->thread).value_or(""));
+        }
     });
     const QList<QAction*> actions{menu.addAction(tr("Toggle Breakpoint"), Qt::Key_F9, this, &BreakpointsView::toggle),
                                   menu.addAction(tr("Breakpoint with a Condition…"), Qt::CTRL | Qt::Key_F9, this,

@@ -74,7 +74,7 @@ void CheckTab::start() {
     list({});
     m_tool.reset();
     m_log = {};
-    m_output->clear();
+    m_output->startOver();
     m_source->forgetFiles();
     m_isRunning = true;
     m_button->setText(tr("Stop"));

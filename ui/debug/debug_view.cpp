@@ -12,6 +12,7 @@
 #include <QLineEdit>
 #include <QSplitter>
 #include <QTableWidget>
+#include <span>
 
 namespace wg::ui {
 

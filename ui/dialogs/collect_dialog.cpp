@@ -1,5 +1,6 @@
 #include "ui/dialogs/collect_dialog.h"
 
+#include "ui/common/layouts.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
 #include "ui/dialogs/metric_picker.h"
@@ -64,8 +65,9 @@ CollectDialog::CollectDialog(std::filesystem::path session, RunSettings run, con
     connect(m_samples, &QCheckBox::toggled, this, &CollectDialog::plan);
     connect(buttons, &QDialogButtonBox::accepted, this, &CollectDialog::start);
     connect(buttons, &QDialogButtonBox::rejected, this, &CollectDialog::reject);
-    connect(&m_jobs, &JobQueue::failed, this,
-            [this](const QString& message) { m_isRunning ? finish({message}, true) : say(message, true); });
+    connect(&m_jobs, &JobQueue::failed, this, [this](const QString& message) {
+        m_isRunning ? finish({message}, true) : setStatus(*m_status, message, true);
+    });
     plan();
 }
 
@@ -81,27 +83,22 @@ MetricRequest CollectDialog::request() const {
             .fromLaunch = m_launches->currentIndex() == 0 ? m_preset.fromLaunch : std::nullopt};
 }
 
-void CollectDialog::say(const QString& text, bool isError) {
-    m_status->setText(text);
-    m_status->setProperty("role", isError ? "error" : "");
-    m_status->style()->polish(m_status);
-}
-
 void CollectDialog::plan() {
     m_jobs.cancelAll();
     m_start->setEnabled(false);
     if (request().isEmpty()) {
-        say(tr("Choose a set or some metrics."), false);
+        setStatus(*m_status, tr("Choose a set or some metrics."), false);
         return;
     }
-    say(tr("Counting passes…"), false);
+    setStatus(*m_status, tr("Counting passes…"), false);
     m_jobs.post(
         [wanted = request(), run = m_run](const std::stop_token& stop) {
             JobStatus unwatched;
             return checkRequest(wanted, run, unwatched.reporter(stop));
         },
         [this](CounterPlan counters) {
-            say(counters.metrics.empty() ? tr("Sampling replays nothing.") : qs(counters.describe()), false);
+            setStatus(*m_status, counters.metrics.empty() ? tr("Sampling replays nothing.") : qs(counters.describe()),
+                      false);
             m_plan = std::move(counters);
             m_start->setEnabled(true);
             m_start->setDefault(true);
@@ -116,10 +113,12 @@ void CollectDialog::start() {
     m_samples->setEnabled(false);
     m_start->hide();
     m_close->setText(tr("Stop and Keep"));
-    const CollectionHooks hooks{
-        m_stop.get_token(),
-        [this](const std::string& step) { QMetaObject::invokeMethod(this, [this, step] { say(qs(step), false); }); },
-        pathOf(m_consoleFile.fileName())};
+    const CollectionHooks hooks{m_stop.get_token(),
+                                [this](const std::string& step) {
+                                    QMetaObject::invokeMethod(this,
+                                                              [this, step] { setStatus(*m_status, qs(step), false); });
+                                },
+                                pathOf(m_consoleFile.fileName())};
     m_jobs.post([session = m_session, run = m_run, wanted = request(), counters = *m_plan,
                  hooks](const std::stop_token&) { return collectMetrics(session, run, wanted, counters, hooks); },
                 [this](const std::vector<Diagnostic>& diagnostics) {
@@ -133,7 +132,7 @@ void CollectDialog::start() {
 
 void CollectDialog::finish(const QStringList& messages, bool needsAttention) {
     m_isRunning = false;
-    say(messages.join("\n\n"), needsAttention);
+    setStatus(*m_status, messages.join("\n\n"), needsAttention);
     m_close->setText(tr("Close"));
     m_close->setFocus();
     Q_EMIT collected();
@@ -145,7 +144,7 @@ void CollectDialog::finish(const QStringList& messages, bool needsAttention) {
 void CollectDialog::reject() {
     if (m_isRunning) {
         m_stop.request_stop();
-        say(tr("Stopping…"), false);
+        setStatus(*m_status, tr("Stopping…"), false);
     } else {
         QDialog::reject();
     }

@@ -37,7 +37,6 @@ private:
     void plan();
     void start();
     void finish(const QStringList& messages, bool needsAttention);
-    void say(const QString& text, bool isError);
 
     std::filesystem::path m_session;
     RunSettings m_run;

@@ -12,6 +12,8 @@ KeySheet::KeySheet(const std::vector<QMenu*>& menus, QWidget* parent) : QDialog(
     resize(fontMetrics().horizontalAdvance('0') * 130, fontMetrics().height() * 38);
     auto* left = new FactSheet;
     auto* right = new FactSheet;
+    left->setAccessibleName(tr("Mouse and keys"));
+    right->setAccessibleName(tr("More keys"));
     left->addSection(tr("Mouse"));
     left->addFact(tr("Click"), tr("Select an event"));
     left->addFact(tr("Double-click"), tr("Zoom to an event"));

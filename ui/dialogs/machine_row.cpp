@@ -76,23 +76,15 @@ void MachineRow::refresh() {
         machine.gpus = {machine.gpus.at(static_cast<std::size_t>(chosen - 1))};
     }
     m_jobs.cancelAll();
-    m_jobs.post(
-        [machine, run = m_run, isRecorded = m_isRecorded](const std::stop_token&) {
-            std::vector<Check> checks = runChecks(machine, run);
-            // The survey did not use the chosen one.
-            std::erase_if(checks, [&](const Check& check) { return check.code == "cupti" && !run.cuptiPath.empty(); });
-            std::erase_if(checks, [&](const Check& check) {
-                return !isRecorded && (check.code == "cupti" || check.code == "debug_build" ||
-                                       check.code == "permission" || check.code == "counters");
-            });
-            return std::ranges::max(checks, {}, &Check::result);
-        },
-        [this](const Check& worst) {
-            if (!m_run.host.empty()) {
-                return;
-            }
-            m_status->setText(worst.result >= Check::Result::Warning ? oneLine(worst.finding) + '.' : tr("Ready."));
-        });
+    m_jobs.post([machine, run = m_run,
+                 isRecorded = m_isRecorded](const std::stop_token&) { return worstCheck(machine, run, isRecorded); },
+                [this](const Check& worst) {
+                    if (!m_run.host.empty()) {
+                        return;
+                    }
+                    m_status->setText(worst.result >= Check::Result::Warning ? oneLine(worst.finding) + '.'
+                                                                             : tr("Ready."));
+                });
 }
 
 } // namespace wg::ui

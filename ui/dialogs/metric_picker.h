@@ -4,8 +4,6 @@
 #include <QStandardItemModel>
 #include <QWidget>
 
-class QLabel;
-
 namespace wg {
 struct MetricInfo;
 }

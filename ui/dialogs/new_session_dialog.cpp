@@ -90,14 +90,14 @@ void NewSessionDialog::addFields(QFormLayout& form) {
     m_environment->setFixedHeight(fontMetrics().height() * 4);
     m_host->setPlaceholderText(tr("This machine; or another, as ssh takes it"));
 
-    form.addRow(tr("&Executable"), withBrowser(m_executable, false));
+    form.addRow(tr("&Executable"), withBrowser(m_executable, tr("Executable"), false));
     form.addRow(tr("&Arguments"), m_arguments);
-    form.addRow(tr("&Directory"), withBrowser(m_directory, true));
+    form.addRow(tr("&Directory"), withBrowser(m_directory, tr("Directory"), true));
     form.addRow(tr("En&vironment"), m_environment);
     form.addRow(tr("&Host"), m_host);
     const int firstOfRecording = form.rowCount();
     m_capture->addTo(form);
-    form.addRow(tr("C&UPTI folder"), withBrowser(m_cupti, true));
+    form.addRow(tr("C&UPTI folder"), withBrowser(m_cupti, tr("CUPTI folder"), true));
     // Hidden, they still carry a session's settings on to its next recording.
     for (int row = firstOfRecording; row < form.rowCount(); ++row) {
         form.setRowVisible(row, m_purpose == RunPurpose::Record);
@@ -115,8 +115,10 @@ std::string NewSessionDialog::checker() const {
     return std::string(debug::kCheckers.at(static_cast<std::size_t>(m_checker->currentIndex())));
 }
 
-QWidget* NewSessionDialog::withBrowser(QLineEdit* field, bool isFolder) {
+QWidget* NewSessionDialog::withBrowser(QLineEdit* field, const QString& name, bool isFolder) {
+    field->setAccessibleName(name);
     auto* button = new QPushButton(tr("Browse…"));
+    button->setAccessibleName(tr("Browse for: %1").arg(name));
     button->setAutoDefault(false);
     connect(button, &QPushButton::clicked, this, [this, field, isFolder] {
         const QString start = qs(typedPath(*field));

@@ -33,7 +33,7 @@ public:
 
 private:
     void addFields(QFormLayout& form);
-    QWidget* withBrowser(QLineEdit* field, bool isFolder);
+    QWidget* withBrowser(QLineEdit* field, const QString& name, bool isFolder);
     void fill(const RunSettings& settings);
     void validate();
     void assign(const QString& assignment);

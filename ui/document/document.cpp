@@ -4,6 +4,7 @@
 #include "ui/common/text.h"
 #include "ui/document/explainer.h"
 
+#include <QDir>
 #include <QFileInfo>
 
 namespace wg::ui {
@@ -12,8 +13,8 @@ Document::Document(SessionPtr session)
     : m_session(std::move(session)), m_summary(summarise(*m_session)), m_bookmarks(m_session->bookmarks),
       m_reader(makeReader()), m_rangeReader(makeReader()), m_saver(makeReader()) {
     const QFileInfo file(qs(m_session->sourcePath));
-    if (!m_session->isImported() && file != QFileInfo(qs(installation::demoSession())) && file.isWritable() &&
-        QFileInfo(file.path()).isWritable()) {
+    if (!m_session->isImported() && file.dir() != QDir(qs(installation::demoSession().parent_path())) &&
+        file.isWritable() && QFileInfo(file.path()).isWritable()) {
         m_ownFile = m_session->sourcePath;
     }
 }

@@ -1,6 +1,7 @@
 #include "ui/findings/findings_panel.h"
 
 #include "core/explain/graph_builder.h"
+#include "core/explain/lights.h"
 #include "core/explain/wording.h"
 #include "core/export/text_file.h"
 #include "core/report/analysis_report.h"
@@ -37,9 +38,11 @@ FindingsPanel::FindingsPanel(Document& document)
 
     QToolBar* bar = panelToolBar();
     bar->setStyleSheet("QToolBar { background: transparent; padding: 0; }");
-    m_lightPath = bar->addAction(tr("Light the Path"));
+    m_lightPath = addAction(tr("Light the Critical Path"));
+    m_lightPath->setIconText(tr("Light the Path"));
     m_lightPath->setCheckable(true);
-    bar->addAction(icon("save"), tr("Save the Report as a Page…"), this, &FindingsPanel::askForPage);
+    addAction(icon("save"), tr("Save the Report as a Page…"), this, &FindingsPanel::askForPage);
+    bar->addActions(actions());
     auto* right = new QTabWidget;
     right->addTab(m_path, tr("Critical path"));
     right->addTab(m_iterations, tr("Iterations"));
@@ -87,6 +90,9 @@ QWidget* FindingsPanel::makeHeading() {
 }
 
 void FindingsPanel::refresh() {
+    for (QAction* action : actions()) {
+        action->setEnabled(m_explainer.analysis() != nullptr);
+    }
     const explain::Analysis* analysis = m_explainer.analysis();
     setCurrentIndex(m_explainer.state() == Explainer::State::Done ? 1 : 0);
     if (m_explainer.state() == Explainer::State::AwaitingConsent) {
@@ -144,19 +150,7 @@ void FindingsPanel::lightFinding(const explain::Finding& finding) {
 }
 
 void FindingsPanel::lightCause(explain::Cause cause) {
-    std::vector<explain::Light> lights;
-    const std::vector<explain::DeviceTime>& devices = m_explainer.analysis()->devices;
-    for (const explain::DeviceTime& device :
-         explain::isIdle(cause) ? std::span(devices) : std::span<const explain::DeviceTime>()) {
-        explain::Light& light =
-            lights.emplace_back(explain::Light{devices.size() > 1 ? std::optional(device.track) : std::nullopt});
-        for (const explain::Gap& gap : device.gaps) {
-            if (gap.cause == cause) {
-                light.spans.push_back(gap.span);
-            }
-        }
-    }
-    m_explainer.setLights(std::move(lights));
+    m_explainer.setLights(explain::lightsOf(*m_explainer.analysis(), cause));
 }
 
 void FindingsPanel::askForPage() {

@@ -53,6 +53,7 @@ KernelPanel::KernelPanel(Document& document)
     layout->addWidget(new SectionColumns({{m_sections.metrics, 1}}));
     layout->addStretch();
     auto* scroller = new QScrollArea;
+    scroller->setAccessibleName(tr("Kernel report"));
     scroller->setFrameShape(QFrame::NoFrame);
     scroller->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     scroller->setWidgetResizable(true);

@@ -57,7 +57,7 @@ void RooflineChart::plot(const Roofline& roofline) {
     restyle(*m_plot);
     const double slope = plottable(roofline.peakBytesPerS.value_or(roofline.bytesPerS));
     const auto pointOf = [&](const Roofline::Precision& precision) {
-        return QPointF(plottable(precision.flopsPerS / roofline.bytesPerS), plottable(precision.flopsPerS));
+        return QPointF(plottable(placeOn(roofline, precision).flopsPerByte), plottable(precision.flopsPerS));
     };
     QCPRange x(pointOf(roofline.precisions.front()).x(), pointOf(roofline.precisions.front()).x());
     QCPRange y(pointOf(roofline.precisions.front()).y(), pointOf(roofline.precisions.front()).y());
@@ -86,9 +86,9 @@ void RooflineChart::plot(const Roofline& roofline) {
             addLabel({x.upper, peak}, qs(precision.name) + ' ' + flopsText(peak), colour,
                      Qt::AlignRight | Qt::AlignBottom);
         }
-        if (precision.peakFlopsPerS && roofline.peakBytesPerS) {
-            text += (point.x() < ridge ? tr(", %1 of the memory roof") : tr(", %1 of the compute roof"))
-                        .arg(shareText(point.y() / std::min(peak, point.x() * slope)));
+        if (const RoofPlace place = placeOn(roofline, precision); place.shareOfRoof) {
+            text += (place.isUnderMemoryRoof() ? tr(", %1 of the memory roof") : tr(", %1 of the compute roof"))
+                        .arg(shareText(*place.shareOfRoof));
         }
         caption << text + '.';
         QCPGraph* dot = m_plot->addGraph();

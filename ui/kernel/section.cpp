@@ -57,6 +57,7 @@ void Section::showMissing(const QString& reason, const QString& actionText, std:
     m_reason->setText(reason);
     m_reason->show();
     m_offer->setText(actionText);
+    m_offer->setAccessibleName(accessibleName() + ": " + actionText);
     m_offer->setVisible(action != nullptr);
     m_action = std::move(action);
 }
@@ -67,7 +68,7 @@ SectionColumns::SectionColumns(std::vector<std::pair<Section*, int>> sections) :
     layout->setSpacing(0);
     for (std::size_t column = 0; column < kMaxColumns; ++column) {
         layout->addLayout(m_columns.emplace_back(new QVBoxLayout));
-        m_columns.back()->addStretch();
+        m_columns.back()->addStretch(1);
     }
     // Otherwise several columns would keep it from ever getting narrow enough for one.
     setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);

@@ -88,10 +88,20 @@ void LiveTimeline::arrange(Sheet& sheet) {
             earlier[keyOf(m_shown->document.session(), before.nodes()[node])] = node;
         }
         sheet.scene.editRows([&](RowLayout& rows) {
+            rows.showHiddenRows();
             for (std::size_t node = 0; node < rows.nodes().size(); ++node) {
                 const auto found = earlier.find(keyOf(sheet.document.session(), rows.nodes()[node]));
-                if (found != earlier.end() && rows.isExpanded(node) != before.isExpanded(found->second)) {
+                if (found == earlier.end()) {
+                    continue;
+                }
+                if (rows.isExpanded(node) != before.isExpanded(found->second)) {
                     rows.setExpanded(node, !rows.isExpanded(node));
+                }
+                if (rows.isPinned(node) != before.isPinned(found->second)) {
+                    rows.togglePin(node);
+                }
+                if (before.isHidden(found->second)) {
+                    rows.hide(node);
                 }
             }
             rows.scrollTo(before.scrollPx());

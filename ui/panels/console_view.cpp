@@ -65,4 +65,10 @@ void ConsoleView::append(const QString& text) {
     }
 }
 
+void ConsoleView::startOver() {
+    clear();
+    m_openLine.clear();
+    m_decoder.resetState();
+}
+
 } // namespace wg::ui

@@ -16,6 +16,7 @@ public:
     explicit ConsoleView(const QString& path = {});
 
     void addBytes(std::string_view bytes);
+    void startOver();
 
 private:
     void readMore();

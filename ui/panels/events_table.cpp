@@ -27,6 +27,7 @@ EventsTable::EventsTable(Document& document, EventsModel& model, QScrollBar& scr
     horizontalHeader()->setSortIndicator(EventsModel::Start, Qt::AscendingOrder);
 
     connect(&scrollBar, &QScrollBar::valueChanged, this, &EventsTable::updateWindow);
+    scrollBar.setAccessibleName(tr("Position in the list"));
     connect(&model, &EventsModel::modelReset, this, &EventsTable::markSelection);
     connect(&model, &EventsModel::listChanged, this, [this] {
         m_position.reset();

@@ -28,7 +28,7 @@ void ProblemsPanel::refresh() {
     if (m_problems.empty()) {
         addParagraph(m_document.summary().totals.apiCalls == 0
                          ? tr("This session has no CUDA calls, so none can be seen to fail.")
-                     : catalog.info.source == "pytorch" || catalog.info.source == "chrome"
+                     : !hasReturnCodes(catalog)
                          ? tr("This format does not say what CUDA calls returned.")
                          : tr("No CUDA call is known to have failed. Run > Check finds faults that raise no error."));
     }

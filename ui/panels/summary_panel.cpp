@@ -59,7 +59,7 @@ SummaryPanel::SummaryPanel(Document& document)
     connect(&document, &Document::selectionChanged, this, &SummaryPanel::followDocument);
     connect(&document, &Document::highlightChanged, this, &SummaryPanel::markFocusedRow);
     connect(m_table->selectionModel(), &QItemSelectionModel::selectionChanged, this, [this] {
-        if (!m_isFollowing && m_table->selectionModel()->hasSelection()) {
+        if (!m_isFollowing && m_table->selectionModel()->hasSelection() && m_table->currentIndex().isValid()) {
             const QScopedValueRollback guard(m_isFollowing, true);
             m_document.selectName(m_model.row(m_table->currentIndex().row()).name);
         }

@@ -30,7 +30,7 @@ CompareActions::CompareActions(MainWindow& window, QMenu& menu)
     connect(m_compare, &QAction::triggered, this, [this] { ask(nullptr); });
     connect(m_withPrevious, &QAction::triggered, this, [this] {
         const SessionTab& tab = *m_window.currentSession();
-        m_window.compare({{std::vector{tab.previousRun()}, std::vector{tab.file()}}});
+        m_window.compare(withMergedSessions({{std::vector{tab.previousRun()}, std::vector{tab.file()}}}));
     });
     connect(m_useAsBaseline, &QAction::triggered, this, [this](bool isChecked) {
         m_baseline = isChecked ? m_window.currentSession()->document()->sessionPtr() : nullptr;

@@ -5,15 +5,12 @@
 #include "ui/common/theme.h"
 #include "ui/common/widgets.h"
 #include "ui/debug/tool_tab.h"
-#include "ui/dialogs/doctor_dialog.h"
-#include "ui/dialogs/key_sheet.h"
-#include "ui/dialogs/metric_picker.h"
+#include "ui/shell/help_menu.h"
 #include "ui/shell/recent_files.h"
 #include "ui/shell/run_actions.h"
 #include "ui/shell/start_page.h"
 
 #include <QActionGroup>
-#include <QBoxLayout>
 #include <QCloseEvent>
 #include <QEventLoop>
 #include <QFileDialog>
@@ -51,13 +48,12 @@ void addThemeChoices(QMenu& menu) {
 
 MainWindow::MainWindow()
     : m_tabs(new QTabWidget), m_totals(plainLabel({}, "faint")), m_fileMenu(new QMenu(tr("&File"), this)),
-      m_running(new RunActions(*this)), m_helpMenu(new QMenu(tr("&Help"), this)) {
+      m_running(new RunActions(*this)), m_helpMenu(new HelpMenu(*this)) {
     setWindowIcon(icon("warpglass"));
     setAcceptDrops(true);
     setCentralWidget(m_tabs);
     statusBar()->addPermanentWidget(m_totals);
     const QList<QAction*> ways = addFileMenu();
-    addHelpMenu();
 
     QToolBar* bar = panelToolBar();
     bar->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
@@ -76,7 +72,9 @@ MainWindow::MainWindow()
     connect(m_tabs, &QTabWidget::tabCloseRequested, this, [this](int index) { closeTab(m_tabs->widget(index)); });
 
     if (!restoreGeometry(QSettings().value(kGeometryKey).toByteArray())) {
-        resize(QSize(1600, 1000).boundedTo(screen()->availableSize()));
+        // The frame's size is not known until the window shows.
+        constexpr QSize kFrame(8, 40);
+        resize(QSize(1600, 1000).boundedTo(screen()->availableSize() - kFrame));
     }
     refresh();
 }
@@ -95,6 +93,7 @@ QList<QAction*> MainWindow::addFileMenu() {
     });
     QAction* demo =
         menu.addAction(icon("demo"), tr("Open the &Demo"), this, [this] { open(qs(installation::demoSession())); });
+    menu.addAction(tr("Open the Demo, &Tuned"), this, [this] { open(qs(installation::tunedDemoSession())); });
     m_saveAs = menu.addAction(icon("save"), tr("&Save As…"), this, [this] { currentSession()->saveAs(); });
     m_saveAs->setShortcuts({Qt::CTRL | Qt::Key_S, Qt::CTRL | Qt::SHIFT | Qt::Key_S});
     m_export =
@@ -113,41 +112,6 @@ QList<QAction*> MainWindow::addFileMenu() {
     choose->setStatusTip(tr("A session, or a file from another profiler. Or drop it here"));
     demo->setStatusTip(tr("Browse a small pipeline with the usual mistakes"));
     return {m_running->newSessionAction(), choose, demo};
-}
-
-void MainWindow::addHelpMenu() {
-    m_helpMenu
-        ->addAction(icon("help"), tr("&Keys and Mouse"), this,
-                    [this] {
-                        const SessionTab* tab = currentSession();
-                        std::vector<QMenu*> menus = tab != nullptr && tab->workspace() != nullptr
-                                                        ? tab->workspace()->menus()
-                                                        : std::vector<QMenu*>();
-                        if (currentTool() != nullptr && currentTool()->menu() != nullptr) {
-                            menus.push_back(currentTool()->menu());
-                        }
-                        menus.insert(menus.end(), {m_fileMenu, m_running});
-                        auto* sheet = new KeySheet(menus, this);
-                        sheet->setAttribute(Qt::WA_DeleteOnClose);
-                        sheet->open();
-                    })
-        ->setShortcuts({Qt::Key_Question, Qt::Key_F1});
-    m_helpMenu->addAction(tr("&Metrics"), this, [this] {
-        auto* dialog = new QDialog(this);
-        dialog->setAttribute(Qt::WA_DeleteOnClose);
-        dialog->setWindowTitle(tr("Metrics"));
-        (new QVBoxLayout(dialog))->addWidget(new MetricPicker(MetricPicker::Purpose::Browse));
-        dialog->resize(size() * 0.7);
-        dialog->show();
-    });
-    m_helpMenu->addAction(tr("&Doctor…"), this, [this] { (new DoctorDialog({}, this))->open(); });
-    m_helpMenu->addAction(tr("&About Warpglass"), this, [this] {
-        QMessageBox::about(
-            this, tr("About Warpglass"),
-            tr("Warpglass %1, a visual profiler for CUDA.\n\nIts source is under the MIT licence. This program "
-               "uses Qt and QCustomPlot, and so is under the GNU GPL, version 3.")
-                .arg(WARPGLASS_VERSION));
-    });
 }
 
 QList<SessionTab*> MainWindow::sessions() const {
@@ -239,7 +203,7 @@ void MainWindow::refreshRangeExport() {
 void MainWindow::addSession(SessionTab* tab) {
     connect(tab, &SessionTab::changed, this, [this, tab] {
         if (tab->document() != nullptr && QFileInfo::exists(qs(tab->file())) &&
-            tab->file() != installation::demoSession()) {
+            tab->file().parent_path() != installation::demoSession().parent_path()) {
             noteRecentFile(qs(tab->file()));
         }
         refresh();

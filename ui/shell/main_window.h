@@ -38,7 +38,6 @@ protected:
 
 private:
     QList<QAction*> addFileMenu();
-    void addHelpMenu();
 
     void closeTab(QWidget* page);
     bool confirmStop();

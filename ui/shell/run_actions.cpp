@@ -10,20 +10,20 @@ namespace wg::ui {
 
 RunActions::RunActions(MainWindow& window)
     : QMenu(tr("R&un"), &window), m_window(window),
-      m_new(addAction(icon("new"), tr("&New Session…"), QKeySequence::New, this, [this] { askToRecord({}, {}); })),
-      m_again(addAction(icon("again"), tr("&Run Again"), Qt::CTRL | Qt::Key_R, this, &RunActions::runAgain)),
-      m_pause(addAction(icon("pause"), tr("&Pause or Resume"), Qt::CTRL | Qt::Key_P, this,
+      m_new(addAction(ui::icon("new"), tr("&New Session…"), QKeySequence::New, this, [this] { askToRecord({}, {}); })),
+      m_again(addAction(ui::icon("again"), tr("&Run Again"), Qt::CTRL | Qt::Key_R, this, &RunActions::runAgain)),
+      m_pause(addAction(ui::icon("pause"), tr("&Pause or Resume"), Qt::CTRL | Qt::Key_P, this,
                         [this] { m_window.currentSession()->togglePause(); })),
-      m_stop(addAction(icon("stop"), tr("S&top"), Qt::CTRL | Qt::Key_Period, this,
+      m_stop(addAction(ui::icon("stop"), tr("S&top"), Qt::CTRL | Qt::Key_Period, this,
                        [this] { m_window.currentSession()->stopRecording(); })) {
     m_new->setStatusTip(tr("Run a program, unmodified, and record what it does"));
     addSeparator();
-    addAction(icon("check"), tr("&Check…"), Qt::CTRL | Qt::SHIFT | Qt::Key_M, this, [this] {
+    addAction(ui::icon("check"), tr("&Check…"), Qt::CTRL | Qt::SHIFT | Qt::Key_K, this, [this] {
         ask(RunPurpose::Check, currentRun(), [this](const NewSessionDialog& dialog) {
             m_window.addTool(new CheckTab(dialog.settings(), dialog.checker()));
         });
     })->setStatusTip(tr("Find bad addresses, races and unset memory, with compute-sanitizer"));
-    addAction(icon("go"), tr("&Debug…"), Qt::CTRL | Qt::Key_F5, this, [this] {
+    addAction(ui::icon("go"), tr("&Debug…"), Qt::CTRL | Qt::Key_F5, this, [this] {
         ask(RunPurpose::Debug, currentRun(),
             [this](const NewSessionDialog& dialog) { m_window.addTool(new DebugTab(dialog.settings())); });
     })->setStatusTip(tr("Step through host and kernel code, with cuda-gdb"));

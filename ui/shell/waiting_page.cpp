@@ -19,6 +19,7 @@ constexpr int kBarSteps = 1000;
 WaitingPage::WaitingPage(const QString& title)
     : m_text(plainLabel()), m_bar(new QProgressBar), m_button(new QPushButton) {
     setProperty("role", "page");
+    m_bar->setAccessibleName(tr("Progress"));
     QLabel* heading = headingLabel(title, 1.3);
     for (QLabel* label : {heading, m_text}) {
         label->setWordWrap(true);

@@ -3,16 +3,16 @@
 #include "ui/common/theme.h"
 #include "ui/findings/findings_panel.h"
 #include "ui/kernel/kernel_panel.h"
+#include "ui/panels/console_panel.h"
 #include "ui/panels/events_panel.h"
 #include "ui/panels/notice_bar.h"
+#include "ui/panels/problems_panel.h"
 #include "ui/panels/properties_panel.h"
 #include "ui/panels/query_panel.h"
 #include "ui/panels/summary_panel.h"
 #include "ui/source/samples_panel.h"
 #include "ui/timeline/timeline_panel.h"
 
-#include "ui/panels/console_panel.h"
-#include "ui/panels/problems_panel.h"
 #include <QBoxLayout>
 #include <QDockWidget>
 #include <QSettings>
@@ -64,6 +64,8 @@ Workspace::Workspace(Document& document) : m_panelsMenu(new QMenu(tr("&Panels"),
         }
         resetLayout();
     });
+    // Side by side, as they were added, the panels would force the window wider than a small screen.
+    resetLayout();
 }
 
 void Workspace::addTimelinePanels(Document& document, QBoxLayout& centre, SummaryPanel& summary, KernelPanel& kernel) {
@@ -85,9 +87,11 @@ void Workspace::addTimelinePanels(Document& document, QBoxLayout& centre, Summar
     m_lowerPanels.insert(2, addPanel(tr("SQL"), "sql", new QueryPanel(document)));
     QDockWidget* sourcePanel = addPanel(tr("Source"), "source", samples);
     m_lowerPanels.insert(2, sourcePanel);
-    m_lowerPanels.prepend(addPanel(tr("Findings"), "findings", new FindingsPanel(document)));
+    auto* findings = new FindingsPanel(document);
+    m_lowerPanels.prepend(addPanel(tr("Findings"), "findings", findings));
     addProblemsPanel(document);
     m_panelsMenu->addSeparator();
+    m_panelsMenu->addActions(findings->actions());
     m_widen = m_panelsMenu->addAction(icon("fit"), tr("Widen the Kernel Panel"), Qt::CTRL | Qt::Key_K);
     m_widen->setIconText(tr("Widen"));
     m_widen->setCheckable(true);
@@ -126,6 +130,8 @@ void Workspace::widenKernelPanel(bool isWide) {
     if (isWide) {
         m_narrowLayout = saveState();
         m_properties->hide();
+        // They would be too narrow to read.
+        std::ranges::for_each(m_lowerPanels, &QWidget::hide);
         bringForward(*m_kernel);
         resizeDocks({m_kernel}, {width() * 3 / 4}, Qt::Horizontal);
     } else {

@@ -11,6 +11,8 @@
 
 namespace wg::ui {
 
+namespace {
+
 void showSourceWindow(QWidget* parent, const QString& path, int line) {
     auto* dialog = new QDialog(parent);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
@@ -24,6 +26,8 @@ void showSourceWindow(QWidget* parent, const QString& path, int line) {
     dialog->show();
     view->goToLine(line);
 }
+
+} // namespace
 
 void addStack(FactSheet& sheet, std::span<const SourceFrame> frames, bool isHere) {
     constexpr std::size_t kLongestFunctionBytes = 160;

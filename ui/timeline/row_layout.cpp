@@ -102,6 +102,21 @@ void RowLayout::showHiddenRows() {
     arrange();
 }
 
+void RowLayout::bringUpGpu(double share) {
+    const auto gpu =
+        static_cast<std::size_t>(std::ranges::find(m_nodes, NodeKind::Device, &TreeNode::kind) - m_nodes.begin());
+    const auto excessPx = [&] { return place(gpu)->topPx - static_cast<int>(share * m_viewHeightPx); };
+    if (gpu == m_nodes.size() || !place(gpu) || excessPx() <= 0) {
+        return;
+    }
+    for (std::size_t node = 0; node < gpu; ++node) {
+        m_states[node].isExpanded =
+            isExpanded(node) && !(m_nodes[node].row && canFold(node) && m_nodes[node].children == 0);
+    }
+    arrange();
+    scrollTo(m_scrollPx + std::max(excessPx(), 0));
+}
+
 void RowLayout::uncover(LaneId lane) {
     const std::size_t node = nodeOf(lane.row);
     m_states[node].isHidden = false;

@@ -31,6 +31,7 @@ public:
     [[nodiscard]] bool canFold(std::size_t node) const;
     [[nodiscard]] bool isExpanded(std::size_t node) const { return m_states[node].isExpanded; }
     [[nodiscard]] bool isPinned(std::size_t node) const { return std::ranges::count(m_pins, node) > 0; }
+    [[nodiscard]] bool isHidden(std::size_t node) const { return m_states[node].isHidden; }
     /// False inside a folded or hidden group.
     [[nodiscard]] bool isListed(std::size_t node) const { return m_states[node].position.has_value(); }
     [[nodiscard]] bool hasHiddenRows() const;
@@ -40,6 +41,8 @@ public:
     void togglePin(std::size_t node);
     void hide(std::size_t node);
     void showHiddenRows();
+    /// Brings the first GPU into the upper `share` of the view: by squeezing the rows above it, and then by scrolling.
+    void bringUpGpu(double share);
     /// Opens whatever keeps this lane from being drawn.
     void uncover(LaneId lane);
 

@@ -1,4 +1,5 @@
 #include "ui/timeline/tile_cache.h"
+#include "core/model/error.h"
 
 #include <chrono>
 
@@ -19,10 +20,15 @@ qsizetype bytesOf(const Tile& tile) {
     return static_cast<qsizetype>(bytes);
 }
 
+struct Fetched {
+    std::vector<std::pair<TileKey, Tile>> tiles;
+    QString failure;
+};
+
 } // namespace
 
 TileCache::TileCache(Document& document)
-    : m_index(document.session().index), m_tiles(kCacheBytes), m_reader(document.makeReader()) {}
+    : m_document(document), m_index(document.session().index), m_tiles(kCacheBytes), m_reader(document.makeReader()) {}
 
 bool TileCache::addFiner(const TileKey& key, int levels, LaneRaster& raster) const {
     bool isFound = false;
@@ -75,14 +81,23 @@ void TileCache::fetchMissing() {
     m_reader.post(
         [keys = std::move(keys)](SessionReader& reader) {
             const auto deadline = std::chrono::steady_clock::now() + kLongestFetch;
-            std::vector<std::pair<TileKey, Tile>> tiles;
+            Fetched fetched;
             for (auto key = keys.begin(); key != keys.end() && std::chrono::steady_clock::now() < deadline; ++key) {
-                tiles.emplace_back(*key, reader.tile(*key));
+                // A damaged tile stays blank, and must not keep the others away.
+                Tile& tile = fetched.tiles.emplace_back(*key, Tile()).second;
+                try {
+                    tile = reader.tile(*key);
+                } catch (const Error& error) {
+                    fetched.failure = QString::fromUtf8(error.what());
+                }
             }
-            return tiles;
+            return fetched;
         },
-        [this](std::vector<std::pair<TileKey, Tile>>&& tiles) {
-            for (auto& [key, tile] : tiles) {
+        [this](Fetched&& fetched) {
+            if (!fetched.failure.isEmpty() && !std::exchange(m_hasFailed, true)) {
+                Q_EMIT m_document.failed(fetched.failure);
+            }
+            for (auto& [key, tile] : fetched.tiles) {
                 const qsizetype cost = bytesOf(tile);
                 m_tiles.insert(key, new Tile(std::move(tile)), cost);
             }

@@ -36,10 +36,12 @@ private:
     bool addFiner(const TileKey& key, int levels, LaneRaster& raster) const;
     bool addCoarser(const TileKey& key, LaneRaster& raster) const;
 
+    Document& m_document;
     const IndexTop& m_index;
     QCache<TileKey, Tile> m_tiles;
     std::vector<TileKey> m_missing;
     bool m_isFetching = false;
+    bool m_hasFailed = false;
     ReaderQueue m_reader;
 };
 

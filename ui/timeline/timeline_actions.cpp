@@ -10,12 +10,14 @@
 #include <QApplication>
 #include <QClipboard>
 #include <QSaveFile>
+#include <QSettings>
 
 namespace wg::ui {
 namespace {
 
 constexpr double kZoomPerKey = 1.5;
 constexpr double kViewsPerPan = 0.125;
+const QString kColourKey = "colourBy";
 
 } // namespace
 
@@ -86,8 +88,9 @@ void TimelineActions::addSelectionActions() {
     m_groups.back()->addSeparator();
     add(tr("Start Range Here"), {Qt::Key_I}, [this] { setRangeEdge(true); });
     add(tr("End Range Here"), {Qt::Key_O}, [this] { setRangeEdge(false); });
-    add(tr("Switch Tables between Range and Session"), {Qt::Key_T},
-        [this] { m_document.setFollowsRange(!m_document.followsRange()); });
+    add(tr("Switch Tables between Range and Session"), {Qt::Key_T}, [this] {
+        m_document.setFollowsRange(!m_document.followsRange());
+    })->setVisible(m_place == Place::Session);
     add(tr("Clear Selection"), {Qt::Key_Escape}, [this] { clear(); });
     if (m_place == Place::Comparison) {
         return;
@@ -100,7 +103,6 @@ void TimelineActions::addSelectionActions() {
     QAction* debug = add(tr("Debug This Kernel"), {Qt::CTRL | Qt::SHIFT | Qt::Key_F5},
                          [this] { Q_EMIT m_document.debuggingRequested(*m_document.focusedName()); });
     debug->setEnabled(collect->isEnabled());
-    debug->setVisible(m_place == Place::Session);
     connect(collect, &QAction::enabledChanged, debug, &QAction::setEnabled);
     m_menuActions = QList<QAction*>{collect, debug, nullptr} + m_menuActions;
 }
@@ -141,10 +143,15 @@ void TimelineActions::addColourActions() {
     for (const auto& choice : {std::pair(ColourBy::Name, tr("Kernel or Name")),
                                {ColourBy::Stream, tr("Stream")},
                                {ColourBy::Process, tr("Process")}}) {
-        QAction* action =
-            m_colourMenu->addAction(choice.second, this, [this, mode = choice.first] { m_scene.setColourBy(mode); });
+        QAction* action = m_colourMenu->addAction(choice.second, this, [this, mode = choice.first] {
+            m_scene.setColourBy(mode);
+            QSettings().setValue(kColourKey, static_cast<int>(mode));
+        });
         action->setCheckable(true);
-        action->setChecked(choice.first == m_scene.colours().mode());
+        if (static_cast<int>(choice.first) == QSettings().value(kColourKey).toInt()) {
+            action->setChecked(true);
+            m_scene.setColourBy(choice.first);
+        }
         choices->addAction(action);
     }
 }
@@ -162,6 +169,13 @@ void TimelineActions::showMenu(QPoint globalPosition) {
             menu->addSeparator();
         } else {
             menu->addAction(action);
+        }
+    }
+    // Elsewhere the menu bar does not have them.
+    if (m_place != Place::Session) {
+        menu->addSeparator();
+        for (QMenu* group : m_groups) {
+            menu->addMenu(group);
         }
     }
     menu->popup(globalPosition);

@@ -4,6 +4,7 @@
 #include "ui/timeline/search_bar.h"
 
 #include <QBoxLayout>
+#include <QTimer>
 
 namespace wg::ui {
 
@@ -20,6 +21,15 @@ TimelinePanel::TimelinePanel(Document& document)
     layout->addWidget(&m_overview);
     layout->addWidget(&m_view);
     setFocusProxy(&m_view);
+}
+
+void TimelinePanel::showEvent(QShowEvent* /*event*/) {
+    // Leaves room for the GPU's first rows, once the docks have taken theirs.
+    constexpr double kLowestGpuShare = 0.6;
+    if (!std::exchange(m_isArranged, true)) {
+        QTimer::singleShot(0, this,
+                           [this] { m_scene.editRows([](RowLayout& rows) { rows.bringUpGpu(kLowestGpuShare); }); });
+    }
 }
 
 std::vector<QMenu*> TimelinePanel::menus() {

@@ -15,12 +15,16 @@ public:
 
     std::vector<QMenu*> menus();
 
+protected:
+    void showEvent(QShowEvent* event) override;
+
 private:
     TimelineScene m_scene;
     OverviewStrip m_overview;
     TimelineView m_view;
     TimelineActions m_actions;
     BookmarkMenu m_bookmarks;
+    bool m_isArranged = false;
 };
 
 } // namespace wg::ui
