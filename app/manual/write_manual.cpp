@@ -51,7 +51,7 @@ std::string manPage(const CLI::App& program) {
                             asRoff(command->get_description()));
         for (const CLI::Option* option : listedOptions(*command)) {
             const std::string flags = fmt::to_string(fmt::join(flagsOf(*option), ", "));
-            const std::string choices = replaced(choicesOf(*option), " ", "|");
+            const std::string choices = replaced(choicesOf(*option), " ", " | ");
             if (option != command->get_help_ptr()) {
                 page += fmt::format(".TP\n\\fB{}\\fR {}\n{}\n", asRoff(flags.empty() ? option->get_name() : flags),
                                     flags.empty() || option->get_expected_min() == 0 ? ""

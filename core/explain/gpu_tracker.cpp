@@ -232,8 +232,8 @@ NodeId GpuTracker::finish() {
     m_graph.streamGapNs = medianOf(m_gapsNs).value_or(kUsualStreamGapNs);
     NodeId end = kOrigin;
     for (const StreamState& stream : m_streams) {
-end = m_graph.join(m_graph.join(end, stream.earlier), endIfDone(stream.last, kMaxSessionNs));
-}
+        end = m_graph.join(m_graph.join(end, stream.earlier), endIfDone(stream.last, kMaxSessionNs));
+    }
     return end;
 }
 

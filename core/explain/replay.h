@@ -31,8 +31,8 @@ std::int64_t replay(const Graph& graph, EditOf editOf) {
         const bool isScaled = edit.factor != 1 && node.step != Step::GpuStart;
         const auto after = [&](NodeId earlier, std::int64_t ns) {
             const std::int64_t scaledNs =
-                isScaled && ns > 0 ? static_cast<std::int64_t>(
-                                         std::min(static_cast<double>(ns) * edit.factor + 0.5, static_cast<double>(kMaxSessionNs)))
+                isScaled && ns > 0 ? static_cast<std::int64_t>(std::min(static_cast<double>(ns) * edit.factor + 0.5,
+                                                                        static_cast<double>(kMaxSessionNs)))
                                    : ns;
             return std::min(timesNs[earlier] + scaledNs, kMaxSessionNs - 1);
         };

@@ -48,9 +48,9 @@ std::string headlineOf(const Analysis& analysis, const Catalog& catalog) {
     const auto share = [&](std::int64_t ns) { return fmt::format("{:.0f}%", shareOf(ns, analysis.wallNs) * 100); };
     const Breakdown& parts = analysis.breakdown;
     const auto* const loss = std::max_element(parts.begin() + 1, parts.end());
-    std::string computes = fmt::format(
-        "{} for {} of the {} run.", analysis.devices.size() > 1 ? "The GPUs compute on average" : "The GPU computes",
-        share(parts.front()), formatDuration(analysis.wallNs));
+    std::string computes = fmt::format("{} for {} of the {} run.",
+                                       analysis.devices.size() > 1 ? "The GPUs compute on average" : "The GPU computes",
+                                       share(parts.front()), formatDuration(analysis.wallNs));
     if (shareOf(*loss, analysis.wallNs) < 0.005) {
         return computes;
     }

@@ -145,13 +145,13 @@ private:
         fill(gpu.multiprocessors, "device__attribute_multiprocessor_count");
         m_current->durationNs = whole(kDurationMetric);
         if (!m_current->durationNs && m_values.contains(kDurationMetric)) {
-    ++untimedLaunches;
-    // Some versions print 0 for a part of what they failed to read.
-    for (Reading& reading : m_current->readings) {
-        const bool isCounter = reading.metric.find('.') != std::string::npos;
-        reading.value = isCounter && reading.value == 0 ? std::nullopt : reading.value;
-    }
-}
+            ++untimedLaunches;
+            // Some versions print 0 for a part of what they failed to read.
+            for (Reading& reading : m_current->readings) {
+                const bool isCounter = reading.metric.find('.') != std::string::npos;
+                reading.value = isCounter && reading.value == 0 ? std::nullopt : reading.value;
+            }
+        }
         m_writer.addMeasurement(*m_current);
     }
 

@@ -23,7 +23,7 @@ struct ProbeAnswer {
 
 /// A field's number, or 0.
 inline std::int64_t integerOf(const std::string& field) {
-return std::strtoll(field.c_str(), nullptr, 10);
+    return std::strtoll(field.c_str(), nullptr, 10);
 }
 
 /// Asks the CUPTI that a run would use, in a process of its own. See collector/probe/commands.h.

@@ -6,7 +6,6 @@
 
 #include <nlohmann/json.hpp>
 
-
 namespace wg::test {
 namespace {
 

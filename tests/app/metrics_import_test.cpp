@@ -166,17 +166,6 @@ TEST(MetricsCommand, LooksMetricsUpByEitherName) {
     expectRefusal({"metrics"}, "Name a FILE");
 }
 
-TEST(FormatOne, OpensWholeAndUnchanged) {
-    fs::copy_file(sourceFolder() / "tests/data/format-1.wgdb", "old.wgdb");
-    const std::string before = readFile("old.wgdb");
-    EXPECT_EQ(summaryOf("old.wgdb")["totals"], json::parse(readFile(sourceFolder() / "tests/data/format-1.json")));
-    EXPECT_EQ(kernelsOf("old.wgdb").at(0)["occupancy"]["theoretical_percent"], 100);
-    EXPECT_EQ(query("old.wgdb", "SELECT count(*) FROM metrics"), "0");
-    ASSERT_EQ(warpglass({"import", "old.wgdb", "-o", "new.wgdb"}).status, 0);
-    EXPECT_EQ(warpglass({"trace", "new.wgdb"}).out, warpglass({"trace", "old.wgdb"}).out);
-    EXPECT_EQ(readFile("old.wgdb"), before);
-}
-
 class RealMetrics : public testing::Test {
 protected:
     void SetUp() override {

@@ -77,8 +77,8 @@ void MemoryDiagram::paintLink(QPainter& painter, const QRectF& gap, const Level&
                              : !bytes   ? tr("not measured")
                                         : (isUp ? tr("%1 read") : tr("%1 written")).arg(sizeText(bytes));
         const double insetPx = gap.width() / 2 + 27;
-        painter.drawText(isUp ? gap.adjusted(0, 0, -insetPx, 0) : gap.adjusted(insetPx, 0, 0, 0),
-                         text, QTextOption(Qt::AlignVCenter | (isUp ? Qt::AlignRight : Qt::AlignLeft)));
+        painter.drawText(isUp ? gap.adjusted(0, 0, -insetPx, 0) : gap.adjusted(insetPx, 0, 0, 0), text,
+                         QTextOption(Qt::AlignVCenter | (isUp ? Qt::AlignRight : Qt::AlignLeft)));
     }
 }
 

@@ -50,6 +50,7 @@ void Section::showContent() {
     m_reason->hide();
     m_offer->hide();
     m_content->show();
+    Q_EMIT changed();
 }
 
 void Section::showMissing(const QString& reason, const QString& actionText, std::function<void()> action) {
@@ -60,6 +61,7 @@ void Section::showMissing(const QString& reason, const QString& actionText, std:
     m_offer->setAccessibleName(accessibleName() + ": " + actionText);
     m_offer->setVisible(action != nullptr);
     m_action = std::move(action);
+    Q_EMIT changed();
 }
 
 SectionColumns::SectionColumns(std::vector<std::pair<Section*, int>> sections) : m_sections(std::move(sections)) {
@@ -72,31 +74,40 @@ SectionColumns::SectionColumns(std::vector<std::pair<Section*, int>> sections) :
     }
     // Otherwise several columns would keep it from ever getting narrow enough for one.
     setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-    arrange(1);
+    for (const auto& entry : m_sections) {
+        entry.first->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+        connect(entry.first, &Section::changed, this, &SectionColumns::arrange, Qt::QueuedConnection);
+    }
+    arrange();
 }
 
 void SectionColumns::resizeEvent(QResizeEvent* /*event*/) {
-    const int fitting = width() / (fontMetrics().horizontalAdvance('0') * kColumnDigits);
-    arrange(std::clamp<std::size_t>(static_cast<std::size_t>(fitting), 1, kMaxColumns));
+    arrange();
 }
 
-void SectionColumns::arrange(std::size_t columns) {
-    if (std::exchange(m_shownColumns, columns) == columns) {
+void SectionColumns::arrange() {
+    constexpr int kLinesOfReason = 3;
+    const auto fitting = static_cast<std::size_t>(width() / (fontMetrics().horizontalAdvance('0') * kColumnDigits));
+    std::vector<int> lines(std::clamp<std::size_t>(fitting, 1, kMaxColumns));
+    std::vector<std::size_t> places;
+    for (const auto& [section, usualLines] : m_sections) {
+        const auto shortest = std::ranges::min_element(lines);
+        *shortest += section->hasContent() ? usualLines : kLinesOfReason;
+        places.push_back(static_cast<std::size_t>(shortest - lines.begin()));
+    }
+    if (std::exchange(m_places, places) == places) {
         return;
     }
-    std::vector<int> lines(columns);
-    for (const auto& [section, usualLines] : m_sections) {
+    for (auto place = places.begin(); const auto& entry : m_sections) {
         for (QBoxLayout* column : m_columns) {
-            column->removeWidget(section);
+            column->removeWidget(entry.first);
         }
-        section->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-        const auto shortest = std::ranges::min_element(lines);
-        *shortest += usualLines;
-        QBoxLayout& column = *m_columns[static_cast<std::size_t>(shortest - lines.begin())];
-        column.insertWidget(column.count() - 1, section);
+        QBoxLayout& column = *m_columns[*place++];
+        column.insertWidget(column.count() - 1, entry.first);
     }
     for (std::size_t column = 0; column < kMaxColumns; ++column) {
-        static_cast<QBoxLayout*>(layout())->setStretchFactor(m_columns[column], column < columns ? 1 : 0);
+        static_cast<QBoxLayout*>(layout())->setStretchFactor(m_columns[column],
+                                                             std::ranges::count(places, column) > 0 ? 1 : 0);
     }
 }
 

@@ -20,6 +20,10 @@ public:
     void showContent();
     /// Without an `action`, only the reason.
     void showMissing(const QString& reason, const QString& actionText = {}, std::function<void()> action = {});
+    [[nodiscard]] bool hasContent() const { return !m_content->isHidden(); }
+
+Q_SIGNALS:
+    void changed();
 
 private:
     QWidget* m_content;
@@ -40,11 +44,12 @@ protected:
     void resizeEvent(QResizeEvent* event) override;
 
 private:
-    void arrange(std::size_t columns);
+    void arrange();
 
     std::vector<std::pair<Section*, int>> m_sections;
     std::vector<QBoxLayout*> m_columns;
-    std::size_t m_shownColumns = 0;
+    /// The column of each section.
+    std::vector<std::size_t> m_places;
 };
 
 } // namespace wg::ui

@@ -110,8 +110,9 @@ void RowLayout::bringUpGpu(double share) {
         return;
     }
     for (std::size_t node = 0; node < gpu; ++node) {
-        m_states[node].isExpanded =
-            isExpanded(node) && !(m_nodes[node].row && canFold(node) && m_nodes[node].children == 0);
+        if (m_nodes[node].children == 0 && canFold(node)) {
+            m_states[node].isExpanded = false;
+        }
     }
     arrange();
     scrollTo(m_scrollPx + std::max(excessPx(), 0));
