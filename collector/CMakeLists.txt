@@ -15,8 +15,10 @@ add_library(warpglass-collector MODULE ${sources})
 target_link_libraries(warpglass-collector PRIVATE wg_cupti_access Threads::Threads)
 # It exports two symbols, is never unloaded, and brings its own C++ library, so it fits into any program.
 target_link_options(warpglass-collector PRIVATE
-    "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/inject/exports.map" "LINKER:-z,nodelete"
-    "$<$<NOT:$<BOOL:${WARPGLASS_SANITIZE}>>:-static-libstdc++;LINKER:--no-undefined,--gc-sections>")
+    "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/inject/exports.map" "LINKER:-z,nodelete")
+if(NOT WARPGLASS_SANITIZE)
+    target_link_options(warpglass-collector PRIVATE -static-libstdc++ LINKER:--no-undefined,--gc-sections)
+endif()
 
 file(GLOB sources CONFIGURE_DEPENDS probe/*.cpp)
 add_executable(warpglass-probe ${sources})
