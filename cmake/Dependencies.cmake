@@ -8,7 +8,12 @@ include_directories(SYSTEM "${UTFCPP_INCLUDE_DIR}")
 
 # By file, not by package, so that the kit can ask for the static ones.
 add_library(wg_c_libraries INTERFACE)
-foreach(name sqlite3 expat dw elf z b64 csv pcre2-8)
+set(c_libraries sqlite3 expat dw elf z b64 csv pcre2-8)
+if(WARPGLASS_STATIC)
+    # What libdw itself needs.
+    list(APPEND c_libraries lzma bz2)
+endif()
+foreach(name IN LISTS c_libraries)
     if(WARPGLASS_STATIC)
         find_library(LIBRARY_${name} "lib${name}.a" REQUIRED)
     else()

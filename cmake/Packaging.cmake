@@ -16,7 +16,8 @@ set(header_libraries libboost-dev libutfcpp-dev nlohmann-json3-dev libfmt-dev)
 install_notices(headless share/doc/warpglass ${header_libraries} libcli11-dev)
 if(WARPGLASS_STATIC)
     install_notices(headless share/doc/warpglass
-        libc6-dev libstdc++6 libsqlite3-dev libexpat1-dev libelf-dev zlib1g-dev libb64-dev libcsv-dev libpcre2-dev)
+        libc6-dev libstdc++6 libsqlite3-dev libexpat1-dev libelf-dev zlib1g-dev libb64-dev libcsv-dev libpcre2-dev
+        liblzma5 libbz2-1.0)
     file(GLOB lesser_licences /usr/share/common-licenses/LGPL-2.1 /usr/share/common-licenses/*GPL-3)
     install(FILES ${lesser_licences} DESTINATION share/doc/warpglass/licences)
 endif()
@@ -50,12 +51,12 @@ set(CPACK_DEBIAN_WINDOW_PACKAGE_RECOMMENDS "openssh-client, qt6-wayland, shared-
 
 set(CPACK_GENERATOR DEB)
 if(WARPGLASS_STATIC)
-    list(APPEND CPACK_GENERATOR TGZ)
     set(component headless)
 else()
     set(component window)
 endif()
 set(CPACK_COMPONENTS_ALL ${component})
 set(CPACK_ARCHIVE_COMPONENT_INSTALL ON)
+
 set(CPACK_ARCHIVE_HEADLESS_FILE_NAME "${CPACK_PACKAGE_FILE_NAME}")
 include(CPack)
