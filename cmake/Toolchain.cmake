@@ -28,3 +28,7 @@ if(WARPGLASS_SANITIZE)
     add_compile_options(-fsanitize=${WARPGLASS_SANITIZE} -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
     add_link_options(-fsanitize=${WARPGLASS_SANITIZE})
 endif()
+if(WARPGLASS_SANITIZE STREQUAL "thread")
+    # The spool's one fence orders writes for another process, which it could not follow anyway.
+    add_compile_options(-Wno-tsan)
+endif()
