@@ -13,6 +13,7 @@
 #include <QBoxLayout>
 #include <QHeaderView>
 #include <QLabel>
+#include <QMenu>
 #include <QPushButton>
 #include <QSplitter>
 #include <QTableWidget>
@@ -26,6 +27,7 @@ constexpr int kPollMs = 50;
 
 CheckTab::CheckTab(RunSettings run, std::string checker)
     : m_run(std::move(run)), m_checker(std::move(checker)), m_status(statusLabel()), m_button(new QPushButton),
+      m_menu(new QMenu(tr("&Check"), this)),
       m_table(plainTable(tr("Faults"), {tr("Fault"), tr("Where"), tr("Kernel"), tr("Times")})),
       m_details(new FactSheet), m_source(new SourcePane), m_output(new ConsoleView) {
     m_details->setAccessibleName(tr("Fault"));
@@ -50,6 +52,7 @@ CheckTab::CheckTab(RunSettings run, std::string checker)
         }
     });
     connect(m_source, &SourcePane::fileWanted, this, [this](const std::string& path) { m_tool->askForFile(path); });
+    m_menu->addAction(tr("Stop, or Check Again"), Qt::Key_F5, m_button, &QPushButton::click);
     connect(m_button, &QPushButton::clicked, this, [this] {
         if (!m_isRunning) {
             start();

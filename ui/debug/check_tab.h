@@ -25,6 +25,7 @@ public:
     CheckTab(RunSettings run, std::string checker);
 
     [[nodiscard]] QString title() const override;
+    [[nodiscard]] QMenu* menu() const override { return m_menu; }
     [[nodiscard]] bool isRunning() const { return m_isRunning; }
 
 private:
@@ -38,6 +39,7 @@ private:
     std::string m_checker;
     QLabel* m_status;
     QPushButton* m_button;
+    QMenu* m_menu;
     QTableWidget* m_table;
     FactSheet* m_details;
     SourcePane* m_source;

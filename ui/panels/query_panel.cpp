@@ -76,7 +76,8 @@ bool QueryPanel::event(QEvent* event) {
 QToolBar* QueryPanel::makeToolBar() {
     QToolBar* bar = panelToolBar();
     bar->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
-    QAction* start = bar->addAction(icon("next"), tr("Run"), this, &QueryPanel::run);
+    QAction* start = bar->addAction(icon("next"), tr("Run the SQL Query"), this, &QueryPanel::run);
+    start->setIconText(tr("Run"));
     start->setShortcuts({Qt::CTRL | Qt::Key_Return, Qt::CTRL | Qt::Key_Enter});
     start->setShortcutContext(Qt::WidgetWithChildrenShortcut);
     addAction(start);

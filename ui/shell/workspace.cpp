@@ -84,14 +84,15 @@ void Workspace::addTimelinePanels(Document& document, QBoxLayout& centre, Summar
     m_lowerPanels << eventsPanel << addPanel(tr("Console"), "console", console);
     m_properties = addPanel(tr("Properties"), "properties", new PropertiesPanel(document));
     m_kernel = addPanel(tr("Kernel"), "kernel", &kernel);
-    m_lowerPanels.insert(2, addPanel(tr("SQL"), "sql", new QueryPanel(document)));
+    auto* query = new QueryPanel(document);
+    m_lowerPanels.insert(2, addPanel(tr("SQL"), "sql", query));
     QDockWidget* sourcePanel = addPanel(tr("Source"), "source", samples);
     m_lowerPanels.insert(2, sourcePanel);
     auto* findings = new FindingsPanel(document);
     m_lowerPanels.prepend(addPanel(tr("Findings"), "findings", findings));
     addProblemsPanel(document);
     m_panelsMenu->addSeparator();
-    m_panelsMenu->addActions(findings->actions());
+    m_panelsMenu->addActions(findings->actions() + query->actions());
     m_widen = m_panelsMenu->addAction(icon("fit"), tr("Widen the Kernel Panel"), Qt::CTRL | Qt::Key_K);
     m_widen->setIconText(tr("Widen"));
     m_widen->setCheckable(true);
