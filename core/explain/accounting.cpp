@@ -1,5 +1,6 @@
 #include "core/explain/accounting.h"
 
+#include "core/explain/tallies.h"
 #include "core/explain/thresholds.h"
 
 #include <numeric>
@@ -9,18 +10,6 @@ namespace wg::explain {
 namespace {
 
 constexpr std::size_t kMostNamedTimes = 1000;
-
-using TimeByName = std::map<std::optional<NameId>, std::int64_t>;
-
-std::vector<NamedTime> largestFirst(const TimeByName& times) {
-    std::vector<NamedTime> list;
-    list.reserve(times.size());
-    for (const auto& [name, ns] : times) {
-        list.push_back({name, ns});
-    }
-    std::ranges::stable_sort(list, std::greater(), &NamedTime::ns);
-    return list;
-}
 
 Cause causeOfHostTime(Role role, const Node& node) {
     switch (role) {
@@ -174,29 +163,6 @@ private:
     bool m_isCoarse = false;
 };
 
-/// Numbers threads and devices in the order in which their tracks are asked about.
-class Places {
-public:
-    explicit Places(const Catalog& catalog) : m_catalog(catalog), m_numberOfTrack(catalog.tracks.size()) {}
-
-    /// With whether it is the first of its place.
-    std::pair<std::size_t, bool> numberOf(TrackId id) {
-        std::optional<std::size_t>& number = m_numberOfTrack[indexOf(id)];
-        if (number) {
-            return {*number, false};
-        }
-        const Track& track = m_catalog.track(id);
-        const auto [entry, isNew] =
-            m_numbers.try_emplace({track.process, track.device, track.thread}, m_numbers.size());
-        return {*(number = entry->second), isNew};
-    }
-
-private:
-    const Catalog& m_catalog;
-    std::vector<std::optional<std::size_t>> m_numberOfTrack;
-    std::map<std::tuple<ProcessId, MaybeInt, MaybeInt>, std::size_t> m_numbers;
-};
-
 } // namespace
 
 void light(std::vector<TimeSpan>& spans, TimeSpan span, std::int64_t wallNs) {
@@ -262,31 +228,6 @@ HostWaits accountForTime(const Graph& graph, const Session& session, const Owner
     analysis.hostCode = largestFirst(shared.hostCode);
     analysis.hostCode.resize(std::min(analysis.hostCode.size(), kMostNamedTimes));
     return std::move(shared.waits);
-}
-
-CriticalPath criticalPathOf(const Graph& graph, const Session& session, const Owners& owners) {
-    CriticalPath path;
-    std::vector<std::int64_t> nsByContext(graph.contexts.size());
-    Places places(session.catalog);
-    graph.walkBack(graph.last(), {0, session.index.wallNs}, [&](const Node& node, TimeSpan span) {
-        if (node.step == Step::GpuStart || node.step == Step::Tail) {
-            path.delaysNs += span.durationNs();
-            return;
-        }
-        nsByContext[node.context] += span.durationNs();
-        const auto [number, isNew] = places.numberOf(node.track);
-        light((isNew ? path.lights.emplace_back(Light{node.track}) : path.lights[number]).spans, span,
-              session.index.wallNs);
-    });
-    TimeByName byName;
-    for (std::size_t context = 0; context < nsByContext.size(); ++context) {
-        if (nsByContext[context] > 0) {
-            byName[owners[context]] += nsByContext[context];
-        }
-    }
-    path.byName = largestFirst(byName);
-    std::ranges::for_each(path.lights, [](Light& each) { std::ranges::reverse(each.spans); });
-    return path;
 }
 
 } // namespace wg::explain

@@ -1,9 +1,8 @@
 #pragma once
 
-#include "core/model/event.h"
+#include "core/formats/json_values.h"
 
 #include <cstring>
-#include <string>
 #include <vector>
 
 // Profilers print their JSON by hand, and get it wrong in ways that no JSON library forgives. This reads what they
@@ -42,26 +41,5 @@ enum class ScanResult : std::uint8_t { Read, NeedsMore, Damaged };
 /// that were not escaped, control characters, NaN and other bare words, missing values, stray commas, and numbers
 /// printed in a locale.
 ScanResult scanObject(std::string_view& text, JsonObject& object);
-
-/// Turns raw values into text and numbers, learning the file's locale as it goes.
-class JsonValues {
-public:
-    /// A string's content, or any other value as it stands. It lasts until the next call.
-    std::string_view text(std::string_view raw);
-    /// Of a number or a string that holds one.
-    MaybeInt integer(std::string_view raw) { return scaled(raw, 0); }
-    /// Exact, where a double would be off by hundreds.
-    MaybeInt microsecondsAsNs(std::string_view raw) { return scaled(raw, 3); }
-    std::optional<double> real(std::string_view raw);
-
-private:
-    MaybeInt scaled(std::string_view raw, int decimals);
-    /// Without quotes and thousands separators, and with a decimal point.
-    std::string_view plainNumber(std::string_view raw);
-
-    std::string m_text;
-    std::string m_number;
-    bool m_hasDecimalComma = false;
-};
 
 } // namespace wg
