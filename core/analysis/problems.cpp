@@ -11,7 +11,8 @@ constexpr std::int64_t kEventsLookedBack = 100'000;
 constexpr std::size_t kMostSuspects = 5;
 
 bool mayHaveOldCodes(const Catalog& catalog) {
-    return catalog.info.source == "nvprof" || catalog.info.source == "nvvp";
+    return std::ranges::any_of(catalog.info.profilers(),
+                               [](const std::string& profiler) { return profiler == "nvprof" || profiler == "nvvp"; });
 }
 
 bool waitsForGpu(std::string_view call) {
@@ -66,7 +67,9 @@ std::string explain(const Catalog& catalog, const Problem& problem) {
 } // namespace
 
 bool hasReturnCodes(const Catalog& catalog) {
-    return catalog.info.source != "pytorch" && catalog.info.source != "chrome";
+    return std::ranges::any_of(catalog.info.profilers(), [](const std::string& profiler) {
+        return profiler != "pytorch" && profiler != "chrome";
+    });
 }
 
 std::optional<CudaError> failureOf(const Catalog& catalog, const Event& event) {

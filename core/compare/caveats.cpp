@@ -83,8 +83,9 @@ void flagEquipment(std::vector<Caveat>& caveats, const Sides& sides) {
     }
     flagDifference(caveats, sides, "different_profilers", "profilers, and so their overheads,",
                    [](const RunProfile& run, Names& names) {
-                       const std::string& source = run.session->catalog.info.source;
-                       names.insert(source == "nvvp" ? "nvprof" : source == "merge" ? "" : source);
+                       for (const std::string& profiler : run.session->catalog.info.profilers()) {
+                           names.insert(profiler == "nvvp" ? "nvprof" : profiler);
+                       }
                    });
 }
 

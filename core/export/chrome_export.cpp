@@ -168,6 +168,7 @@ void writeHead(std::ostream& out, const Catalog& catalog) {
     };
     out << ",\n\"traceEvents\":[\n"
         << note(kSessionMetadata, {{"source", info.source},
+                                   {"merged_from", fmt::to_string(fmt::join(info.mergedFrom, ","))},
                                    {"simulated", info.simulated},
                                    {"complete", info.complete},
                                    {"untimed", info.untimed}});

@@ -252,6 +252,7 @@ private:
         } else if (name == kSessionMetadata) {
             SessionInfo& info = m_writer.info();
             info.source = textOf("source");
+            info.mergedFrom = split(textOf("merged_from"), ',');
             info.simulated = textOf("simulated") == "true";
             info.complete = textOf("complete") != "false";
             info.untimed = std::max<std::int64_t>(argument(event, "untimed").value_or(0), 0);

@@ -3,6 +3,8 @@
 #include "core/formats/session_importer.h"
 #include "core/model/text.h"
 
+#include <set>
+
 namespace fs = std::filesystem;
 
 namespace wg {
@@ -34,12 +36,14 @@ void mergeTimelines(std::span<const MergePart> parts, SessionWriter& writer,
     }
     MaybeInt earliestEpochNs;
     std::int64_t undated = 0;
+    std::set<std::string> profilers;
     for (const MergePart& part : parts) {
         const MaybeInt startNs = part.info.epochStartNs();
         if (startNs && part.hasEvents) {
             earliestEpochNs = std::min(earliestEpochNs.value_or(*startNs), *startNs);
         }
         undated += startNs ? 0 : 1;
+        std::ranges::move(part.info.profilers(), std::inserter(profilers, profilers.end()));
     }
     for (const MergePart& part : parts) {
         importSession(
@@ -47,6 +51,7 @@ void mergeTimelines(std::span<const MergePart> parts, SessionWriter& writer,
             {part.info.epochStartNs().value_or(earliestEpochNs.value_or(part.info.originNs)), {}, part.messagePrefix});
     }
     writer.info().source = "merge";
+    writer.info().mergedFrom.assign(profilers.begin(), profilers.end());
     writer.info().run.reset();
     writer.info().exitStatus.reset();
     writer.info().clockToEpochNs = earliestEpochNs ? MaybeInt(0) : std::nullopt;

@@ -10,6 +10,7 @@ constexpr std::int64_t kEventsBetweenReports = 16384;
 
 void copyInfo(const SessionInfo& from, SessionInfo& to) {
     to.source = from.source;
+    to.mergedFrom = from.mergedFrom;
     to.simulated = to.simulated || from.simulated;
     to.complete = to.complete && from.complete;
     to.untimed = saturatingAdd(to.untimed, std::max<std::int64_t>(from.untimed, 0));

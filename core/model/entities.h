@@ -119,6 +119,8 @@ inline constexpr std::int64_t kEarliestEpochNs = 946'684'800'000'000'000;
 struct SessionInfo {
     /// What made the data: "warpglass", "nvprof", "nvvp", "nsys", "ncu", "pytorch", "chrome", "simulation" or "merge".
     std::string source;
+    /// For a merge, the sources of its parts. An empty one is unknown.
+    std::vector<std::string> mergedFrom;
     bool simulated = false;
     /// False if the recording was cut short.
     bool complete = true;
@@ -134,6 +136,9 @@ struct SessionInfo {
     /// Add to the source's clock to get nanoseconds since the Unix epoch.
     MaybeInt clockToEpochNs;
 
+    [[nodiscard]] std::vector<std::string> profilers() const {
+        return source == "merge" ? mergedFrom : std::vector{source};
+    }
     [[nodiscard]] MaybeInt epochStartNs() const {
         return clockToEpochNs ? MaybeInt(originNs + *clockToEpochNs) : std::nullopt;
     }

@@ -1,9 +1,10 @@
 #include "core/store/catalog.h"
 
+#include "core/model/text.h"
 #include "core/store/run_settings_json.h"
 #include "core/store/schema.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace wg {
 namespace {
@@ -37,6 +38,7 @@ void readMeta(const Database& database, Catalog& catalog) {
     const auto text = [&](std::string_view key) { return std::string(row.with(key).step() ? row.text(0) : ""); };
     SessionInfo& info = catalog.info;
     info.source = text("source");
+    info.mergedFrom = split(text("merged_from"), ',');
     info.simulated = number("simulated") == 1;
     info.complete = number("complete") == 1;
     info.untimed = number("untimed").value_or(0);
@@ -59,6 +61,7 @@ void saveMeta(const Database& database, const Catalog& catalog) {
     Statement set = database.prepare("INSERT OR REPLACE INTO wg_meta VALUES (?, ?)");
     set.run("written_by", WARPGLASS_VERSION);
     set.run("source", info.source);
+    set.run("merged_from", fmt::to_string(fmt::join(info.mergedFrom, ",")));
     set.run("simulated", info.simulated);
     set.run("complete", info.complete);
     set.run("untimed", info.untimed);

@@ -1,8 +1,10 @@
 #include "core/analysis/problems.h"
 #include "core/formats/cupti_events.h"
-#include "tests/support/harness.h"
-
 #include "core/store/schema.h"
+#include "tests/support/harness.h"
+#include "tests/support/sample_sessions.h"
+#include "tests/support/sample_traces.h"
+
 #include <nlohmann/json.hpp>
 
 namespace wg::test {
@@ -75,6 +77,19 @@ TEST_F(FailedCalls, OfAnOldRuntimeAreReadByItsNumbers) {
     ASSERT_EQ(list.size(), 1);
     EXPECT_EQ(list[0]["error"], "cudaErrorLaunchTimeout");
     EXPECT_THAT(list[0]["meaning"], HasSubstr("watchdog"));
+}
+
+TEST(MergedRanks, KeepTheirProfilerAndSoItsErrorNumbers) {
+    writeNvprofFile("rank0");
+    writeNvprofFile("rank1", "UPDATE CUPTI_ACTIVITY_KIND_RUNTIME SET returnValue = 77 WHERE correlationId = 1");
+    ASSERT_EQ(warpglass({"import", "rank0", "rank1", "-o", "job.wgdb"}).status, 0);
+    ASSERT_EQ(warpglass({"import", "job.wgdb", "rank0", "-o", "more.wgdb"}).status, 0);
+    ASSERT_EQ(warpglass({"export", "job.wgdb", "-o", "job.json"}).status, 0);
+    for (const char* file : {"job.wgdb", "more.wgdb", "job.json"}) {
+        EXPECT_EQ(summaryOf(file)["failed_calls"][0]["error"], "cudaErrorIllegalAddress") << file;
+    }
+    writeNsysFile("other");
+    EXPECT_THAT(warpglass({"compare", "job.wgdb", "other"}).out, HasSubstr("nvprof against nsys"));
 }
 
 } // namespace
