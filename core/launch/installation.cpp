@@ -44,4 +44,11 @@ fs::path tunedDemoSession() {
     return prefix() / "share/warpglass/demo-tuned.wgdb";
 }
 
+fs::path sourceFile(const fs::path& path) {
+    std::error_code unreachable;
+    const bool isMissingExample =
+        path.parent_path().string().ends_with("resources/examples") && !fs::exists(path, unreachable);
+    return isMissingExample ? prefix() / "share/warpglass/examples" / path.filename() : path;
+}
+
 } // namespace wg::installation

@@ -16,4 +16,7 @@ std::filesystem::path tunedDemoSession();
 /// What is copied to other machines: the static build if there is one, or else this installation.
 std::filesystem::path kit();
 
+/// `path` itself, unless it is an example's source in a checkout that is not here: then our copy of that.
+std::filesystem::path sourceFile(const std::filesystem::path& path);
+
 } // namespace wg::installation

@@ -1,4 +1,5 @@
 // What `cmake --install` leaves, used from another place.
+#include "core/debug/source_files.h"
 #include "core/launch/installation.h"
 #include "core/model/text.h"
 #include "tests/support/harness.h"
@@ -25,6 +26,16 @@ TEST(Install, FindsItsPartsAfterAMoveAndThroughALink) {
         const Outcome opened = runProgram({"./link"}, {"DISPLAY=", "WAYLAND_DISPLAY=", "QT_QPA_PLATFORM="});
         EXPECT_THAT(opened.err, HasSubstr("warpglass-gui: There is no display"));
     }
+}
+
+TEST(Install, HasTheSourceOfExamplesThatWereBuiltElsewhere) {
+    if (!fs::exists(installation::example())) {
+        GTEST_SKIP() << "this build has no examples";
+    }
+    for (const fs::directory_entry& file : fs::directory_iterator(sourceFolder() / "resources/examples")) {
+        EXPECT_EQ(sourceTextOf("/gone/resources/examples" / file.path().filename()), readFile(file)) << file;
+    }
+    EXPECT_EQ(sourceTextOf("/gone/bugs.cu"), "");
 }
 
 TEST(Help, EveryCommandHasAnExampleAndAllOfItsOptionsInTheManPage) {

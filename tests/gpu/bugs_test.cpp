@@ -17,7 +17,7 @@ fs::path program() {
 }
 
 int lineOfBug(std::string_view mark) {
-    return lineOf(installation::demoSession().replace_filename("bugs.cu"), mark);
+    return lineOf(installation::demoSession().replace_filename("examples/bugs.cu"), mark);
 }
 
 TEST_F(Gpu, CheckFindsTheOverrunAndTheRaceAtTheirLines) {
