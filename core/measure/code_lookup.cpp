@@ -1,5 +1,6 @@
 #include "core/measure/code_lookup.h"
 
+#include "core/launch/installation.h"
 #include "core/launch/tools.h"
 #include "core/model/error.h"
 #include "core/model/text.h"
@@ -19,7 +20,7 @@ constexpr std::uintmax_t kMaxSourceBytes = std::uintmax_t{4} << 20U;
 /// By function and offset.
 using ModuleCode = std::map<std::string, std::map<std::int64_t, Instruction>>;
 
-void addSass(ModuleCode& code, const fs::path& cubin, const Progress& progress) {
+void addSass(ModuleCode& code, const fs::path& cubin, const Progress& progress) try {
     const fs::path nvdisasm = findCudaTool("nvdisasm");
     const fs::path listing = fs::path(cubin).replace_extension("sass");
     if (nvdisasm.empty() || runTool(nvdisasm, {"--print-code", cubin}, {}, listing, progress).asShellStatus() != 0) {
@@ -32,9 +33,11 @@ void addSass(ModuleCode& code, const fs::path& cubin, const Progress& progress) 
             instructions[offset].sass = std::move(sass);
         }
     }
+} catch (const Cancelled&) { // NOLINT(bugprone-empty-catch)
+    // The samples and their lines are worth keeping without it.
 }
 
-void addLines(ModuleCode& code, const fs::path& cubin, const RunSettings& run, const Progress& progress) {
+void addLines(ModuleCode& code, const fs::path& cubin, const RunSettings& run) {
     const fs::path places = fs::path(cubin).replace_extension("places");
     {
         std::ofstream out(places);
@@ -44,7 +47,8 @@ void addLines(ModuleCode& code, const fs::path& cubin, const RunSettings& run, c
             }
         }
     }
-    for (const std::vector<std::string>& line : askProbe(run, {"lines", cubin, places}, progress).tagged("line", 4)) {
+    for (const std::vector<std::string>& line :
+         askProbe(run, {"lines", cubin, places}, ignoreProgress).tagged("line", 4)) {
         Instruction& instruction = code[line[1]][integerOf(line[0])];
         instruction.line = integerOf(line[2]);
         instruction.file = validUtf8(line[3]);
@@ -54,9 +58,9 @@ void addLines(ModuleCode& code, const fs::path& cubin, const RunSettings& run, c
 /// So that the session can be read on another machine, and after the code has changed.
 void addSource(SampledCode& code, const std::string& file, const fs::path& directory) {
     std::error_code ignored;
-    if (const fs::path path = directory / file; !code.sources.contains(file) && fs::is_regular_file(path, ignored) &&
-                                                fs::file_size(path, ignored) <= kMaxSourceBytes &&
-                                                std::ifstream(path)) {
+    if (const fs::path path = installation::sourceFile(directory / file);
+        !code.sources.contains(file) && fs::is_regular_file(path, ignored) &&
+        fs::file_size(path, ignored) <= kMaxSourceBytes && std::ifstream(path)) {
         code.sources[file] = validUtf8(readHead(path, kMaxSourceBytes));
     }
 }
@@ -99,7 +103,7 @@ std::map<std::string, SampledCode> lookUpCode(const MeasuringRun& measured, cons
     for (auto& [crc, code] : modules) {
         if (const fs::path cubin = spoolFolder / spool::cubinFileName(crc); fs::exists(cubin)) {
             addSass(code, cubin, progress);
-            addLines(code, cubin, run, progress);
+            addLines(code, cubin, run);
         }
     }
     std::map<std::string, SampledCode> byKernel;

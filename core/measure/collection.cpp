@@ -2,6 +2,7 @@
 
 #include "core/formats/spool_importer.h"
 #include "core/launch/profiled_program.h"
+#include "core/launch/signals.h"
 #include "core/measure/code_lookup.h"
 #include "core/measure/kernel_choice.h"
 #include "core/measure/permission.h"
@@ -185,8 +186,16 @@ private:
         m_plan.counters.clear();
         const TempFolder folder(m_path.string() + kSpoolFolderMark, m_path);
         const Outcome outcome = runProgram(folder.path(), "sample");
+        // A large module takes minutes to disassemble. A Stop that ended the program was not meant for that.
+        const std::stop_token stop = m_hooks.stop.stop_requested() ? std::stop_token() : m_hooks.stop;
+        const auto cancelOnStop = [stop, wasSignalled = false](Stage, double) mutable {
+            wasSignalled = wasSignalled || takeSignal().number != 0;
+            if (wasSignalled || stop.stop_requested()) {
+                throw Cancelled();
+            }
+        };
         const std::map<std::string, SampledCode> sampled =
-            lookUpCode(outcome.measured, folder.path(), m_run, ignoreProgress);
+            lookUpCode(outcome.measured, folder.path(), m_run, cancelOnStop);
         MeasurementWriter writer = beginWriting();
         std::int64_t withoutLines = 0;
         for (const auto& [symbol, code] : sampled) {

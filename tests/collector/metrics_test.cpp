@@ -120,6 +120,11 @@ TEST_F(Measuring, ARefusalKeepsTheTimelineAndGivesTheFix) {
     }
 }
 
+TEST_F(Measuring, TheLineForSudoCapturesTheSameRange) {
+    EXPECT_THAT(record({"-m", "ipc", "--capture-range", "phase"}, {"push", "kernel", "pop"}, "forbidden").err,
+                testing::ContainsRegex("sudo .* --capture-range[= ]phase "));
+}
+
 TEST_F(Measuring, AnOldCuptiSaysWhatIsNeeded) {
     const fs::path old = sourceFolder() / ".toolkit/cupti12/nvidia/cuda_cupti/lib/libcupti.so.12";
     if (!fs::exists(old)) {
@@ -165,6 +170,15 @@ TEST_F(Measuring, SamplingFindsThePlantedLineAndKeepsItsSource) {
 
     EXPECT_THAT(record({"--pc-sampling"}, {"kernel"}).err, HasSubstr("-lineinfo"));
     EXPECT_EQ(query(kSession, "SELECT sum(samples), count(line) FROM pc_samples"), "100|0");
+}
+
+TEST_F(Measuring, AnInterruptEndsASlowDisassemblyAndKeepsTheSamples) {
+    writeFile("nvdisasm", "#!/bin/sh\nkill -INT $PPID\nexec sleep 3600\n");
+    fs::permissions("nvdisasm", fs::perms::owner_all);
+    environment.push_back("PATH=" + fs::current_path().string() + ":/usr/bin:/bin");
+    const Outcome outcome = record({"--pc-sampling"}, {"module", "kernel", "destroy"});
+    EXPECT_EQ(query(kSession, "SELECT DISTINCT line FROM pc_samples WHERE reason = 'long_scoreboard'"), "5")
+        << outcome.err;
 }
 
 TEST_F(Measuring, NvprofsFlagsPrintNvprofsTable) {
