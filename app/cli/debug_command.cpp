@@ -14,9 +14,7 @@ Action defineDebug(CLI::App& command) {
     addProgramOptions(command, *run);
     return [run, &command]() -> int {
         takeProgram(command, *run);
-        if (const std::optional<RunProblem> problem = checkProgramToRun(*run)) {
-            throw Error("{}", problem->message);
-        }
+        requireProgramToRun(*run);
         if (!std::filesystem::exists(installation::window())) {
             throw Error(
                 "This Warpglass has no window. Run 'warpglass debug --host THIS-MACHINE' on a desktop that has one.");

@@ -20,7 +20,7 @@ public:
         moreText = moreText.substr(0, spool::kMaxTextBytes - text.size());
         const spool::RecordHeader header{Fixed::kType, sizeof(Fixed),
                                          static_cast<std::uint32_t>(text.size() + moreText.size())};
-        if ((m_block == nullptr || m_usedBytes + header.totalBytes() > kCapacityBytes) && !startBlock()) {
+        if ((m_block == nullptr || m_usedBytes + header.totalBytes() > spool::kBlockCapacityBytes) && !startBlock()) {
             return;
         }
         char* out = reinterpret_cast<char*>(m_block) + sizeof(spool::BlockHeader) + m_usedBytes;
@@ -33,8 +33,6 @@ public:
     }
 
 private:
-    static constexpr std::size_t kCapacityBytes = spool::kBlockBytes - sizeof(spool::BlockHeader);
-
     void publish(std::uint32_t state) {
         std::atomic_ref(reinterpret_cast<spool::BlockHeader*>(m_block)->state).store(state, std::memory_order_release);
     }

@@ -54,6 +54,7 @@ struct BlockHeader {
     std::uint32_t state = 0;
     std::uint32_t unused = 0;
 };
+inline constexpr std::size_t kBlockCapacityBytes = kBlockBytes - sizeof(BlockHeader);
 
 enum class RecordType : std::uint16_t {
     /// What unwritten bytes read as.

@@ -3,6 +3,7 @@
 #include "core/model/text.h"
 
 #include <fmt/core.h>
+#include <set>
 
 namespace wg::debug {
 namespace {
@@ -37,10 +38,10 @@ Debugger::Debugger(std::unique_ptr<Tool> tool)
 }
 
 void Debugger::listSourceFiles() {
-    const auto add = [this](const MiValue& file) {
+    const auto add = [this, listed = std::make_shared<std::set<std::string>>()](const MiValue& file) {
         const std::string& path = file["fullname"].text;
         if (!path.empty() && !path.starts_with("/usr/") && !path.starts_with("/tmp/tmpxft") &&
-            path.find('<') == std::string::npos && std::ranges::count(m_state.sourceFiles, path) == 0) {
+            path.find('<') == std::string::npos && listed->insert(path).second) {
             m_state.sourceFiles.push_back(path);
         }
     };

@@ -29,13 +29,6 @@ Environment withoutCollector(Environment environment) {
     return environment;
 }
 
-fs::path checkedProgram(const RunSettings& run) {
-    if (const std::optional<RunProblem> problem = checkProgramToRun(run)) {
-        throw Error("{}", problem->message);
-    }
-    return resolveExecutable(run);
-}
-
 class LocalTool : public Tool {
 public:
     explicit LocalTool(std::vector<Check> cautions) : m_cautions(std::move(cautions)) {}
@@ -69,17 +62,18 @@ public:
         }
     }
 
-    ToolNews poll(std::chrono::milliseconds /*patience*/) override {
-        const bool isRunning = m_program.isRunning(m_stop.get_token());
+    ToolNews poll(std::chrono::milliseconds patience) override {
+        std::this_thread::sleep_for(patience);
+        const bool isRunning = m_program.attend(m_stop.get_token());
         ToolNews news = newsOfFiles();
         news.words = m_log.read(kMostBytesPerPoll);
         m_output.skipAllBut(kMostBytesPerPoll);
         news.output = m_output.read(kMostBytesPerPoll);
         if (!isRunning && news.words.empty()) {
             const ExitStatus status = m_program.wait();
-            news.ending = m_program.wasInterrupted() || m_program.stopReason() != StopReason::None ? "it was stopped"
-                          : status.signal != 0 ? "it was ended by " + signalName(status.signal)
-                                               : fmt::format("it exited with status {}", status.code);
+            news.ending = m_program.wasInterrupted() || m_program.stopReason() != StopReason::None
+                              ? "it was stopped"
+                              : describeEnd(status);
         }
         return news;
     }
@@ -155,7 +149,8 @@ private:
 
 std::unique_ptr<Tool> startLocalSanitizer(const RunSettings& run, std::string_view checker, bool sharesTerminal,
                                           const Progress& progress) {
-    const DeviceCode code = deviceCodeOf(checkedProgram(run));
+    requireProgramToRun(run);
+    const DeviceCode code = deviceCodeOf(resolveExecutable(run));
     const fs::path sanitizer = findCudaTool("compute-sanitizer", run.environment);
     if (sanitizer.empty()) {
         throw Error(
@@ -186,7 +181,8 @@ std::unique_ptr<Tool> startLocalSanitizer(const RunSettings& run, std::string_vi
 
 std::unique_ptr<Tool> startLocalDebugger(const RunSettings& run, const Progress& progress) {
     constexpr const char* kWhereFrom = "cuda-gdb comes with the CUDA Toolkit, and as conda-forge's cuda-gdb.";
-    const DeviceCode code = deviceCodeOf(checkedProgram(run));
+    requireProgramToRun(run);
+    const DeviceCode code = deviceCodeOf(resolveExecutable(run));
     std::vector<Check> cautions;
     fs::path debugger = findCudaTool("cuda-gdb", run.environment);
     if (debugger.empty()) {

@@ -100,9 +100,6 @@ Format detectFormat(const fs::path& path) {
     if (head.starts_with(SqliteHeader::kMagic)) {
         return detectDatabase(path, head);
     }
-    if (findVisualProfilerXml(head) && !looksLikeChromeTrace(head)) {
-        return Format::VisualProfilerXml;
-    }
     if (head.starts_with("NVIDIA Tegra Profiler Report")) {
         return Format::NsysReport;
     }
@@ -114,6 +111,9 @@ Format detectFormat(const fs::path& path) {
     unpacked.resize(GzipReader(path).read(unpacked));
     if (looksLikeChromeTrace(unpacked)) {
         return Format::ChromeTrace;
+    }
+    if (findVisualProfilerXml(head)) {
+        return Format::VisualProfilerXml;
     }
     if (NcuTable::isIn(head) ||
         NcuTable::isIn(readHead(path, std::min<std::size_t>(fs::file_size(path), kMaxPreambleBytes)))) {

@@ -1,11 +1,10 @@
 #include "core/launch/empty_recording.h"
 
-#include "core/launch/child_process.h"
 #include "core/launch/installation.h"
+#include "core/launch/tools.h"
 #include "core/store/files.h"
 
-#include <csignal>
-#include <thread>
+#include <chrono>
 
 namespace wg {
 namespace {
@@ -19,16 +18,18 @@ Diagnostic because(std::string code, std::string_view reason) {
 } // namespace
 
 std::string probeDriver(const RunSettings& settings, const std::filesystem::path& scratchFolder) try {
-    const std::filesystem::path answer = scratchFolder / "probe";
-    ChildProcess probe({installation::probe(), {"warpglass-probe"}, environmentWith(settings.environment), {}, answer});
-    for (const auto deadline = std::chrono::steady_clock::now() + kProbeTimeout;
-         !probe.poll() && std::chrono::steady_clock::now() < deadline;) {
-        std::this_thread::sleep_for(std::chrono::milliseconds(2));
-    }
-    probe.sendSignal(SIGKILL);
-    const std::string text = probe.wait().asShellStatus() == 1 ? readHead(answer, 1024) : "";
+    const std::filesystem::path answer = std::filesystem::absolute(scratchFolder) / "probe";
+    const auto giveUpInTime = [deadline = std::chrono::steady_clock::now() + kProbeTimeout](Stage, double) {
+        if (std::chrono::steady_clock::now() > deadline) {
+            throw Cancelled();
+        }
+    };
+    const ExitStatus status = runTool(installation::probe(), {}, settings.environment, answer, giveUpInTime);
+    const std::string text = status.asShellStatus() == 1 ? readHead(answer, 1024) : "";
     return text.substr(0, text.find('\n'));
 } catch (const Error&) {
+    return {};
+} catch (const Cancelled&) {
     return {};
 }
 

@@ -1,6 +1,7 @@
 #include "core/launch/piped_process.h"
 
 #include "core/launch/file_tail.h"
+#include "core/launch/tools.h"
 #include "core/model/error.h"
 #include "core/model/text.h"
 
@@ -86,9 +87,8 @@ std::string PipedProcess::lastWords() {
     FileTail errors(m_folder.path() / "errors");
     errors.skipAllBut(kMostBytes);
     const std::string words(trimmed(replaced(replaced(errors.read(kMostBytes), "\r", ""), "\n", " ")));
-    return status.signal != 0 ? "it was ended by " + signalName(status.signal)
-           : words.empty()    ? fmt::format("it exited with status {}", status.code)
-                              : validUtf8(words.substr(0, words.find_last_not_of('.') + 1));
+    return status.signal != 0 || words.empty() ? describeEnd(status)
+                                               : validUtf8(words.substr(0, words.find_last_not_of('.') + 1));
 }
 
 } // namespace wg

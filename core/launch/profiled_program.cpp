@@ -55,6 +55,10 @@ Command profiledCommand(const RunSettings& run, const fs::path& spoolFolder, con
 
 bool ProfiledProgram::isRunning(const std::stop_token& stop, const std::function<bool()>& requestFlush) {
     std::this_thread::sleep_for(kWaitStep);
+    return attend(stop, requestFlush);
+}
+
+bool ProfiledProgram::attend(const std::stop_token& stop, const std::function<bool()>& requestFlush) {
     if (const CaughtSignal signal = takeSignal(); signal.number != 0) {
         m_wasSignalled = true;
         if (!signal.isFromTerminal) {

@@ -27,6 +27,9 @@ public:
     /// Waits a moment for it to end. Before stopping it, `requestFlush` is called until it gives true.
     bool isRunning(
         const std::stop_token& stop, const std::function<bool()>& requestFlush = [] { return true; });
+    /// The same with no wait.
+    bool attend(
+        const std::stop_token& stop, const std::function<bool()>& requestFlush = [] { return true; });
     ExitStatus wait() { return m_process.wait(); }
     /// Sends it a signal that the user gave.
     void interrupt(int signal) {

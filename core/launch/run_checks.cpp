@@ -96,6 +96,12 @@ std::optional<RunProblem> checkProgramToRun(const RunSettings& settings) {
     return std::nullopt;
 }
 
+void requireProgramToRun(const RunSettings& settings) {
+    if (const std::optional<RunProblem> problem = checkProgramToRun(settings)) {
+        throw Error("{}", problem->message);
+    }
+}
+
 std::optional<RunProblem> checkRun(const RunSettings& settings) {
     if (std::optional<RunProblem> problem = checkProgramToRun(settings)) {
         return problem;

@@ -18,6 +18,8 @@ std::optional<RunProblem> checkRun(const RunSettings& settings);
 
 /// The same for running it at all, whatever is traced.
 std::optional<RunProblem> checkProgramToRun(const RunSettings& settings);
+/// Throws that as an `Error`.
+void requireProgramToRun(const RunSettings& settings);
 /// Why ssh could not take this for a host.
 std::optional<std::string> checkHost(std::string_view host);
 bool tracesCuda(const RunSettings& settings);

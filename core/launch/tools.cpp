@@ -41,4 +41,9 @@ ExitStatus runTool(const fs::path& tool, std::vector<std::string> arguments,
     return child.wait();
 }
 
+std::string describeEnd(ExitStatus status) {
+    return status.signal != 0 ? "it was ended by " + signalName(status.signal)
+                              : fmt::format("it exited with status {}", status.code);
+}
+
 } // namespace wg

@@ -14,4 +14,7 @@ ExitStatus runTool(const std::filesystem::path& tool, std::vector<std::string> a
                    const std::vector<std::string>& environment, const std::filesystem::path& log,
                    const Progress& progress);
 
+/// "it exited with status 3", or "it was ended by SIGSEGV".
+std::string describeEnd(ExitStatus status);
+
 } // namespace wg

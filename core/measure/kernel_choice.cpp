@@ -23,14 +23,6 @@ std::set<NameId> kernelsNamedBy(const MetricRequest& request, const Catalog& cat
     return named;
 }
 
-std::int64_t callsOf(const std::set<NameId>& kernels, const Database& database, const Catalog& catalog) {
-    std::int64_t calls = 0;
-    for (auto row = database.prepare("SELECT name FROM wg_events"); row.step();) {
-        calls += kernels.contains(row.id<NameId>(0, catalog.names.size())) ? 1 : 0;
-    }
-    return calls;
-}
-
 } // namespace
 
 KernelChoice chooseKernels(const Database& database, const Catalog& catalog, const MetricRequest& request) {
@@ -49,11 +41,10 @@ KernelChoice chooseKernels(const Database& database, const Catalog& catalog, con
     }
     // Each process skips and counts by itself.
     std::map<ProcessId, std::int64_t> ofProcess;
-    std::int64_t countable = 0;
     bool hasFirstLaunch = !request.fromLaunch;
-    for (const auto& [name, launches] : countableLaunches(database, catalog, chosen)) {
+    const CountableLaunches timeline = countableLaunches(database, catalog, chosen);
+    for (const auto& [name, launches] : timeline.byKernel) {
         choice.bySymbol[catalog.name(name).recorded] = name;
-        countable += std::ssize(launches);
         for (const TimelineLaunch& launch : launches) {
             const std::int64_t earlier = ofProcess[catalog.track(launch.track).process]++;
             if (launch.event == request.fromLaunch) {
@@ -68,14 +59,13 @@ KernelChoice chooseKernels(const Database& database, const Catalog& catalog, con
         const std::int64_t wanted = request.launchCount > 0 ? request.launchCount : launches;
         choice.launches += hasFirstLaunch ? std::clamp<std::int64_t>(launches - choice.launchSkip, 0, wanted) : 0;
     }
-    const bool missesGraphs =
-        !chosen.empty() && (request.fromLaunch ? !hasFirstLaunch : callsOf(chosen, database, catalog) > countable);
+    const bool missesGraphs = !chosen.empty() && (request.fromLaunch ? !hasFirstLaunch : timeline.inGraphs > 0);
     if (missesGraphs) {
         report(Severity::Warning, "metrics_graphs",
                "Launches inside CUDA graphs cannot be measured, and were left out.");
     } else if (choice.launches == 0) {
         report(Severity::Warning, "metrics_no_kernels",
-               countable > 0
+               mostOfOne > 0
                    ? fmt::format("No metrics were collected: --launch-skip passes over all {} of the launches{}.",
                                  mostOfOne, ofProcess.size() > 1 ? " of a process" : "")
                : request.kernels.empty() || communicating > 0

@@ -22,6 +22,7 @@ HotCode hotCodeOf(SampledCode code) {
     std::map<std::string, std::map<std::int64_t, SampleTally>> byFile;
     for (const Instruction& instruction : hot.code.instructions) {
         hot.all.add(instruction);
+        hot.byInstruction.emplace_back().add(instruction);
         if (instruction.line > 0 && !instruction.samples.empty()) {
             byFile[instruction.file][instruction.line].add(instruction);
         }

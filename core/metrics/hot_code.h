@@ -24,6 +24,8 @@ struct HotLine : SampleTally {
 struct HotCode {
     SampledCode code;
     SampleTally all;
+    /// In the order of `code.instructions`.
+    std::vector<SampleTally> byInstruction;
     /// The hottest first. Empty without line information.
     std::vector<HotLine> lines;
 };

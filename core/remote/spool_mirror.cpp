@@ -11,8 +11,6 @@ namespace fs = std::filesystem;
 namespace wg::remote {
 namespace {
 
-constexpr std::size_t kCapacityBytes = spool::kBlockBytes - sizeof(spool::BlockHeader);
-
 template <typename Value>
 std::string_view bytesOf(const Value& value) {
     return {reinterpret_cast<const char*>(&value), sizeof(value)};
@@ -23,7 +21,7 @@ std::string_view bytesOf(const Value& value) {
 void SpoolSender::queue(const Followed& spool, const spool::Record& record) {
     const spool::RecordHeader header{record.type, static_cast<std::uint16_t>(record.fixed.size()),
                                      static_cast<std::uint32_t>(record.text.size())};
-    if (m_records.size() + header.totalBytes() > kCapacityBytes) {
+    if (m_records.size() + header.totalBytes() > spool::kBlockCapacityBytes) {
         flush(spool);
     }
     const std::size_t end = m_records.size() + header.totalBytes();
@@ -99,7 +97,7 @@ void SpoolReceiver::take(const Message& message) {
     } else {
         Position& position = m_positions[message.number];
         const auto blockOffset = [&] { return spool::kHeaderBytes + position.block * spool::kBlockBytes; };
-        if (position.usedBytes + message.bytes.size() > kCapacityBytes) {
+        if (position.usedBytes + message.bytes.size() > spool::kBlockCapacityBytes) {
             writeAt(blockOffset(), bytesOf(spool::BlockHeader{position.usedBytes | spool::BlockHeader::kSealed}));
             position = {position.block + 1, 0};
         }

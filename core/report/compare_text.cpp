@@ -2,14 +2,12 @@
 #include "core/metrics/quantity.h"
 #include "core/model/text.h"
 #include "core/report/compare_report.h"
+#include "core/report/group_titles.h"
 
 #include <fmt/format.h>
 
 namespace wg {
 namespace {
-
-constexpr auto kGroupTitles =
-    std::to_array<std::string_view>({"GPU activities", "API calls", "Ranges", "Operators", "Unified memory"});
 
 /// What both the terminal and Markdown show.
 struct Table {
@@ -42,7 +40,7 @@ Table waterfallTable(const Comparison& comparison) {
 }
 
 Table changeTable(const Comparison& comparison, SummaryGroup group, std::size_t maxRows) {
-    Table table{std::string(kGroupTitles.at(indexOf(group))),
+    Table table{std::string(titleOf(group)),
                 {{"Status", "Change", "%", "Interval", "Base", "New", "Calls", "Base median", "New median",
                   "From calls", "Name"}},
                 0,

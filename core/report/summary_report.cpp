@@ -3,6 +3,7 @@
 #include "core/model/cuda_terms.h"
 #include "core/model/text.h"
 #include "core/report/csv_writer.h"
+#include "core/report/group_titles.h"
 #include "core/report/json.h"
 #include "core/report/problems_report.h"
 
@@ -60,15 +61,14 @@ void writeHeading(std::ostream& out, const Session& session, const Totals& total
 
 void writeTable(std::ostream& out, const Session& session, const Summary& summary, std::size_t maxRows) {
     constexpr std::string_view kLine = "{:>7} {:>10} {:>9} {:>10} {:>10} {:>10} {:>10}{}  {:.120}\n";
-    constexpr auto kTitles =
-        std::to_array<std::string_view>({"GPU activities", "API calls", "Ranges", "Operators", "Unified memory"});
+
     writeHeading(out, session, summary.totals);
     for (const SummaryGroup group : kSummaryGroups) {
         const std::span<const SummaryRow> rows = topRows(summary, group, maxRows);
         if (rows.empty()) {
             continue;
         }
-        out << '\n' << kTitles.at(indexOf(group)) << '\n';
+        out << '\n' << titleOf(group) << '\n';
         const auto launched = [&](const std::string& self, const std::string& time, const std::string& kernels) {
             return (group == SummaryGroup::Operators ? fmt::format(" {:>10}", self) : "") +
                    (launchesWork(group) && session.index.gpuSpan ? fmt::format(" {:>10} {:>9}", time, kernels) : "");

@@ -39,21 +39,24 @@ std::string mismatchOf(const Measurement& measurement, const std::vector<Timelin
 
 } // namespace
 
-std::map<NameId, std::vector<TimelineLaunch>> countableLaunches(const Database& database, const Catalog& catalog,
-                                                                const std::set<NameId>& kernels) {
+CountableLaunches countableLaunches(const Database& database, const Catalog& catalog, const std::set<NameId>& kernels) {
     std::set<std::int64_t> graphNodes;
     for (auto row = database.prepare("SELECT id FROM wg_launches WHERE graph IS NOT NULL OR graph_node IS NOT NULL");
          row.step();) {
         graphNodes.insert(row.integer(0));
     }
-    std::map<NameId, std::vector<TimelineLaunch>> launches;
+    CountableLaunches launches;
     EventTableReader(database, catalog).forEach([&](const StoredEvent& event) {
-        if (event.kind == EventKind::Kernel && kernels.contains(event.name) &&
-            !(event.detail && graphNodes.contains(static_cast<std::int64_t>(*event.detail)))) {
-            launches[event.name].push_back({event.id, event.track, event.correlation, event.detail});
+        if (event.kind != EventKind::Kernel || !kernels.contains(event.name)) {
+            return;
+        }
+        if (event.detail && graphNodes.contains(static_cast<std::int64_t>(*event.detail))) {
+            ++launches.inGraphs;
+        } else {
+            launches.byKernel[event.name].push_back({event.id, event.track, event.correlation, event.detail});
         }
     });
-    for (auto& entry : launches) {
+    for (auto& entry : launches.byKernel) {
         std::ranges::stable_sort(entry.second, {}, &TimelineLaunch::correlation);
     }
     return launches;
@@ -72,7 +75,7 @@ std::vector<Diagnostic> joinMeasurements(const Database& database, const Catalog
     if (pending.empty() || catalog.tracks.empty()) {
         return {};
     }
-    std::map<NameId, std::vector<TimelineLaunch>> timeline = countableLaunches(database, catalog, kernels);
+    std::map<NameId, std::vector<TimelineLaunch>> timeline = countableLaunches(database, catalog, kernels).byKernel;
     EventTableReader events(database, catalog);
     std::vector<std::string> mismatches;
     std::int64_t unjoined = 0;

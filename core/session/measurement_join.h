@@ -13,9 +13,15 @@ struct TimelineLaunch {
     std::optional<DetailId> detail;
 };
 
-/// The launches of these kernels that a second run can count: all but the nodes of graphs, in the order of their calls.
-std::map<NameId, std::vector<TimelineLaunch>> countableLaunches(const Database& database, const Catalog& catalog,
-                                                                const std::set<NameId>& kernels);
+struct CountableLaunches {
+    /// In the order of their calls.
+    std::map<NameId, std::vector<TimelineLaunch>> byKernel;
+    /// Those left out, being nodes of graphs.
+    std::int64_t inGraphs = 0;
+};
+
+/// The launches of these kernels that a second run can count.
+CountableLaunches countableLaunches(const Database& database, const Catalog& catalog, const std::set<NameId>& kernels);
 
 /// Ties measurements from other runs, from `firstId` on, to the timeline's launches, by kernel and occurrence. Where
 /// the runs differ nothing is guessed: the measurements stay with the kernel as a whole, and the result says so.

@@ -95,5 +95,16 @@ TEST(Doctor, ReadsWhatAProgramWasBuiltForAndHow) {
     }
 }
 
+TEST(CuptiSearch, PrefersPython310To39) {
+    for (const char* python : {"python3.9", "python3.10"}) {
+        const fs::path folder = fs::path("env/lib") / python / "site-packages/nvidia/cuda_cupti/lib";
+        fs::create_directories(folder);
+        fs::copy_file(testPart("libstand-in-cupti.so"), folder / "libcupti.so.12");
+    }
+    EXPECT_THAT(
+        warpglass({"doctor"}, {"CUDA_HOME=" + fs::absolute("env").string(), "STAND_IN_REAL_CUPTI=" TOOLKIT_CUPTI}).out,
+        HasSubstr("python3.10/site-packages"));
+}
+
 } // namespace
 } // namespace wg::test
