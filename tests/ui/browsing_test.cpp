@@ -3,8 +3,10 @@
 #include "tests/ui/window_fixture.h"
 #include "ui/common/event_colours.h"
 #include "ui/panels/events_model.h"
+#include "ui/panels/notice_bar.h"
 #include "ui/panels/summary_model.h"
 
+#include <QAction>
 #include <QClipboard>
 #include <QHeaderView>
 #include <QLabel>
@@ -170,6 +172,24 @@ TEST_F(Browsing, EventsScrollSortAndRevealWhatIsChosen) {
     EXPECT_EQ(selected(), "cudaLaunchKernel@12000");
 }
 
+TEST_F(Browsing, DamageToOneEventOrOneRowLeavesTheRestInView) {
+    writeNvprofFile("sample",
+                    "WITH RECURSIVE n(i) AS (SELECT 1000 UNION ALL SELECT i + 1 FROM n WHERE i < 20000) "
+                    "INSERT INTO CUPTI_ACTIVITY_KIND_RUNTIME SELECT i * 1000, i * 1000 + 500, 20, 42, 5, i, 0 FROM n");
+    ASSERT_EQ(warpglass({"import", "sample", "-o", "a.wgdb"}).status, 0);
+    Database("a.wgdb", Database::Mode::Write)
+        .execute("UPDATE wg_events SET name = 99999 WHERE correlation = 1;"
+                 "UPDATE wg_index_blocks SET bars = x'ff' WHERE lane IN (SELECT lane FROM wg_index_blocks GROUP BY 1 "
+                 "HAVING count(*) > 1)");
+    open("a.wgdb");
+    EXPECT_THAT(tab().findChild<ui::NoticeBar*>()->findChild<QLabel*>()->text().toStdString(), HasSubstr("damaged"));
+    const Name& saxpy = *std::ranges::find(document().catalog().names, "saxpy", &Name::brief);
+    EXPECT_EQ(colourAt(pointAt(RowKind::Compute, 42'000)), ui::colourOf(saxpy));
+    press(Qt::Key_3, Qt::ControlModifier);
+    press(Qt::Key_End);
+    EXPECT_THAT(column(named<QTableView>("Events"), EventsModel::Correlation), testing::EndsWith(";20000"));
+}
+
 TEST_F(Browsing, AChartLeadsToALaunch) {
     load();
     auto& histogram = named<QWidget>("Launches by duration");
@@ -265,13 +285,19 @@ TEST_F(Browsing, TheOverviewMovesTheView) {
     EXPECT_NEAR(static_cast<double>(shown().endNs), 60'000, 800);
 }
 
-TEST_F(Browsing, ColoursCanFollowStreamsAndTheViewCanBeCopied) {
+TEST_F(Browsing, ColoursByStreamAreRememberedAndTheViewCanBeCopied) {
     load("INSERT INTO CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL VALUES (150000, 170000, 0, 1, 8, 4, 1, 1, 1, 1, 1, 1, 1, "
          "1)");
     const QPoint first = pointAt(RowKind::Compute, 42'000);
     const QPoint second = pointAt(RowKind::Compute, 51'000, 1);
     EXPECT_EQ(colourAt(first), colourAt(second));
-    scene().setColourBy(ui::ColourBy::Stream);
+    for (QAction* action : view().findChildren<QAction*>()) {
+        if (action->text() == "Stream") {
+            action->trigger();
+        }
+    }
+    restart();
+    open("sample");
     press(Qt::Key_C, Qt::ControlModifier | Qt::ShiftModifier);
     const QImage copied = QApplication::clipboard()->image();
     EXPECT_EQ(copied.pixel(first), ui::colourOfNumber(7));

@@ -45,6 +45,29 @@ protected:
         }
     }
 
+    static void gatherEntries(const QWidget& menu, std::set<QString>& entries) {
+        for (const QAction* action : menu.actions()) {
+            entries.insert(action->text());
+            if (action->menu() != nullptr) {
+                gatherEntries(*action->menu(), entries);
+            }
+        }
+    }
+
+    /// Switches that only choose what a table lists are left out.
+    void expectMenuEntries() const {
+        std::set<QString> entries{"", "Copy", "In Selected Range"};
+        gatherEntries(*window->menuBar(), entries);
+        for (const QWidget* widget : window->findChild<QTabWidget*>()->currentWidget()->findChildren<QWidget*>()) {
+            for (const QAction* action : widget->actions()) {
+                if ((widget->inherits("QToolBar") || widget->inherits("QAbstractItemView")) &&
+                    action->actionGroup() == nullptr) {
+                    EXPECT_THAT(entries, testing::Contains(action->text())) << action->text().toStdString();
+                }
+            }
+        }
+    }
+
     /// Qt obeys neither of two enabled actions that share a key.
     void expectOneActionAKey() const {
         std::map<QString, std::set<QString>> byKey;
@@ -81,12 +104,14 @@ TEST_F(Controls, FitASmallScreenWithTheGpuInViewAlsoInASecondTab) {
     }
 }
 
-TEST_F(Controls, HaveNamesAndKeysOfTheirOwn) {
+TEST_F(Controls, HaveNamesMenuEntriesAndKeysOfTheirOwn) {
     open(installation::demoSession());
     expectOneActionAKey();
+    expectMenuEntries();
     window->compare({{std::vector{installation::demoSession()}, std::vector{installation::tunedDemoSession()}}});
     ui::settle();
     expectOneActionAKey();
+    expectMenuEntries();
     expectNames(*window);
     for (const auto& [key, modifiers] : {std::pair<Qt::Key, Qt::KeyboardModifiers>(Qt::Key_N, Qt::ControlModifier),
                                          {Qt::Key_K, Qt::ControlModifier | Qt::ShiftModifier},

@@ -92,6 +92,14 @@ TEST_F(KernelPanel, CollectsForTheClickedLaunchIntoASessionOfTheFirstFormat) {
     EXPECT_EQ(instructions.selectionModel()->selectedRows(2).at(0).data(), "5");
 }
 
+TEST_F(KernelPanel, ItsKeyCollectsBeforeAnythingIsChosen) {
+    writeNvprofFile("run.nvvp");
+    open("run.nvvp");
+    press(Qt::Key_M, Qt::ControlModifier);
+    ASSERT_NE(QApplication::activeModalWidget(), nullptr);
+    EXPECT_EQ(QApplication::activeModalWidget()->windowTitle(), "Collect Metrics");
+}
+
 TEST_F(KernelPanel, ARightClickOffersToCollectAndAnImportSaysWhyItCannot) {
     writeNvprofFile("run.nvvp");
     open("run.nvvp");

@@ -1,8 +1,11 @@
 // Sessions coming and going: recording, opening, saving, failing.
+#include "core/export/text_file.h"
 #include "core/launch/installation.h"
 #include "tests/support/sample_sessions.h"
+#include "tests/support/sample_traces.h"
 #include "tests/ui/window_fixture.h"
 #include "ui/dialogs/new_session_dialog.h"
+#include "ui/document/file_writing.h"
 #include "ui/panels/console_view.h"
 
 #include <QComboBox>
@@ -125,6 +128,19 @@ TEST_F(Recording, OutputStreamsStopKeepsAndRunAgainRepeats) {
     EXPECT_NE(window->currentComparison()->view(), nullptr);
 }
 
+TEST_F(Recording, ARunWithCountersMergedInCanBeThePreviousRun) {
+    ASSERT_EQ(warpglass({"record", "-o", "a.wgdb", "--", testPart("nvtx-program"), "fork"}).status, 0);
+    writeFile("counters.csv", ncuDetails());
+    window->openTogether({"a.wgdb", "counters.csv"});
+    ui::settle();
+    openDialog(Qt::Key_R);
+    press(Qt::Key_Return);
+    activate(*window);
+    press(Qt::Key_D, Qt::ControlModifier | Qt::ShiftModifier);
+    ASSERT_NE(window->currentComparison(), nullptr);
+    EXPECT_NE(window->currentComparison()->view(), nullptr);
+}
+
 TEST_F(Recording, StopReachesAWorkerThatOutlivesItsWrapper) {
     const fs::path beat = fs::absolute("beat");
     start("/bin/sh", R"(-c '(trap "" TERM; echo started; while :; do : >"$0"; sleep 0.05; done) & wait' )" + qs(beat));
@@ -157,7 +173,7 @@ TEST_F(Recording, TheTimelineAndSummaryGrowAndFollowUntilTheUserZooms) {
     EXPECT_NEAR(static_cast<double>(inView().endNs), static_cast<double>(zoomed.endNs),
                 static_cast<double>(zoomed.durationNs()) / 100);
     EXPECT_TRUE(liveView()->scene().rows().isPinned(liveView()->scene().rows().nodeOf(RowId{})));
-    follow.click();
+    tap(Qt::Key_L, Qt::ControlModifier);
     awaitMoreEvents();
     EXPECT_GE(inView().endNs, wallNs());
     EXPECT_TRUE(tab().isRecording());
@@ -290,6 +306,25 @@ TEST_F(Sessions, CancellingAnImportLeavesNothingBehind) {
     for (const fs::directory_entry& entry : fs::recursive_directory_iterator(std::getenv("XDG_CACHE_HOME"), noCache)) {
         EXPECT_FALSE(entry.path().extension() == ".wgdb" || entry.path().filename() == "staged") << entry.path();
     }
+}
+
+TEST_F(Sessions, CancellingAnExportLeavesTheOlderFile) {
+    writeNvprofFile("a");
+    open("a");
+    writeFile("out.csv", "older");
+    ui::writeWithProgress(tab(), document(), [](SessionReader&, const Progress& progress) {
+        writeTextFile("out.csv", true, [&](std::ostream& out) {
+            for (out << "newer" << std::flush;;) {
+                progress(Stage::Copying, 0.5);
+            }
+        });
+    });
+    ASSERT_TRUE(QTest::qWaitFor([] { return QApplication::activeModalWidget() != nullptr; }, kPatienceMs));
+    QApplication::activeModalWidget()->findChild<QPushButton*>()->click();
+    ui::settle();
+    EXPECT_EQ(QApplication::activeModalWidget(), nullptr);
+    EXPECT_THAT(listing(), testing::ElementsAre("a", "out.csv"));
+    EXPECT_EQ(readFile("out.csv"), "older");
 }
 
 TEST_F(Sessions, PanelsKeepTheirPlaces) {

@@ -5,13 +5,14 @@
 #include "core/metrics/quantity.h"
 #include "ui/common/change_colours.h"
 #include "ui/common/event_colours.h"
+#include "ui/common/table_terms.h"
 #include "ui/common/text.h"
 
 namespace wg::ui {
 namespace {
 
 QVariant alignmentOf(int column) {
-    return QVariant::fromValue((column <= ChangeModel::Status ? Qt::AlignLeft : Qt::AlignRight) | Qt::AlignVCenter);
+    return cellAlignment(column <= ChangeModel::Status);
 }
 
 } // namespace

@@ -1,5 +1,6 @@
 #include "ui/compare/change_table.h"
 
+#include "ui/common/table_terms.h"
 #include "ui/common/widgets.h"
 
 #include <QActionGroup>
@@ -24,10 +25,9 @@ std::optional<SummaryGroup> groupAt(qsizetype position) {
 
 ChangeTable::ChangeTable()
     : m_groups(new QActionGroup(this)), m_filter(filterField(tr("Filter by name"))), m_table(new QTableView) {
-    for (const QString& title :
-         {tr("GPU work"), tr("API calls"), tr("Ranges"), tr("Operators"), tr("Unified memory"), tr("Metrics")}) {
-        const std::optional<SummaryGroup> group = groupAt(m_groups->actions().size());
-        QAction* action = m_groups->addAction(title);
+    for (qsizetype position = 0; position <= std::ssize(kSummaryGroups); ++position) {
+        const std::optional<SummaryGroup> group = groupAt(position);
+        QAction* action = m_groups->addAction(group ? tabTitleOf(*group) : tr("Metrics"));
         action->setCheckable(true);
         connect(action, &QAction::triggered, this, [this, group] {
             m_group = group;

@@ -70,8 +70,9 @@ QToolBar* LinkedTimelines::makeToolBar(const Comparison& comparison) {
     connect(m_choice, &QComboBox::activated, this, &LinkedTimelines::alignOnChoice);
 
     QToolBar* bar = panelToolBar();
-    m_sides[kBase]->actions.fillWithZoom(*bar);
-    bar->addAction(addAction(icon("fit"), tr("Fit Both"), this, &LinkedTimelines::fitGpuWork));
+    addActions(m_sides[kBase]->actions.zoomActions());
+    addAction(icon("fit"), tr("Fit Both"), this, &LinkedTimelines::fitGpuWork);
+    bar->addActions(actions());
     bar->addSeparator();
     bar->addWidget(plainLabel(tr("Align on") + ' ', "faint"));
     bar->addWidget(m_choice);

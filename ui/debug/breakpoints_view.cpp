@@ -27,6 +27,7 @@ BreakpointsView::BreakpointsView(debug::Debugger& debugger, SourcePane& source, 
             replace(spotAtCursor(), spotAtCursor(), debug::threadCondition(focus->block, focus->thread).value_or(""));
         }
     });
+    menu.addSeparator();
     const QList<QAction*> actions{menu.addAction(tr("Toggle Breakpoint"), Qt::Key_F9, this, &BreakpointsView::toggle),
                                   menu.addAction(tr("Breakpoint with a Condition…"), Qt::CTRL | Qt::Key_F9, this,
                                                  [this] { ask(spotAtCursor()); }),
@@ -46,11 +47,13 @@ BreakpointsView::BreakpointsView(debug::Debugger& debugger, SourcePane& source, 
             }
         };
     };
-    m_table->addAction(tr("Edit…"), this, onCurrent([this](const Breakpoint& chosen) { ask(chosen.wanted); }));
-    m_table
-        ->addAction(tr("Remove"), QKeySequence::Delete, this,
-                    onCurrent([this](const Breakpoint& chosen) { m_debugger.removeBreakpoint(chosen.number); }))
-        ->setShortcutContext(Qt::WidgetShortcut);
+    QAction* edit = m_table->addAction(tr("Edit the Breakpoint…"), this,
+                                       onCurrent([this](const Breakpoint& chosen) { ask(chosen.wanted); }));
+    QAction* remove =
+        m_table->addAction(tr("Remove the Breakpoint"), QKeySequence::Delete, this,
+                           onCurrent([this](const Breakpoint& chosen) { m_debugger.removeBreakpoint(chosen.number); }));
+    remove->setShortcutContext(Qt::WidgetShortcut);
+    menu.addActions({edit, remove});
     m_table->setContextMenuPolicy(Qt::ActionsContextMenu);
     connect(m_table, &QTableWidget::clicked, this, onCurrent([this](const Breakpoint& chosen) {
                 if (const Spot& spot = chosen.wanted.line > 0 ? chosen.wanted : chosen.actual; spot.line > 0) {

@@ -2,6 +2,7 @@
 
 #include "core/remote/remote_tool.h"
 #include "ui/common/fact_sheet.h"
+#include "ui/common/layouts.h"
 #include "ui/common/run_header.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
@@ -9,7 +10,6 @@
 #include "ui/debug/source_pane.h"
 #include "ui/panels/console_view.h"
 
-#include "ui/common/layouts.h"
 #include <QBoxLayout>
 #include <QHeaderView>
 #include <QLabel>
@@ -109,9 +109,7 @@ void CheckTab::poll() {
     }
     debug::CheckResult result = m_log.finish(*news.ending);
     QStringList lines{oneLine(result.summary)};
-    for (const Check& caution : m_tool->cautions()) {
-        lines << oneLine(caution.finding + ". " + caution.fix);
-    }
+    lines << cautionsOf(*m_tool);
     if (result.verdict != debug::Verdict::NotChecked) {
         std::ranges::transform(result.notes, std::back_inserter(lines), oneLine);
     }

@@ -77,11 +77,8 @@ QList<QWidget*> DebugTab::addActions() {
 
 void DebugTab::begin(std::shared_ptr<debug::Debugger> debugger) {
     m_debugger = std::move(debugger);
-    QStringList cautions;
-    for (const Check& caution : m_debugger->tool().cautions()) {
-        cautions << oneLine(caution.finding + ". " + caution.fix);
-        m_mayFreezeDisplay = m_mayFreezeDisplay || caution.code == "display";
-    }
+    const QStringList cautions = cautionsOf(m_debugger->tool());
+    m_mayFreezeDisplay = std::ranges::count(m_debugger->tool().cautions(), "display", &Check::code) > 0;
     m_cautions->setText(cautions.join('\n'));
     m_cautions->setVisible(!cautions.isEmpty());
     m_view = new DebugView(*m_debugger, *m_menu);

@@ -18,9 +18,9 @@ namespace wg::ui {
 
 DebugView::DebugView(debug::Debugger& debugger, QMenu& menu)
     : m_debugger(debugger), m_source(new SourcePane), m_focus(new FocusBar(debugger)),
-      m_stack(plainTable(tr("Call stack"), {tr("Call stack"), tr("Where")})), m_variables(new VariablesView(debugger)),
-      m_breakpoints(new BreakpointsView(debugger, *m_source, menu)), m_output(new ConsoleView),
-      m_console(new ConsoleView) {
+      m_stack(plainTable(tr("Call stack"), {tr("Call stack"), tr("Where")})),
+      m_variables(new VariablesView(debugger, menu)), m_breakpoints(new BreakpointsView(debugger, *m_source, menu)),
+      m_output(new ConsoleView), m_console(new ConsoleView) {
     auto* place = new QWidget;
     auto* placeLayout = new QVBoxLayout(place);
     placeLayout->setContentsMargins({});

@@ -26,10 +26,11 @@ SourcePane::SourcePane() : m_files(new QComboBox), m_view(new SourceView(SourceV
 
 void SourcePane::offer(const std::vector<std::string>& paths) {
     for (const std::string& path : paths) {
-        if (const QByteArray key = QByteArray::fromStdString(path); m_files->findData(key) < 0) {
+        if (m_offered.try_emplace(path, m_files->count()).second) {
             // The name first, so that typing it chooses the file.
             const std::filesystem::path file = path;
-            m_files->addItem(oneLine(file.filename().string() + "   " + file.parent_path().string()), key);
+            m_files->addItem(oneLine(file.filename().string() + "   " + file.parent_path().string()),
+                             QByteArray::fromStdString(path));
         }
     }
 }
@@ -37,7 +38,7 @@ void SourcePane::offer(const std::vector<std::string>& paths) {
 void SourcePane::showPlace(const std::string& path, std::int64_t line) {
     m_wanted = {path, line};
     offer({path});
-    m_files->setCurrentIndex(m_files->findData(QByteArray::fromStdString(path)));
+    m_files->setCurrentIndex(m_offered[path]);
     if (!m_texts.contains(path)) {
         Q_EMIT fileWanted(path);
     } else if (m_texts[path].isEmpty()) {
@@ -69,6 +70,7 @@ void SourcePane::takeFiles(const std::vector<std::pair<std::string, std::string>
 
 void SourcePane::forgetFiles() {
     m_texts.clear();
+    m_offered.clear();
     m_files->clear();
     explain({});
 }

@@ -33,6 +33,8 @@ Q_SIGNALS:
 private:
     QComboBox* m_files;
     SourceView* m_view;
+    /// The position of each in `m_files`.
+    std::map<std::string, int> m_offered;
     std::map<std::string, QString> m_texts;
     std::string m_file;
     /// Where to go once its text has come.

@@ -1,5 +1,8 @@
 #pragma once
 
+#include "core/debug/tool.h"
+#include "ui/common/text.h"
+
 #include <QWidget>
 
 class QMenu;
@@ -14,6 +17,15 @@ public:
     [[nodiscard]] virtual QString title() const = 0;
     /// For the menu bar while it is in front, or null.
     [[nodiscard]] virtual QMenu* menu() const { return nullptr; }
+
+protected:
+    static QStringList cautionsOf(const debug::Tool& tool) {
+        QStringList lines;
+        for (const Check& caution : tool.cautions()) {
+            lines << oneLine(caution.finding + ". " + caution.fix);
+        }
+        return lines;
+    }
 };
 
 } // namespace wg::ui

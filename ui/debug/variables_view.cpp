@@ -8,6 +8,7 @@
 #include <QHeaderView>
 #include <QLabel>
 #include <QLineEdit>
+#include <QMenu>
 #include <QTreeWidget>
 
 namespace wg::ui {
@@ -15,7 +16,7 @@ namespace wg::ui {
 using debug::Variable;
 using debug::Variables;
 
-VariablesView::VariablesView(debug::Debugger& debugger)
+VariablesView::VariablesView(debug::Debugger& debugger, QMenu& menu)
     : m_debugger(debugger), m_tree(new QTreeWidget), m_note(statusLabel()) {
     m_tree->setAccessibleName(tr("Variables"));
     m_tree->setHeaderLabels({tr("Variable"), tr("Value"), tr("Type")});
@@ -53,6 +54,8 @@ VariablesView::VariablesView(debug::Debugger& debugger)
         });
     }
     addActions();
+    menu.addSeparator();
+    menu.addActions(m_tree->actions());
 }
 
 void VariablesView::addActions() {

@@ -5,6 +5,7 @@
 #include <QWidget>
 
 class QLabel;
+class QMenu;
 class QTreeWidget;
 class QTreeWidgetItem;
 
@@ -15,7 +16,8 @@ class VariablesView : public QWidget {
     Q_OBJECT
 
 public:
-    explicit VariablesView(debug::Debugger& debugger);
+    /// Adds its actions to `menu`.
+    VariablesView(debug::Debugger& debugger, QMenu& menu);
 
     void refresh();
 

@@ -69,7 +69,8 @@ void writeWithProgress(QWidget& parent, Document& document, FileJob job, const s
 }
 
 QAction* addCsvExport(QTableView& table, Document& document, const std::function<CsvJob()>& makeJob) {
-    auto* action = new QAction(icon("save"), Document::tr("Export as CSV…"), &table);
+    auto* action = new QAction(icon("save"), Document::tr("Export %1 as CSV…").arg(table.accessibleName()), &table);
+    action->setIconText(Document::tr("Export as CSV…"));
     table.addAction(action);
     QObject::connect(action, &QAction::triggered, &table, [&table, &document, makeJob] {
         const QString stem = qs(document.session().sourcePath.stem()) + '-' + table.accessibleName().toLower();

@@ -12,6 +12,7 @@
 #include "ui/kernel/occupancy_charts.h"
 #include "ui/kernel/roofline_chart.h"
 
+#include <QAction>
 #include <QLabel>
 
 namespace wg::ui {
@@ -41,11 +42,12 @@ CounterSections::CounterSections(Document& document)
     m_occupancyNote->setAccessibleName(tr("Occupancy limit"));
     m_hotLines->setAccessibleName(tr("Hot lines"));
     m_hotLines->fitToContent(0);
-    addCsvExport(m_table->table(), document, [this]() -> CsvJob {
+    m_export = addCsvExport(m_table->table(), document, [this]() -> CsvJob {
         return [kernel = KernelEntry{m_kernel}](std::ostream& out, SessionReader& reader, const Progress&) {
             writeMetrics(out, reader, {&kernel, 1}, ReportFormat::Csv);
         };
     });
+    m_export->setEnabled(false);
 }
 
 void CounterSections::offer(Section& section, const QString& reason, MetricRequest request) {
@@ -54,6 +56,7 @@ void CounterSections::offer(Section& section, const QString& reason, MetricReque
 }
 
 void CounterSections::show(const KernelReport& report) {
+    m_export->setEnabled(!report.counters.metrics.empty());
     const KernelFacts& facts = report.facts;
     m_kernel = report.kernel;
     for (Section* section : {peaks, roofline, occupancy, memory, stalls, hotLines, metrics}) {

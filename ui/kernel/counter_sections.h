@@ -4,6 +4,7 @@
 #include "ui/document/document.h"
 #include "ui/kernel/section.h"
 
+class QAction;
 class QLabel;
 
 namespace wg::ui {
@@ -25,6 +26,7 @@ public:
     void show(const KernelReport& report);
     /// Against the baseline.
     void showChanges(const std::vector<MetricChange>& changes);
+    [[nodiscard]] QAction* exportAction() const { return m_export; }
 
 private:
     void offer(Section& section, const QString& reason, MetricRequest request);
@@ -43,6 +45,7 @@ private:
     BarList* m_stallBars;
     FactSheet* m_hotLines;
     MetricTable* m_table;
+    QAction* m_export = nullptr;
 
 public:
     /// For the panel to place, which then owns them.

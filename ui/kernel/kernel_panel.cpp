@@ -66,6 +66,7 @@ KernelPanel::KernelPanel(Document& document)
     pageLayout->addWidget(scroller);
     addWidget(page);
     setFocusProxy(scroller);
+    addAction(m_sections.exportAction());
     fillToolBar();
 
     connect(&document, &Document::focusedNameChanged, this, [this] { showKernel(*m_document.focusedName()); });

@@ -1,5 +1,6 @@
 #include "ui/live/live_summary.h"
 
+#include "ui/common/table_terms.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
 #include "ui/common/wording.h"
@@ -18,8 +19,7 @@ LiveSummary::LiveSummary() {
     horizontalHeader()->setDefaultSectionSize(fontMetrics().horizontalAdvance('0') * 11);
     horizontalHeader()->setSectionResizeMode(0, QHeaderView::Stretch);
     for (int column = 0; column < columnCount(); ++column) {
-        horizontalHeaderItem(column)->setTextAlignment(Qt::AlignVCenter |
-                                                       (column < 2 ? Qt::AlignLeft : Qt::AlignRight));
+        horizontalHeaderItem(column)->setData(Qt::TextAlignmentRole, cellAlignment(column < 2));
     }
 }
 

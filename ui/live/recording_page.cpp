@@ -1,6 +1,8 @@
 #include "ui/live/recording_page.h"
 
 #include "core/formats/open.h"
+#include "ui/common/layouts.h"
+#include "ui/common/run_header.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
 #include "ui/common/widgets.h"
@@ -9,7 +11,6 @@
 #include "ui/live/live_timeline.h"
 #include "ui/panels/console_view.h"
 
-#include "ui/common/run_header.h"
 #include <QBoxLayout>
 #include <QCheckBox>
 #include <QDir>
@@ -17,8 +18,6 @@
 #include <QPushButton>
 #include <QSplitter>
 #include <QStandardPaths>
-
-#include "ui/common/layouts.h"
 
 namespace wg::ui {
 namespace {
@@ -89,6 +88,14 @@ void RecordingPage::begin(const RecordRequest& request) {
 void RecordingPage::setPaused(bool isPaused) {
     *m_isPaused = isPaused;
     refresh();
+}
+
+bool RecordingPage::follows() const {
+    return m_follow->isChecked();
+}
+
+void RecordingPage::toggleFollowing() {
+    m_follow->toggle();
 }
 
 void RecordingPage::refresh() {

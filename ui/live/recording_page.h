@@ -28,6 +28,8 @@ public:
     void stop() { m_stop.request_stop(); }
     [[nodiscard]] bool isPaused() const { return *m_isPaused; }
     void setPaused(bool isPaused);
+    [[nodiscard]] bool follows() const;
+    void toggleFollowing();
 
 Q_SIGNALS:
     void finished(const wg::SessionPtr& session);

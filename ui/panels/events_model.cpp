@@ -1,6 +1,8 @@
 #include "ui/panels/events_model.h"
 
+#include "core/model/error.h"
 #include "ui/common/event_colours.h"
+#include "ui/common/table_terms.h"
 #include "ui/common/text.h"
 #include "ui/common/wording.h"
 
@@ -10,13 +12,18 @@ namespace wg::ui {
 namespace {
 
 QVariant alignmentOf(int column) {
-    const bool isText = column == EventsModel::Title || column == EventsModel::Kind || column == EventsModel::Place;
-    return QVariant::fromValue((isText ? Qt::AlignLeft : Qt::AlignRight) | Qt::AlignVCenter);
+    return cellAlignment(column == EventsModel::Title || column == EventsModel::Kind || column == EventsModel::Place);
 }
+
+struct Fetched {
+    std::vector<StoredEvent> events;
+    QString failure;
+};
 
 } // namespace
 
-EventsModel::EventsModel(Document& document) : m_catalog(document.catalog()), m_reader(document.makeReader()) {}
+EventsModel::EventsModel(Document& document)
+    : m_document(document), m_catalog(document.catalog()), m_reader(document.makeReader()) {}
 
 EventOrder EventsModel::orderOf(int column) {
     constexpr std::array<EventOrder, ColumnCount> kOrders{EventOrder::Name,       EventOrder::Kind,  EventOrder::Start,
@@ -50,17 +57,25 @@ void EventsModel::fetch() {
     }
     m_reader.post(
         [this, window = m_wanted](SessionReader&) {
-            std::vector<StoredEvent> events;
-            for (auto position = window.first; position < std::min(window.first + window.rows, m_list->size());
-                 ++position) {
-                events.push_back(m_list->at(position));
+            Fetched fetched;
+            try {
+                for (auto position = window.first; position < std::min(window.first + window.rows, m_list->size());
+                     ++position) {
+                    fetched.events.push_back(m_list->at(position));
+                }
+            } catch (const Error& error) {
+                // The rest of the list can still be scrolled to.
+                fetched.failure = QString::fromUtf8(error.what());
             }
-            return events;
+            return fetched;
         },
-        [this, window = m_wanted](std::vector<StoredEvent> events) {
+        [this, window = m_wanted](Fetched fetched) {
+            if (!fetched.failure.isEmpty()) {
+                Q_EMIT m_document.failed(fetched.failure);
+            }
             m_isFetching = false;
             m_shown = window;
-            setEvents(std::move(events));
+            setEvents(std::move(fetched.events));
             fetch();
         });
 }

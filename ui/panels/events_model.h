@@ -48,6 +48,7 @@ private:
     void setEvents(std::vector<StoredEvent> events);
     [[nodiscard]] QString text(const StoredEvent& event, Column column) const;
 
+    Document& m_document;
     const Catalog& m_catalog;
     MaybeInt m_listSize;
     Window m_wanted;

@@ -67,11 +67,12 @@ QToolBar* EventsPanel::makeToolBar() {
     bar->addWidget(m_kinds);
     bar->addWidget(m_filter);
     bar->addAction(rangeSwitch(m_document, this));
-    bar->addAction(addCsvExport(m_table, m_document, [this]() -> CsvJob {
+    addAction(addCsvExport(m_table, m_document, [this]() -> CsvJob {
         return [listed = query()](std::ostream& out, SessionReader& reader, const Progress& progress) {
             writeTrace(out, reader, listed, ReportFormat::Csv, progress);
         };
     }));
+    bar->addActions(actions());
     bar->addWidget(m_count);
     return bar;
 }

@@ -1,14 +1,14 @@
 #include "ui/panels/query_model.h"
 
 #include "core/model/error.h"
+#include "ui/common/table_terms.h"
 #include "ui/common/text.h"
 
 namespace wg::ui {
 namespace {
 
 QVariant alignmentOf(const Cell& cell) {
-    return QVariant::fromValue((std::holds_alternative<std::string>(cell) ? Qt::AlignLeft : Qt::AlignRight) |
-                               Qt::AlignVCenter);
+    return cellAlignment(std::holds_alternative<std::string>(cell));
 }
 
 } // namespace

@@ -80,19 +80,22 @@ QToolBar* QueryPanel::makeToolBar() {
     start->setIconText(tr("Run"));
     start->setShortcuts({Qt::CTRL | Qt::Key_Return, Qt::CTRL | Qt::Key_Enter});
     start->setShortcutContext(Qt::WidgetWithChildrenShortcut);
-    addAction(start);
-    m_cancel = bar->addAction(icon("stop"), tr("Cancel"), this, [this] {
+
+    m_cancel = bar->addAction(icon("stop"), tr("Cancel the SQL Query"), this, [this] {
         m_reader.cancelAll();
         explain(tr("The query was cancelled."));
     });
     m_cancel->setToolTip(tr("Cancel (Esc)"));
-    addMenuButton(*bar, *makeExamples(), "help");
+    m_cancel->setIconText(tr("Cancel"));
+    QMenu* examples = makeExamples();
+    addMenuButton(*bar, *examples, "help");
     m_export = addCsvExport(*m_table, m_document, [this]() -> CsvJob {
         return [sql = m_sql](std::ostream& out, SessionReader& reader, const Progress&) {
             writeQuery(out, reader, sql, ReportFormat::Csv);
         };
     });
     bar->addAction(m_export);
+    addActions({start, m_cancel, examples->menuAction(), m_export});
     m_count->setIndent(8);
     bar->addWidget(m_count);
     return bar;
@@ -116,7 +119,8 @@ QMenu* QueryPanel::makeExamples() {
                                             "sqlite_master v, pragma_table_info(v.name) c\n"
                                             "WHERE v.type = 'view'\nGROUP BY 1"},
     };
-    auto* menu = new QMenu(tr("Examples"), this);
+    auto* menu = new QMenu(tr("SQL Examples"), this);
+    menu->menuAction()->setIconText(tr("Examples"));
     for (const auto& example : examples) {
         menu->addAction(example.first, this, [this, sql = example.second] {
             // Not setPlainText, so that Undo brings the user's own query back.
@@ -138,6 +142,7 @@ void QueryPanel::explain(const QString& message) {
 }
 
 void QueryPanel::run() {
+    Q_EMIT started();
     explain(tr("Running…"));
     m_cancel->setEnabled(true);
     m_sql = m_editor->toPlainText().toStdString();

@@ -16,6 +16,9 @@ class QueryPanel : public QWidget {
 public:
     explicit QueryPanel(Document& document);
 
+Q_SIGNALS:
+    void started();
+
 protected:
     bool event(QEvent* event) override;
 

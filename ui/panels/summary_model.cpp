@@ -1,6 +1,7 @@
 #include "ui/panels/summary_model.h"
 
 #include "ui/common/event_colours.h"
+#include "ui/common/table_terms.h"
 #include "ui/common/text.h"
 
 #include <QColor>
@@ -24,7 +25,7 @@ double valueOf(const SummaryRow& row, SummaryModel::Column column) {
 }
 
 QVariant alignmentOf(int column) {
-    return QVariant::fromValue((column == SummaryModel::Title ? Qt::AlignLeft : Qt::AlignRight) | Qt::AlignVCenter);
+    return cellAlignment(column == SummaryModel::Title);
 }
 
 } // namespace

@@ -1,6 +1,7 @@
 #include "ui/panels/summary_panel.h"
 
 #include "core/report/summary_report.h"
+#include "ui/common/table_terms.h"
 #include "ui/common/theme.h"
 #include "ui/document/file_writing.h"
 #include "ui/kernel/collect_action.h"
@@ -75,15 +76,11 @@ SummaryPanel::SummaryPanel(Document& document)
 }
 
 QToolBar* SummaryPanel::makeToolBar() {
-    for (const auto& choice : {std::pair(SummaryGroup::Gpu, tr("GPU work")),
-                               {SummaryGroup::Api, tr("API calls")},
-                               {SummaryGroup::Ranges, tr("Ranges")},
-                               {SummaryGroup::Operators, tr("Operators")},
-                               {SummaryGroup::UnifiedMemory, tr("Unified memory")}}) {
-        QAction* action = m_groups->addAction(choice.second);
+    for (const SummaryGroup group : kSummaryGroups) {
+        QAction* action = m_groups->addAction(tabTitleOf(group));
         action->setCheckable(true);
-        action->setVisible(choice.first <= SummaryGroup::Ranges || !m_document.summary().rows(choice.first).empty());
-        connect(action, &QAction::triggered, this, [this, group = choice.first] {
+        action->setVisible(group <= SummaryGroup::Ranges || !m_document.summary().rows(group).empty());
+        connect(action, &QAction::triggered, this, [this, group] {
             m_group = group;
             refresh();
         });
@@ -99,6 +96,7 @@ QToolBar* SummaryPanel::makeToolBar() {
         };
     });
     bar->addAction(m_export);
+    addAction(m_export);
     return bar;
 }
 

@@ -5,6 +5,7 @@
 #include "ui/common/theme.h"
 #include "ui/common/widgets.h"
 #include "ui/debug/tool_tab.h"
+#include "ui/shell/export_actions.h"
 #include "ui/shell/help_menu.h"
 #include "ui/shell/recent_files.h"
 #include "ui/shell/run_actions.h"
@@ -96,10 +97,7 @@ QList<QAction*> MainWindow::addFileMenu() {
     menu.addAction(tr("Open the Demo, &Tuned"), this, [this] { open(qs(installation::tunedDemoSession())); });
     m_saveAs = menu.addAction(icon("save"), tr("&Save As…"), this, [this] { currentSession()->saveAs(); });
     m_saveAs->setShortcuts({Qt::CTRL | Qt::Key_S, Qt::CTRL | Qt::SHIFT | Qt::Key_S});
-    m_export =
-        menu.addAction(tr("E&xport…"), Qt::CTRL | Qt::Key_E, this, [this] { currentSession()->askToExport({}); });
-    m_exportRange = menu.addAction(tr("Export the Selected Ran&ge…"), Qt::CTRL | Qt::SHIFT | Qt::Key_E, this,
-                                   [this] { currentSession()->askToExport(currentSession()->document()->range()); });
+    m_exporting = new ExportActions(*this, menu);
     menu.addSeparator();
     m_comparing = new CompareActions(*this, menu);
     menu.addSeparator();
@@ -168,8 +166,7 @@ void MainWindow::refresh() {
     m_closeTab->setEnabled(m_tabs->currentIndex() > 0);
     m_comparing->refresh();
     m_saveAs->setEnabled(document != nullptr);
-    m_export->setEnabled(document != nullptr);
-    refreshRangeExport();
+    m_exporting->refresh();
     m_running->refresh();
     m_totals->clear();
     menuBar()->clear();
@@ -179,7 +176,6 @@ void MainWindow::refresh() {
         for (QMenu* menu : tab->workspace()->menus()) {
             menuBar()->addMenu(menu);
         }
-        connect(document, &Document::rangeChanged, this, &MainWindow::refreshRangeExport, Qt::UniqueConnection);
         connect(document, &Document::debuggingRequested, m_running, &RunActions::debugKernel, Qt::UniqueConnection);
         const IndexTop& index = document->session().index;
         m_totals->setText(!document->session().hasTimeline()
@@ -193,11 +189,6 @@ void MainWindow::refresh() {
         menuBar()->addMenu(currentTool()->menu());
     }
     menuBar()->addMenu(m_helpMenu);
-}
-
-void MainWindow::refreshRangeExport() {
-    const Document* document = currentSession() != nullptr ? currentSession()->document() : nullptr;
-    m_exportRange->setEnabled(document != nullptr && document->range().value_or(TimeSpan()).durationNs() > 0);
 }
 
 void MainWindow::addSession(SessionTab* tab) {

@@ -7,6 +7,7 @@ class QTabWidget;
 
 namespace wg::ui {
 
+class ExportActions;
 class RunActions;
 class ToolTab;
 
@@ -42,7 +43,6 @@ private:
     void closeTab(QWidget* page);
     bool confirmStop();
     void refresh();
-    void refreshRangeExport();
 
     void askToOpen();
 
@@ -53,9 +53,7 @@ private:
     QMenu* m_helpMenu;
     CompareActions* m_comparing = nullptr;
     QAction* m_saveAs = nullptr;
-    QAction* m_export = nullptr;
-    QAction* m_exportRange = nullptr;
-
+    ExportActions* m_exporting = nullptr;
     QAction* m_closeTab = nullptr;
 };
 

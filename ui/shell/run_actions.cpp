@@ -4,6 +4,7 @@
 #include "ui/common/theme.h"
 #include "ui/debug/check_tab.h"
 #include "ui/debug/debug_tab.h"
+#include "ui/live/recording_page.h"
 #include "ui/shell/main_window.h"
 
 namespace wg::ui {
@@ -13,9 +14,14 @@ RunActions::RunActions(MainWindow& window)
       m_new(addAction(ui::icon("new"), tr("&New Session…"), QKeySequence::New, this, [this] { askToRecord({}, {}); })),
       m_again(addAction(ui::icon("again"), tr("&Run Again"), Qt::CTRL | Qt::Key_R, this, &RunActions::runAgain)),
       m_pause(addAction(ui::icon("pause"), tr("&Pause or Resume"), Qt::CTRL | Qt::Key_P, this,
-                        [this] { m_window.currentSession()->togglePause(); })),
+                        [this] { recording()->setPaused(!recording()->isPaused()); })),
+      m_follow(addAction(tr("&Follow the Newest Events"), Qt::CTRL | Qt::Key_L, this,
+                         [this] { recording()->toggleFollowing(); })),
       m_stop(addAction(ui::icon("stop"), tr("S&top"), Qt::CTRL | Qt::Key_Period, this,
                        [this] { m_window.currentSession()->stopRecording(); })) {
+    m_follow->setCheckable(true);
+    connect(this, &QMenu::aboutToShow, this,
+            [this] { m_follow->setChecked(recording() != nullptr && recording()->follows()); });
     m_new->setStatusTip(tr("Run a program, unmodified, and record what it does"));
     addSeparator();
     addAction(ui::icon("check"), tr("&Check…"), Qt::CTRL | Qt::SHIFT | Qt::Key_K, this, [this] {
@@ -36,8 +42,14 @@ std::optional<RunSettings> RunActions::currentRun() const {
                                                          : tab->document()->catalog().info.run;
 }
 
+RecordingPage* RunActions::recording() const {
+    const SessionTab* tab = m_window.currentSession();
+    return tab != nullptr && tab->isRecording() ? tab->recording() : nullptr;
+}
+
 void RunActions::refresh() {
-    const bool isRecording = m_window.currentSession() != nullptr && m_window.currentSession()->isRecording();
+    const bool isRecording = recording() != nullptr;
+    m_follow->setEnabled(isRecording);
     m_stop->setEnabled(isRecording);
     m_pause->setEnabled(isRecording);
     m_again->setEnabled(!isRecording && currentRun());

@@ -7,7 +7,7 @@
 namespace wg::ui {
 
 class MainWindow;
-class SessionTab;
+class RecordingPage;
 
 /// The Run menu: recording, checking and debugging a program.
 class RunActions : public QMenu {
@@ -28,6 +28,8 @@ public:
 private:
     /// The current session's, if it has any.
     [[nodiscard]] std::optional<RunSettings> currentRun() const;
+    /// Null unless the tab in front is recording.
+    [[nodiscard]] RecordingPage* recording() const;
     void ask(RunPurpose purpose, const std::optional<RunSettings>& preset,
              const std::function<void(const NewSessionDialog&)>& start);
     void askToRecord(const std::optional<RunSettings>& preset, const std::filesystem::path& previousRun);
@@ -36,6 +38,7 @@ private:
     QAction* m_new;
     QAction* m_again;
     QAction* m_pause;
+    QAction* m_follow;
     QAction* m_stop;
 };
 

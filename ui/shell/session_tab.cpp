@@ -1,6 +1,5 @@
 #include "ui/shell/session_tab.h"
 
-#include "core/export/export.h"
 #include "core/formats/open.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
@@ -45,10 +44,6 @@ void SessionTab::stopRecording() {
     if (m_recording != nullptr) {
         m_recording->stop();
     }
-}
-
-void SessionTab::togglePause() {
-    m_recording->setPaused(!m_recording->isPaused());
 }
 
 void SessionTab::fail(const QString& message) {
@@ -157,20 +152,6 @@ void SessionTab::save(const std::filesystem::path& output, const std::function<v
             then();
         }
     });
-}
-
-void SessionTab::askToExport(std::optional<TimeSpan> range) {
-    const QStringList filters{tr("Chrome trace, for Perfetto (*.json)"), tr("Compressed Chrome trace (*.json.gz)"),
-                              tr("CSV of every event (*.csv)"), tr("Warpglass session (*.wgdb)")};
-    askWhereToWrite(
-        *this, range ? tr("Export the Selected Range") : tr("Export"), filters,
-        qs(m_file.stem()) + (range ? "-range" : "-export"), [this, range](const std::filesystem::path& output) {
-            writeWithProgress(*this, *m_document,
-                              [output, range, own = m_file](SessionReader& reader, const Progress& progress) {
-                                  checkIsNotInput(output, own);
-                                  exportSession(reader, output, range, true, progress);
-                              });
-        });
 }
 
 } // namespace wg::ui

@@ -36,11 +36,10 @@ public:
     /// The session that this one is a second run of, if any.
     [[nodiscard]] const std::filesystem::path& previousRun() const { return m_previousRun; }
     void stopRecording();
-    void togglePause();
+    /// Null once the session is open.
+    [[nodiscard]] RecordingPage* recording() const { return m_recording; }
     /// Asks where, then saves a copy and stands for it. `then` follows if that worked.
     void saveAs(const std::function<void()>& then = {});
-    /// With no range, the whole session.
-    void askToExport(std::optional<TimeSpan> range);
 
 Q_SIGNALS:
     void changed();

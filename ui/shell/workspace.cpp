@@ -54,8 +54,9 @@ Workspace::Workspace(Document& document) : m_panelsMenu(new QMenu(tr("&Panels"),
         layout->addWidget(kernel, 1);
         setFocusProxy(kernel);
         addAction(m_panelsMenu->addAction(tr("Kernel"), Qt::CTRL | Qt::Key_1, kernel, qOverload<>(&QWidget::setFocus)));
-        m_lowerPanels << addPanel(tr("Summary"), "summary", summary)
-                      << addPanel(tr("SQL"), "sql", new QueryPanel(document));
+        m_lowerPanels << addPanel(tr("Summary"), "summary", summary);
+        m_lowerPanels << addQueryPanel(document);
+        offerActionsOf({kernel, summary, m_lowerPanels.back()->widget()});
     }
     m_menus.push_back(m_panelsMenu);
     m_panelsMenu->addAction(tr("Reset Layout"), this, [this] {
@@ -84,15 +85,14 @@ void Workspace::addTimelinePanels(Document& document, QBoxLayout& centre, Summar
     m_lowerPanels << eventsPanel << addPanel(tr("Console"), "console", console);
     m_properties = addPanel(tr("Properties"), "properties", new PropertiesPanel(document));
     m_kernel = addPanel(tr("Kernel"), "kernel", &kernel);
-    auto* query = new QueryPanel(document);
-    m_lowerPanels.insert(2, addPanel(tr("SQL"), "sql", query));
+    QDockWidget* queryPanel = addQueryPanel(document);
+    m_lowerPanels.insert(2, queryPanel);
     QDockWidget* sourcePanel = addPanel(tr("Source"), "source", samples);
     m_lowerPanels.insert(2, sourcePanel);
     auto* findings = new FindingsPanel(document);
     m_lowerPanels.prepend(addPanel(tr("Findings"), "findings", findings));
     addProblemsPanel(document);
-    m_panelsMenu->addSeparator();
-    m_panelsMenu->addActions(findings->actions() + query->actions());
+    offerActionsOf({findings, &summary, events, &kernel, queryPanel->widget()});
     m_widen = m_panelsMenu->addAction(icon("fit"), tr("Widen the Kernel Panel"), Qt::CTRL | Qt::Key_K);
     m_widen->setIconText(tr("Widen"));
     m_widen->setCheckable(true);
@@ -111,6 +111,25 @@ void Workspace::addTimelinePanels(Document& document, QBoxLayout& centre, Summar
                 bringForward(*sourcePanel);
                 samples->goTo(file, line);
             });
+}
+
+QDockWidget* Workspace::addQueryPanel(Document& document) {
+    auto* query = new QueryPanel(document);
+    QDockWidget* panel = addPanel(tr("SQL"), "sql", query);
+    connect(query, &QueryPanel::started, panel, [panel] { bringForward(*panel); });
+    return panel;
+}
+
+void Workspace::offerActionsOf(const QList<QWidget*>& panels) {
+    // Those with one action each share a section.
+    for (bool wasSingle = false; const QWidget* panel : panels) {
+        const bool isSingle = panel->actions().size() == 1;
+        if (!std::exchange(wasSingle, isSingle) || !isSingle) {
+            m_panelsMenu->addSeparator();
+        }
+        m_panelsMenu->addActions(panel->actions());
+    }
+    m_panelsMenu->addSeparator();
 }
 
 void Workspace::addProblemsPanel(Document& document) {

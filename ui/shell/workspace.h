@@ -33,6 +33,8 @@ private:
     void addTimelinePanels(Document& document, QBoxLayout& centre, SummaryPanel& summary, KernelPanel& kernel);
     void widenKernelPanel(bool isWide);
     void addProblemsPanel(Document& document);
+    QDockWidget* addQueryPanel(Document& document);
+    void offerActionsOf(const QList<QWidget*>& panels);
     void resetLayout();
 
     std::vector<QMenu*> m_menus;

@@ -112,13 +112,8 @@ void SamplesPanel::showKernel(const KernelReport& report) {
 }
 
 void SamplesPanel::listInstructions() {
-    std::int64_t mostSamples = 0;
-    std::vector<SampleTally> tallies(m_hot.code.instructions.size());
-    for (auto tally = tallies.begin(); const Instruction& instruction : m_hot.code.instructions) {
-        tally->add(instruction);
-        mostSamples = std::max(mostSamples, tally++->samples);
-    }
-    for (auto tally = tallies.begin(); const Instruction& instruction : m_hot.code.instructions) {
+    const auto hottest = std::ranges::max_element(m_hot.byInstruction, {}, &SampleTally::samples);
+    for (auto tally = m_hot.byInstruction.begin(); const Instruction& instruction : m_hot.code.instructions) {
         const bool isSampled = tally->samples > 0;
         const QList<QStandardItem*> row{
             new QStandardItem(isSampled ? shareText(shareOf(tally->samples, m_hot.all.samples)) : QString()),
@@ -130,7 +125,7 @@ void SamplesPanel::listInstructions() {
         row[Offset]->setToolTip(asTooltip(oneLine(instruction.function)));
         if (isSampled) {
             QColor heat = Theme::colours().error;
-            heat.setAlphaF(0.08F + 0.45F * static_cast<float>(shareOf(tally->samples, mostSamples)));
+            heat.setAlphaF(0.08F + 0.45F * static_cast<float>(shareOf(tally->samples, hottest->samples)));
             row[Share]->setBackground(heat);
             row[Share]->setToolTip(asTooltip(breakdownOf(*tally)));
             row[MainStall]->setToolTip(row[Share]->toolTip());
@@ -184,8 +179,7 @@ void SamplesPanel::followSource() {
         const Instruction& instruction = m_hot.code.instructions[static_cast<std::size_t>(row)];
         if (instruction.line == m_source->currentLine() && instruction.file == file) {
             ofLine.select(m_model.index(row, Share), m_model.index(row, MainStall));
-            SampleTally tally;
-            tally.add(instruction);
+            const SampleTally& tally = m_hot.byInstruction[static_cast<std::size_t>(row)];
             hottest = tally.samples > mostSamples ? m_model.index(row, Share) : hottest;
             mostSamples = std::max(mostSamples, tally.samples);
         }

@@ -33,7 +33,7 @@ void addStack(FactSheet& sheet, std::span<const SourceFrame> frames, bool isHere
     constexpr std::size_t kLongestFunctionBytes = 160;
     for (const SourceFrame& frame : frames) {
         std::function<void()> open;
-        if (isHere && frame.line > 0 && QFileInfo(qs(frame.file)).isFile()) {
+        if (isHere && frame.line > 0 && QFileInfo(qs(installation::sourceFile(frame.file))).isFile()) {
             open = [&sheet, frame] { showSourceWindow(&sheet, qs(frame.file), static_cast<int>(frame.line)); };
         }
         sheet.addFrame(oneLine(frame.function.substr(0, kLongestFunctionBytes)), oneLine(frame.place()), open);

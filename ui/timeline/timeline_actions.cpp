@@ -101,7 +101,7 @@ void TimelineActions::addSelectionActions() {
     m_groups.back()->addAction(collect);
     m_view.addAction(collect);
     QAction* debug = add(tr("Debug This Kernel"), {Qt::CTRL | Qt::SHIFT | Qt::Key_F5},
-                         [this] { Q_EMIT m_document.debuggingRequested(*m_document.focusedName()); });
+                         [this] { Q_EMIT m_document.debuggingRequested(*chosenKernel(m_document)); });
     debug->setEnabled(collect->isEnabled());
     connect(collect, &QAction::enabledChanged, debug, &QAction::setEnabled);
     m_menuActions = QList<QAction*>{collect, debug, nullptr} + m_menuActions;

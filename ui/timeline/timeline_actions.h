@@ -21,7 +21,7 @@ public:
     [[nodiscard]] const std::vector<QMenu*>& groups() const { return m_groups; }
     [[nodiscard]] QMenu& selectMenu() const { return *m_selectMenu; }
     void fill(QToolBar& bar) const;
-    void fillWithZoom(QToolBar& bar) const { bar.addActions(m_toolActions.first(2)); }
+    [[nodiscard]] QList<QAction*> zoomActions() const { return m_toolActions.first(2); }
 
 private:
     /// Keys that tables and lists need work only while the timeline has the focus.

@@ -1,0 +1,43 @@
+#include "ui/shell/export_actions.h"
+
+#include "core/export/export.h"
+#include "core/store/files.h"
+#include "ui/common/text.h"
+#include "ui/document/file_writing.h"
+#include "ui/shell/main_window.h"
+
+#include <QMenu>
+
+namespace wg::ui {
+
+ExportActions::ExportActions(MainWindow& window, QMenu& menu)
+    : QObject(&window), m_window(window),
+      m_whole(menu.addAction(tr("E&xport…"), Qt::CTRL | Qt::Key_E, this, [this] { ask({}); })),
+      m_range(menu.addAction(tr("Export the Selected Ran&ge…"), Qt::CTRL | Qt::SHIFT | Qt::Key_E, this,
+                             [this] { ask(m_window.currentSession()->document()->range()); })) {}
+
+void ExportActions::refresh() {
+    const Document* document = m_window.currentSession() != nullptr ? m_window.currentSession()->document() : nullptr;
+    m_whole->setEnabled(document != nullptr);
+    m_range->setEnabled(document != nullptr && document->range().value_or(TimeSpan()).durationNs() > 0);
+    if (document != nullptr) {
+        connect(document, &Document::rangeChanged, this, &ExportActions::refresh, Qt::UniqueConnection);
+    }
+}
+
+void ExportActions::ask(std::optional<TimeSpan> range) {
+    SessionTab& tab = *m_window.currentSession();
+    const QStringList filters{tr("Chrome trace, for Perfetto (*.json)"), tr("Compressed Chrome trace (*.json.gz)"),
+                              tr("CSV of every event (*.csv)"), tr("Warpglass session (*.wgdb)")};
+    askWhereToWrite(
+        tab, range ? tr("Export the Selected Range") : tr("Export"), filters,
+        qs(tab.file().stem()) + (range ? "-range" : "-export"), [&tab, range](const std::filesystem::path& output) {
+            writeWithProgress(tab, *tab.document(),
+                              [output, range, own = tab.file()](SessionReader& reader, const Progress& progress) {
+                                  checkIsNotInput(output, own);
+                                  exportSession(reader, output, range, true, progress);
+                              });
+        });
+}
+
+} // namespace wg::ui
