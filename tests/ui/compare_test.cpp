@@ -56,6 +56,8 @@ TEST_F(Comparing, GivesTheVerdictAndSwapsSides) {
     EXPECT_THAT(verdict(), HasSubstr("Regression. GPU busy time"));
     press(Qt::Key_M, Qt::ControlModifier | Qt::ShiftModifier);
     EXPECT_TRUE(QApplication::clipboard()->text().startsWith("### Regression"));
+    chooseFile(Qt::Key_E, "out.md");
+    EXPECT_THAT(readFile("out.md"), testing::StartsWith("### Regression"));
     press(Qt::Key_W, Qt::ControlModifier);
     EXPECT_EQ(window->currentComparison(), nullptr);
 }

@@ -7,7 +7,9 @@
 #include <QAbstractSlider>
 #include <QAccessible>
 #include <QComboBox>
+#include <QDockWidget>
 #include <QHeaderView>
+#include <QLabel>
 #include <QLineEdit>
 #include <QMenuBar>
 #include <QScrollBar>
@@ -101,6 +103,34 @@ TEST_F(Controls, FitASmallScreenWithTheGpuInViewAlsoInASecondTab) {
         open(file);
         EXPECT_LT(window->minimumSizeHint().width(), 800);
         EXPECT_LT(pointAt(RowKind::Compute, 0).y(), view().viewport()->height());
+    }
+}
+
+TEST_F(Controls, TheKernelPanelGrowsWithTheWindowUnlessItWasDragged) {
+    window->resize(1366, 700);
+    open(installation::demoSession());
+    restart();
+    window->resize(1900, 1400);
+    open(installation::demoSession());
+    const auto panel = [this](const char* key) { return tab().findChild<QDockWidget*>(key); };
+    EXPECT_GT(panel("kernel")->height(), panel("properties")->height());
+
+    tab().workspace()->resizeDocks({panel("properties"), panel("kernel")}, {1000, 300}, Qt::Vertical);
+    ui::settle();
+    open(installation::tunedDemoSession());
+    EXPECT_LT(panel("kernel")->height(), panel("properties")->height());
+}
+
+TEST_F(Controls, KeepLongNamesReadable) {
+    const std::string name = std::string(100, 'W') + "_end";
+    writeFile("worker0.pt.trace.json", pyTorchTrace(kernelEvent(name, "1700000000000500", "5000")));
+    open("worker0.pt.trace.json");
+    EXPECT_EQ(window->findChild<QTabWidget*>()->tabText(1), "worker0");
+    clickCell(named<QTableView>("Critical path"), 0, 0);
+    const QLabel& prediction = named<QLabel>("Prediction");
+    EXPECT_THAT(prediction.text().toStdString(), HasSubstr("W_end at 50%"));
+    for (const QString& word : prediction.text().split(' ')) {
+        EXPECT_LE(prediction.fontMetrics().horizontalAdvance(word), prediction.width());
     }
 }
 

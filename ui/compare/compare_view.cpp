@@ -159,9 +159,9 @@ void CompareView::showVerdict() {
     }
     for (const Suggestion& each :
          std::span(comparison.suggestions).first(std::min(comparison.suggestions.size(), kShownSuggestions))) {
-        m_verdict->addFact(
-            tr("Perhaps renamed: %1").arg(qs(each.reason)),
-            tr("Pair %1 with %2").arg(oneLine(each.kernels[kBase]->brief), oneLine(each.kernels[kNext]->brief)),
+        m_verdict->addCallout(
+            tr("Pair %1 with %2").arg(oneLine(each.kernels[kBase]->brief), oneLine(each.kernels[kNext]->brief)), {},
+            tr("Perhaps renamed: %1.").arg(qs(each.reason)), Theme::colours().faintText,
             [this, names = Both<std::string>{each.kernels[kBase]->full, each.kernels[kNext]->full}] { pair(names); });
     }
     m_verdict->finish();

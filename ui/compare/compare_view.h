@@ -26,6 +26,7 @@ public:
     [[nodiscard]] const Comparison& comparison() const { return *m_comparison; }
     [[nodiscard]] const CompareOptions& options() const { return m_options; }
     [[nodiscard]] QMenu* menu() const { return m_menu; }
+    void askToExport();
 
 Q_SIGNALS:
     void swapRequested();
@@ -42,7 +43,6 @@ private:
     [[nodiscard]] const ChangeRow* selectedRow() const;
     void pair(const Both<std::string>& names);
     void unpair();
-    void askToExport();
 
     CompareOptions m_options;
     std::unique_ptr<const Comparison> m_comparison;

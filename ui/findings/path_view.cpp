@@ -20,7 +20,11 @@ namespace {
 
 constexpr int kNameRole = Qt::UserRole;
 constexpr std::size_t kMostRows = 500;
-constexpr std::size_t kLongestLabel = 40;
+
+/// A label cannot wrap inside a word, so the name must fit on one of its lines.
+QString fitted(const Name& name, const QLabel& label) {
+    return label.fontMetrics().elidedText(oneLine(name.brief), Qt::ElideMiddle, label.width() * 4 / 5);
+}
 
 } // namespace
 
@@ -97,7 +101,7 @@ void PathView::choose(NameId name) {
         m_name = name;
         m_slider->setEnabled(true);
         m_prediction->setText(tr("Move the slider to predict the run with %1 faster.")
-                                  .arg(oneLine(m_document.catalog().name(name).brief.substr(0, kLongestLabel))));
+                                  .arg(fitted(m_document.catalog().name(name), *m_prediction)));
         // A large graph is built only for someone who asks.
         if (isVisible() && m_document.session().index.events < explain::kKeptFromEvents) {
             predict();
@@ -108,7 +112,7 @@ void PathView::choose(NameId name) {
 void PathView::predict() {
     Explainer& explainer = *m_document.explainer();
     const explain::WhatIf change{
-        {*m_name}, m_slider->value() / 100.0, m_document.catalog().name(*m_name).brief.substr(0, kLongestLabel)};
+        {*m_name}, m_slider->value() / 100.0, fitted(m_document.catalog().name(*m_name), *m_prediction).toStdString()};
     if (m_document.session().index.events >= explain::kKeptFromEvents) {
         m_prediction->setText(tr("Replaying at %1%…").arg(m_slider->value()));
     }

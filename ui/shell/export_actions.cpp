@@ -12,13 +12,18 @@ namespace wg::ui {
 
 ExportActions::ExportActions(MainWindow& window, QMenu& menu)
     : QObject(&window), m_window(window),
-      m_whole(menu.addAction(tr("E&xport…"), Qt::CTRL | Qt::Key_E, this, [this] { ask({}); })),
+      m_whole(menu.addAction(tr("E&xport…"), Qt::CTRL | Qt::Key_E, this,
+                             [this] {
+                                 const CompareTab* tab = m_window.currentComparison();
+                                 tab != nullptr ? tab->view()->askToExport() : ask({});
+                             })),
       m_range(menu.addAction(tr("Export the Selected Ran&ge…"), Qt::CTRL | Qt::SHIFT | Qt::Key_E, this,
                              [this] { ask(m_window.currentSession()->document()->range()); })) {}
 
 void ExportActions::refresh() {
     const Document* document = m_window.currentSession() != nullptr ? m_window.currentSession()->document() : nullptr;
-    m_whole->setEnabled(document != nullptr);
+    const CompareTab* comparison = m_window.currentComparison();
+    m_whole->setEnabled(document != nullptr || (comparison != nullptr && comparison->view() != nullptr));
     m_range->setEnabled(document != nullptr && document->range().value_or(TimeSpan()).durationNs() > 0);
     if (document != nullptr) {
         connect(document, &Document::rangeChanged, this, &ExportActions::refresh, Qt::UniqueConnection);

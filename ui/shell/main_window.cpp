@@ -20,6 +20,7 @@
 #include <QMessageBox>
 #include <QMimeData>
 #include <QPushButton>
+#include <QRegularExpression>
 #include <QScreen>
 #include <QStatusBar>
 #include <QTabBar>
@@ -29,6 +30,12 @@ namespace wg::ui {
 namespace {
 
 const QString kGeometryKey = "geometry";
+
+/// Crowded tabs keep only their ends, and PyTorch's long ending is the same in every file.
+QString tabTextOf(QString title) {
+    static const QRegularExpression ending(R"((?<=\S)(\.pt\.trace)?\.json(\.gz)?(?= |$))");
+    return withoutMnemonic(title.remove(ending));
+}
 
 void addThemeChoices(QMenu& menu) {
     auto* group = new QActionGroup(&menu);
@@ -134,24 +141,24 @@ ToolTab* MainWindow::currentTool() const {
 }
 
 void MainWindow::addTool(ToolTab* tab) {
-    m_tabs->setCurrentIndex(m_tabs->addTab(tab, withoutMnemonic(tab->title())));
+    m_tabs->setCurrentIndex(m_tabs->addTab(tab, tabTextOf(tab->title())));
     tab->setFocus();
 }
 
 void MainWindow::compare(const CompareRequest& request) {
     auto* tab = new CompareTab(request);
     connect(tab, &CompareTab::changed, this, [this, tab] {
-        m_tabs->setTabText(m_tabs->indexOf(tab), withoutMnemonic(tab->title()));
+        m_tabs->setTabText(m_tabs->indexOf(tab), tabTextOf(tab->title()));
         refresh();
     });
     connect(tab, &CompareTab::closeRequested, this, [this, tab] { closeTab(tab); });
     connect(tab, &CompareTab::changeRequested, this, [this, tab] { m_comparing->ask(tab); });
-    m_tabs->setCurrentIndex(m_tabs->addTab(tab, icon("compare"), withoutMnemonic(tab->title())));
+    m_tabs->setCurrentIndex(m_tabs->addTab(tab, icon("compare"), tabTextOf(tab->title())));
 }
 
 void MainWindow::refresh() {
     for (SessionTab* tab : sessions()) {
-        m_tabs->setTabText(m_tabs->indexOf(tab), withoutMnemonic(tab->title()));
+        m_tabs->setTabText(m_tabs->indexOf(tab), tabTextOf(tab->title()));
         m_tabs->setTabToolTip(m_tabs->indexOf(tab), tab->file().empty() ? QString() : asTooltip(qs(tab->file())));
     }
     const SessionTab* tab = currentSession();

@@ -24,6 +24,7 @@ namespace {
 
 /// The number goes up when a panel is added, which an older layout would leave on its own.
 const QString kLayoutKey = "panels-4";
+const QString kHeightKey = "panelsHeight";
 
 void bringForward(QDockWidget& panel) {
     panel.show();
@@ -202,17 +203,32 @@ void Workspace::resetLayout() {
         panel->show();
     }
     resizeDocks({m_lowerPanels.front()}, {height() / 3}, Qt::Vertical);
-    resizeDocks({m_properties, m_kernel}, {height() * 2 / 5, height() * 3 / 5}, Qt::Vertical);
+    divideRightSide();
     resizeDocks({m_properties}, {std::min(fontMetrics().horizontalAdvance('0') * 44, width() / 4)}, Qt::Horizontal);
+}
+
+void Workspace::divideRightSide() {
+    if (dockWidgetArea(m_properties) == Qt::RightDockWidgetArea &&
+        dockWidgetArea(m_kernel) == Qt::RightDockWidgetArea) {
+        resizeDocks({m_properties, m_kernel}, {height() * 2 / 5, height() * 3 / 5}, Qt::Vertical);
+    }
+}
+
+bool Workspace::restoreSharedLayout() {
+    const QSettings settings;
+    if (m_kernel == nullptr || !m_narrowLayout.isEmpty() || !restoreState(settings.value(kLayoutKey).toByteArray())) {
+        return false;
+    }
+    // Qt would give the whole difference to Properties, which is short.
+    if (settings.value(kHeightKey).toInt() != height()) {
+        divideRightSide();
+    }
+    return true;
 }
 
 void Workspace::showEvent(QShowEvent* event) {
     // Each time, so that all timelines share one layout.
-    const auto restoreShared = [this] {
-        return m_kernel != nullptr && m_narrowLayout.isEmpty() &&
-               restoreState(QSettings().value(kLayoutKey).toByteArray());
-    };
-    if (!event->spontaneous() && !restoreShared() && !m_isArranged) {
+    if (!event->spontaneous() && !restoreSharedLayout() && !m_isArranged) {
         resetLayout();
     }
     m_isArranged = true;
@@ -221,6 +237,7 @@ void Workspace::showEvent(QShowEvent* event) {
 void Workspace::hideEvent(QHideEvent* /*event*/) {
     if (m_kernel != nullptr) {
         QSettings().setValue(kLayoutKey, m_narrowLayout.isEmpty() ? saveState() : m_narrowLayout);
+        QSettings().setValue(kHeightKey, height());
     }
 }
 

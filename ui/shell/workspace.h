@@ -36,6 +36,8 @@ private:
     QDockWidget* addQueryPanel(Document& document);
     void offerActionsOf(const QList<QWidget*>& panels);
     void resetLayout();
+    void divideRightSide();
+    bool restoreSharedLayout();
 
     std::vector<QMenu*> m_menus;
     QMenu* m_panelsMenu;
