@@ -7,6 +7,7 @@
 #include "ui/debug/debug_tab.h"
 #include "ui/debug/source_pane.h"
 
+#include <QAction>
 #include <QLabel>
 #include <QLineEdit>
 #include <QMessageBox>
@@ -117,6 +118,25 @@ TEST_F(Debugging, AConditionalBreakpointAStepALocalAWatchAndACrash) {
     EXPECT_EQ(valueOf("argc"), "2");
     pressUntil(Qt::Key_F5, Phase::NotRunning);
     EXPECT_THAT(status(), HasSubstr("ended by SIGSEGV"));
+}
+
+TEST_F(Debugging, AnEntryIsEnabledOnlyWithSomethingToActOn) {
+    begin({testPart("debuggee")}, "accumulate");
+    const QAction& removeWatch = *part<QTreeWidget>("Variables").actions().back();
+    enter("Watch", "count + 1");
+    EXPECT_FALSE(removeWatch.isEnabled());
+    part<QTreeWidget>("Variables").setCurrentItem(&variable("count + 1"));
+    part<QTreeWidget>("Variables").setFocus();
+    EXPECT_TRUE(removeWatch.isEnabled());
+    pressUntil(Qt::Key_Delete, Phase::Stopped);
+    EXPECT_FALSE(removeWatch.isEnabled());
+
+    const QAction& removeBreakpoint = *part<QTableView>("Breakpoints").actions().back();
+    EXPECT_FALSE(removeBreakpoint.isEnabled());
+    clickCell(part<QTableView>("Breakpoints"), 0, 0);
+    EXPECT_TRUE(removeBreakpoint.isEnabled());
+    pressUntil(Qt::Key_Delete, Phase::Stopped);
+    EXPECT_FALSE(removeBreakpoint.isEnabled());
 }
 
 TEST_F(Debugging, NothingFailsSilently) {

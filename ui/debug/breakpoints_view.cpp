@@ -54,6 +54,12 @@ BreakpointsView::BreakpointsView(debug::Debugger& debugger, SourcePane& source, 
                            onCurrent([this](const Breakpoint& chosen) { m_debugger.removeBreakpoint(chosen.number); }));
     remove->setShortcutContext(Qt::WidgetShortcut);
     menu.addActions({edit, remove});
+    const auto enable = [edit, remove](int row) {
+        edit->setEnabled(row >= 0);
+        remove->setEnabled(row >= 0);
+    };
+    enable(-1);
+    connect(m_table, &QTableWidget::currentCellChanged, this, enable);
     m_table->setContextMenuPolicy(Qt::ActionsContextMenu);
     connect(m_table, &QTableWidget::clicked, this, onCurrent([this](const Breakpoint& chosen) {
                 if (const Spot& spot = chosen.wanted.line > 0 ? chosen.wanted : chosen.actual; spot.line > 0) {

@@ -62,18 +62,25 @@ void VariablesView::addActions() {
     const auto add = [this](const QString& text, const QKeySequence& key,
                             const std::function<void(const std::string&)>& act) {
         QAction* action = m_tree->addAction(text, key, this, [this, act] {
-            if (const QTreeWidgetItem* item = m_tree->currentItem(); item != nullptr && item->parent() == nullptr) {
-                act(m_shown[item].name);
-                refresh();
-            }
+            act(m_shown[m_tree->currentItem()].name);
+            refresh();
         });
         action->setShortcutContext(Qt::WidgetShortcut);
+        return action;
     };
-    add(tr("Watch as an Array"), Qt::Key_At,
-        [this](const std::string& name) { m_debugger.variables().addWatch("*(" + name + ")@32"); });
-    add(tr("Remove the Watch"), QKeySequence::Delete,
-        [this](const std::string& name) { m_debugger.variables().removeWatch(name); });
+    m_watchAsArray = add(tr("Watch as an Array"), Qt::Key_At,
+                         [this](const std::string& name) { m_debugger.variables().addWatch("*(" + name + ")@32"); });
+    m_removeWatch = add(tr("Remove the Watch"), QKeySequence::Delete,
+                        [this](const std::string& name) { m_debugger.variables().removeWatch(name); });
     m_tree->setContextMenuPolicy(Qt::ActionsContextMenu);
+    connect(m_tree, &QTreeWidget::currentItemChanged, this, &VariablesView::enableActions);
+    enableActions();
+}
+
+void VariablesView::enableActions() {
+    const int root = m_tree->indexOfTopLevelItem(m_tree->currentItem());
+    m_watchAsArray->setEnabled(root >= 0);
+    m_removeWatch->setEnabled(root >= 0 && root < std::ssize(m_debugger.variables().under(Variables::kWatches)));
 }
 
 void VariablesView::refresh() {
@@ -84,6 +91,7 @@ void VariablesView::refresh() {
     std::ranges::copy(m_debugger.variables().under(Variables::kLocals), std::back_inserter(roots));
     m_shown.clear();
     fill(*m_tree->invisibleRootItem(), roots, watches);
+    enableActions();
     const QString note = qs(m_debugger.explainVariables());
     setStatus(*m_note, note, true);
     m_note->setVisible(!note.isEmpty());

@@ -24,10 +24,13 @@ public:
 private:
     void fill(QTreeWidgetItem& parent, const std::vector<debug::Variable>& variables, int watches);
     void addActions();
+    void enableActions();
 
     debug::Debugger& m_debugger;
     QTreeWidget* m_tree;
     QLabel* m_note;
+    QAction* m_watchAsArray = nullptr;
+    QAction* m_removeWatch = nullptr;
     std::map<const QTreeWidgetItem*, debug::Variable> m_shown;
 };
 
