@@ -73,6 +73,9 @@ TEST_F(FindingsPanel, TheSliderPredicts) {
     ui::settle();
     EXPECT_THAT(named<QLabel>("Prediction").text().toStdString(),
                 HasSubstr("gemm at 0% of its time, the run takes 12.0"));
+    theme->choose(ui::ThemeChoice::Dark);
+    EXPECT_EQ(path.currentIndex().row(), 1);
+    EXPECT_THAT(named<QLabel>("Prediction").text().toStdString(), HasSubstr("gemm at 0%"));
 }
 
 } // namespace

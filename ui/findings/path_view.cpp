@@ -77,8 +77,11 @@ PathView::PathView(Document& document)
 }
 
 void PathView::fill(const explain::Analysis& analysis) {
+    // A session has one analysis, and filling again would lose the chosen row.
+    if (m_model.rowCount() > 0) {
+        return;
+    }
     const Catalog& catalog = m_document.catalog();
-    m_model.setRowCount(0);
     for (const explain::NamedTime& each : analysis.criticalPath.byName | std::views::take(kMostRows)) {
         const QList<QStandardItem*> cells{new QStandardItem(oneLine(explain::titleOf(catalog, each.name))),
                                           new QStandardItem(durationText(each.ns)),
