@@ -33,13 +33,14 @@ void CounterHost::close() {
 }
 
 bool CounterHost::isListed(const std::string& counter) const try {
-    const std::string base = counter.substr(0, counter.find('.'));
-    auto properties = WG_PARAMETERS(CUpti_Profiler_Host_GetMetricProperties_Params, m_host, base.c_str());
+    // By its whole name: CUPTI 12 knows no counter without its roll-up.
+    auto properties = WG_PARAMETERS(CUpti_Profiler_Host_GetMetricProperties_Params, m_host, counter.c_str());
     WG_CUPTI_CALL(m_api, cuptiProfilerHostGetMetricProperties, &properties);
-    auto rollUps = WG_PARAMETERS(CUpti_Profiler_Host_GetSubMetrics_Params, m_host, properties.metricType, base.c_str());
+    auto rollUps =
+        WG_PARAMETERS(CUpti_Profiler_Host_GetSubMetrics_Params, m_host, properties.metricType, counter.c_str());
     WG_CUPTI_CALL(m_api, cuptiProfilerHostGetSubMetrics, &rollUps);
     return std::ranges::count(std::span(rollUps.ppSubMetrics, rollUps.numOfSubmetrics),
-                              std::string_view(counter).substr(base.size())) > 0;
+                              std::string_view(counter).substr(std::min(counter.find('.'), counter.size()))) > 0;
 } catch (const CuptiFailure&) {
     return false;
 }

@@ -25,7 +25,10 @@ MetricInfo metricOf(const Json& entry, bool isNvprof) {
                       entry.value("stored", "")};
     const Json formulas = entry.value("on", Json::object());
     for (const auto& formula : formulas.items()) {
-        metric.formulas.push_back({formula.key(), formula.value()});
+        // A list, where versions of CUPTI name the counters differently. A lone string iterates as itself.
+        for (const Json& expression : formula.value()) {
+            metric.formulas.push_back({formula.key(), expression});
+        }
     }
     return metric;
 }

@@ -135,6 +135,20 @@ TEST_F(Measuring, AnOldCuptiSaysWhatIsNeeded) {
     EXPECT_EQ(summaryOf(kSession)["totals"]["kernels"], 1);
 }
 
+TEST_F(Measuring, TheFirstCuptiWithCountersFindsAndChecksThem) {
+    const fs::path first = sourceFolder() / ".toolkit/cupti126/nvidia/cuda_cupti/lib/libcupti.so.12";
+    if (!fs::exists(first)) {
+        GTEST_SKIP() << first << " is absent; ./dev test downloads it";
+    }
+    environment.push_back("STAND_IN_REAL_CUPTI=" + first.string());
+    const Outcome outcome = record({"-m", "basic,warp_execution_efficiency,dram__bytes_read.sum"}, {"kernel", "kernel"});
+    ASSERT_EQ(outcome.status, 0) << outcome.err;
+    EXPECT_EQ(query(kSession, kBytesByLaunch), "1000;2000");
+    EXPECT_THAT(warpglass({"metrics", kSession, "--format", "json"}).out, HasSubstr("warp_execution_efficiency"));
+    EXPECT_THAT(record({"-m", "dram__bytes_read.total"}, {"kernel"}).err,
+                HasSubstr("The nearest are dram__bytes_read."));
+}
+
 TEST_F(Measuring, ABadRequestIsCaughtBeforeTheProgramStartsEvenWithNoGpu) {
     const auto expect = [](const std::string& option, const std::string& value, const std::string& reason) {
         expectRefusal({"record", "--cupti", TOOLKIT_CUPTI, option, value, "--", "touch", "ran"}, reason);
@@ -231,7 +245,8 @@ TEST_P(Chips, HaveTheCountersOfEveryExpressionListedForThemAndOfNoEarlierOne) {
         const auto listed = std::ranges::find_if(metric.formulas, [](const MetricFormula& formula) {
             return formula.chips.find(GetParam()) != std::string::npos;
         });
-        EXPECT_TRUE(taken == listed) << metric.name;
+        const auto chipsOf = [&](auto formula) { return formula == metric.formulas.end() ? "" : formula->chips; };
+        EXPECT_EQ(chipsOf(taken), chipsOf(listed)) << metric.name;
     }
 }
 

@@ -1,6 +1,7 @@
 // Our model of occupancy against NVIDIA's header, which only tests may include.
 #include "core/metrics/occupancy.h"
 
+#include <cuda.h>
 #include <cuda_occupancy.h>
 #include <gtest/gtest.h>
 
@@ -92,7 +93,7 @@ TEST(OccupancyModel, AgreesWithCudaOccupancyHeaderOverASweep) {
             }
         }
     }
-    EXPECT_GE(compared, __CUDA_OCC_MAJOR__ >= 12 ? std::ssize(kDevices) : 17);
+    EXPECT_GE(compared, CUDA_VERSION >= 13000 ? std::ssize(kDevices) : 17);
 }
 
 } // namespace
