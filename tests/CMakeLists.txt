@@ -35,6 +35,13 @@ add_test_folder(core wg_test_main wg_fuzz_targets rapidcheck)
 add_test_folder(app wg_test_main)
 add_dependencies(app-tests manual)
 set_source_files_properties(app/install_test.cpp PROPERTIES COMPILE_DEFINITIONS CMAKE_COMMAND="${CMAKE_COMMAND}")
+
+set(tested_cupti "${CUPTI_LIBRARY}")
+if(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 13.2)
+    # Its CUPTI does not start with no driver, so ./dev test fetches one that does.
+    set(tested_cupti "${PROJECT_SOURCE_DIR}/.toolkit/cupti130/nvidia/cu13/lib/libcupti.so.13")
+endif()
+
 if(WARPGLASS_GUI)
     add_test_folder(ui wg_ui Qt6::Test)
     add_executable(debuggee support/debuggee.cpp)
@@ -44,7 +51,7 @@ if(WARPGLASS_GUI)
     # The cache would give it another checkout's path.
     set_target_properties(debuggee PROPERTIES CXX_COMPILER_LAUNCHER "")
     add_dependencies(ui-tests warpglass-gui debuggee debuggee-bare)
-    set_source_files_properties(ui/kernel_test.cpp ui/debug_test.cpp PROPERTIES COMPILE_DEFINITIONS TOOLKIT_CUPTI="${CUPTI_LIBRARY}")
+    set_source_files_properties(ui/kernel_test.cpp ui/debug_test.cpp PROPERTIES COMPILE_DEFINITIONS TOOLKIT_CUPTI="${tested_cupti}")
     add_executable(warpglass-bench bench/main.cpp bench/frames.cpp bench/synthetic_trace.cpp)
     target_link_libraries(warpglass-bench PRIVATE wg_ui)
 endif()
@@ -67,7 +74,7 @@ if(WARPGLASS_HAS_CUDA)
     add_dependencies(collector-tests warpglass-collector warpglass-probe stand-in-cupti stand-in-driver
         scripted-cuda-program nvtx-program nvtx-library)
     target_compile_definitions(collector-tests PRIVATE
-        TOOLKIT_CUPTI="${CUPTI_LIBRARY}" CUPTI_HEADERS="${CUPTI_INCLUDE_DIR}")
+        TOOLKIT_CUPTI="${tested_cupti}" CUPTI_HEADERS="${CUPTI_INCLUDE_DIR}")
     set_source_files_properties(collector/doctor_test.cpp PROPERTIES
         COMPILE_DEFINITIONS TOOLKIT_NVCC="${CUDAToolkit_NVCC_EXECUTABLE}")
 endif()

@@ -16,8 +16,8 @@ CounterHost::~CounterHost() {
 }
 
 void CounterHost::open() {
-    auto initialize = WG_PARAMETERS(CUpti_Profiler_Host_Initialize_Params, CUPTI_PROFILER_TYPE_RANGE_PROFILER,
-                                    m_chip.c_str(), m_availability.data());
+    auto initialize = WG_PARAMETERS_UP_TO(pHostObject, CUpti_Profiler_Host_Initialize_Params,
+                                          CUPTI_PROFILER_TYPE_RANGE_PROFILER, m_chip.c_str(), m_availability.data());
     WG_CUPTI_CALL(m_api, cuptiProfilerHostInitialize, &initialize);
     m_host = initialize.pHostObject;
 }
@@ -34,7 +34,8 @@ void CounterHost::close() {
 
 bool CounterHost::isListed(const std::string& counter) const try {
     // By its whole name: CUPTI 12 knows no counter without its roll-up.
-    auto properties = WG_PARAMETERS(CUpti_Profiler_Host_GetMetricProperties_Params, m_host, counter.c_str());
+    auto properties =
+        WG_PARAMETERS_UP_TO(metricType, CUpti_Profiler_Host_GetMetricProperties_Params, m_host, counter.c_str());
     WG_CUPTI_CALL(m_api, cuptiProfilerHostGetMetricProperties, &properties);
     auto rollUps =
         WG_PARAMETERS(CUpti_Profiler_Host_GetSubMetrics_Params, m_host, properties.metricType, counter.c_str());
@@ -79,7 +80,8 @@ std::vector<const char*> CounterHost::choose(std::span<const std::string> counte
 }
 
 CounterHost::Description CounterHost::describe(const std::string& counter) const {
-    auto properties = WG_PARAMETERS(CUpti_Profiler_Host_GetMetricProperties_Params, m_host, counter.c_str());
+    auto properties =
+        WG_PARAMETERS_UP_TO(metricType, CUpti_Profiler_Host_GetMetricProperties_Params, m_host, counter.c_str());
     WG_CUPTI_CALL(m_api, cuptiProfilerHostGetMetricProperties, &properties);
     return {properties.pDimUnit == nullptr ? "" : properties.pDimUnit,
             properties.pDescription == nullptr ? "" : properties.pDescription};

@@ -50,6 +50,12 @@ private:
         type##_STRUCT_SIZE, nullptr, __VA_ARGS__                                                                       \
     }
 
+/// For a struct that later headers lengthen. The program may bring an older CUPTI, which refuses a size beyond its own.
+#define WG_PARAMETERS_UP_TO(lastMember, type, ...)                                                                     \
+    type {                                                                                                             \
+        CUPTI_PROFILER_STRUCT_SIZE(type, lastMember), nullptr, __VA_ARGS__                                             \
+    }
+
 /// Such as "GH100". Throws `CuptiFailure` past the last device.
 std::string chipOfDevice(const ProfilerApi& api, std::size_t device);
 

@@ -20,7 +20,7 @@ std::string chipOfContext(const ProfilerApi& api, CUcontext context) {
 }
 
 std::vector<std::uint8_t> availabilityIn(const ProfilerApi& api, CUcontext context) {
-    auto query = WG_PARAMETERS(CUpti_Profiler_GetCounterAvailability_Params, context);
+    auto query = WG_PARAMETERS_UP_TO(pCounterAvailabilityImage, CUpti_Profiler_GetCounterAvailability_Params, context);
     WG_CUPTI_CALL(api, cuptiProfilerGetCounterAvailability, &query);
     std::vector<std::uint8_t> image(query.counterAvailabilityImageSize);
     query.pCounterAvailabilityImage = image.data();
@@ -38,7 +38,7 @@ public:
             throw CuptiFailure(CUPTI_ERROR_INVALID_METRIC_NAME, m_chip + " has none of the counters");
         }
         m_config = m_host.configImage();
-        auto enable = WG_PARAMETERS(CUpti_RangeProfiler_Enable_Params, context);
+        auto enable = WG_PARAMETERS_UP_TO(pRangeProfilerObject, CUpti_RangeProfiler_Enable_Params, context);
         WG_CUPTI_CALL(m_api, cuptiRangeProfilerEnable, &enable);
         m_profiler = enable.pRangeProfilerObject;
     }

@@ -95,7 +95,7 @@ private:
         }
         const char* advice =
             refusal.result == cupti_result::kNotImplemented
-                ? " Counters need CUPTI 12.6 or later; choose one with --cupti."
+                ? " Counters need CUPTI 12.6 Update 2 or later; choose one with --cupti."
             : refusal.result == cupti_result::kHardwareBusy
                 ? " Something else is using the counters, such as DCGM ('dcgmi profile --pause') or another profiler."
                 : " Counters need compute capability 7.5 or later, and do not work under MPS, SLI or most virtual "

@@ -197,6 +197,8 @@ TEST_P(CudaPath, SaysWhyThereIsNoGpuWorkAndLetsTheProgramRun) {
 }
 
 TEST(ApiIds, AgreeWithTheToolkitHeaders) {
+    // By CUDA 13.5 it is cuStreamBeginCaptureToCig.
+    constexpr std::string_view kRenamedCall = "cuStreamCreateForCaptureToCig";
     for (const auto& [kind, header] :
          {std::pair(EventKind::RuntimeCall, "cupti_runtime_cbid.h"), {EventKind::DriverCall, "cupti_driver_cbid.h"}}) {
         std::istringstream lines(readFile(fs::path(CUPTI_HEADERS) / header));
@@ -204,11 +206,12 @@ TEST(ApiIds, AgreeWithTheToolkitHeaders) {
         for (std::string line; std::getline(lines, line);) {
             std::array<char, 200> name{};
             int id = 0;
-            // A newer toolkit only appends ids.
+            // A newer toolkit appends ids, and renames retired calls to "cuda" and their id.
             // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion)
             if (std::sscanf(line.c_str(), " CUPTI_%*[A-Z]_TRACE_CBID_%199[A-Za-z0-9_] = %d", name.data(), &id) == 2 &&
                 id > 0 && std::string_view(name.data()).find("cu") != std::string_view::npos &&
-                apiName(kind, id).find(' ') == std::string::npos) {
+                apiName(kind, id).find(' ') == std::string::npos && name.data() != "cuda" + std::to_string(id) &&
+                apiName(kind, id) != kRenamedCall) {
                 EXPECT_EQ(apiName(kind, id), withoutApiSuffixes(name.data()));
                 ++compared;
             }

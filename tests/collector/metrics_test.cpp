@@ -131,7 +131,7 @@ TEST_F(Measuring, AnOldCuptiSaysWhatIsNeeded) {
         GTEST_SKIP() << old << " is absent; ./dev test downloads it";
     }
     environment.push_back("STAND_IN_REAL_CUPTI=" + old.string());
-    EXPECT_THAT(record({"-m", "basic"}, {"kernel"}).err, HasSubstr("CUPTI 12.6 or later"));
+    EXPECT_THAT(record({"-m", "basic"}, {"kernel"}).err, HasSubstr("CUPTI 12.6 Update 2 or later"));
     EXPECT_EQ(summaryOf(kSession)["totals"]["kernels"], 1);
 }
 
@@ -141,7 +141,8 @@ TEST_F(Measuring, TheFirstCuptiWithCountersFindsAndChecksThem) {
         GTEST_SKIP() << first << " is absent; ./dev test downloads it";
     }
     environment.push_back("STAND_IN_REAL_CUPTI=" + first.string());
-    const Outcome outcome = record({"-m", "basic,warp_execution_efficiency,dram__bytes_read.sum"}, {"kernel", "kernel"});
+    const Outcome outcome =
+        record({"-m", "basic,warp_execution_efficiency,dram__bytes_read.sum"}, {"kernel", "kernel"});
     ASSERT_EQ(outcome.status, 0) << outcome.err;
     EXPECT_EQ(query(kSession, kBytesByLaunch), "1000;2000");
     EXPECT_THAT(warpglass({"metrics", kSession, "--format", "json"}).out, HasSubstr("warp_execution_efficiency"));
