@@ -112,7 +112,8 @@ TEST_P(CudaPath, CountsWhatWasLost) {
 }
 
 TEST_P(CudaPath, AForkedChildNeitherHangsNorRepeatsRecords) {
-    EXPECT_EQ(record({"held-back", "fork", "kernel"}).status, 0);
+    // ASan's allocator may be locked at the fork, and the child's check for leaks would wait for it forever.
+    EXPECT_EQ(record({"held-back", "fork", "kernel"}, {"--env", "ASAN_OPTIONS=detect_leaks=0"}).status, 0);
     EXPECT_EQ(kernels(), "2");
 }
 
