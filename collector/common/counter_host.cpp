@@ -32,11 +32,16 @@ void CounterHost::close() {
     }
 }
 
-bool CounterHost::isListed(const std::string& counter) const try {
-    // By its whole name: CUPTI 12 knows no counter without its roll-up.
+CUpti_Profiler_Host_GetMetricProperties_Params CounterHost::propertiesOf(const std::string& counter) const {
     auto properties =
         WG_PARAMETERS_UP_TO(metricType, CUpti_Profiler_Host_GetMetricProperties_Params, m_host, counter.c_str());
     WG_CUPTI_CALL(m_api, cuptiProfilerHostGetMetricProperties, &properties);
+    return properties;
+}
+
+bool CounterHost::isListed(const std::string& counter) const try {
+    // By its whole name: CUPTI 12 knows no counter without its roll-up.
+    const auto properties = propertiesOf(counter);
     auto rollUps =
         WG_PARAMETERS(CUpti_Profiler_Host_GetSubMetrics_Params, m_host, properties.metricType, counter.c_str());
     WG_CUPTI_CALL(m_api, cuptiProfilerHostGetSubMetrics, &rollUps);
@@ -80,9 +85,7 @@ std::vector<const char*> CounterHost::choose(std::span<const std::string> counte
 }
 
 CounterHost::Description CounterHost::describe(const std::string& counter) const {
-    auto properties =
-        WG_PARAMETERS_UP_TO(metricType, CUpti_Profiler_Host_GetMetricProperties_Params, m_host, counter.c_str());
-    WG_CUPTI_CALL(m_api, cuptiProfilerHostGetMetricProperties, &properties);
+    const auto properties = propertiesOf(counter);
     return {properties.pDimUnit == nullptr ? "" : properties.pDimUnit,
             properties.pDescription == nullptr ? "" : properties.pDescription};
 }

@@ -39,6 +39,7 @@ public:
 private:
     void open();
     void close();
+    [[nodiscard]] CUpti_Profiler_Host_GetMetricProperties_Params propertiesOf(const std::string& counter) const;
     [[nodiscard]] bool isListed(const std::string& counter) const;
     [[nodiscard]] bool tryToAdd(std::span<const char*> counters);
 
