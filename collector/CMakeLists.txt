@@ -1,4 +1,6 @@
-add_library(wg_spool STATIC spool/reader.cpp)
+file(GLOB sources CONFIGURE_DEPENDS spool/*.cpp)
+add_library(wg_spool STATIC ${sources})
+set_target_properties(wg_spool PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
 
 if(NOT WARPGLASS_HAS_CUDA)
     return()
@@ -12,8 +14,8 @@ set_source_files_properties(common/cupti_locator.cpp PROPERTIES
 
 file(GLOB sources CONFIGURE_DEPENDS inject/*.cpp)
 add_library(warpglass-collector MODULE ${sources})
-target_link_libraries(warpglass-collector PRIVATE wg_cupti_access Threads::Threads)
-# It exports two symbols, is never unloaded, and brings its own C++ library, so it fits into any program.
+target_link_libraries(warpglass-collector PRIVATE wg_cupti_access wg_spool Threads::Threads)
+# It exports three symbols, is never unloaded, and brings its own C++ library, so it fits into any program.
 target_link_options(warpglass-collector PRIVATE
     "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/inject/exports.map" "LINKER:-z,nodelete")
 if(NOT WARPGLASS_SANITIZE)
