@@ -118,7 +118,8 @@ std::optional<Copy> GpuTracker::copyOf(const IndexEntry& entry) const {
     return Copy{0, kOrigin, unlessZero(entry.amount()), isToDevice, memory == "pageable", memory == "pinned"};
 }
 
-NodeId GpuTracker::readyFor(const IndexEntry& entry, Role role, const LaunchCall* launch, std::int64_t launchedNs) {
+NodeId GpuTracker::readyFor(const IndexEntry& entry, Role role, const LaunchCall* launch, std::int64_t launchedNs,
+                            std::span<const WorkPtr> awaited) {
     const std::int64_t nowNs = entry.span.startNs;
     StreamState& stream = m_streams[indexOf(entry.track)];
     NodeId ready = kOrigin;
@@ -129,8 +130,14 @@ NodeId GpuTracker::readyFor(const IndexEntry& entry, Role role, const LaunchCall
     } else {
         ready = stream.earlier = streamEnd(entry.track, nowNs);
     }
-    const bool hasEventWait = launch != nullptr && !launch->awaited.empty();
-    for (const LaunchPtr& recorded : hasEventWait ? std::span(launch->awaited) : std::span<const LaunchPtr>()) {
+    for (const WorkPtr& work : awaited) {
+        if (work->span.endNs <= nowNs + kRoundingNs) {
+            ready = m_graph.join(ready, endOf(*work));
+        }
+    }
+    const auto guessed = launch != nullptr ? std::span(launch->awaited) : std::span<const LaunchPtr>();
+    const bool hasEventWait = !guessed.empty() || !awaited.empty();
+    for (const LaunchPtr& recorded : guessed) {
         if (recorded->work && recorded->work->track != entry.track &&
             recorded->work->span.endNs <= nowNs + kRoundingNs) {
             ready = m_graph.join(ready, endOf(*recorded->work));

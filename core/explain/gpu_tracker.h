@@ -21,7 +21,7 @@ struct LaunchCall {
     std::array<std::uint32_t, 2> correlations{};
     /// The latest that it started.
     WorkPtr work;
-    /// The launches that its stream is taken to wait for, through events.
+    /// The launches that its stream is taken to wait for, through events that the trace does not describe.
     std::vector<std::shared_ptr<LaunchCall>> awaited;
 };
 using LaunchPtr = std::shared_ptr<LaunchCall>;
@@ -48,8 +48,10 @@ public:
 
     /// Call it before anything that happens at this time.
     void advanceTo(std::int64_t ns);
-    /// Where the stream of `entry` and all else that it needs are ready. `launchedNs` is when it was launched.
-    NodeId readyFor(const IndexEntry& entry, Role role, const LaunchCall* launch, std::int64_t launchedNs);
+    /// Where the stream of `entry` and all else that it needs are ready. `launchedNs` is when it was launched, and
+    /// `awaited` what its stream is known to have waited for through events.
+    NodeId readyFor(const IndexEntry& entry, Role role, const LaunchCall* launch, std::int64_t launchedNs,
+                    std::span<const WorkPtr> awaited);
     /// The work that `readyFor` was just asked about.
     WorkPtr start(const IndexEntry& entry, ContextId context, NodeId ready, NodeId launched);
 

@@ -1,6 +1,6 @@
 #include "core/explain/graph_builder.h"
 
-#include "core/explain/gpu_tracker.h"
+#include "core/explain/cuda_events.h"
 #include "core/explain/host_threads.h"
 #include "core/explain/thresholds.h"
 #include "core/model/error.h"
@@ -22,12 +22,16 @@ constexpr std::int64_t kLongestPollPauseNs = 1'000'000;
 /// A call this long that ends just as the GPU runs dry was waiting for it, whatever its name.
 constexpr std::int64_t kSuspiciouslyLongCallNs = 100'000;
 
+constexpr bool hasSyncRecord(Role role) {
+    return isSync(role) || role == Role::EventRecord || role == Role::StreamWait;
+}
+
 /// Takes events in time order, and decides what each call waited for.
 class GraphBuilder {
 public:
     GraphBuilder(SessionReader& reader, Graph& graph, const Progress& progress)
-        : m_catalog(reader.session().catalog), m_graph(graph), m_roles(rolesOf(m_catalog)), m_gpu(reader, graph),
-          m_threads(reader, graph, m_roles, progress), m_callers(m_threads.count()),
+        : m_reader(reader), m_catalog(reader.session().catalog), m_graph(graph), m_roles(rolesOf(m_catalog)),
+          m_gpu(reader, graph), m_threads(reader, graph, m_roles, progress), m_callers(m_threads.count()),
           m_queued(m_catalog.processes.size()) {}
 
     void add(const IndexEntry& entry) {
@@ -36,7 +40,7 @@ public:
             addWork(entry);
         } else if (entry.kind == EventKind::Sync) {
             if (const auto call = m_syncCalls.find(keyOf(entry)); call != m_syncCalls.end()) {
-                m_callers[call->second].call->syncTrack = entry.track;
+                addSync(*m_callers[call->second].call, entry);
             }
         } else if (const std::optional<std::size_t> thread = m_threads.threadOf(entry.track)) {
             isApiCall(entry.kind) ? beginCall(*thread, entry) : beginRange(*thread, entry);
@@ -59,6 +63,8 @@ private:
         LaunchPtr launch;
         /// From its synchronisation record.
         std::optional<TrackId> syncTrack;
+        /// The event that it waits for, or makes a stream wait for, if the trace says where that was recorded.
+        CudaEvents::MarkPtr event;
     };
     /// What a thread's calls so far mean for its next.
     struct Caller {
@@ -66,7 +72,7 @@ private:
         /// Ranges that ended during it.
         std::vector<EventId> endedRanges;
         LaunchPtr lastLaunch;
-        /// The trace does not say on which stream an event was recorded, so it is taken to follow the last launch.
+        /// Where the trace does not say on which stream an event was recorded, it is taken to follow the last launch.
         LaunchPtr lastRecorded;
         std::vector<LaunchPtr> awaited;
         /// The first and last moment of the latest run of queries.
@@ -163,12 +169,31 @@ private:
                                                                   std::exchange(caller.awaited, {})});
             caller.lastLaunch = m_launches[keyOf(entry)] = call.launch;
             ++m_queued[indexOf(processOf(entry))];
-        } else if (isSync(role)) {
+        } else if (hasSyncRecord(role)) {
             m_syncCalls[keyOf(entry)] = thread;
-        } else if (role == Role::EventRecord) {
+        }
+        if (role == Role::EventRecord) {
             caller.lastRecorded = caller.lastLaunch;
-        } else if (role == Role::StreamWait && caller.lastRecorded && caller.awaited.size() < kMostAwaitedEvents) {
-            caller.awaited.push_back(caller.lastRecorded);
+        }
+    }
+
+    void addSync(Call& call, const IndexEntry& sync) {
+        call.syncTrack = sync.track;
+        const bool waitsForEvent = call.role == Role::EventSync || call.role == Role::StreamWait;
+        if (call.role != Role::EventRecord && (!waitsForEvent || m_events.isEmpty())) {
+            return;
+        }
+        const MaybeInt event = m_reader.events().event(sync.id).value;
+        if (!event) {
+            return;
+        }
+        if (call.role == Role::EventRecord) {
+            m_events.record({processOf(sync), *event}, sync);
+            return;
+        }
+        call.event = m_events.find({processOf(sync), *event});
+        if (call.event && call.role == Role::StreamWait) {
+            m_events.addStreamWait(sync, call.event);
         }
     }
 
@@ -186,8 +211,10 @@ private:
             return m_gpu.deviceEnd(process, call.syncTrack ? m_catalog.track(*call.syncTrack).device : std::nullopt,
                                    span.endNs);
         }
-        if (call.role == Role::StreamSync && call.syncTrack && m_catalog.track(*call.syncTrack).stream) {
-            const NodeId own = m_gpu.streamEnd(*call.syncTrack, span.endNs);
+        if (call.event ||
+            (call.role == Role::StreamSync && call.syncTrack && m_catalog.track(*call.syncTrack).stream)) {
+            const NodeId own = call.event ? m_gpu.endIfDone(m_events.workOf(*call.event), span.endNs)
+                                          : m_gpu.streamEnd(*call.syncTrack, span.endNs);
             // If it went on waiting long after, its stream was waiting for another.
             const std::int64_t explainedNs = std::max(m_graph.nsOf(own), span.startNs) + threshold::kLongestLaunchNs;
             return m_graph.join(own,
@@ -234,15 +261,21 @@ private:
         const Call& call = *caller.call;
         const NodeId awaited = awaitedBy(caller);
         const NodeId end = m_threads.advance(thread, call.entry.span.endNs, awaited);
+        if (hasSyncRecord(call.role)) {
+            m_syncCalls.erase(keyOf(call.entry));
+        }
         if (isSync(call.role)) {
             m_graph.nodes[end].followsReadBack = std::exchange(caller.hasReadBack, false);
-            m_syncCalls.erase(keyOf(call.entry));
             // Launches that were captured into a graph never start, and would fill the queue for good.
             if (call.role == Role::DeviceSync) {
                 m_queued[indexOf(processOf(call.entry))] = 0;
             }
         } else if (call.role == Role::Query) {
             caller.polling.end = end;
+        } else if (call.role == Role::StreamWait) {
+            if (!call.event && caller.lastRecorded && caller.awaited.size() < kMostAwaitedEvents) {
+                caller.awaited.push_back(caller.lastRecorded);
+            }
         } else if (call.launch) {
             call.launch->end = end;
             if (call.role == Role::Launch && m_queued[indexOf(processOf(call.entry))] < kDeepQueue) {
@@ -268,7 +301,8 @@ private:
         const bool isInCall = launch && launch->end == kOrigin;
         const std::int64_t launchedNs =
             !launch ? 0 : m_graph.nsOf(isInCall ? m_threads.lastOf(launch->thread) : launch->end);
-        NodeId ready = m_gpu.readyFor(entry, m_roles[indexOf(entry.name)], launch.get(), launchedNs);
+        NodeId ready =
+            m_gpu.readyFor(entry, m_roles[indexOf(entry.name)], launch.get(), launchedNs, m_events.takeAwaited(entry));
         NodeId launched = launch ? launch->end : kOrigin;
         if (isInCall) {
             const bool waited = isCopyCall(m_graph.contexts[launch->context].role) && m_graph.nsOf(ready) > launchedNs;
@@ -279,6 +313,7 @@ private:
         }
         const WorkPtr work = m_gpu.start(
             entry, m_threads.contextWithin(launch ? launch->context : kNoContext, entry.name), ready, launched);
+        m_events.noteStarted(entry, work);
         if (launch) {
             noteStarted(entry, *launch, work, launched);
         }
@@ -303,10 +338,12 @@ private:
         }
     }
 
+    SessionReader& m_reader;
     const Catalog& m_catalog;
     Graph& m_graph;
     std::vector<Role> m_roles;
     GpuTracker m_gpu;
+    CudaEvents m_events;
     HostThreads m_threads;
     std::vector<Caller> m_callers;
     /// By process: launches whose work has not started.

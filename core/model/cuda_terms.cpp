@@ -45,7 +45,7 @@ std::string memcpyName(MaybeInt direction) {
 std::string_view syncName(std::int64_t type) {
     constexpr auto kNames = std::to_array<std::string_view>(
         {"Synchronize", "Event synchronize", "Stream wait event", "Stream synchronize", "Context synchronize"});
-    return wordOf(kNames, type);
+    return type == kEventRecordSync ? "Event record" : wordOf(kNames, type);
 }
 
 std::string_view overheadName(std::int64_t kind) {

@@ -32,6 +32,8 @@ std::string_view copyDirectionName(MaybeInt direction);
 std::string_view memoryKindName(MaybeInt kind);
 /// "Memcpy HtoD".
 std::string memcpyName(MaybeInt direction);
+/// Not one of CUPTI's types: the recording of a CUDA event on a stream.
+inline constexpr std::int64_t kEventRecordSync = -1;
 std::string_view syncName(std::int64_t type);
 std::string_view overheadName(std::int64_t kind);
 

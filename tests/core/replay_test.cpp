@@ -56,6 +56,28 @@ TEST(WhatIf, FollowsTheBottleneckWhenItMoves) {
     EXPECT_NEAR(checkPrediction("k", 0.5, twoStreams), 0.7, 0.02);
 }
 
+TEST(WhatIf, FollowsAnEventToTheStreamThatItWasRecordedOn) {
+    // The event does not follow the latest launch, and its kernel has time to spare until it gets slower.
+    for (const bool isHostWaiting : {false, true}) {
+        const Twins program = [isHostWaiting](PretendCuda& cuda, double factor) {
+            repeat(20, [&] {
+                cuda.launch("k", 100 * factor, 1);
+                cuda.launch("bystander", 50, 2);
+                cuda.recordEvent(5, 1);
+                cuda.launch("later", 20, 1);
+                cuda.host(300);
+                isHostWaiting ? cuda.syncEvent(5) : cuda.waitForEvent(5, 3);
+                cuda.launch("consumer", 1000, 3);
+                cuda.syncDevice();
+            });
+        };
+        EXPECT_GT(checkPrediction("k", 10, program), 1.4);
+        SessionReader reader(recordProgram("run", [&](PretendCuda& cuda) { program(cuda, 10); }));
+        const Guesses guesses = buildGraph(reader, ignoreProgress).guesses;
+        EXPECT_EQ(guesses.streamWaits + guesses.waits, 0);
+    }
+}
+
 TEST(WhatIf, KnowsEveryWayOfWaiting) {
     for (const Program& wait : std::vector<Program>{
              [](PretendCuda& cuda) { cuda.syncStream(); }, [](PretendCuda& cuda) { cuda.pollStream(); },

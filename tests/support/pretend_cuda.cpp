@@ -1,5 +1,7 @@
 #include "tests/support/pretend_cuda.h"
 
+#include "core/model/cuda_terms.h"
+
 namespace wg::test {
 namespace {
 
@@ -10,6 +12,8 @@ constexpr std::int64_t kWakeNs = 2000;
 constexpr std::size_t kQueueLength = 1024;
 constexpr std::int64_t kContext = 1;
 constexpr std::int64_t kOnDevice = 3;
+constexpr std::int64_t kEventSync = 1;
+constexpr std::int64_t kStreamWaitEvent = 2;
 constexpr std::int64_t kStreamSync = 3;
 const Launch kLaunch{4096, 1, 1, 256, 1, 1, 32, 0, 0};
 
@@ -143,6 +147,26 @@ void PretendCuda::order(int firstStream, int secondStream) {
     call("cudaEventRecord", 1);
     call("cudaStreamWaitEvent", 1);
     m_streamEndsNs[secondStream] = std::max(m_streamEndsNs[secondStream], m_streamEndsNs[firstStream]);
+}
+
+void PretendCuda::recordEvent(int event, int stream) {
+    const TimeSpan span{m_hostNs, m_hostNs + 1000};
+    callUntil("cudaEventRecord", span.endNs);
+    m_events.addSync({span, 0, kContext, stream, m_correlation}, kEventRecordSync, event);
+    m_eventsNs[event] = m_streamEndsNs[stream];
+}
+
+void PretendCuda::waitForEvent(int event, int stream) {
+    const TimeSpan span{m_hostNs + 1, m_hostNs + 1000};
+    callUntil("cudaStreamWaitEvent", span.endNs);
+    m_events.addSync({span, 0, kContext, stream, m_correlation}, kStreamWaitEvent, event);
+    m_streamEndsNs[stream] = std::max(m_streamEndsNs[stream], m_eventsNs[event]);
+}
+
+void PretendCuda::syncEvent(int event) {
+    const TimeSpan span{m_hostNs + 1, std::max(m_hostNs, m_eventsNs[event]) + kWakeNs};
+    callUntil("cudaEventSynchronize", span.endNs);
+    m_events.addSync({span, 0, kContext, -1, m_correlation}, kEventSync, event);
 }
 
 SessionPtr recordSession(const std::filesystem::path& path, const std::function<void(SessionWriter&)>& fill) {

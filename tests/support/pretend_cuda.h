@@ -36,6 +36,10 @@ public:
     void free();
     /// Records an event in one stream, and makes another wait for it.
     void order(int firstStream, int secondStream);
+    /// With these three the trace says which event is meant, as Warpglass's own do.
+    void recordEvent(int event, int stream);
+    void waitForEvent(int event, int stream);
+    void syncEvent(int event);
 
 private:
     static std::int64_t nsOf(double us) { return static_cast<std::int64_t>(us * 1000); }
@@ -50,6 +54,7 @@ private:
     std::uint32_t m_correlation = 0;
     std::int64_t m_hostNs = 1000;
     std::map<int, std::int64_t> m_streamEndsNs;
+    std::map<int, std::int64_t> m_eventsNs;
     std::map<Towards, std::int64_t> m_engineEndsNs;
     std::vector<std::int64_t> m_kernelEndsNs;
     std::int64_t m_migratingNs = 0;
