@@ -1,8 +1,8 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(wg_core STATIC ${sources})
 target_link_libraries(wg_core
-    PUBLIC $<IF:$<BOOL:${WARPGLASS_STATIC}>,fmt::fmt-header-only,fmt::fmt> Threads::Threads
-    PRIVATE wg_spool wg_c_libraries Boost::headers nlohmann_json::nlohmann_json)
+    PUBLIC $<IF:$<BOOL:${WARPGLASS_STATIC}>,fmt::fmt-header-only,fmt::fmt> Threads::Threads wg_spool
+    PRIVATE wg_c_libraries Boost::headers nlohmann_json::nlohmann_json)
 target_link_options(wg_core INTERFACE $<$<BOOL:${WARPGLASS_STATIC}>:-static>)
 
 # The catalogue is compiled in, so that one executable is enough.

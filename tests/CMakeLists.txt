@@ -62,17 +62,23 @@ if(WARPGLASS_HAS_CUDA)
     add_custom_command(OUTPUT saxpy.cubin DEPENDS support/saxpy.cu
         COMMAND "${CUDAToolkit_NVCC_EXECUTABLE}" -cubin -lineinfo -arch=sm_90 -o saxpy.cubin "${CMAKE_CURRENT_SOURCE_DIR}/support/saxpy.cu")
     add_library(stand-in-driver MODULE support/stand_in_driver.cpp)
+    # The collector looks for a loaded library of that name.
+    target_link_options(stand-in-driver PRIVATE LINKER:-soname,libcuda.so.1)
     add_executable(nvtx-program support/nvtx_program.cpp)
+    add_executable(nvtx-payload-program support/nvtx_payload_program.cpp)
+    add_executable(job-program support/job_program.cpp)
     add_library(nvtx-library MODULE support/nvtx_library.cpp)
     # For call stacks: its lines and inlined calls, under its real path.
     target_compile_options(scripted-cuda-program PRIVATE -g2)
     set_target_properties(scripted-cuda-program PROPERTIES CXX_COMPILER_LAUNCHER "")
-    foreach(target stand-in-cupti stand-in-driver scripted-cuda-program nvtx-program nvtx-library)
+    foreach(target stand-in-cupti stand-in-driver scripted-cuda-program nvtx-program nvtx-payload-program job-program
+            nvtx-library)
         target_link_libraries(${target} PRIVATE wg_cuda_headers Threads::Threads)
     endforeach()
     add_test_folder(collector wg_test_main wg_cuda_headers)
     add_dependencies(collector-tests warpglass-collector warpglass-probe stand-in-cupti stand-in-driver
-        scripted-cuda-program nvtx-program nvtx-library)
+        scripted-cuda-program nvtx-program nvtx-payload-program job-program nvtx-library)
+    add_dependencies(app-tests warpglass-collector job-program)
     target_compile_definitions(collector-tests PRIVATE
         TOOLKIT_CUPTI="${tested_cupti}" CUPTI_HEADERS="${CUPTI_INCLUDE_DIR}")
     set_source_files_properties(collector/doctor_test.cpp PROPERTIES

@@ -1,6 +1,7 @@
 #include "app/cli/commands.h"
 #include "core/model/error.h"
 #include "core/model/text.h"
+#include "core/record/recorder.h"
 
 #include <csignal>
 #include <cstring>
@@ -56,6 +57,9 @@ int main(int argc, char** argv) try {
 } catch (const wg::Cancelled&) {
     std::cerr << "warpglass: Cancelled. Nothing was written.\n";
     return 128 + SIGINT;
+} catch (const wg::FruitlessRun& run) {
+    std::cerr << "warpglass: " << wg::printable(run.what()) << '\n';
+    return run.status ? run.status->asShellStatus() : wg::cli::kExitBadInput;
 } catch (const std::exception& error) {
     std::cerr << "warpglass: " << wg::printable(error.what()) << '\n';
     return wg::cli::kExitBadInput;

@@ -3,6 +3,8 @@
 #include "app/cli/terminal_recording.h"
 #include "core/formats/open.h"
 #include "core/launch/name_pattern.h"
+#include "core/launch/signals.h"
+#include "core/model/secrets.h"
 #include "core/model/text.h"
 #include "core/report/catalogue_report.h"
 #include "core/report/nvprof/nvprof_report.h"
@@ -99,6 +101,8 @@ Recording record(const Flags& flags, const fs::path& scratchFolder) {
         flags.output.empty() ? scratchFolder / "run.wgdb" : fs::path(expandNamePattern(flags.output, ownPid()));
     request.force = flags.force;
     Recording recording = recordInTerminal(request, metricRequestOf(flags), flags.isQuiet);
+    // The tables that follow may be long.
+    releaseEndingSignals();
     if (const fs::path wanted = expandNamePattern(flags.output, recording.pid);
         !wanted.empty() && wanted != recording.file) {
         if (fs::exists(wanted) && !flags.force) {
@@ -114,8 +118,10 @@ void writeLog(std::ostream& log, const Flags& flags, const SessionPtr& session, 
     const std::string prefix = flags.input.empty() ? fmt::format("=={}== ", recording.pid) : "======== ";
     if (flags.input.empty()) {
         // Scripts skip a fixed number of lines, or look for these words.
-        log << fmt::format("{}NVPROF is profiling process {}, command: {}\n", prefix, recording.pid,
-                           printable(shellWords(flags.program)));
+        log << fmt::format(
+            "{}NVPROF is profiling process {}, command: {}\n", prefix, recording.pid,
+            printable(maskedCommandLine(
+                {.executable = flags.program.front(), .arguments = {flags.program.begin() + 1, flags.program.end()}})));
     }
     for (const std::string& warning : warningMessages(*session)) {
         log << prefix << "Warning: " << printable(warning) << '\n';

@@ -1,6 +1,6 @@
 #include "app/cli/commands.h"
 #include "core/formats/detect.h"
-#include "core/formats/spool_importer.h"
+#include "core/formats/leftover_spools.h"
 #include "core/launch/child_process.h"
 #include "core/launch/installation.h"
 #include "core/model/error.h"

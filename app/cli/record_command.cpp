@@ -17,6 +17,7 @@ struct Options {
     std::string output;
     std::string traced = "gpu,api,nvtx,memory";
     std::string fromStart = "on";
+    std::string awaited = "all";
     int repeats = 1;
     bool isQuiet = false;
 };
@@ -24,9 +25,9 @@ struct Options {
 RecordRequest requestOf(const Options& options) {
     RecordRequest request = options.request;
     request.output = isNamePattern(options.output) ? expandNamePattern(options.output, ownPid()) : options.output;
-    request.rank = rankInNamePattern(options.output);
     RunSettings& run = request.run;
     run.profileFromStart = options.fromStart == "on";
+    run.waitsForChildren = options.awaited == "all";
     const std::map<std::string, bool*> switches{{"gpu", &run.traceGpu},
                                                 {"api", &run.traceApi},
                                                 {"nvtx", &run.traceNvtx},
@@ -151,7 +152,8 @@ Action defineRecord(CLI::App& command) {
     command.add_option(
         "-o,--output", options->output,
         "The session to write (default: the first free PROGRAM-N.wgdb). %h, %p and %q{VAR} are filled in");
-    command.add_flag("-f,--force", options->request.force, "Replace the output if it exists");
+    command.add_flag("-f,--force", options->request.force,
+                     "Replace the output if it exists, unless the run fails and records nothing");
     command.add_option("--trace", options->traced,
                        "What to trace: gpu,api,nvtx,memory (the default), unified-memory, power; or all");
     command.add_flag("--call-stacks", run.traceCallStacks, "Also record where each launch was called from");
@@ -165,6 +167,10 @@ Action defineRecord(CLI::App& command) {
                     "off: keep only what lies between cudaProfilerStart() and cudaProfilerStop()")
         ->check(CLI::IsMember({"on", "off"}));
     command.add_option("-t,--timeout", run.timeoutSeconds, "Stop the program after this many seconds")->check(seconds);
+    command
+        .add_option("--wait", options->awaited,
+                    "program: end the recording with the program, though its children may run on")
+        ->check(CLI::IsMember({"all", "program"}));
     addProgramOptions(command, run);
     command
         .add_option("--fetch", options->request.fetchedRun,

@@ -12,12 +12,13 @@ namespace wg::cli {
 using namespace std::chrono_literals;
 
 TerminalProgress::TerminalProgress(OnInterrupt onInterrupt)
-    : m_onInterrupt(onInterrupt), m_nextDraw(std::chrono::steady_clock::now() + 500ms) {
-    catchEndingSignals();
-}
+    : m_onInterrupt(onInterrupt), m_nextDraw(std::chrono::steady_clock::now() + 500ms),
+      m_ownsSignals(catchEndingSignals()) {}
 
 TerminalProgress::~TerminalProgress() {
-    releaseEndingSignals();
+    if (m_ownsSignals) {
+        releaseEndingSignals();
+    }
     if (m_hasDrawn) {
         std::cerr << "\r\x1b[K";
     }
@@ -28,7 +29,7 @@ Progress TerminalProgress::callback() {
 }
 
 void TerminalProgress::report(Stage stage, double share) {
-    if (m_onInterrupt == OnInterrupt::Cancel && takeSignal().number != 0) {
+    if (m_onInterrupt == OnInterrupt::Cancel && takeEndingSignal()) {
         throw Cancelled();
     }
     if (const auto now = std::chrono::steady_clock::now(); now >= m_nextDraw) {
@@ -43,7 +44,7 @@ void TerminalProgress::report(Stage stage, double share) {
 }
 
 void cancelOnSignal(Stage /*stage*/, double /*share*/) {
-    if (takeSignal().number != 0) {
+    if (takeEndingSignal()) {
         throw Cancelled();
     }
 }

@@ -23,6 +23,8 @@ private:
 
     OnInterrupt m_onInterrupt;
     std::chrono::steady_clock::time_point m_nextDraw;
+    /// Unless they were being caught before.
+    bool m_ownsSignals;
     bool m_hasDrawn = false;
 };
 

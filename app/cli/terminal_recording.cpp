@@ -2,7 +2,7 @@
 
 #include "app/cli/commands.h"
 #include "app/cli/terminal_progress.h"
-
+#include "core/launch/signals.h"
 #include "core/measure/collection.h"
 #include "core/model/text.h"
 
@@ -41,14 +41,20 @@ void takeProgram(const CLI::App& command, RunSettings& run) {
 
 Recording recordInTerminal(const RecordRequest& request, const MetricRequest& metrics, bool isQuiet) {
     const auto say = [isQuiet](const std::string& text) { std::cerr << (isQuiet ? "" : printable(text) + '\n'); };
+    // Ctrl+C and a scheduler's signals are for the program. What it leaves must still be saved.
+    catchSignalsForProgram();
     const CounterPlan counters = checkRequest(metrics, request.run, TerminalProgress().callback());
     if (!counters.counters.empty()) {
         say(counters.describe());
     }
-    // Ctrl+C is for the program. What it leaves must still be saved.
     TerminalProgress progress(TerminalProgress::OnInterrupt::Ignore);
     Recorder recorder(request, cancelOnSignal);
-    const TargetEnd end = recorder.run({.progress = progress.callback()});
+    // Even when quiet: otherwise a daemon would look like a hang.
+    const auto sayWaiting = [](const std::string& children) {
+        std::cerr << "warpglass: The program has ended. Waiting for " << printable(children)
+                  << ". Ctrl+C ends the wait.\n";
+    };
+    const TargetEnd end = recorder.run({.progress = progress.callback(), .onWaiting = sayWaiting});
     Recording recording{recorder.output(), recorder.start().pid, end.status.value_or(ExitStatus{kExitBadInput}),
                         counters.metrics, end.wasInterrupted};
     if (!metrics.isEmpty() && end.wasInterrupted) {

@@ -28,7 +28,7 @@ struct Recording {
     bool wasInterrupted = false;
 };
 
-/// Records the timeline, and then runs the program again for any metrics.
+/// Records the timeline, and then runs the program again for any metrics. Signals stay caught afterwards.
 Recording recordInTerminal(const RecordRequest& request, const MetricRequest& metrics, bool isQuiet);
 
 } // namespace wg::cli

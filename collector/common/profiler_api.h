@@ -12,6 +12,7 @@
 #include <cupti_range_profiler.h>
 #endif
 
+#include <mutex>
 #include <stdexcept>
 #include <string>
 
@@ -32,14 +33,20 @@ public:
     /// Throws `CuptiFailure`, also if this CUPTI lacks the function.
     template <typename Function, typename... Arguments>
     void call(const char* name, Arguments... arguments) const {
+        const std::unique_lock lock = lockFor(name);
         check(name, reinterpret_cast<Function*>(find(name))(arguments...));
     }
 
 private:
     [[nodiscard]] void* find(const char* name) const;
+    /// The host API fails when two threads use it at once, even on objects of their own. It never waits for a GPU.
+    [[nodiscard]] std::unique_lock<std::mutex> lockFor(std::string_view name) const {
+        return name.starts_with("cuptiProfilerHost") ? std::unique_lock(m_hostMutex) : std::unique_lock<std::mutex>();
+    }
     void check(const char* name, CUptiResult result) const;
 
     CuptiApi m_cupti;
+    mutable std::mutex m_hostMutex;
 };
 
 #define WG_CUPTI_CALL(api, name, ...) (api).call<decltype(::name)>(#name, __VA_ARGS__)

@@ -1,7 +1,21 @@
 #include "collector/inject/activity_decoder.h"
 
+#include "collector/inject/activity_kinds.h"
+#include "collector/inject/own_threads.h"
+
 namespace wg::collector {
 namespace {
+
+/// Far more than the error of putting the GPU's times on our clock.
+constexpr std::int64_t kTimeSlackNs = 10'000'000'000;
+
+/// What CUDA 12.4 made of an overhead record, which earlier headers do not have.
+struct OverheadWithData {
+    CUpti_ActivityOverhead overhead;
+    std::uint32_t correlation;
+    std::uint32_t reserved;
+    void* data;
+};
 
 template <typename Layout>
 const Layout& as(const CUpti_Activity& record) {
@@ -55,6 +69,8 @@ spool::Sync syncOf(const CUpti_ActivitySynchronization& sync) {
 } // namespace
 
 CUptiResult ActivityDecoder::decode(std::span<std::uint8_t> buffer) {
+    m_nowNs = nowNs();
+    m_version = m_cupti.version();
     CUpti_Activity* record = nullptr;
     CUptiResult result = CUPTI_SUCCESS;
     while ((result = m_cupti.cuptiActivityGetNextRecord(buffer.data(), buffer.size(), &record)) == CUPTI_SUCCESS) {
@@ -63,8 +79,22 @@ CUptiResult ActivityDecoder::decode(std::span<std::uint8_t> buffer) {
     return result;
 }
 
+std::int64_t ActivityDecoder::checkedNs(std::uint64_t time) const {
+    const std::int64_t timeNs = toSigned(time);
+    return timeNs > m_startNs - kTimeSlackNs && timeNs < m_nowNs + kTimeSlackNs ? timeNs : 0;
+}
+
+std::pair<std::int64_t, std::int64_t> ActivityDecoder::checkedSpan(std::uint64_t start, std::uint64_t end) const {
+    if (checkedNs(start) == 0 || checkedNs(end) == 0) {
+        return {0, 0};
+    }
+    return {toSigned(start), toSigned(end)};
+}
+
 template <typename Record>
-void ActivityDecoder::writeIfKept(const Record& record) {
+void ActivityDecoder::writeIfKept(Record record) {
+    std::tie(record.work.startNs, record.work.endNs) =
+        checkedSpan(static_cast<std::uint64_t>(record.work.startNs), static_cast<std::uint64_t>(record.work.endNs));
     if (m_windows.keepsGpuWork(record.work.startNs, record.work.correlation)) {
         m_writer.write(record);
     }
@@ -87,6 +117,11 @@ void ActivityDecoder::decodeRecord(const CUpti_Activity& record) {
         writeUnifiedMemory(as<CUpti_ActivityUnifiedMemoryCounter2>(record));
         break;
     case CUPTI_ACTIVITY_KIND_ENVIRONMENT: writeSensors(as<CUpti_ActivityEnvironment>(record)); break;
+    case CUPTI_ACTIVITY_KIND_CUDA_EVENT: {
+        const auto& event = as<CUpti_ActivityCudaEvent>(record);
+        m_writer.write(spool::EventRecord{event.contextId, event.streamId, event.correlationId, event.eventId});
+        break;
+    }
     case CUPTI_ACTIVITY_KIND_CONTEXT: {
         const auto& context = as<CUpti_ActivityContext>(record);
         m_writer.write(spool::Context{context.contextId, context.deviceId, context.nullStreamId});
@@ -111,7 +146,13 @@ void ActivityDecoder::writeKernel(const CUpti_ActivityKernel9& kernel) {
 }
 
 void ActivityDecoder::writeCall(const CUpti_ActivityAPI& call) {
-    if (!m_windows.keepsHostEvent(toSigned(call.start))) {
+    const bool isOwn = isOwnThread(call.threadId);
+    if (isOwn && call.kind == CUPTI_ACTIVITY_KIND_DRIVER && call.cbid == TakeoverWatch::kProbeCall) {
+        m_takeover.noteProbeReturned();
+        return;
+    }
+    const auto [startNs, endNs] = checkedSpan(call.start, call.end);
+    if (isBookkeepingCall(call.kind, call.cbid) || !(isOwn || m_windows.keepsHostEvent(startNs))) {
         return;
     }
     const std::uint32_t isDriver = call.kind == CUPTI_ACTIVITY_KIND_DRIVER ? 1 : 0;
@@ -123,16 +164,26 @@ void ActivityDecoder::writeCall(const CUpti_ActivityAPI& call) {
                                      call.cbid, &name);
         nameId->second = m_texts.idOf(name);
     }
-    m_writer.write(spool::Call{toSigned(call.start), toSigned(call.end), nameId->second, call.threadId,
-                               call.correlationId, call.returnValue, isDriver});
+    m_writer.write(spool::Call{.startNs = startNs,
+                               .endNs = endNs,
+                               .nameId = nameId->second,
+                               .thread = call.threadId,
+                               .correlation = call.correlationId,
+                               .returnCode = call.returnValue,
+                               .isDriver = isDriver,
+                               .isOwn = isOwn});
 }
 
 void ActivityDecoder::writeOverhead(const CUpti_ActivityOverhead& overhead) {
-    if (m_windows.keepsHostEvent(toSigned(overhead.start))) {
-        const bool hasThread = overhead.objectKind == CUPTI_ACTIVITY_OBJECT_THREAD;
-        m_writer.write(spool::Overhead{toSigned(overhead.start), toSigned(overhead.end),
-                                       static_cast<std::uint32_t>(overhead.overheadKind),
-                                       hasThread ? overhead.objectId.pt.threadId : 0});
+    const auto [startNs, endNs] = checkedSpan(overhead.start, overhead.end);
+    const std::uint32_t thread =
+        overhead.objectKind == CUPTI_ACTIVITY_OBJECT_THREAD ? overhead.objectId.pt.threadId : 0;
+    // What our own threads spend, as on a probe's buffer, costs the program nothing.
+    if (m_windows.keepsHostEvent(startNs) && !isOwnThread(thread)) {
+        m_writer.write(spool::Overhead{startNs, endNs, static_cast<std::uint32_t>(overhead.overheadKind), thread});
+    }
+    if (m_version >= cupti_version::kCuda124) {
+        std::free(reinterpret_cast<const OverheadWithData&>(overhead).data);
     }
 }
 
@@ -141,21 +192,21 @@ void ActivityDecoder::writeMemory(const CUpti_ActivityMemory3& memory) {
     if (memory.memoryKind == CUPTI_ACTIVITY_MEMORY_KIND_DEVICE ||
         memory.memoryKind == CUPTI_ACTIVITY_MEMORY_KIND_ARRAY ||
         memory.memoryKind == CUPTI_ACTIVITY_MEMORY_KIND_MANAGED) {
-        m_writer.write(spool::MemoryChange{toSigned(memory.timestamp), memory.address, toSigned(memory.bytes),
+        m_writer.write(spool::MemoryChange{checkedNs(memory.timestamp), memory.address, toSigned(memory.bytes),
                                            memory.deviceId, memory.correlationId,
                                            memory.memoryOperationType == CUPTI_ACTIVITY_MEMORY_OPERATION_TYPE_RELEASE,
-                                           m_windows.keepsHostEvent(toSigned(memory.timestamp))});
+                                           m_windows.keepsHostEvent(checkedNs(memory.timestamp))});
     }
 }
 
 void ActivityDecoder::writeUnifiedMemory(const CUpti_ActivityUnifiedMemoryCounter2& counter) {
     using Kind = spool::UnifiedMemoryKind;
-    const std::int64_t startNs = toSigned(counter.start);
+    const std::int64_t startNs = checkedNs(counter.start);
     if (!m_windows.keepsHostEvent(startNs)) {
         return;
     }
     const auto write = [&](Kind kind, std::uint32_t device) {
-        m_writer.write(spool::UnifiedMemory{startNs, toSigned(counter.end), toSigned(counter.value), kind, device});
+        m_writer.write(spool::UnifiedMemory{startNs, checkedNs(counter.end), toSigned(counter.value), kind, device});
     };
     switch (counter.counterKind) {
     case CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_HTOD: write(Kind::ToDevice, counter.dstId); break;
@@ -174,8 +225,8 @@ void ActivityDecoder::writeUnifiedMemory(const CUpti_ActivityUnifiedMemoryCounte
 
 void ActivityDecoder::writeSensors(const CUpti_ActivityEnvironment& environment) {
     const auto write = [&](spool::SensorKind kind, std::uint32_t value) {
-        if (m_windows.keepsHostEvent(toSigned(environment.timestamp))) {
-            m_writer.write(spool::Sensor{toSigned(environment.timestamp), value, kind, environment.deviceId});
+        if (m_windows.keepsHostEvent(checkedNs(environment.timestamp))) {
+            m_writer.write(spool::Sensor{checkedNs(environment.timestamp), value, kind, environment.deviceId});
         }
     };
     if (environment.environmentKind == CUPTI_ACTIVITY_ENVIRONMENT_SPEED) {

@@ -1,9 +1,9 @@
 #include "collector/inject/capture_windows.h"
 
 #include "collector/common/environment.h"
+#include "collector/inject/spool_folder.h"
 #include "collector/spool/format.h"
 
-#include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -15,9 +15,8 @@ namespace {
 /// Null if the launcher has left none.
 const spool::Control* mapControl() {
     const int savedErrno = errno;
-    const std::string path = std::string(variable(spool::kFolderVariable)) + '/' + spool::kControlFileName;
     const spool::Control* control = nullptr;
-    if (const int file = ::open(path.c_str(), O_RDONLY | O_CLOEXEC); file >= 0) {
+    if (const int file = SpoolFolder().open(spool::kControlFileName, spool::FileAccess::ReadControl); file >= 0) {
         if (lseek(file, 0, SEEK_END) == sizeof(spool::Control)) {
             const void* region = mmap(nullptr, sizeof(spool::Control), PROT_READ, MAP_SHARED, file, 0);
             // NOLINTNEXTLINE(performance-no-int-to-ptr)

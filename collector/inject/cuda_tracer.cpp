@@ -2,11 +2,13 @@
 
 #include "collector/common/environment.h"
 #include "collector/inject/activity_decoder.h"
+#include "collector/inject/activity_kinds.h"
 #include "collector/inject/buffer_pool.h"
+#include "collector/inject/context_list.h"
 #include "collector/inject/flush_timer.h"
+#include "collector/inject/stack_recorder.h"
 #include "collector/inject/subscription.h"
 
-#include "collector/inject/stack_recorder.h"
 #include <unistd.h>
 
 namespace wg::collector {
@@ -46,6 +48,7 @@ public:
 
     /// The order is CUPTI's: subscribe, thread ids, clock, attributes, buffers, and only then the kinds.
     void start(const std::string& libraryPath);
+    void beginExit();
     void finishAtExit();
     [[nodiscard]] std::optional<std::uint32_t> streamId(void* stream) const;
 
@@ -56,16 +59,20 @@ public:
 private:
     /// It inherits our callbacks and the parent's spool, but not the timer's thread, and flushing CUPTI there hangs.
     [[nodiscard]] bool isForkedChild() const { return getpid() != m_pid; }
-    bool enableKinds();
     void enableCallbacks();
-    CUptiResult enableUnifiedMemory() const;
+    void promiseZeroedBuffers(bool areZeroed) const;
+    void onContext(CUpti_CallbackId id, CUcontext context);
     void onApiCall(CUpti_CallbackDomain domain, CUpti_CallbackId id, const CUpti_CallbackData& call);
     void flush(bool isForced);
-    void countDropped();
+    /// Gives whether any were.
+    bool countDropped();
+    void yieldToOtherProfiler();
+    void awaitGpuAtExit();
     void note(StatusCode code, std::int64_t number, std::string_view text = {});
     bool succeeded(CUptiResult result, std::string_view action, StatusCode otherwise = StatusCode::CuptiFailed);
 
     const CuptiApi m_cupti;
+    const DriverCalls m_driver;
     const pid_t m_pid = getpid();
     SpoolFile& m_file = SpoolFile::ofProcess();
     CaptureWindows& m_windows = CaptureWindows::ofProcess();
@@ -73,7 +80,12 @@ private:
     CUpti_SubscriberHandle m_subscriber = nullptr;
     std::optional<FlushTimer> m_timer;
     std::optional<StackRecorder> m_stacks;
-    std::atomic<bool> m_awaitsContext = false;
+    ActivityKinds m_kinds{m_cupti, [this](auto... result) { return succeeded(result...); }};
+    ContextList m_contexts{m_driver};
+    TakeoverWatch m_takeover{m_cupti, m_driver};
+    std::atomic<bool> m_isTakenOver = false;
+    std::atomic<bool> m_hasHadContext = false;
+    std::atomic<bool> m_isGpuStuck = false;
     std::atomic<bool> m_hasForcedFlush = false;
     std::atomic<int> m_complaints = 0;
 
@@ -81,7 +93,7 @@ private:
     /// because CUPTI may report an error from inside a call that the decoder makes.
     std::recursive_mutex m_writerMutex;
     SpoolWriter m_writer{m_file};
-    ActivityDecoder m_decoder{m_cupti, m_windows, m_writer};
+    ActivityDecoder m_decoder{m_cupti, m_windows, m_takeover, m_writer};
 };
 
 /// Never destroyed: CUPTI calls back until the very end, and cuptiFinalize races with the program's threads.
@@ -109,53 +121,6 @@ bool Tracer::succeeded(CUptiResult result, std::string_view action, StatusCode o
     return result == CUPTI_SUCCESS;
 }
 
-bool Tracer::enableKinds() {
-    const auto enable = [this](CUpti_ActivityKind kind, std::string_view what,
-                               StatusCode otherwise = StatusCode::CuptiComplaint) {
-        return succeeded(m_cupti.cuptiActivityEnable(kind), std::string("tracing ").append(what), otherwise);
-    };
-    if (!enable(CUPTI_ACTIVITY_KIND_DEVICE, "devices", StatusCode::CuptiFailed)) {
-        return false;
-    }
-    enable(CUPTI_ACTIVITY_KIND_CONTEXT, "contexts");
-    enable(CUPTI_ACTIVITY_KIND_OVERHEAD, "overhead");
-    if (isSwitchedOn(spool::kTraceGpuVariable)) {
-        // Plain KERNEL would make the GPU run one kernel at a time.
-        enable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, "kernels", StatusCode::CuptiFailed);
-        enable(CUPTI_ACTIVITY_KIND_MEMCPY, "copies");
-        enable(CUPTI_ACTIVITY_KIND_MEMCPY2, "peer-to-peer copies");
-        enable(CUPTI_ACTIVITY_KIND_MEMSET, "memsets");
-    }
-    if (isSwitchedOn(spool::kTraceApiVariable)) {
-        enable(CUPTI_ACTIVITY_KIND_RUNTIME, "runtime calls");
-        enable(CUPTI_ACTIVITY_KIND_DRIVER, "driver calls");
-        enable(CUPTI_ACTIVITY_KIND_SYNCHRONIZATION, "synchronisation");
-    }
-    if (isAskedFor(spool::kTraceMemoryVariable)) {
-        enable(CUPTI_ACTIVITY_KIND_MEMORY2, "allocations");
-    }
-    if (isAskedFor(spool::kTracePowerVariable)) {
-        enable(CUPTI_ACTIVITY_KIND_ENVIRONMENT, "power, clocks and temperature");
-    }
-    // It needs a driver that has started, which during injection it may not have.
-    m_awaitsContext = isAskedFor(spool::kTraceUnifiedMemoryVariable) && enableUnifiedMemory() != CUPTI_SUCCESS;
-    return true;
-}
-
-CUptiResult Tracer::enableUnifiedMemory() const {
-    std::vector<CUpti_ActivityUnifiedMemoryCounterConfig> counters;
-    for (const auto kind : {CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_HTOD,
-                            CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_DTOH,
-                            CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_DTOD,
-                            CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_CPU_PAGE_FAULT_COUNT,
-                            CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_GPU_PAGE_FAULT}) {
-        counters.push_back({CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_SCOPE_PROCESS_ALL_DEVICES, kind, 0, 1});
-    }
-    const CUptiResult result = m_cupti.cuptiActivityConfigureUnifiedMemoryCounter(
-        counters.data(), static_cast<std::uint32_t>(counters.size()));
-    return result == CUPTI_SUCCESS ? m_cupti.cuptiActivityEnable(CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER) : result;
-}
-
 void Tracer::enableCallbacks() {
     const auto enable = [this](CUpti_CallbackDomain domain, CUpti_CallbackId id) {
         return m_cupti.cuptiEnableCallback(1, m_subscriber, domain, id);
@@ -167,9 +132,10 @@ void Tracer::enableCallbacks() {
               kGoOn);
     succeeded(enable(CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_RUNTIME_TRACE_CBID_cudaDeviceReset_v3020),
               "watching cudaDeviceReset", kGoOn);
-    if (m_awaitsContext) {
-        succeeded(enable(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_CREATED), "watching contexts", kGoOn);
+    for (const auto id : {CUPTI_CBID_RESOURCE_CONTEXT_CREATED, CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING}) {
+        succeeded(enable(CUPTI_CB_DOMAIN_RESOURCE, id), "watching contexts", kGoOn);
     }
+    // A callback at every launch can cost a server most of its throughput, so none is made unless it is asked for.
     if (isAskedFor(spool::kCallStacksVariable)) {
         m_stacks.emplace(m_file);
         for (const auto domain : {CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_CB_DOMAIN_DRIVER_API}) {
@@ -187,6 +153,12 @@ void Tracer::enableCallbacks() {
     enable(kStateDomain, kStateError);
 }
 
+void Tracer::promiseZeroedBuffers(bool areZeroed) const {
+    std::uint8_t value = areZeroed ? 1 : 0;
+    std::size_t valueBytes = sizeof(value);
+    m_cupti.cuptiActivitySetAttribute(CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER, &valueBytes, &value);
+}
+
 void Tracer::start(const std::string& libraryPath) {
     const CUpti_CallbackFunc callback = [](void*, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) {
         guarded(&Tracer::onCallback, domain, id, data);
@@ -198,9 +170,8 @@ void Tracer::start(const std::string& libraryPath) {
         !succeeded(m_cupti.cuptiActivityRegisterTimestampCallback(clock), "cuptiActivityRegisterTimestampCallback")) {
         return;
     }
-    std::uint8_t isZeroed = 1;
-    std::size_t valueBytes = sizeof(isZeroed);
-    m_cupti.cuptiActivitySetAttribute(CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER, &valueBytes, &isZeroed);
+    m_takeover.begin(isSwitchedOn(spool::kTraceApiVariable));
+    promiseZeroedBuffers(true);
     const CUptiResult registered = m_cupti.cuptiActivityRegisterCallbacks(
         [](std::uint8_t** buffer, std::size_t* bytes, std::size_t* maxRecords) {
             guarded(&Tracer::onBufferRequested, buffer, bytes, maxRecords);
@@ -208,35 +179,69 @@ void Tracer::start(const std::string& libraryPath) {
         [](CUcontext, std::uint32_t, std::uint8_t* buffer, std::size_t, std::size_t validBytes) {
             guarded(&Tracer::onBufferCompleted, buffer, validBytes);
         });
-    if (!succeeded(registered, "cuptiActivityRegisterCallbacks") || !enableKinds()) {
+    if (!succeeded(registered, "cuptiActivityRegisterCallbacks") || !m_kinds.enable()) {
         return;
     }
-    enableCallbacks();
     m_file.setFlag(&spool::FileHeader::isTracingCuda, 1);
     m_timer.emplace(m_file, [](bool isForced) { guarded(&Tracer::flush, isForced); });
     std::atexit([] { guarded(&Tracer::finishAtExit); });
+    enableCallbacks();
+}
+
+void Tracer::awaitGpuAtExit() {
+    if (!m_isTakenOver && !m_isGpuStuck && isSwitchedOn(spool::kTraceGpuVariable) && !m_contexts.awaitAll()) {
+        m_isGpuStuck = true;
+        note(StatusCode::GpuBusyAtExit, ContextList::kLongestWait.count());
+    }
+}
+
+void Tracer::beginExit() {
+    if (!isForkedChild()) {
+        awaitGpuAtExit();
+        // While the driver still answers the last probe.
+        m_timer->flushNow();
+    }
 }
 
 void Tracer::finishAtExit() {
     if (!isForkedChild()) {
+        // Again, for what the program's own exit handlers have launched since.
+        awaitGpuAtExit();
         m_timer->finish();
     }
 }
 
 void Tracer::flush(bool isForced) {
+    if (m_isTakenOver) {
+        return;
+    }
+    if (!m_takeover.beforeFlush()) {
+        yieldToOtherProfiler();
+        return;
+    }
     m_cupti.cuptiActivityFlushAll(0);
     if (isForced) {
         m_hasForcedFlush = true;
         m_cupti.cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
     }
-    countDropped();
+    if (!m_takeover.afterFlush(isForced, countDropped())) {
+        yieldToOtherProfiler();
+    }
 }
 
-void Tracer::countDropped() {
+/// Flushing on would use up the other profiler's buffers, each nearly empty, and cut its trace short.
+void Tracer::yieldToOtherProfiler() {
+    m_isTakenOver = true;
+    promiseZeroedBuffers(false);
+    note(StatusCode::CuptiTakenOver, m_takeover.wholeUntilNs());
+}
+
+bool Tracer::countDropped() {
     std::size_t dropped = 0;
     if (m_cupti.cuptiActivityGetNumDroppedRecords(nullptr, 0, &dropped) == CUPTI_SUCCESS && dropped > 0) {
         note(StatusCode::RecordsDropped, static_cast<std::int64_t>(dropped));
     }
+    return dropped > 0;
 }
 
 void Tracer::onBufferRequested(std::uint8_t** buffer, std::size_t* bytes, std::size_t* maxRecords) {
@@ -244,6 +249,9 @@ void Tracer::onBufferRequested(std::uint8_t** buffer, std::size_t* bytes, std::s
     *buffer = isForkedChild() ? static_cast<std::uint8_t*>(std::calloc(1, BufferPool::kBufferBytes)) : m_pool.take();
     *bytes = *buffer == nullptr ? 0 : BufferPool::kBufferBytes;
     *maxRecords = 0;
+    if (*buffer != nullptr) {
+        m_takeover.noteBufferLent();
+    }
 }
 
 void Tracer::onBufferCompleted(std::uint8_t* buffer, std::size_t validBytes) {
@@ -256,6 +264,7 @@ void Tracer::onBufferCompleted(std::uint8_t* buffer, std::size_t validBytes) {
             succeeded(end, "reading a buffer of records", StatusCode::CuptiComplaint);
         }
     }
+    m_takeover.noteBufferReturned();
     // After a forced flush CUPTI may still point at unfinished records in it, so it stays as it is.
     if (!m_hasForcedFlush) {
         m_pool.giveBack(buffer);
@@ -272,8 +281,21 @@ void Tracer::onCallback(CUpti_CallbackDomain domain, CUpti_CallbackId id, const 
                   id == kStateFatalError ? StatusCode::CuptiFailed : StatusCode::CuptiComplaint);
     } else if (domain != CUPTI_CB_DOMAIN_RESOURCE) {
         onApiCall(domain, id, *static_cast<const CUpti_CallbackData*>(data));
-    } else if (m_awaitsContext.exchange(false)) {
-        succeeded(enableUnifiedMemory(), "tracing unified memory", StatusCode::CuptiComplaint);
+    } else {
+        onContext(id, static_cast<const CUpti_ResourceData*>(data)->context);
+    }
+}
+
+void Tracer::onContext(CUpti_CallbackId id, CUcontext context) {
+    if (id != CUPTI_CBID_RESOURCE_CONTEXT_CREATED) {
+        m_contexts.remove(context);
+        return;
+    }
+    m_contexts.add(context);
+    if (!m_hasHadContext.exchange(true) && !m_isTakenOver) {
+        m_kinds.retryAtContext();
+        // Exit handlers run last to first, so this one comes before any that the runtime added after our injection.
+        std::atexit([] { guarded(&Tracer::beginExit); });
     }
 }
 
@@ -288,8 +310,9 @@ void Tracer::onApiCall(CUpti_CallbackDomain domain, CUpti_CallbackId id, const C
         }
     } else if (domain == CUPTI_CB_DOMAIN_RUNTIME_API) {
         // cudaDeviceReset frees the device buffers that hold kernel times.
-        if (isEntry) {
-            flush(false);
+        if (isEntry && !m_isTakenOver) {
+            m_contexts.await(call.context);
+            m_cupti.cuptiActivityFlushAll(0);
         }
     } else if (id == CUPTI_DRIVER_TRACE_CBID_cuProfilerStart && !isEntry) {
         if (m_windows.open(nowNs(), call.correlationId)) {

@@ -1,8 +1,9 @@
-// The two functions that the CUDA driver and NVTX look for in an injected library.
+// The three functions that the CUDA driver and NVTX look for in an injected library.
 #include "collector/common/environment.h"
 #include "collector/inject/cuda_tracer.h"
 #include "collector/inject/kernel_meter.h"
 #include "collector/inject/nvtx_hooks.h"
+#include "collector/inject/nvtx_payload_hooks.h"
 #include "collector/inject/spool_writer.h"
 #include "collector/spool/measure_plan.h"
 
@@ -19,8 +20,7 @@ bool prepareProcess() {
         if (isAskedFor(spool::kLineBufferedVariable) && __fbufsize(stdout) != 1) {
             setlinebuf(stdout);
         }
-        return !variable(spool::kFolderVariable).empty() &&
-               pthread_atfork(nullptr, nullptr, SpoolFile::forgetAfterFork) == 0;
+        return SpoolFolder().isNamed() && pthread_atfork(nullptr, nullptr, SpoolFile::forgetAfterFork) == 0;
     }();
     return isReady;
 }
@@ -53,6 +53,17 @@ extern "C" [[gnu::visibility("default")]] int InitializeInjection() try {
 extern "C" [[gnu::visibility("default")]] int
 InitializeInjectionNvtx2(wg::collector::NvtxExportTableGetter getTable) try {
     return wg::collector::prepareProcess() && wg::collector::installNvtxHooks(getTable) ? 1 : 0;
+} catch (const std::exception&) {
+    return 0;
+}
+
+extern "C" [[gnu::visibility("default")]] int
+InitializeInjectionNvtxExtension(const wg::collector::nvtx::ExtensionModule* module) try {
+    if (!wg::collector::prepareProcess() || module == nullptr) {
+        return 0;
+    }
+    wg::collector::installNvtxPayloadHooks(*module);
+    return 1;
 } catch (const std::exception&) {
     return 0;
 }

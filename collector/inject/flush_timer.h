@@ -14,7 +14,9 @@ public:
     /// A forced flush also takes unfinished records. It comes before a stop, and at exit.
     FlushTimer(SpoolFile& file, std::function<void(bool isForced)> flush);
 
-    /// Waits for the last flush, but not for ever: a stuck CUPTI must not keep the program from exiting.
+    /// Forces a flush and waits for it, but not for ever: a stuck CUPTI must not keep the program from exiting.
+    void flushNow();
+    /// The same, for the last time.
     void finish();
 
 private:
@@ -24,8 +26,10 @@ private:
     std::function<void(bool)> m_flush;
     std::mutex m_mutex;
     std::condition_variable m_changed;
+    int m_flushesWanted = 0;
+    int m_flushesDone = 0;
     bool m_isExiting = false;
-    bool m_isDone = false;
+    bool m_isStuck = false;
 };
 
 } // namespace wg::collector

@@ -2,7 +2,7 @@
 
 #include "collector/common/environment.h"
 #include "collector/inject/capture_windows.h"
-#include "collector/inject/instrument.h"
+#include "collector/inject/reading_writer.h"
 #include "collector/inject/subscription.h"
 #include "collector/spool/measure_plan.h"
 
@@ -11,11 +11,15 @@
 
 #include <algorithm>
 #include <fstream>
+#include <map>
 #include <optional>
 #include <utility>
 
 namespace wg::collector {
 namespace {
+
+/// For another thread's launch to be measured.
+constexpr std::chrono::seconds kLongestExitDelay{5};
 
 /// Their parameters all begin like those of cuLaunchKernel.
 constexpr auto kPlainLaunches = std::to_array<CUpti_CallbackId>(
@@ -37,14 +41,37 @@ bool isAmong(std::span<const CUpti_CallbackId> ids, CUpti_CallbackId id) {
 }
 
 template <typename Shape>
-spool::KernelLaunch launchOf(const Shape& shape, std::uint32_t nameId) {
-    return {
-        nameId, {shape.gridDimX, shape.gridDimY, shape.gridDimZ}, {shape.blockDimX, shape.blockDimY, shape.blockDimZ}};
+spool::KernelLaunch launchOf(const Shape& shape) {
+    return {.grid = {shape.gridDimX, shape.gridDimY, shape.gridDimZ},
+            .block = {shape.blockDimX, shape.blockDimY, shape.blockDimZ}};
+}
+
+spool::KernelLaunch launchOf(CUpti_CallbackId id, const CUpti_CallbackData& call) {
+    return isAmong(kPlainLaunches, id)
+               ? launchOf(*static_cast<const cuLaunchKernel_params*>(call.functionParams))
+               : launchOf(*static_cast<const cuLaunchKernelEx_params*>(call.functionParams)->config);
 }
 
 bool hasSucceeded(const CUpti_CallbackData& call) {
     return *static_cast<const CUresult*>(call.functionReturnValue) == CUDA_SUCCESS;
 }
+
+/// A GPU lends its counters to one context at a time.
+struct Gpu {
+    /// Held from the entry of a planned kernel's launch to its exit. Launches of other kernels and on other GPUs never
+    /// wait: they may be what a running kernel is waiting for.
+    std::timed_mutex mutex;
+    std::unique_ptr<Instrument> instrument;
+    std::atomic<CUcontext> context = nullptr;
+    std::string lastKernel;
+};
+
+/// The launch call for which a thread holds a GPU's mutex. CUPTI makes calls of its own inside it.
+struct OpenLaunch {
+    std::uint32_t correlation = 0;
+    Gpu* gpu = nullptr;
+    bool isMeasured = false;
+};
 
 class Meter {
 public:
@@ -52,13 +79,18 @@ public:
 
     void start(const std::string& libraryPath);
     void onCallback(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data);
+    void finishAtExit();
 
 private:
     void onResource(CUpti_CallbackId id, const CUpti_ResourceData& resource);
     void saveCubin(const CUpti_ModuleResourceData& module) const;
     void enterLaunch(const CUpti_CallbackData& call);
     void leaveLaunch(CUpti_CallbackId id, const CUpti_CallbackData& call);
-    void releaseInstrument();
+    Gpu& gpuOf(CUcontext context);
+    std::vector<Gpu*> gpus();
+    /// These two need the GPU's mutex.
+    void prepareInstrument(Gpu& gpu, CUcontext context);
+    void releaseInstrument(Gpu& gpu);
     /// After a failure the program runs on unmeasured.
     template <typename Action>
     void attempt(Action action);
@@ -70,24 +102,21 @@ private:
     CaptureWindows& m_windows = CaptureWindows::ofProcess();
     /// A launch into a stream that is being captured only describes a graph, and waiting for the GPU would spoil that.
     std::atomic<int> m_graphCaptures = 0;
+    std::atomic<std::int64_t> m_launches = 0;
+    std::atomic<bool> m_hasStopped = false;
+    std::once_flag m_exitHandler;
+    ReadingWriter m_writer;
 
-    /// Held from the entry of a planned kernel's launch to its exit. Other launches never wait: they may be what a
-    /// running kernel is waiting for.
-    std::mutex m_mutex;
-    SpoolWriter m_writer{SpoolFile::ofProcess()};
-    TextTable m_texts{m_writer};
-    std::int64_t m_launches = 0;
-    /// One at a time, as a GPU lends its counters to one context.
-    std::unique_ptr<Instrument> m_instrument;
-    CUcontext m_context = nullptr;
-    bool m_isMeasuring = false;
-    bool m_hasFailed = false;
+    /// CUPTI does not promise that two threads may start its profiler at once.
+    std::mutex m_setUpMutex;
+    /// Only ever held for a look at the map.
+    std::mutex m_gpusMutex;
+    std::map<std::uint32_t, Gpu> m_gpus;
 };
 
 /// Never destroyed, like the tracer.
 std::atomic<Meter*> meter = nullptr;
-/// The launch call for which this thread holds the mutex. CUPTI makes calls of its own inside it.
-thread_local std::optional<std::uint32_t> openLaunch;
+thread_local std::optional<OpenLaunch> openLaunch;
 
 void Meter::start(const std::string& libraryPath) {
     const CUpti_CallbackFunc callback = [](void*, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) {
@@ -97,7 +126,7 @@ void Meter::start(const std::string& libraryPath) {
             SpoolFile::ofProcess().setFlag(&spool::FileHeader::writeError, ENOMEM);
         }
     };
-    CUpti_SubscriberHandle subscriber = subscribe(m_cupti, libraryPath, callback, m_writer);
+    CUpti_SubscriberHandle subscriber = subscribe(m_cupti, libraryPath, callback, m_writer.beforeAnyLaunch());
     if (subscriber == nullptr) {
         return;
     }
@@ -143,9 +172,13 @@ void Meter::onResource(CUpti_CallbackId id, const CUpti_ResourceData& resource) 
     if (id == CUPTI_CBID_RESOURCE_MODULE_LOADED) {
         saveCubin(*static_cast<const CUpti_ModuleResourceData*>(resource.resourceDescriptor));
     } else if (!openLaunch) {
-        const std::lock_guard lock(m_mutex);
-        if (resource.context == m_context) {
-            releaseInstrument();
+        for (Gpu* gpu : gpus()) {
+            if (gpu->context == resource.context) {
+                const std::lock_guard lock(gpu->mutex);
+                if (gpu->context == resource.context) {
+                    releaseInstrument(*gpu);
+                }
+            }
         }
     }
 }
@@ -173,25 +206,67 @@ void Meter::attempt(Action action) {
         action();
     } catch (const std::exception& failure) {
         const auto* refusal = dynamic_cast<const CuptiFailure*>(&failure);
-        m_writer.write(spool::Status{spool::StatusCode::CuptiFailed, 0,
-                                     refusal != nullptr ? refusal->result : CUPTI_ERROR_OUT_OF_MEMORY},
-                       failure.what());
-        m_hasFailed = true;
-        releaseInstrument();
+        m_writer.writeFailure(refusal != nullptr ? refusal->result : CUPTI_ERROR_OUT_OF_MEMORY, failure.what());
+        m_hasStopped = true;
     }
 }
 
-void Meter::releaseInstrument() {
-    try {
-        if (m_instrument) {
-            m_instrument->release();
-        }
-        m_instrument.reset();
-    } catch (const CuptiFailure&) {
-        // CUPTI may still write to its buffers.
-        std::ignore = m_instrument.release();
+Gpu& Meter::gpuOf(CUcontext context) {
+    std::uint32_t device = 0;
+    if (!m_hasStopped) {
+        attempt([&] { WG_CUPTI_CALL(m_api, cuptiGetDeviceId, context, &device); });
     }
-    m_context = nullptr;
+    const std::lock_guard lock(m_gpusMutex);
+    return m_gpus[device];
+}
+
+std::vector<Gpu*> Meter::gpus() {
+    const std::lock_guard lock(m_gpusMutex);
+    std::vector<Gpu*> all;
+    all.reserve(m_gpus.size());
+    for (auto& entry : m_gpus) {
+        all.push_back(&entry.second);
+    }
+    return all;
+}
+
+void Meter::prepareInstrument(Gpu& gpu, CUcontext context) {
+    if (gpu.context != context) {
+        releaseInstrument(gpu);
+        const std::lock_guard lock(m_setUpMutex);
+        gpu.instrument = m_plan.counters.empty() ? makePcSampler(m_api, context)
+                                                 : makeRangeProfiler(m_api, context, m_plan.counters);
+        gpu.context = context;
+    }
+    gpu.instrument->begin();
+    // Exit handlers run last to first, so by now this one comes before those of CUDA and of CUPTI's profiler.
+    std::call_once(m_exitHandler, [] { std::atexit([] { meter.load()->finishAtExit(); }); });
+}
+
+void Meter::releaseInstrument(Gpu& gpu) {
+    try {
+        if (gpu.instrument) {
+            m_writer.write(gpu.lastKernel, std::nullopt, gpu.instrument->release());
+        }
+        gpu.instrument.reset();
+    } catch (const std::exception&) {
+        // CUPTI may still write to its buffers.
+        std::ignore = gpu.instrument.release();
+    }
+    gpu.context = nullptr;
+}
+
+void Meter::finishAtExit() {
+    if (getpid() != m_pid || openLaunch) {
+        return;
+    }
+    m_hasStopped = true;
+    const auto deadline = std::chrono::system_clock::now() + kLongestExitDelay;
+    for (Gpu* gpu : gpus()) {
+        if (const std::unique_lock lock(gpu->mutex, deadline); lock.owns_lock()) {
+            releaseInstrument(*gpu);
+        }
+    }
 }
 
 void Meter::enterLaunch(const CUpti_CallbackData& call) {
@@ -199,44 +274,38 @@ void Meter::enterLaunch(const CUpti_CallbackData& call) {
         !m_windows.isOpen() || m_graphCaptures > 0) {
         return;
     }
-    m_mutex.lock();
-    openLaunch = call.correlationId;
-    const std::int64_t number = m_launches - m_plan.launchSkip;
-    if (m_hasFailed || number < 0 || (m_plan.launchCount > 0 && number >= m_plan.launchCount)) {
-        return;
+    Gpu& gpu = gpuOf(call.context);
+    gpu.mutex.lock();
+    openLaunch = {.correlation = call.correlationId, .gpu = &gpu};
+    const std::int64_t number = m_launches++ - m_plan.launchSkip;
+    if (!m_hasStopped && number >= 0 && (m_plan.launchCount == 0 || number < m_plan.launchCount)) {
+        attempt([&] {
+            prepareInstrument(gpu, call.context);
+            openLaunch->isMeasured = true;
+        });
     }
-    attempt([&] {
-        if (call.context != m_context) {
-            releaseInstrument();
-            m_instrument = m_plan.counters.empty() ? makePcSampler(m_api, call.context, m_writer, m_texts)
-                                                   : makeRangeProfiler(m_api, call.context, m_plan.counters, m_writer);
-            m_context = call.context;
-        }
-        m_instrument->begin();
-        m_isMeasuring = true;
-    });
 }
 
 void Meter::leaveLaunch(CUpti_CallbackId id, const CUpti_CallbackData& call) {
-    if (openLaunch != call.correlationId) {
+    if (!openLaunch || openLaunch->correlation != call.correlationId) {
         return;
     }
-    const std::lock_guard lock(m_mutex, std::adopt_lock);
-    attempt([&] {
-        const std::uint32_t nameId = m_texts.idOf(call.symbolName);
-        if (hasSucceeded(call)) {
-            ++m_launches;
-            m_writer.write(
-                isAmong(kPlainLaunches, id)
-                    ? launchOf(*static_cast<const cuLaunchKernel_params*>(call.functionParams), nameId)
-                    : launchOf(*static_cast<const cuLaunchKernelEx_params*>(call.functionParams)->config, nameId));
-        }
-        if (std::exchange(m_isMeasuring, false)) {
-            m_instrument->end(nameId, hasSucceeded(call));
-        }
-    });
-    if (m_plan.launchCount > 0 && m_launches - m_plan.launchSkip >= m_plan.launchCount) {
-        releaseInstrument();
+    Gpu& gpu = *openLaunch->gpu;
+    const std::lock_guard lock(gpu.mutex, std::adopt_lock);
+    Reading reading;
+    if (openLaunch->isMeasured) {
+        attempt([&] {
+            gpu.lastKernel = call.symbolName;
+            reading = gpu.instrument->end();
+        });
+    }
+    if (hasSucceeded(call)) {
+        attempt([&] { m_writer.write(call.symbolName, launchOf(id, call), reading); });
+    } else {
+        --m_launches;
+    }
+    if (m_hasStopped || (m_plan.launchCount > 0 && m_launches - m_plan.launchSkip >= m_plan.launchCount)) {
+        releaseInstrument(gpu);
     }
     openLaunch.reset();
 }

@@ -1,7 +1,9 @@
 #include "collector/inject/nvtx_hooks.h"
 
 #include "collector/inject/cuda_tracer.h"
+#include "collector/inject/guarded_hook.h"
 #include "collector/inject/nvtx_recorder.h"
+#include "collector/inject/nvtx_schemas.h"
 
 #define NVTX_NO_IMPL
 #include <nvtx3/nvToolsExt.h>
@@ -27,18 +29,14 @@ std::string textOf(const wchar_t* text) {
     return utf8Text;
 }
 
-const nvtx::Domain& domainOf(nvtxDomainHandle_t handle) {
-    return handle == nullptr ? nvtx::defaultDomain() : *reinterpret_cast<const nvtx::Domain*>(handle);
-}
-
-/// Calls `record` with the message in any of NVTX's three forms.
+/// Calls `record` with the message in any of NVTX's three forms, or else that of the payload.
 template <typename Char, typename Record>
-auto withMessage(const Char* text, Record record) {
+auto withMessage(const nvtx::Domain& /*domain*/, const Char* text, Record record) {
     return record(nvtx::Message{textOf(text), {}});
 }
 
 template <typename Record>
-auto withMessage(Attributes attributes, Record record) {
+auto withMessage(const nvtx::Domain& domain, Attributes attributes, Record record) {
     if (attributes == nullptr) {
         return record(nvtx::Message{});
     }
@@ -51,13 +49,21 @@ auto withMessage(Attributes attributes, Record record) {
             return record(nvtx::Message{*text, argb});
         }
         [[fallthrough]];
-    default: return record(nvtx::Message{{}, argb});
+    default: break;
     }
+    nvtx::PayloadMessage found;
+    if (attributes->payloadType == nvtx::kExtendedPayload && attributes->reserved0 > 0) {
+        // NOLINTNEXTLINE(performance-no-int-to-ptr)
+        const auto* payloads = reinterpret_cast<const nvtx::PayloadData*>(attributes->payload.ullValue);
+        found = nvtx::readMessage(domain, {payloads, static_cast<std::size_t>(attributes->reserved0)});
+    }
+    return record(nvtx::Message{found.textOrSchemaName(), argb ? argb : found.argb});
 }
 
 template <auto Record, typename Text>
-auto inDomain(nvtxDomainHandle_t domain, Text text) {
-    return withMessage(text, [domain](const nvtx::Message& message) { return Record(domainOf(domain), message); });
+auto inDomain(nvtxDomainHandle_t handle, Text text) {
+    const nvtx::Domain& domain = nvtx::domainOf(handle);
+    return withMessage(domain, text, [&domain](const nvtx::Message& message) { return Record(domain, message); });
 }
 
 template <auto Record, typename Text>
@@ -66,11 +72,15 @@ auto inDefaultDomain(Text text) {
 }
 
 int popInDomain(nvtxDomainHandle_t domain) {
-    return nvtx::pop(domainOf(domain));
+    return nvtx::pop(nvtx::domainOf(domain));
 }
 
 int popInDefaultDomain() {
     return popInDomain(nullptr);
+}
+
+void endInDefaultDomain(nvtxRangeId_t range) {
+    nvtx::end(range);
 }
 
 void endInDomain(nvtxDomainHandle_t /*domain*/, nvtxRangeId_t range) {
@@ -99,17 +109,6 @@ void nameStream(void* stream, const Char* name) {
     }
 }
 
-/// No exception may reach the program.
-template <auto Hook>
-struct Guarded;
-
-template <typename Result, typename... Arguments, Result (*Hook)(Arguments...)>
-struct Guarded<Hook> {
-    static Result call(Arguments... arguments) try { return Hook(arguments...); } catch (const std::exception&) {
-        return Result();
-    }
-};
-
 /// One module's table. NVTX makes every entry that is left alone do nothing.
 class HookTable {
 public:
@@ -123,7 +122,7 @@ public:
     void set(unsigned id) const {
         // The size that NVTX reports is the index of the last entry, and a null entry follows it.
         if (m_size > 0 && id <= m_size && m_table[id] != nullptr) {
-            *m_table[id] = reinterpret_cast<NvtxFunctionPointer>(&Guarded<Hook>::call);
+            *m_table[id] = reinterpret_cast<NvtxFunctionPointer>(&GuardedHook<Hook>::call);
         }
     }
 
@@ -153,7 +152,7 @@ bool installNvtxHooks(NvtxExportTableGetter getExportTable) {
     core.setExAsciiAndWide<&nvtx::mark>(NVTX_CBID_CORE_MarkEx);
     core.setExAsciiAndWide<&nvtx::start>(NVTX_CBID_CORE_RangeStartEx);
     core.setExAsciiAndWide<&nvtx::push>(NVTX_CBID_CORE_RangePushEx);
-    core.set<&nvtx::end>(NVTX_CBID_CORE_RangeEnd);
+    core.set<&endInDefaultDomain>(NVTX_CBID_CORE_RangeEnd);
     core.set<&popInDefaultDomain>(NVTX_CBID_CORE_RangePop);
     core.set<&nameThread<char>>(NVTX_CBID_CORE_NameOsThreadA);
     core.set<&nameThread<wchar_t>>(NVTX_CBID_CORE_NameOsThreadW);

@@ -121,9 +121,9 @@ Fate annotate(ThreadState& state, spool::AnnotationKind kind, std::uint64_t id, 
 }
 
 template <typename Record>
-void conclude(ThreadState& state, Fate fate, const Record& end) {
+void conclude(ThreadState& state, Fate fate, const Record& end, std::string_view newName = {}) {
     if ((fate & kRecorded) != 0) {
-        state.writer.write(end);
+        state.writer.write(end, newName);
     }
     if ((fate & kHoldsWindow) != 0) {
         state.windows.leaveRange(end.timeNs);
@@ -167,7 +167,7 @@ int push(const Domain& domain, const Message& message) {
     return static_cast<int>(stack.size()) - 1;
 }
 
-int pop(const Domain& domain) {
+int pop(const Domain& domain, std::string_view newName) {
     const std::int64_t timeNs = nowNs();
     ThreadState& state = thisThread();
     std::vector<Fate>& stack = stackOf(state, domain);
@@ -177,7 +177,7 @@ int pop(const Domain& domain) {
         conclude(state, state.isTraced && state.windows.keepsPresent(timeNs) ? kRecorded : 0, record);
         return -1;
     }
-    conclude(state, stack.back(), record);
+    conclude(state, stack.back(), record, newName);
     stack.pop_back();
     return static_cast<int>(stack.size());
 }
@@ -187,9 +187,15 @@ std::uint64_t start(const Domain& domain, const Message& message) {
     return id | std::uint64_t{annotate(thisThread(), spool::AnnotationKind::Start, id, domain, message)} << kFateShift;
 }
 
-void end(std::uint64_t range) {
+void end(std::uint64_t range, std::string_view newName) {
     const spool::RangeEnd record{nowNs(), range & ((std::uint64_t{1} << kFateShift) - 1)};
-    conclude(thisThread(), static_cast<Fate>(range >> kFateShift), record);
+    conclude(thisThread(), static_cast<Fate>(range >> kFateShift), record, newName);
+}
+
+void noteDeferredEvents() {
+    if (static std::atomic_flag isNoted; !isNoted.test_and_set()) {
+        thisThread().writer.write(spool::Status{spool::StatusCode::DeferredNvtxEvents});
+    }
 }
 
 void nameThread(std::uint32_t thread, std::string_view name) {

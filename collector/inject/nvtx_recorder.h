@@ -23,15 +23,21 @@ struct Message {
 void initialize();
 
 const Domain& defaultDomain();
+/// From the handle that NVTX passes, which is null for the default domain.
+inline const Domain& domainOf(const void* handle) {
+    return handle == nullptr ? defaultDomain() : *static_cast<const Domain*>(handle);
+}
 const Domain& domainNamed(std::string_view name);
 const std::string& registerString(std::string_view text);
 
 void mark(const Domain& domain, const Message& message);
 /// These two return the range's depth from 0, or a negative number if there is no range to pop.
 int push(const Domain& domain, const Message& message);
-int pop(const Domain& domain);
+int pop(const Domain& domain, std::string_view newName = {});
 std::uint64_t start(const Domain& domain, const Message& message);
-void end(std::uint64_t range);
+void end(std::uint64_t range, std::string_view newName = {});
+/// Events that bring their own timestamps are not recorded, and the user should know.
+void noteDeferredEvents();
 
 void nameThread(std::uint32_t thread, std::string_view name);
 void nameStream(std::uint32_t stream, std::string_view name);

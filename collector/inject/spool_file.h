@@ -1,5 +1,6 @@
 #pragma once
 
+#include "collector/inject/spool_folder.h"
 #include "collector/spool/format.h"
 
 #include <atomic>
@@ -16,19 +17,31 @@ public:
     /// Call in a forked child: the parent's file and locks are no longer ours.
     static void forgetAfterFork();
 
-    /// A zeroed block at the end of the file, or null once the recording has failed.
-    std::byte* mapBlock();
-    static void unmapBlock(std::byte* block);
+    struct Block {
+        /// Null until it first grows.
+        std::byte* start = nullptr;
+        std::size_t fileOffset = 0;
+        /// How much of it has disk behind it, and may be written.
+        std::size_t backedBytes = 0;
+    };
+
+    /// Backs at least `bytes` of a block with zeros; a new one goes at the end of the file. False once the recording
+    /// has failed.
+    bool grow(Block& block, std::size_t bytes);
+    static void unmap(Block& block);
 
     void setFlag(std::uint32_t spool::FileHeader::*flag, std::uint32_t value);
     [[nodiscard]] bool isSet(std::uint32_t spool::FileHeader::*flag) const;
 
 private:
     void create();
-    void* mapRegion(std::size_t offset, std::size_t bytes, int openFlags);
+    /// These two give an errno.
+    int createHeader(const spool::FileHeader& header);
+    int back(Block& block, std::size_t bytes);
 
     std::once_flag m_created;
-    std::string m_path;
+    SpoolFolder m_folder;
+    std::string m_name;
     spool::FileHeader* m_header = nullptr;
     std::atomic<std::size_t> m_blocks = 0;
     std::atomic<bool> m_hasFailed = false;

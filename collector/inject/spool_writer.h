@@ -7,7 +7,7 @@
 
 namespace wg::collector {
 
-/// Appends records to blocks of its own, with no lock and no system call except between blocks. One thread at a time.
+/// Appends records to blocks of its own, with no lock and no system call except to make room. One thread at a time.
 class SpoolWriter {
 public:
     explicit SpoolWriter(SpoolFile& file) : m_file(file) {}
@@ -20,10 +20,11 @@ public:
         moreText = moreText.substr(0, spool::kMaxTextBytes - text.size());
         const spool::RecordHeader header{Fixed::kType, sizeof(Fixed),
                                          static_cast<std::uint32_t>(text.size() + moreText.size())};
-        if ((m_block == nullptr || m_usedBytes + header.totalBytes() > spool::kBlockCapacityBytes) && !startBlock()) {
+        const std::size_t neededBytes = sizeof(spool::BlockHeader) + m_usedBytes + header.totalBytes();
+        if (neededBytes > m_block.backedBytes && !makeRoom(header.totalBytes())) {
             return;
         }
-        char* out = reinterpret_cast<char*>(m_block) + sizeof(spool::BlockHeader) + m_usedBytes;
+        char* out = reinterpret_cast<char*>(m_block.start) + sizeof(spool::BlockHeader) + m_usedBytes;
         std::memcpy(out, &header, sizeof(header));
         std::memcpy(out + sizeof(header), &fixed, sizeof(Fixed));
         out += sizeof(header) + sizeof(Fixed);
@@ -33,22 +34,24 @@ public:
     }
 
 private:
-    void publish(std::uint32_t state) {
-        std::atomic_ref(reinterpret_cast<spool::BlockHeader*>(m_block)->state).store(state, std::memory_order_release);
+    void publish(std::uint32_t state) const {
+        std::atomic_ref(reinterpret_cast<spool::BlockHeader*>(m_block.start)->state)
+            .store(state, std::memory_order_release);
     }
 
-    bool startBlock() {
-        if (m_block != nullptr) {
-            publish(m_usedBytes | spool::BlockHeader::kSealed);
-            SpoolFile::unmapBlock(m_block);
+    /// A writer's first block takes its disk in steps, since most threads and many processes write next to nothing.
+    bool makeRoom(std::size_t recordBytes) {
+        if (m_usedBytes + recordBytes <= spool::kBlockCapacityBytes) {
+            return m_file.grow(m_block, sizeof(spool::BlockHeader) + m_usedBytes + recordBytes);
         }
-        m_block = m_file.mapBlock();
+        publish(m_usedBytes | spool::BlockHeader::kSealed);
+        SpoolFile::unmap(m_block);
         m_usedBytes = 0;
-        return m_block != nullptr;
+        return m_file.grow(m_block, spool::kBlockBytes);
     }
 
     SpoolFile& m_file;
-    std::byte* m_block = nullptr;
+    SpoolFile::Block m_block;
     std::uint32_t m_usedBytes = 0;
 };
 

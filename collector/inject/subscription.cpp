@@ -10,9 +10,7 @@ CUpti_SubscriberHandle subscribe(const CuptiApi& cupti, const std::string& libra
         writer.write(Status{StatusCode::CuptiNotFound}, libraryPath + " is not CUPTI 12 or 13");
         return nullptr;
     }
-    std::uint32_t version = 0;
-    cupti.cuptiGetVersion(&version);
-    writer.write(Status{StatusCode::CuptiLoaded, 0, version}, libraryPath);
+    writer.write(Status{StatusCode::CuptiLoaded, 0, cupti.version()}, libraryPath);
 
     CUpti_SubscriberHandle subscriber = nullptr;
     std::array<char, 256> rival{};

@@ -7,7 +7,8 @@
 
 /// A spool is what one profiled process writes: a header, then fixed-size blocks of records. Each block has one writer,
 /// which maps it and raises its byte count after every record. So a record is either whole or absent, it survives
-/// SIGKILL, and a reader can follow a running program. Times are CLOCK_MONOTONIC nanoseconds.
+/// SIGKILL, and a reader can follow a running program. The file is sparse: a process that writes little takes little
+/// disk. Times are CLOCK_MONOTONIC nanoseconds.
 namespace wg::spool {
 
 // How the launcher talks to the collector.
@@ -43,9 +44,15 @@ struct FileHeader {
     std::uint32_t writeError = 0;
     /// Set by the launcher before it stops the program.
     std::uint32_t isFlushRequested = 0;
-    std::uint32_t unused = 0;
+    std::uint32_t hasRank = 0;
     std::array<char, 256> host{};
+    /// With its secrets masked.
     std::array<char, 2048> command{};
+    std::uint32_t rank = 0;
+    /// Forked children that could make no spool of their own, and the pid and the errno of the last.
+    std::uint32_t lostChildren = 0;
+    std::uint32_t lostChildPid = 0;
+    std::uint32_t lostChildError = 0;
 };
 
 struct BlockHeader {
@@ -81,6 +88,7 @@ enum class RecordType : std::uint16_t {
     LaunchStack,
     StackFrame,
     Symbol,
+    EventRecord,
 };
 
 /// Followed by one of the structs below and then by text, padded to 8 bytes.
@@ -111,6 +119,12 @@ enum class StatusCode : std::uint32_t {
     CaptureOpened,
     /// Counters saw other kernels, or none, during a launch, so they were thrown away.
     LaunchNotIsolated,
+    /// The program's own profiler took CUPTI's records. `number` is a time up to which all of them had come, or 0.
+    CuptiTakenOver,
+    /// `number` is how many seconds the exit waited for the GPU.
+    GpuBusyAtExit,
+    /// The program submitted NVTX events with timestamps of its own.
+    DeferredNvtxEvents,
 };
 
 struct Status {
@@ -171,13 +185,21 @@ struct Transfer {
 struct Call {
     static constexpr RecordType kType = RecordType::Call;
     std::int64_t startNs = 0, endNs = 0;
-    std::uint32_t nameId = 0, thread = 0, correlation = 0, returnCode = 0, isDriver = 0, unused = 0;
+    std::uint32_t nameId = 0, thread = 0, correlation = 0, returnCode = 0, isDriver = 0;
+    /// The collector made it, and not the program.
+    std::uint32_t isOwn = 0;
 };
 
 struct Sync {
     static constexpr RecordType kType = RecordType::Sync;
     Work work;
     std::uint32_t type = 0, cudaEvent = 0;
+};
+
+/// The stream that a CUDA event was recorded on. It has the time of the call with its correlation.
+struct EventRecord {
+    static constexpr RecordType kType = RecordType::EventRecord;
+    std::uint32_t context = 0, stream = 0, correlation = 0, cudaEvent = 0;
 };
 
 struct Overhead {
@@ -200,6 +222,7 @@ struct Annotation {
     std::uint16_t hasColour = 0;
 };
 
+/// The text of this and the next, if there is any, renames the range.
 struct RangePop {
     static constexpr RecordType kType = RecordType::RangePop;
     std::int64_t timeNs = 0;

@@ -107,8 +107,10 @@ private:
         const std::size_t device = add(NodeKind::Device, rows.front(), {});
         for (const RowId busy : ofKind(rows, RowKind::DeviceBusy)) {
             m_nodes[device].row = busy;
-            m_nodes[device].share =
-                shareOf(rowOf(busy).totalNs, m_session.index.gpuSpan.value_or(TimeSpan()).durationNs());
+            if (m_session.untracedOf(m_session.catalog.track(rowOf(busy).track).process).empty()) {
+                m_nodes[device].share =
+                    shareOf(rowOf(busy).totalNs, m_session.index.gpuSpan.value_or(TimeSpan()).durationNs());
+            }
             if (m_hasIdleRows) {
                 add(NodeKind::Idle, busy, device);
             }

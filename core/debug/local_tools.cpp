@@ -50,7 +50,7 @@ class Sanitizer : public LocalTool {
 public:
     Sanitizer(const RunSettings& run, std::vector<std::string> words, bool sharesTerminal, std::vector<Check> cautions)
         : LocalTool(std::move(cautions)),
-          m_program(commandFor(run, std::move(words), sharesTerminal), run.timeoutSeconds) {}
+          m_program(commandFor(run, std::move(words), sharesTerminal), {.timeoutSeconds = run.timeoutSeconds}) {}
 
     ~Sanitizer() override {
         m_stop.request_stop();
@@ -70,7 +70,7 @@ public:
         m_output.skipAllBut(kMostBytesPerPoll);
         news.output = m_output.read(kMostBytesPerPoll);
         if (!isRunning && news.words.empty()) {
-            const ExitStatus status = m_program.wait();
+            const ExitStatus status = m_program.status();
             news.ending = m_program.wasInterrupted() || m_program.stopReason() != StopReason::None
                               ? "it was stopped"
                               : describeEnd(status);

@@ -67,13 +67,14 @@ public:
         HostWaits waits;
     };
 
-    DeviceAccountant(Shared& shared, TrackId track) : m_shared(shared), m_time{track} {}
+    DeviceAccountant(Shared& shared, TrackId track, std::span<const UntracedSpan> untraced)
+        : m_shared(shared), m_untraced(untraced), m_time{track} {}
 
     void add(Work work) {
         const TimeSpan span = m_shared.graph.spanOf(work);
         if (!std::exchange(m_hasStarted, true)) {
             const std::int64_t readyNs = std::min(span.startNs, m_shared.loopStartNs);
-            record({{0, readyNs}, Cause::StartUp});
+            forRecordedParts({0, readyNs}, [this](TimeSpan part) { record({part, Cause::StartUp}); });
             explain({readyNs, span.startNs}, work.start);
         } else if (span.startNs > m_busyUntilNs.back()) {
             explain({m_busyUntilNs.back(), span.startNs}, work.start);
@@ -104,7 +105,28 @@ private:
     }
     [[nodiscard]] std::int64_t finestNs() const { return m_shared.wallNs / mostGaps() * 2 + 2; }
 
+    /// Gaps come in order. What lies between the parts is put down as not recorded.
+    void forRecordedParts(TimeSpan gap, const std::function<void(TimeSpan)>& visit) {
+        for (; !m_untraced.empty() && m_untraced.front().span.startNs < gap.endNs; m_untraced = m_untraced.subspan(1)) {
+            const UntracedSpan& untraced = m_untraced.front();
+            if (untraced.span.startNs > gap.startNs) {
+                visit({gap.startNs, untraced.span.startNs});
+                gap.startNs = untraced.span.startNs;
+            }
+            const std::int64_t endNs = std::clamp(untraced.span.endNs, gap.startNs, gap.endNs);
+            record({{std::exchange(gap.startNs, endNs), endNs}, Cause::NotRecorded, untraced.name});
+            if (untraced.span.endNs > gap.endNs) {
+                return;
+            }
+        }
+        visit(gap);
+    }
+
     void explain(TimeSpan gap, NodeId endedBy) {
+        forRecordedParts(gap, [&](TimeSpan part) { explainRecorded(part, endedBy); });
+    }
+
+    void explainRecorded(TimeSpan gap, NodeId endedBy) {
         const Graph& graph = m_shared.graph;
         bool isBehindWait = false;
         m_pieces.clear();
@@ -155,6 +177,8 @@ private:
     }
 
     Shared& m_shared;
+    /// Those of its process that are still to come.
+    std::span<const UntracedSpan> m_untraced;
     DeviceTime m_time;
     std::array<std::int64_t, 3> m_busyNs{};
     std::array<std::int64_t, 3> m_busyUntilNs{};
@@ -205,10 +229,13 @@ HostWaits accountForTime(const Graph& graph, const Session& session, const Owner
     for (const Work work : graph.work) {
         const TrackId track = graph.nodes[work.start].track;
         const auto [number, isNew] = places.numberOf(track);
-        (isNew ? accountants.emplace_back(shared, track) : accountants[number]).add(work);
+        (isNew ? accountants.emplace_back(shared, track, session.untracedOf(session.catalog.track(track).process))
+               : accountants[number])
+            .add(work);
     }
     if (accountants.empty()) {
-        analysis.breakdown = DeviceAccountant(shared, {}).finish().breakdown;
+        const ProcessId process = session.untraced.empty() ? ProcessId{} : session.untraced.front().process;
+        analysis.breakdown = DeviceAccountant(shared, {}, session.untracedOf(process)).finish().breakdown;
     }
     for (DeviceAccountant& accountant : accountants) {
         analysis.devices.push_back(accountant.finish());

@@ -21,18 +21,20 @@ enum class Cause : std::uint8_t {
     OtherStream,
     HostCode,
     Profiler,
-    Unknown
+    Unknown,
+    /// Neither busy nor idle, as far as anyone knows.
+    NotRecorded
 };
-inline constexpr std::size_t kCauseCount = 11;
+inline constexpr std::size_t kCauseCount = 12;
 
 constexpr bool isIdle(Cause cause) {
-    return cause >= Cause::StartUp;
+    return cause >= Cause::StartUp && cause != Cause::NotRecorded;
 }
 
 /// By cause. They add up to the wall time.
 using Breakdown = std::array<std::int64_t, kCauseCount>;
 
-/// A stretch in which a GPU was idle.
+/// A stretch in which a GPU was idle, or not recorded.
 struct Gap {
     TimeSpan span;
     Cause cause = Cause::Unknown;

@@ -9,7 +9,7 @@ namespace wg::explain {
 namespace {
 
 /// Raise it whenever an analysis would come out differently.
-constexpr std::int64_t kAnalysisVersion = 1;
+constexpr std::int64_t kAnalysisVersion = 2;
 
 /// Lists every field once, for both writing and reading.
 template <typename Codec, typename Whole>

@@ -20,6 +20,7 @@ constexpr std::array<CauseTerms, kCauseCount> kTerms{{
     {"idle_host_code", "Host code", 0xC9560A},
     {"idle_profiler", "Profiler overhead", 0x8A3A50},
     {"idle_unknown", "Unknown", 0x6B7380},
+    {"not_recorded", "Not recorded", 0x33373D},
 }};
 
 } // namespace
@@ -42,16 +43,22 @@ std::string titleOf(const Catalog& catalog, std::optional<NameId> name) {
 }
 
 std::string headlineOf(const Analysis& analysis, const Catalog& catalog) {
+    Breakdown parts = analysis.breakdown;
+    const std::int64_t missingNs = std::exchange(parts[indexOf(Cause::NotRecorded)], 0);
     if (analysis.devices.empty()) {
-        return "This session has no GPU work.";
+        return missingNs > 0 ? "No GPU work was recorded, and there may have been some."
+                             : "This session has no GPU work.";
     }
-    const auto share = [&](std::int64_t ns) { return fmt::format("{:.0f}%", shareOf(ns, analysis.wallNs) * 100); };
-    const Breakdown& parts = analysis.breakdown;
+    const std::int64_t recordedNs = analysis.wallNs - missingNs;
+    const auto share = [&](std::int64_t ns) { return fmt::format("{:.0f}%", shareOf(ns, recordedNs) * 100); };
+    const std::string scope = missingNs > 0 ? fmt::format("{} that were recorded of this {} run",
+                                                          formatDuration(recordedNs), formatDuration(analysis.wallNs))
+                                            : formatDuration(analysis.wallNs) + " run";
     const auto* const loss = std::max_element(parts.begin() + 1, parts.end());
-    std::string computes = fmt::format("{} for {} of the {} run.",
+    std::string computes = fmt::format("{} for {} of the {}.",
                                        analysis.devices.size() > 1 ? "The GPUs compute on average" : "The GPU computes",
-                                       share(parts.front()), formatDuration(analysis.wallNs));
-    if (shareOf(*loss, analysis.wallNs) < 0.005) {
+                                       share(parts.front()), scope);
+    if (shareOf(*loss, recordedNs) < 0.005) {
         return computes;
     }
     const auto cause = static_cast<Cause>(loss - parts.begin());

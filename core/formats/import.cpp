@@ -3,6 +3,7 @@
 #include "core/formats/chrome_importer.h"
 #include "core/formats/closed_reports.h"
 #include "core/formats/detect.h"
+#include "core/formats/leftover_spools.h"
 #include "core/formats/merge.h"
 #include "core/formats/ncu_importer.h"
 #include "core/formats/nsys_importer.h"
@@ -32,6 +33,11 @@ void markUnfinished(const fs::path& session, const fs::path& spoolFolder, Sessio
          fmt::format("This recording was never finished: it is still running, or Warpglass was ended. Its events were "
                      "read from '{}'. Import or save it under a new name to keep them in one file.",
                      spoolFolder.filename().string())});
+    if (std::error_code ignored; fs::exists(spoolFolder / kReplacedFileName, ignored)) {
+        writer.report({Severity::Warning, "replaced_file",
+                       fmt::format("The file that it was to replace is still there, as '{}'.",
+                                   (spoolFolder.filename() / kReplacedFileName).string())});
+    }
 }
 
 void importOne(const fs::path& input, Format format, const fs::path& scratchFolder, SessionWriter& writer,

@@ -3,7 +3,7 @@
 #include "core/formats/detect.h"
 #include "core/formats/import.h"
 #include "core/formats/import_cache.h"
-#include "core/formats/spool_importer.h"
+#include "core/formats/leftover_spools.h"
 
 namespace fs = std::filesystem;
 

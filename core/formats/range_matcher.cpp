@@ -4,8 +4,9 @@
 
 namespace wg {
 
-void RangeMatcher::addClosed(Event range, std::int64_t endNs) {
-    range.span.endNs = endNs;
+void RangeMatcher::addClosed(Event range, End end) {
+    range.span.endNs = end.ns;
+    range.name = end.newName.value_or(range.name);
     m_writer.add(range);
 }
 
@@ -17,10 +18,10 @@ void RangeMatcher::start(std::uint64_t id, const Event& range) {
     }
 }
 
-void RangeMatcher::end(std::uint64_t id, std::int64_t endNs) {
+void RangeMatcher::end(std::uint64_t id, std::int64_t endNs, std::optional<NameId> newName) {
     if (const auto range = m_starts.extract(id)) {
-        addClosed(range.mapped(), endNs);
-    } else if (!m_ends.try_emplace(id, endNs).second) {
+        addClosed(range.mapped(), {endNs, newName});
+    } else if (!m_ends.try_emplace(id, End{endNs, newName}).second) {
         ++m_endsWithoutStart;
     }
 }
@@ -33,7 +34,7 @@ void RangeMatcher::finish(std::int64_t lastNs, std::string_view where) {
     lastNs = m_neverClosed.empty() ? lastNs : std::max(lastNs, m_neverClosed.back().span.startNs);
     for (Event& range : m_neverClosed) {
         range.kind = EventKind::OpenRange;
-        addClosed(range, lastNs);
+        addClosed(range, {lastNs});
     }
     if (const std::int64_t open = std::ssize(m_neverClosed); open > 0) {
         m_writer.report({Severity::Warning, "open_ranges",

@@ -13,7 +13,7 @@ public:
 
     /// `range` lacks only its end.
     void start(std::uint64_t id, const Event& range);
-    void end(std::uint64_t id, std::int64_t endNs);
+    void end(std::uint64_t id, std::int64_t endNs, std::optional<NameId> newName = {});
     /// For ranges that are matched elsewhere, such as on a stack.
     void addNeverClosed(const Event& range) { m_neverClosed.push_back(range); }
     void addEndWithoutStart() { ++m_endsWithoutStart; }
@@ -22,11 +22,16 @@ public:
     void finish(std::int64_t lastNs, std::string_view where = {});
 
 private:
-    void addClosed(Event range, std::int64_t endNs);
+    struct End {
+        std::int64_t ns = 0;
+        std::optional<NameId> newName;
+    };
+
+    void addClosed(Event range, End end);
 
     SessionWriter& m_writer;
     std::unordered_map<std::uint64_t, Event> m_starts;
-    std::unordered_map<std::uint64_t, std::int64_t> m_ends;
+    std::unordered_map<std::uint64_t, End> m_ends;
     std::vector<Event> m_neverClosed;
     std::int64_t m_endsWithoutStart = 0;
 };

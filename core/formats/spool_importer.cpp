@@ -3,6 +3,9 @@
 #include "core/formats/spool_control.h"
 #include "core/formats/spooled_process.h"
 #include "core/model/text.h"
+#include "core/model/untraced.h"
+
+#include <fmt/format.h>
 
 namespace fs = std::filesystem;
 
@@ -18,27 +21,6 @@ std::vector<fs::path> listSpools(const fs::path& folder) {
     }
     std::ranges::sort(spools);
     return spools;
-}
-
-std::optional<fs::path> leftoverSpoolsOf(const fs::path& session) {
-    const std::string prefix = session.filename().string() + kSpoolFolderMark;
-    std::error_code ignored;
-    std::optional<fs::directory_entry> newest;
-    for (const fs::directory_entry& entry :
-         fs::directory_iterator(fs::absolute(session, ignored).parent_path(), ignored)) {
-        if (entry.path().filename().string().starts_with(prefix) &&
-            (!newest || entry.last_write_time(ignored) > newest->last_write_time(ignored))) {
-            newest = entry;
-        }
-    }
-    try {
-        if (!newest || listSpools(*newest).empty() || hasCurrentIndex(Database(session, Database::Mode::Read))) {
-            return std::nullopt;
-        }
-    } catch (const Error&) { // NOLINT(bugprone-empty-catch)
-        // Its writer was ended before it had made the file, or in the middle of a write.
-    }
-    return newest->path();
 }
 
 SpoolImporter::SpoolImporter(fs::path folder, SessionWriter& writer) : m_folder(std::move(folder)), m_writer(writer) {}
@@ -71,18 +53,50 @@ std::vector<Event> SpoolImporter::openRanges() const {
 void SpoolImporter::markPauses() {
     const MaybeInt clockToEpochNs = m_writer.info().clockToEpochNs;
     const std::vector<TimeSpan> pauses = clockToEpochNs ? readPauses(m_folder) : std::vector<TimeSpan>();
+    std::set<ProcessId> paused;
+    for (const auto& entry : m_processes) {
+        if (entry.second->isTracingCuda() || entry.second->id() == ProcessId{}) {
+            paused.insert(entry.second->id());
+        }
+    }
     std::int64_t pausedNs = 0;
     for (const TimeSpan pause : pauses) {
-        // As overhead, so that the analysis does not blame the program for the gap.
-        m_writer.add({EventKind::Overhead,
-                      {pause.startNs - *clockToEpochNs, pause.endNs - *clockToEpochNs},
-                      m_writer.track({}),
-                      m_writer.name(EventKind::Overhead, "Recording paused")});
+        for (const ProcessId process : paused) {
+            m_writer.add({.kind = EventKind::Overhead,
+                          .span = {pause.startNs - *clockToEpochNs, pause.endNs - *clockToEpochNs},
+                          .track = m_writer.track({.process = process}),
+                          .name = m_writer.name(EventKind::Overhead, kPausedName)});
+        }
         pausedNs = saturatingAdd(pausedNs, pause.durationNs());
     }
     if (!pauses.empty()) {
         m_writer.report(
             {Severity::Note, "paused", fmt::format("Recording was paused for {}.", formatDuration(pausedNs))});
+    }
+}
+
+void SpoolImporter::reportLoss(std::string code, const std::string& message, std::vector<std::string> pids) {
+    constexpr std::size_t kMostNamed = 8;
+    const std::string others = pids.size() > kMostNamed ? fmt::format(" and {} more", pids.size() - kMostNamed) : "";
+    pids.resize(std::min(pids.size(), kMostNamed));
+    m_writer.info().complete = false;
+    m_writer.report({Severity::Warning, std::move(code),
+                     fmt::format("{} {}{}: {}", pids.size() == 1 ? "Process" : "Processes", fmt::join(pids, ", "),
+                                 others, message)});
+}
+
+void SpoolImporter::reportUnreadSpools() {
+    std::vector<std::string> pids;
+    for (const fs::path& path : listSpools(m_folder)) {
+        if (!m_processes.contains(path)) {
+            pids.push_back(split(path.stem().string(), '-').back());
+        }
+    }
+    if (!pids.empty()) {
+        reportLoss(
+            "spool_unreadable",
+            "Nothing could be read from the spool. The disk may have been full, or the limit on a file's size too low.",
+            std::move(pids));
     }
 }
 
@@ -92,13 +106,13 @@ CollectorState SpoolImporter::finish() {
         entry.second->finish(symbols);
     }
     markPauses();
-    if (const std::int64_t unread = std::ssize(listSpools(m_folder)) - std::ssize(m_processes); unread > 0) {
-        m_writer.info().complete = false;
-        m_writer.report(
-            {Severity::Warning, "spool_unreadable",
-             fmt::format("Nothing could be read from {}. The disk may have been full.", counted(unread, "spool file")),
-             unread});
+    for (const auto& entry : m_processes) {
+        entry.second->markUntracedRest();
     }
+    for (const auto& [failure, pids] : m_state.failures) {
+        reportLoss(failure.first, failure.second, pids);
+    }
+    reportUnreadSpools();
     return m_state;
 }
 

@@ -6,18 +6,12 @@
 
 namespace wg {
 
-/// While a session is recorded, its spools lie beside it, in a folder of its name, this mark and a random ending.
-inline constexpr const char* kSpoolFolderMark = ".spool-";
-
-/// The newest such folder of a session that was never finished. It holds all that the session does, and what followed.
-std::optional<std::filesystem::path> leftoverSpoolsOf(const std::filesystem::path& session);
-
 /// What the collectors said about their own start-up, over all processes.
 struct CollectorState {
     bool wasCudaStarted = false;
     bool wasCaptureOpened = false;
-    /// A diagnostic already says why CUDA was not traced.
-    bool hasFailed = false;
+    /// Why GPU work is missing, as a code and a message, and the pids of the processes in which that was so.
+    std::map<std::pair<std::string, std::string>, std::vector<std::string>> failures;
 };
 
 std::vector<std::filesystem::path> listSpools(const std::filesystem::path& folder);
@@ -39,6 +33,8 @@ public:
 
 private:
     void markPauses();
+    void reportUnreadSpools();
+    void reportLoss(std::string code, const std::string& message, std::vector<std::string> pids);
 
     std::filesystem::path m_folder;
     SessionWriter& m_writer;

@@ -1,9 +1,10 @@
 #include "core/formats/spooled_process.h"
 
+#include "core/launch/name_pattern.h"
 #include "core/model/cuda_terms.h"
 #include "core/model/text.h"
+#include "core/model/untraced.h"
 
-#include "core/launch/name_pattern.h"
 #include <cstring>
 
 namespace wg {
@@ -18,12 +19,19 @@ std::string_view adviceFor(std::int64_t cuptiResult) {
     }
 }
 
+Process processOf(const spool::FileHeader& header) {
+    return {.host = header.host.data(),
+            .pid = header.pid,
+            .command = header.command.data(),
+            .rank = header.hasRank != 0 ? MaybeInt(header.rank) : std::nullopt};
+}
+
 } // namespace
 
 SpooledProcess::SpooledProcess(const std::filesystem::path& path, const spool::FileHeader& header,
                                SessionWriter& writer, CollectorState& state)
     : m_reader(path), m_header(header), m_writer(writer), m_state(state),
-      m_events(writer, writer.addProcess({header.host.data(), header.pid, header.command.data()})), m_ranges(writer) {
+      m_events(writer, writer.addProcess(processOf(header))), m_ranges(writer) {
     if (!writer.info().clockToEpochNs && header.clockToEpochNs > -kMaxSessionNs &&
         header.clockToEpochNs < kMaxSessionNs) {
         writer.info().clockToEpochNs = header.clockToEpochNs;
@@ -50,6 +58,7 @@ TimeSpan SpooledProcess::seen(std::int64_t startNs, std::int64_t endNs) {
 }
 
 GpuWork SpooledProcess::workOf(const spool::Work& work) {
+    m_tracedUntilNs = std::max(m_tracedUntilNs, work.endNs);
     return {seen(work.startNs, work.endNs), work.device, work.context, work.stream, work.correlation};
 }
 
@@ -76,7 +85,7 @@ void SpooledProcess::take(const spool::Record& record) {
     case RecordType::Kernel: takeKernel(record.as<spool::Kernel>()); break;
     case RecordType::Transfer: takeTransfer(record.as<spool::Transfer>()); break;
     case RecordType::Annotation: takeAnnotation(record.as<spool::Annotation>(), record.text); break;
-    case RecordType::RangePop: takePop(record.as<spool::RangePop>()); break;
+    case RecordType::RangePop: takePop(record.as<spool::RangePop>(), record.text); break;
     case RecordType::ObjectName: takeName(record.as<spool::ObjectName>(), record.text); break;
     case RecordType::MemoryChange: m_memory.add(record.as<spool::MemoryChange>()); break;
     case RecordType::UnifiedMemory: takeUnifiedMemory(record.as<spool::UnifiedMemory>()); break;
@@ -89,18 +98,9 @@ void SpooledProcess::take(const spool::Record& record) {
         m_events.addContext(context.id, context.device, context.nullStream);
         break;
     }
-    case RecordType::Call: {
-        const auto call = record.as<spool::Call>();
-        const EventKind kind = call.isDriver != 0 ? EventKind::DriverCall : EventKind::RuntimeCall;
-        m_events.addCall(kind, seen(call.startNs, call.endNs), nameOf(kind, call.nameId), call.thread, call.correlation,
-                         call.returnCode);
-        break;
-    }
-    case RecordType::Sync: {
-        const auto sync = record.as<spool::Sync>();
-        m_events.addSync(workOf(sync.work), sync.type, sync.cudaEvent);
-        break;
-    }
+    case RecordType::Call: takeCall(record.as<spool::Call>()); break;
+    case RecordType::Sync: m_syncs.addSync(record.as<spool::Sync>()); break;
+    case RecordType::EventRecord: m_syncs.addEventRecord(record.as<spool::EventRecord>()); break;
     case RecordType::Overhead: {
         const auto overhead = record.as<spool::Overhead>();
         m_events.addOverhead(seen(overhead.startNs, overhead.endNs), overhead.kind, unlessZero(overhead.thread));
@@ -108,17 +108,18 @@ void SpooledProcess::take(const spool::Record& record) {
     }
     case RecordType::RangeEnd: {
         const auto end = record.as<spool::RangeEnd>();
-        m_ranges.end(end.id, seen(end.timeNs, end.timeNs).endNs);
+        m_ranges.end(end.id, seen(end.timeNs, end.timeNs).endNs, rangeNameOf(record.text));
         break;
     }
     }
 }
 
 void SpooledProcess::takeStatus(const spool::Status& status, std::string_view text) {
-    m_state.wasCudaStarted = m_state.wasCudaStarted || status.code != spool::StatusCode::CaptureOpened;
+    const bool isAboutNvtx =
+        status.code == spool::StatusCode::CaptureOpened || status.code == spool::StatusCode::DeferredNvtxEvents;
+    m_state.wasCudaStarted = m_state.wasCudaStarted || !isAboutNvtx;
     const auto fail = [this](std::string code, std::string message) {
-        m_state.hasFailed = true;
-        m_writer.report({Severity::Warning, std::move(code), std::move(message)});
+        m_state.failures[{std::move(code), std::move(message)}].push_back(std::to_string(m_header.pid));
     };
     switch (status.code) {
     case spool::StatusCode::None:
@@ -148,6 +149,23 @@ void SpooledProcess::takeStatus(const spool::Status& status, std::string_view te
         m_droppedRecords = saturatingAdd(m_droppedRecords, std::max<std::int64_t>(status.number, 0));
         break;
     case spool::StatusCode::CaptureOpened: m_state.wasCaptureOpened = true; break;
+    case spool::StatusCode::CuptiTakenOver:
+        m_isTakenOver = true;
+        m_tracedUntilNs = std::max(m_tracedUntilNs, status.number);
+        fail("cupti_taken_over",
+             "The program started a profiler of its own, such as torch.profiler, which took CUPTI's records. GPU work "
+             "and "
+             "CUDA calls are missing from there on. Record without that profiler, or open that profiler's trace.");
+        break;
+    case spool::StatusCode::GpuBusyAtExit:
+        fail("gpu_busy_at_exit", fmt::format("The program exited with GPU work that had still not finished {} s later. "
+                                             "That work is missing. Synchronise before the program exits.",
+                                             status.number));
+        break;
+    case spool::StatusCode::DeferredNvtxEvents:
+        m_writer.report({Severity::Warning, "nvtx_deferred",
+                         "Not recorded: the NVTX events that the program submitted with timestamps of its own."});
+        break;
     }
 }
 
@@ -198,13 +216,27 @@ void SpooledProcess::takeAnnotation(const spool::Annotation& annotation, std::st
     }
 }
 
-void SpooledProcess::takePop(const spool::RangePop& pop) {
+void SpooledProcess::takeCall(const spool::Call& call) {
+    const EventKind kind = call.isDriver != 0 ? EventKind::DriverCall : EventKind::RuntimeCall;
+    if (call.isOwn == 0) {
+        m_events.addCall(kind, seen(call.startNs, call.endNs), nameOf(kind, call.nameId), call.thread, call.correlation,
+                         call.returnCode);
+    }
+    m_syncs.addCall(call, m_texts[call.nameId]);
+}
+
+std::optional<NameId> SpooledProcess::rangeNameOf(std::string_view newName) {
+    return newName.empty() ? std::nullopt : std::optional(m_writer.name(EventKind::Range, newName));
+}
+
+void SpooledProcess::takePop(const spool::RangePop& pop, std::string_view newName) {
     std::vector<Event>& stack = m_stacks[{pop.thread, pop.domain}];
     if (stack.empty()) {
         m_ranges.addEndWithoutStart();
         return;
     }
     stack.back().span = seen(stack.back().span.startNs, pop.timeNs);
+    stack.back().name = rangeNameOf(newName).value_or(stack.back().name);
     m_writer.add(stack.back());
     stack.pop_back();
 }
@@ -246,6 +278,7 @@ void SpooledProcess::reportLoss(std::string code, std::string message) {
 }
 
 void SpooledProcess::finish(SymbolFinder& symbols) {
+    m_syncs.finish();
     m_events.finish();
     for (const auto& stack : m_stacks) {
         for (const Event& range : stack.second) {
@@ -254,10 +287,35 @@ void SpooledProcess::finish(SymbolFinder& symbols) {
     }
     m_ranges.finish(m_lastNs, fmt::format(" in process {}", m_header.pid));
 
-    const spool::FileHeader header = m_reader.readHeader().value_or(m_header);
-    m_memory.finish(header.hasFlushedAll != 0 && header.isFlushRequested == 0 && header.writeError == 0 &&
-                    m_droppedRecords == 0);
-    m_callStacks.finish(header.host.data() == hostName() ? &symbols : nullptr);
+    m_header = m_reader.readHeader().value_or(m_header);
+    m_memory.finish(m_header.hasFlushedAll != 0 && m_header.isFlushRequested == 0 && m_header.writeError == 0 &&
+                    m_droppedRecords == 0 && !m_isTakenOver);
+    m_callStacks.finish(m_header.host.data() == hostName() ? &symbols : nullptr);
+    reportLosses();
+}
+
+void SpooledProcess::markUntracedRest() {
+    const MaybeInt endNs = m_writer.lastEndNs();
+    const bool hasStopped = m_isTakenOver || (isTracingCuda() && m_header.writeError != 0);
+    if (const std::int64_t startNs = std::max(m_tracedUntilNs, m_writer.firstStartNs().value_or(0));
+        hasStopped && endNs > startNs) {
+        m_writer.add({.kind = EventKind::Overhead,
+                      .span = {startNs, *endNs},
+                      .track = m_events.threadTrack({}),
+                      .name = m_writer.name(EventKind::Overhead, kUntracedName)});
+    }
+}
+
+void SpooledProcess::reportLosses() {
+    const spool::FileHeader& header = m_header;
+    if (header.lostChildren > 0) {
+        reportLoss(
+            "process_not_recorded",
+            fmt::format("Not recorded: process {}{}, a child of process {}, which could not open its spool: {}.",
+                        header.lostChildPid,
+                        header.lostChildren > 1 ? fmt::format(" and {} more like it", header.lostChildren - 1) : "",
+                        header.pid, std::strerror(static_cast<int>(header.lostChildError))));
+    }
     if (m_droppedRecords > 0) {
         m_writer.report({Severity::Warning, "dropped",
                          fmt::format("CUPTI dropped {} in process {}, so its totals are too low.",
@@ -273,7 +331,7 @@ void SpooledProcess::finish(SymbolFinder& symbols) {
         reportLoss("spool_damaged",
                    fmt::format("The spool of process {} is cut or damaged. Its whole records were kept.", header.pid));
     }
-    if (header.isTracingCuda != 0 && header.hasFlushedAll == 0) {
+    if (header.isTracingCuda != 0 && header.hasFlushedAll == 0 && !m_isTakenOver) {
         reportLoss("not_flushed", fmt::format("Process {} did not exit normally while it was recorded, so its last GPU "
                                               "work and API calls may be missing.",
                                               header.pid));

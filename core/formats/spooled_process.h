@@ -6,6 +6,7 @@
 #include "core/formats/range_matcher.h"
 #include "core/formats/spool_importer.h"
 #include "core/formats/spooled_stacks.h"
+#include "core/formats/sync_matcher.h"
 
 namespace wg {
 
@@ -19,6 +20,12 @@ public:
     /// Adds the pushed ranges that have not been popped yet, as far as they have come.
     void listOpenRanges(std::vector<Event>& ranges) const;
     void finish(SymbolFinder& symbols);
+    /// Once every process has finished: if its GPU work stopped being recorded, marks the session from there on.
+    void markUntracedRest();
+
+    /// These two hold once it has finished.
+    [[nodiscard]] ProcessId id() const { return m_events.process(); }
+    [[nodiscard]] bool isTracingCuda() const { return m_header.isTracingCuda != 0; }
 
 private:
     /// An NVTX stack: a thread and a domain.
@@ -30,7 +37,10 @@ private:
     void takeKernel(const spool::Kernel& kernel);
     void takeTransfer(const spool::Transfer& transfer);
     void takeAnnotation(const spool::Annotation& annotation, std::string_view text);
-    void takePop(const spool::RangePop& pop);
+    void takeCall(const spool::Call& call);
+    void takePop(const spool::RangePop& pop, std::string_view newName);
+    std::optional<NameId> rangeNameOf(std::string_view newName);
+    void reportLosses();
     void takeUnifiedMemory(const spool::UnifiedMemory& activity);
     void takeSensor(const spool::Sensor& sensor);
     void takeName(const spool::ObjectName& object, std::string_view name);
@@ -44,6 +54,7 @@ private:
     SessionWriter& m_writer;
     CollectorState& m_state;
     CuptiEvents m_events;
+    SyncMatcher m_syncs{m_events};
     RangeMatcher m_ranges;
     MemoryLedger m_memory{m_writer, m_events};
     SpooledStacks m_callStacks{m_writer, m_events.process()};
@@ -51,6 +62,9 @@ private:
     std::array<std::unordered_map<std::uint32_t, NameId>, kEventKindCount> m_names;
     std::map<StackId, std::vector<Event>> m_stacks;
     std::int64_t m_lastNs = 0;
+    /// Its GPU work is known up to here at least.
+    std::int64_t m_tracedUntilNs = 0;
+    bool m_isTakenOver = false;
     std::int64_t m_droppedRecords = 0;
 };
 

@@ -81,6 +81,9 @@ ChildProcess::ChildProcess(const Command& command)
         posix_spawn_file_actions_adddup2(&actions, command.channel, STDIN_FILENO);
         posix_spawn_file_actions_adddup2(&actions, command.channel, STDOUT_FILENO);
     }
+    if (command.inheritedDescriptor >= 0) {
+        posix_spawn_file_actions_adddup2(&actions, command.inheritedDescriptor, command.inheritedDescriptor);
+    }
     if (m_hasOwnSession) {
         posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
     }

@@ -27,6 +27,8 @@ struct Command {
     int channel = -1;
     /// Stays in our session even so, to ask for a password on our terminal.
     bool keepsTerminal = false;
+    /// If not -1, it stays open in the program.
+    int inheritedDescriptor = -1;
 };
 
 struct ExitStatus {
@@ -53,10 +55,10 @@ public:
     ExitStatus wait();
     /// Reaches the program's children too, if it has a session of its own.
     void sendSignal(int signal) const;
-    /// Whether it has a session of its own, in which children run on though it has ended.
-    [[nodiscard]] bool hasSurvivors() const;
 
 private:
+    /// Whether it has a session of its own, in which children run on though it has ended.
+    [[nodiscard]] bool hasSurvivors() const;
     void reap(int options);
 
     int m_pid = 0;

@@ -40,7 +40,7 @@ std::optional<Diagnostic> explainMissingGpuWork(const RunSettings& settings, con
                           fmt::format("Nothing was recorded because the program opened no NVTX range named '{}'.",
                                       settings.captureRange)};
     }
-    if (!settings.traceGpu || collectors.hasFailed) {
+    if (!settings.traceGpu || !collectors.failures.empty()) {
         return std::nullopt;
     }
     if (!collectors.wasCudaStarted) {

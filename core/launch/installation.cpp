@@ -28,6 +28,10 @@ fs::path probe() {
     return prefix() / "lib/warpglass/warpglass-probe";
 }
 
+fs::path supervisor() {
+    return prefix() / "lib/warpglass/wg-supervisor";
+}
+
 fs::path example() {
     return prefix() / "lib/warpglass/examples/pipeline";
 }

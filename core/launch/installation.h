@@ -9,6 +9,7 @@ std::filesystem::path commandLine();
 std::filesystem::path window();
 std::filesystem::path collector();
 std::filesystem::path probe();
+std::filesystem::path supervisor();
 std::filesystem::path example();
 std::filesystem::path demoSession();
 /// The same program, with its faults mended.

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "core/launch/file_tail.h"
+#include "core/launch/loadable_collector.h"
+#include "core/launch/missed_processes.h"
 #include "core/launch/target.h"
 
 namespace wg {
@@ -12,6 +14,7 @@ public:
 
     [[nodiscard]] const TargetStart& start() const override { return m_start; }
     bool isRunning(const std::stop_token& stop, const OutputSink& onOutput) override;
+    [[nodiscard]] std::string awaitedChildren() const override { return listChildren(m_program.awaitedChildren()); }
     bool setPaused(bool isPaused) override;
     TargetEnd end() override;
 
@@ -20,7 +23,9 @@ public:
 private:
     std::filesystem::path m_spoolFolder;
     TargetStart m_start;
+    LoadableCollector m_collector;
     ProfiledProgram m_program;
+    MissedProcesses m_missed;
     FileTail m_console;
 };
 

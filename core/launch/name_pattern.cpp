@@ -4,6 +4,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <climits>
 
@@ -39,16 +40,6 @@ std::string expandNamePattern(std::string_view pattern, std::int64_t pid) {
 bool isNamePattern(std::string_view name) {
     return std::ranges::any_of(std::array{"%p", "%h", "%q{"},
                                [name](const char* mark) { return name.find(mark) != std::string_view::npos; });
-}
-
-MaybeInt rankInNamePattern(std::string_view pattern) {
-    for (const std::string variable : {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "RANK", "SLURM_PROCID"}) {
-        const char* value = std::getenv(variable.c_str());
-        if (value != nullptr && pattern.find("%q{" + variable + "}") != std::string_view::npos) {
-            return std::strtoll(value, nullptr, 10);
-        }
-    }
-    return std::nullopt;
 }
 
 std::string hostName() {

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "core/model/event.h"
-
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -13,8 +12,6 @@ std::string expandNamePattern(std::string_view pattern, std::int64_t pid);
 
 /// Whether it holds %p, %h or %q{VAR}.
 bool isNamePattern(std::string_view name);
-/// The value of a variable in it that is a rank, such as OMPI_COMM_WORLD_RANK or SLURM_PROCID.
-MaybeInt rankInNamePattern(std::string_view pattern);
 
 std::string hostName();
 std::int64_t ownPid();

@@ -9,6 +9,8 @@ struct TargetStart {
     RunSettings run;
     std::int64_t pid = 0;
     std::string driverVersion;
+    /// By the variables that the program was given.
+    MaybeInt rank;
 };
 
 struct TargetEnd {
@@ -20,6 +22,8 @@ struct TargetEnd {
     bool wasInterrupted = false;
     /// What stops CUDA from starting there, if the program traced none.
     std::string driverProblem;
+    /// About processes that were not recorded, or not to their end. A warning makes the session incomplete.
+    std::vector<Diagnostic> missedProcesses;
 };
 
 /// Gets what the program prints, with the time by its spools' clock.
@@ -35,6 +39,8 @@ public:
     [[nodiscard]] virtual const TargetStart& start() const = 0;
     /// Waits a moment for it to end, and passes signals on to it. Output comes only if it goes to a console file.
     virtual bool isRunning(const std::stop_token& stop, const OutputSink& onOutput) = 0;
+    /// Names the children that have outlived the program and are being waited for; otherwise empty.
+    [[nodiscard]] virtual std::string awaitedChildren() const = 0;
     /// False if it cannot be paused any more.
     virtual bool setPaused(bool isPaused) = 0;
     /// Call it once it no longer runs.

@@ -1,6 +1,8 @@
 #include "core/measure/collection.h"
 
-#include "core/formats/spool_importer.h"
+#include "core/formats/leftover_spools.h"
+#include "core/launch/loadable_collector.h"
+#include "core/launch/profiled_command.h"
 #include "core/launch/profiled_program.h"
 #include "core/launch/signals.h"
 #include "core/measure/code_lookup.h"
@@ -120,16 +122,19 @@ private:
         if (!file.flush()) {
             throw Error("Cannot write in '{}'. The timeline was kept.", folder.string());
         }
-        Command command = profiledCommand(m_run, folder, m_hooks.consoleFile);
+        const LoadableCollector collector;
+        Command command = profiledCommand(m_run, folder, m_hooks.consoleFile, collector.path());
         command.environment[spool::kPlanVariable] = folder / "plan";
-        ProfiledProgram program(command, m_run.timeoutSeconds);
+        ProfiledProgram program(command, {.timeoutSeconds = m_run.timeoutSeconds,
+                                          .waitsForChildren = m_run.waitsForChildren,
+                                          .spoolFolder = folder});
         while (program.isRunning(m_hooks.stop)) {
         }
-        const int status = program.wait().asShellStatus();
+        const int status = program.status().asShellStatus();
         Outcome outcome{readMeasuringRun(folder, m_plan)};
         const MeasuringRun& measured = outcome.measured;
         const bool wasStopped = program.wasInterrupted() || program.stopReason() != StopReason::None;
-        outcome.isWhole = !wasStopped && program.wait().signal == 0 && !measured.isSpoolDamaged;
+        outcome.isWhole = !wasStopped && program.status().signal == 0 && !measured.isSpoolDamaged;
         outcome.mayRunAgain = !program.wasInterrupted() && !measured.refusal;
         // Under sudo the search for CUPTI may end elsewhere.
         m_run.cuptiPath = measured.cuptiPath.empty() ? m_run.cuptiPath : measured.cuptiPath;
@@ -189,7 +194,7 @@ private:
         // A large module takes minutes to disassemble. A Stop that ended the program was not meant for that.
         const std::stop_token stop = m_hooks.stop.stop_requested() ? std::stop_token() : m_hooks.stop;
         const auto cancelOnStop = [stop, wasSignalled = false](Stage, double) mutable {
-            wasSignalled = wasSignalled || takeSignal().number != 0;
+            wasSignalled = wasSignalled || takeEndingSignal();
             if (wasSignalled || stop.stop_requested()) {
                 throw Cancelled();
             }

@@ -2,9 +2,12 @@
 
 #include "core/launch/installation.h"
 #include "core/launch/run_checks.h"
+#include "core/model/secrets.h"
 #include "core/model/text.h"
 
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <fstream>
 
@@ -23,6 +26,49 @@ bool hasLineWith(const fs::path& file, std::string_view text) {
         }
     }
     return false;
+}
+
+/// The word after `label` in a file of /proc, or an empty one.
+std::string wordAfter(const fs::path& file, std::string_view label) {
+    std::ifstream words(file);
+    std::string word;
+    while (words >> word && word != label) {
+    }
+    return words >> word ? word : "";
+}
+
+/// As in a rootless container. The driver asks the kernel for capabilities over the whole machine, which those that
+/// are held in such a namespace are not.
+bool isInUserNamespace(const fs::path& root) {
+    std::ifstream map(root / "proc/self/uid_map");
+    std::uint64_t inside = 0;
+    std::uint64_t outside = 0;
+    std::uint64_t count = 0;
+    return map.is_open() && !(map >> inside >> outside >> count && count == std::numeric_limits<std::uint32_t>::max());
+}
+
+bool hasCapability(const fs::path& root) {
+    constexpr std::uint64_t kSystemAdministration = std::uint64_t{1} << 21U;
+    constexpr std::uint64_t kPerformanceMonitoring = std::uint64_t{1} << 38U;
+    constexpr int kFirstDriverWithPerformanceMonitoring = 565;
+    const std::uint64_t held = std::strtoull(wordAfter(root / "proc/self/status", "CapEff:").c_str(), nullptr, 16);
+    int driver = 0;
+    const bool isOldDriver =
+        std::ifstream(root / "sys/module/nvidia/version") >> driver && driver < kFirstDriverWithPerformanceMonitoring;
+    return (held & (kSystemAdministration | (isOldDriver ? 0 : kPerformanceMonitoring))) != 0 &&
+           !isInUserNamespace(root);
+}
+
+/// From driver 610, whoever may read this device may read counters. Empty for an older driver.
+fs::path profilerDevice(const fs::path& root) {
+    const std::string minor = wordAfter(root / "proc/driver/nvidia/capabilities/profiler-device", "DeviceFileMinor:");
+    return minor.empty() ? "" : "/dev/nvidia-caps/nvidia-cap" + minor;
+}
+
+/// By opening it, since a container's rules for devices may forbid what the file's mode allows.
+bool mayOpen(const fs::path& device) {
+    const int file = open(device.c_str(), O_RDONLY | O_CLOEXEC);
+    return file >= 0 && close(file) == 0;
 }
 
 std::string lastingFix(const fs::path& root) {
@@ -46,7 +92,8 @@ std::string lastingFix(const fs::path& root) {
 
 } // namespace
 
-std::string sudoCommand(const RunSettings& run, const MetricRequest& request) {
+std::string sudoCommand(const RunSettings& ownRun, const MetricRequest& request) {
+    const RunSettings run = withoutSecrets(ownRun, maskForOwnRun(ownRun));
     std::vector<std::string> words{"sudo", installation::commandLine(), "record", "-C", run.directory};
     const auto add = [&](const char* option, const std::string& value) {
         if (!value.empty() && value != "0") {
@@ -58,6 +105,7 @@ std::string sudoCommand(const RunSettings& run, const MetricRequest& request) {
         add("--env", variable);
     }
     add("--profile-from-start", run.profileFromStart ? "" : "off");
+    add("--wait", run.waitsForChildren ? "" : "program");
     add("--capture-range", run.captureRange);
     add("--timeout", fmt::format("{}", run.timeoutSeconds));
     add("--metrics", fmt::format("{}", fmt::join(request.metrics, ",")));
@@ -73,19 +121,14 @@ std::string sudoCommand(const RunSettings& run, const MetricRequest& request) {
 }
 
 std::optional<bool> mayReadCounters(const fs::path& root) {
-    // CAP_SYS_ADMIN and CAP_PERFMON.
-    constexpr std::uint64_t kEnough = std::uint64_t{1} << 21U | std::uint64_t{1} << 38U;
+    if (const fs::path device = profilerDevice(root); !device.empty() && mayOpen(root / device.relative_path())) {
+        return true;
+    }
     const fs::path parameters = root / "proc/driver/nvidia/params";
     if (!hasLineWith(parameters, "RmProfilingAdminOnly: 1")) {
         return hasLineWith(parameters, "RmProfilingAdminOnly: 0") ? std::optional(true) : std::nullopt;
     }
-    std::ifstream status(root / "proc/self/status");
-    std::string word;
-    while (status >> word && word != "CapEff:") {
-    }
-    std::uint64_t capabilities = 0;
-    status >> std::hex >> capabilities;
-    return (capabilities & kEnough) != 0;
+    return hasCapability(root);
 }
 
 std::string permissionFix(const std::string& sudoLine, const fs::path& root) {
@@ -94,6 +137,17 @@ std::string permissionFix(const std::string& sudoLine, const fs::path& root) {
         return "Under WSL, Windows decides: in the NVIDIA Control Panel, enable Developer Settings and let all users "
                "have the GPU performance counters, then run 'wsl --shutdown'.";
     }
+    const fs::path device = profilerDevice(root);
+    if (isInUserNamespace(root)) {
+        return fmt::format(
+            "This is a rootless container, whose root the driver does not count as an administrator. On its host, "
+            "{}put "
+            "'options nvidia {}' in /etc/modprobe.d/nvidia-profiling.conf, rebuild the initramfs and reboot.",
+            device.empty()
+                ? ""
+                : fmt::format("let your user read {0} and pass it in with --device {0}; or ", device.string()),
+            kOption);
+    }
     if (fs::exists(root / ".dockerenv", ignored) || fs::exists(root / "run/.containerenv", ignored) ||
         fs::exists(root / "var/run/secrets/kubernetes.io", ignored)) {
         return fmt::format(
@@ -101,7 +155,13 @@ std::string permissionFix(const std::string& sudoLine, const fs::path& root) {
             "'options nvidia {}' in /etc/modprobe.d/nvidia-profiling.conf, rebuild the initramfs and reboot.",
             sudoLine, kOption);
     }
-    return fmt::format("To allow them for good, {}. For one run: {}", lastingFix(root), sudoLine);
+    const std::string grant =
+        device.empty()
+            ? ""
+            : fmt::format("To allow them for you alone: sudo nvidia-modprobe -f "
+                          "/proc/driver/nvidia/capabilities/profiler-device && sudo setfacl -m u:$USER:r {}. ",
+                          device.string());
+    return fmt::format("{}To allow them for good, {}. For one run: {}", grant, lastingFix(root), sudoLine);
 }
 
 std::string permissionAdvice(const std::string& sudoLine, const fs::path& root) {

@@ -6,8 +6,9 @@
 
 namespace wg {
 
-/// The command that repeats a collection as root. Its paths are absolute, because sudo resets PATH.
-std::string sudoCommand(const RunSettings& run, const MetricRequest& request);
+/// The command that repeats a collection as root. Its paths are absolute, because sudo resets PATH. Its
+/// secrets are masked, because it is stored.
+std::string sudoCommand(const RunSettings& ownRun, const MetricRequest& request);
 
 // These are about the machine whose files lie under `root`.
 

@@ -109,6 +109,8 @@ struct RunSettings {
     std::string captureRange;
     /// Where it runs, as `ssh` takes it; empty for this machine.
     std::string host;
+    /// Otherwise the recording ends with the program, though its children may run on.
+    bool waitsForChildren = true;
 
     bool operator==(const RunSettings&) const = default;
 };
@@ -127,7 +129,10 @@ struct SessionInfo {
     std::int64_t untimed = 0;
     /// 128 + N for signal N.
     MaybeInt exitStatus;
+    /// Secrets are masked in a stored one.
     std::optional<RunSettings> run;
+    /// Of a recording: the id of its spool folder.
+    std::string spoolId;
     /// The NVIDIA driver's version, such as "580.95.05", and the newest CUDA that it supports, such as 13000.
     std::string driverVersion;
     MaybeInt driverCudaVersion;

@@ -1,14 +1,13 @@
 #include "core/record/recorder.h"
 
+#include "core/formats/leftover_spools.h"
 #include "core/launch/console_log.h"
 #include "core/launch/empty_recording.h"
 #include "core/launch/local_target.h"
 #include "core/launch/run_checks.h"
+#include "core/model/secrets.h"
 #include "core/model/text.h"
 #include "core/remote/remote_target.h"
-
-#include <cstdio>
-#include <cstring>
 
 namespace fs = std::filesystem;
 using namespace std::chrono_literals;
@@ -39,102 +38,126 @@ RecordRequest checked(RecordRequest request) {
     return request;
 }
 
-void describeEnd(SessionWriter& writer, const TargetEnd& end) {
-    const ExitStatus status = end.status.value_or(ExitStatus());
-    writer.info().exitStatus = end.status ? MaybeInt(status.asShellStatus()) : std::nullopt;
-    writer.info().complete = end.status && status.signal == 0 && end.stopReason == StopReason::None;
-    if (!end.status) {
-        writer.report({Severity::Warning, "link_lost", end.loss});
-    } else if (end.stopReason == StopReason::User) {
-        writer.report({Severity::Warning, "stopped", "The program was stopped before it finished."});
-    } else if (end.stopReason == StopReason::Timeout) {
-        writer.report(
-            {Severity::Warning, "timeout",
-             fmt::format("The program was stopped at its timeout of {} s.", writer.info().run->timeoutSeconds)});
-    } else if (status.signal != 0) {
-        writer.report(
-            {Severity::Warning, "signal", fmt::format("The program was ended by {}.", signalName(status.signal))});
-    } else if (status.code != 0) {
-        writer.report(
-            {Severity::Warning, "exit_status", fmt::format("The program exited with status {}.", status.code)});
+RecordingOutput outputOf(const RecordRequest& request) {
+    if (request.output.empty()) {
+        const fs::path program = request.fetchedRun.empty() ? request.run.executable : "fetched";
+        return RecordingOutput::firstFree(request.defaultFolder, program.filename());
     }
+    checkOutput(request.output, request.force);
+    if (std::error_code ignored;
+        request.run.host.empty() && fs::equivalent(request.output, resolveExecutable(request.run), ignored)) {
+        throw Error("'{}' is the program itself. Choose another name for the output.", request.output.string());
+    }
+    return RecordingOutput::named(request.output, request.force);
+}
+
+/// Empty if the program ran to its end and succeeded.
+std::optional<Diagnostic> failureOf(const TargetEnd& end, const RunSettings& run) {
+    const auto warning = [](std::string code, std::string message) {
+        return Diagnostic{Severity::Warning, std::move(code), std::move(message)};
+    };
+    if (!end.status) {
+        return warning("link_lost", end.loss);
+    }
+    if (end.stopReason == StopReason::User) {
+        return warning("stopped", "The program was stopped before it finished.");
+    }
+    if (end.stopReason == StopReason::Timeout) {
+        return warning("timeout", fmt::format("The program was stopped at its timeout of {} s.", run.timeoutSeconds));
+    }
+    if (end.status->signal != 0) {
+        return warning("signal", fmt::format("The program was ended by {}.", signalName(end.status->signal)));
+    }
+    if (end.status->code != 0) {
+        return warning("exit_status", fmt::format("The program exited with status {}.", end.status->code));
+    }
+    return std::nullopt;
+}
+
+void describeEnd(SessionWriter& writer, const TargetEnd& end) {
+    writer.info().exitStatus = end.status ? MaybeInt(end.status->asShellStatus()) : std::nullopt;
+    if (const std::optional<Diagnostic> failure = failureOf(end, *writer.info().run)) {
+        writer.report(*failure);
+    }
+    for (const Diagnostic& missed : end.missedProcesses) {
+        writer.report(missed);
+    }
+}
+
+bool isWhole(const TargetEnd& end) {
+    return end.status && end.status->signal == 0 && end.stopReason == StopReason::None &&
+           std::ranges::count(end.missedProcesses, Severity::Warning, &Diagnostic::severity) == 0;
 }
 
 } // namespace
 
-Recorder::OutputName::OutputName(const RecordRequest& request) : m_path(request.output) {
-    if (!m_path.empty()) {
-        checkOutput(m_path, request.force);
-        if (std::error_code ignored;
-            request.run.host.empty() && fs::equivalent(m_path, resolveExecutable(request.run), ignored)) {
-            throw Error("'{}' is the program itself. Choose another name for the output.", m_path.string());
-        }
-        return;
-    }
-    const std::string program = request.fetchedRun.empty() ? fs::path(request.run.executable).filename() : "fetched";
-    for (int number = 1; !m_isPlaceholder; ++number) {
-        m_path = request.defaultFolder / fmt::format("{}-{}.wgdb", program, number);
-        if (std::FILE* file = std::fopen(m_path.c_str(), "wxe")) {
-            m_isPlaceholder = std::fclose(file) == 0;
-        } else if (errno != EEXIST) {
-            throw Error("Cannot write '{}': {}.", m_path.string(), std::strerror(errno));
-        }
-    }
-}
-
-Recorder::OutputName::~OutputName() {
-    if (std::error_code ignored; m_isPlaceholder) {
-        fs::remove(m_path, ignored);
-    }
-}
-
-void Recorder::OutputName::take() {
-    if (!std::exchange(m_isPlaceholder, false)) {
-        fs::remove(m_path);
-    }
-}
-
 Recorder::Recorder(RecordRequest request, const Progress& whileConnecting)
-    : m_request(checked(std::move(request))), m_output(m_request),
-      m_spoolFolder(output().string() + kSpoolFolderMark, output()),
-      m_target(m_request.run.host.empty()
-                   ? std::make_unique<LocalTarget>(m_request.run, m_spoolFolder.path(), m_request.consoleFile)
-                   : remote::startTarget(m_request.run, m_request.fetchedRun, m_spoolFolder.path(),
-                                         m_request.consoleFile, whileConnecting)) {}
+    : m_request(checked(std::move(request))), m_output(outputOf(m_request)) {
+    // First, so that no spool ever lies there without the session that names it.
+    beginSession();
+    if (m_request.run.host.empty()) {
+        m_target = std::make_unique<LocalTarget>(m_request.run, m_output.spoolFolder(), m_request.consoleFile);
+    } else {
+        m_target = remote::startTarget(m_request.run, m_request.fetchedRun, m_output.spoolFolder(),
+                                       m_request.consoleFile, whileConnecting);
+    }
+}
+
+void Recorder::beginSession() {
+    const auto showLive = [this](const Event& event) {
+        if (m_tail) {
+            m_tail->add(event);
+        }
+    };
+    SessionInfo& info = m_writer
+                            .emplace(output(), SessionWriter::Options{.scratchFolder = m_output.spoolFolder(),
+                                                                      .isJournalled = true,
+                                                                      .onEvent = showLive})
+                            .info();
+    info.source = "warpglass";
+    info.run = withoutSecrets(m_request.run, maskForOwnRun(m_request.run));
+    info.spoolId = spoolIdOf(m_output.spoolFolder());
+    info.complete = false;
+    m_writer->commit();
+}
 
 TargetEnd Recorder::run(const RecordHooks& hooks) try {
-    m_output.take();
-    LiveTail tail;
-    SessionWriter::Options options{.scratchFolder = m_spoolFolder.path(), .isJournalled = true};
     if (hooks.onPicture) {
-        options.onEvent = [&tail](const Event& event) { tail.add(event); };
+        m_tail.emplace();
     }
-    SessionWriter writer(output(), options);
-    writer.info().source = "warpglass";
-    writer.info().run = start().run;
-    writer.info().driverVersion = start().driverVersion;
-    writer.info().complete = false;
-    writer.commit();
+    m_writer->info().run = withoutSecrets(start().run, maskForOwnRun(start().run));
+    m_writer->info().driverVersion = start().driverVersion;
+    m_writer->commit();
 
-    SpoolImporter spools(m_spoolFolder.path(), writer);
-    follow(writer, spools, tail, hooks);
+    SpoolImporter spools(m_output.spoolFolder(), *m_writer);
+    follow(spools, hooks);
     TargetEnd end = m_target->end();
-    describeRun(writer, spools, end);
-    writer.finish(hooks.progress);
+    describeRun(spools, end);
+    const std::optional<Diagnostic> failure = failureOf(end, start().run);
+    if (failure && m_writer->count() == 0 && m_output.replacesFile()) {
+        throw FruitlessRun(
+            Error("Nothing was recorded, so '{}' was left as it was. {}", output().string(), failure->message),
+            end.status);
+    }
+    m_output.keep();
+    m_writer->finish(hooks.progress);
     return end;
+} catch (const FruitlessRun&) {
+    throw;
 } catch (const std::exception& failure) {
-    m_spoolFolder.keep();
+    m_output.keepWithSpools();
     while (m_target->isRunning(hooks.stop, {})) {
     }
     throw Error("{} The raw recording was kept. Make room, then run: warpglass import {} -o NEW.wgdb", failure.what(),
-                shellWords({m_spoolFolder.path()}));
+                shellWords({m_output.spoolFolder()}));
 }
 
-void Recorder::follow(SessionWriter& writer, SpoolImporter& spools, LiveTail& tail, const RecordHooks& hooks) {
+void Recorder::follow(SpoolImporter& spools, const RecordHooks& hooks) {
     Every poll(100ms);
     Every commit(500ms);
     Every picture(350ms);
     ConsoleLog console;
+    std::string awaitedChildren;
     bool isPaused = false;
     bool isRunning = true;
     // Also called while a poll catches up with a flood, so that the program stays in hand.
@@ -148,9 +171,12 @@ void Recorder::follow(SessionWriter& writer, SpoolImporter& spools, LiveTail& ta
         isRunning = isRunning && m_target->isRunning(hooks.stop, [&](std::int64_t timeNs, std::string_view bytes) {
             console.add(timeNs, bytes);
         });
-        if (isRunning && tail.hasNews() && picture.isDue()) {
+        if (isRunning && m_target->awaitedChildren() != awaitedChildren) {
+            hooks.onWaiting(awaitedChildren = m_target->awaitedChildren());
+        }
+        if (isRunning && m_tail && m_tail->hasNews() && picture.isDue()) {
             try {
-                hooks.onPicture(tail.picture(writer.catalog(), spools.openRanges()));
+                hooks.onPicture(m_tail->picture(m_writer->catalog(), spools.openRanges()));
             } catch (const Error&) { // NOLINT(bugprone-empty-catch)
                 // A full temporary folder costs the live view, not the recording.
             }
@@ -160,36 +186,41 @@ void Recorder::follow(SessionWriter& writer, SpoolImporter& spools, LiveTail& ta
         if (poll.isDue()) {
             spools.poll([&, pause = Every(100ms)](Stage, double) mutable { pause.isDue() ? attend() : void(); });
         }
+        if (m_writer->count() > 0) {
+            // The new session may need the room.
+            m_output.keep();
+        }
         if (commit.isDue()) {
-            writer.commit();
+            m_writer->commit();
         }
     }
     if (isPaused) {
         m_target->setPaused(false);
     }
     spools.poll(hooks.progress);
-    insertConsoleLines(writer.database(), console.lines());
-    writer.commit();
+    const SecretMask mask = maskForOwnRun(start().run);
+    std::vector<ConsoleLine> lines = console.lines();
+    for (ConsoleLine& line : lines) {
+        line.text = mask.maskOutput(line.text);
+    }
+    insertConsoleLines(m_writer->database(), lines);
+    m_writer->commit();
 }
 
-void Recorder::describeRun(SessionWriter& writer, SpoolImporter& spools, const TargetEnd& end) const {
+void Recorder::describeRun(SpoolImporter& spools, const TargetEnd& end) {
     const RunSettings& run = start().run;
-    describeEnd(writer, end);
+    m_writer->info().complete = isWhole(end);
+    describeEnd(*m_writer, end);
     const CollectorState collectors = spools.finish();
-    if (!writer.hasGpuWork() && end.status) {
+    const bool isExplained = std::ranges::count(end.missedProcesses, "process_not_recorded", &Diagnostic::code) > 0;
+    if (!m_writer->hasGpuWork() && end.status && !isExplained) {
         if (const auto reason = explainMissingGpuWork(run, collectors, end.driverProblem)) {
-            writer.report(*reason);
+            m_writer->report(*reason);
         }
     }
-    if (writer.catalog().processes.empty()) {
-        std::vector<std::string> words = run.arguments;
-        words.insert(words.begin(), run.executable);
-        writer.addProcess({run.host, start().pid, shellWords(words)});
-    }
-    for (std::size_t id = 0; m_request.rank && id < writer.catalog().processes.size(); ++id) {
-        Process process = writer.catalog().processes[id];
-        process.rank = m_request.rank;
-        writer.describeProcess(static_cast<ProcessId>(id), std::move(process));
+    if (m_writer->catalog().processes.empty()) {
+        m_writer->addProcess(
+            {.host = run.host, .pid = start().pid, .command = maskedCommandLine(run), .rank = start().rank});
     }
 }
 

@@ -2,7 +2,9 @@
 
 #include "core/formats/spool_importer.h"
 #include "core/launch/target.h"
+#include "core/model/error.h"
 #include "core/record/live_picture.h"
+#include "core/record/recording_output.h"
 
 namespace wg {
 
@@ -14,8 +16,6 @@ struct RecordRequest {
     bool force = false;
     /// Where the program's own output goes, to be stored too; if empty, it shares our terminal.
     std::filesystem::path consoleFile;
-    /// In a job of which each rank is recorded by itself.
-    MaybeInt rank;
     /// Instead of starting a program, takes over this earlier run on `run.host`.
     std::string fetchedRun;
 };
@@ -28,6 +28,17 @@ struct RecordHooks {
     /// If set, it is called about three times a second while events arrive.
     std::function<void(LivePicture)> onPicture;
     Progress progress = ignoreProgress;
+    /// The program has ended, and these children of it are being waited for. It is called again when they change.
+    std::function<void(const std::string& children)> onWaiting = [](const std::string&) {};
+};
+
+/// The program failed and recorded nothing, so the file that it was to replace was left as it was.
+class FruitlessRun : public Error {
+public:
+    FruitlessRun(const Error& error, std::optional<ExitStatus> programStatus) : Error(error), status(programStatus) {}
+
+    /// Empty if it was lost sight of.
+    std::optional<ExitStatus> status;
 };
 
 /// Runs a program with the collector injected, and follows its spools into a session.
@@ -39,33 +50,21 @@ public:
     [[nodiscard]] const std::filesystem::path& output() const { return m_output.path(); }
     [[nodiscard]] const TargetStart& start() const { return m_target->start(); }
 
-    /// Returns when the program has ended and the session is finished. If the session cannot be written, the program
-    /// still runs to its end, and the `Error` says where its spools were kept.
+    /// Returns when the program and its children have ended and the session is finished, or throws `FruitlessRun`. If
+    /// the session cannot be written, the program still runs to its end, and the `Error` says where its spools were
+    /// kept.
     TargetEnd run(const RecordHooks& hooks);
 
 private:
-    /// A default name is claimed by creating its file, so that simultaneous recordings each get their own.
-    class OutputName {
-    public:
-        explicit OutputName(const RecordRequest& request);
-        OutputName(const OutputName&) = delete;
-        ~OutputName();
-
-        [[nodiscard]] const std::filesystem::path& path() const { return m_path; }
-        /// Clears the way for the new session.
-        void take();
-
-    private:
-        std::filesystem::path m_path;
-        bool m_isPlaceholder = false;
-    };
-
-    void follow(SessionWriter& writer, SpoolImporter& spools, LiveTail& tail, const RecordHooks& hooks);
-    void describeRun(SessionWriter& writer, SpoolImporter& spools, const TargetEnd& end) const;
+    void beginSession();
+    void follow(SpoolImporter& spools, const RecordHooks& hooks);
+    void describeRun(SpoolImporter& spools, const TargetEnd& end);
 
     RecordRequest m_request;
-    OutputName m_output;
-    TempFolder m_spoolFolder;
+    RecordingOutput m_output;
+    /// Only while somebody watches.
+    std::optional<LiveTail> m_tail;
+    std::optional<SessionWriter> m_writer;
     std::unique_ptr<Target> m_target;
 };
 

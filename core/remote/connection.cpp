@@ -2,9 +2,11 @@
 
 #include "core/launch/installation.h"
 #include "core/launch/run_checks.h"
+#include "core/launch/signals.h"
 #include "core/launch/tools.h"
 #include "core/model/error.h"
 
+#include <fmt/format.h>
 #include <zlib.h>
 
 namespace fs = std::filesystem;
@@ -14,7 +16,7 @@ namespace wg::remote {
 namespace {
 
 constexpr std::array kKitFiles{"bin/warpglass", "lib/warpglass/libwarpglass-collector.so",
-                               "lib/warpglass/warpglass-probe"};
+                               "lib/warpglass/warpglass-probe", "lib/warpglass/wg-supervisor"};
 constexpr std::string_view kKitWanted = "warpglass-wants-kit\n";
 
 // The login shell may be any, so this is one line with no single quote and no exclamation mark, and holds nothing that
@@ -49,10 +51,11 @@ Command sshCommand(const std::string& host, bool usesTerminal) {
     if (ssh.empty()) {
         throw Error("'ssh' was not found on PATH. Install openssh-client.");
     }
-    // Ctrl+C is for the program, and must not cut the link.
+    // Ctrl+C and a scheduler's signals are for the program, and must not cut the link.
+    const std::string script = fmt::format(R"(trap "" {}; exec "$@")", fmt::join(signalsForProgram(), " "));
     return {.executable = "/bin/sh",
-            .arguments = {"sh", "-c", R"(trap "" INT QUIT; exec "$@")", "sh", ssh, "-T", "-o", "RemoteCommand=none",
-                          "-o", "ClearAllForwardings=yes", "-o", "ServerAliveInterval=15", "--", host,
+            .arguments = {"sh", "-c", script, "sh", ssh, "-T", "-o", "RemoteCommand=none", "-o",
+                          "ClearAllForwardings=yes", "-o", "ServerAliveInterval=15", "--", host,
                           fmt::format(fmt::runtime(kScript), kitVersion())},
             .environment = environmentWith({}),
             .keepsTerminal = usesTerminal};

@@ -5,6 +5,7 @@
 #include "core/launch/installation.h"
 #include "core/launch/local_target.h"
 #include "core/model/error.h"
+#include "core/model/secrets.h"
 #include "core/remote/spool_mirror.h"
 #include "core/remote/wire.h"
 
@@ -24,9 +25,11 @@ namespace {
 constexpr const char* kJobFile = "job";
 constexpr const char* kEndFile = "end";
 constexpr const char* kOutputFile = "output";
-/// A signal's number, or 0 for Stop.
-constexpr const char* kWishFile = "wish";
+/// A byte for each: a signal's number, or 0 for Stop.
+constexpr const char* kWishFile = "wishes";
+constexpr const char* kAwaitedFile = "awaited";
 constexpr std::size_t kMostBytes = std::size_t{4} << 20U;
+constexpr std::size_t kMostNamesBytes = 4096;
 
 /// Beside the kits.
 fs::path jobsFolder() {
@@ -69,7 +72,7 @@ bool stream(Link& link, const fs::path& folder) {
         if (wish && wish->kind == Kind::Pause) {
             setSpoolsPaused(folder, wish->number != 0);
         } else if (wish) {
-            writeWhole(folder / kWishFile, std::to_string(wish->number));
+            std::ofstream(folder / kWishFile, std::ios::app).put(static_cast<char>(wish->number));
         }
         const std::string bytes = output.read(kMostBytes);
         if (!bytes.empty()) {
@@ -77,9 +80,14 @@ bool stream(Link& link, const fs::path& folder) {
         }
         return bytes.size() == kMostBytes;
     };
+    std::string awaited;
     for (bool hasEnded = false; !hasEnded && !link.isBroken();) {
         for (int turn = 0; turn < 10; ++turn) {
             attend(5ms);
+        }
+        if (std::string now = fs::exists(folder / kAwaitedFile) ? readHead(folder / kAwaitedFile, kMostNamesBytes) : "";
+            now != awaited) {
+            link.send({Kind::AwaitedChildren, awaited = std::move(now)});
         }
         hasEnded = fs::exists(folder / kEndFile) || JobLock(folder).isHeld();
         if (hasEnded) {
@@ -105,10 +113,13 @@ bool stream(Link& link, const fs::path& folder) {
 
 void watchOver(LocalTarget& target, const fs::path& folder) {
     std::stop_source stop;
-    while (target.isRunning(stop.get_token(), {})) {
-        if (int signal = 0; std::ifstream(folder / kWishFile) >> signal) {
-            fs::remove(folder / kWishFile);
+    FileTail wishes(folder / kWishFile);
+    for (std::string awaited; target.isRunning(stop.get_token(), {});) {
+        for (const char signal : wishes.read(kMostBytes)) {
             signal == 0 ? void(stop.request_stop()) : target.sendSignal(signal);
+        }
+        if (target.awaitedChildren() != awaited) {
+            writeWhole(folder / kAwaitedFile, awaited = target.awaitedChildren());
         }
     }
     writeWhole(folder / kEndFile, encode(target.end()));
@@ -123,7 +134,9 @@ void serveRecording(Link& link, const RunSettings& run) {
     std::optional<JobLock> lock(std::in_place, folder);
     LocalTarget target(run, folder, folder / kOutputFile);
     home.keep();
-    writeWhole(folder / kJobFile, encode(RunningJob{folder.filename(), target.start()}));
+    RunningJob job{folder.filename(), target.start()};
+    job.start.run = withoutSecrets(job.start.run, maskForOwnRun(run));
+    writeWhole(folder / kJobFile, encode(job));
     // A stalled link must not hold up the timeout.
     std::future<void> watching = std::async(std::launch::async, [&] {
         try {

@@ -5,7 +5,7 @@
 namespace wg::remote {
 
 /// What `warpglass serve` prints first. Raise its number whenever a message changes.
-inline constexpr std::string_view kGreeting = "warpglass-serves-1\n";
+inline constexpr std::string_view kGreeting = "warpglass-serves-2\n";
 
 enum class Kind : std::uint32_t {
     // A conversation opens with one of these. `number` is which check.
@@ -26,6 +26,7 @@ enum class Kind : std::uint32_t {
     SpoolRecords,
     Control,
     Output,
+    AwaitedChildren,
     Answer,
     // Both ways: a tool's words; a path, and in the answer a zero byte and that file's text.
     ToolWords,

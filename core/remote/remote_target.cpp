@@ -27,13 +27,18 @@ public:
         // Not to be cancelled: the program may have started, and only its answer says how to reach it.
         m_job = decodeJob(m_connection.await(ignoreProgress).bytes);
         m_job.start.run.host = run.host;
+        if (fetchedRun.empty()) {
+            // The other side keeps them only with their secrets masked.
+            m_job.start.run.arguments = run.arguments;
+            m_job.start.run.environment = run.environment;
+        }
     }
 
     [[nodiscard]] const TargetStart& start() const override { return m_job.start; }
 
     bool isRunning(const std::stop_token& stop, const OutputSink& onOutput) override {
         Link& link = m_connection.link();
-        if (const int signal = takeSignal().number; signal != 0) {
+        while (const int signal = takeSignal()) {
             link.send({Kind::Signal, {}, signal});
         }
         if (stop.stop_requested() && !std::exchange(m_wasStopped, true)) {
@@ -61,6 +66,8 @@ public:
         return !m_end;
     }
 
+    [[nodiscard]] std::string awaitedChildren() const override { return m_awaitedChildren; }
+
     bool setPaused(bool isPaused) override {
         m_connection.link().send({Kind::Pause, {}, isPaused ? 1 : 0});
         return true;
@@ -75,6 +82,8 @@ private:
             if (m_console.is_open() && onOutput) {
                 onOutput(message.number, message.bytes);
             }
+        } else if (message.kind == Kind::AwaitedChildren) {
+            m_awaitedChildren = message.bytes;
         } else if (message.kind == Kind::Answer) {
             m_end = decodeEnd(message.bytes);
             m_connection.link().send({Kind::Received});
@@ -89,6 +98,7 @@ private:
     SpoolReceiver m_spools;
     std::ofstream m_console;
     RunningJob m_job;
+    std::string m_awaitedChildren;
     bool m_wasStopped = false;
     std::optional<TargetEnd> m_end;
 };

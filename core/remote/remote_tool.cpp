@@ -24,7 +24,7 @@ public:
     [[nodiscard]] const std::vector<Check>& cautions() const override { return m_cautions; }
 
     debug::ToolNews poll(std::chrono::milliseconds patience) override {
-        if (takeSignal().number != 0) {
+        if (takeEndingSignal()) {
             stop();
         }
         debug::ToolNews news;

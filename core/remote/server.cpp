@@ -26,7 +26,7 @@ void serve() {
         if (request->kind == Kind::Fetch) {
             serveFetch(link, request->bytes);
         } else if (const RunSettings run = decodeRun(request->bytes); request->kind == Kind::Record) {
-            catchEndingSignals();
+            catchSignalsForProgram();
             serveRecording(link, run);
         } else if (request->kind == Kind::Doctor) {
             link.send({Kind::Answer, encode(runChecks(surveyMachine(run, ignoreProgress), run))});

@@ -21,6 +21,11 @@ auto unpacked(std::string_view bytes, Read read) try {
     throw Error("A message between the two machines was damaged: {}.", failure.what());
 }
 
+/// A recording that waits to be fetched may have been made by an earlier release.
+Json itemOr(const Json& list, std::size_t position, const Json& otherwise) {
+    return position < list.size() ? list.at(position) : otherwise;
+}
+
 } // namespace
 
 std::string encode(const RunSettings& run) {
@@ -40,25 +45,37 @@ RunSettings decodeRun(std::string_view bytes) {
 }
 
 std::string encode(const RunningJob& job) {
-    return packed(Json::array({job.id, encode(job.start.run), job.start.pid, job.start.driverVersion}));
+    return packed(Json::array(
+        {job.id, encode(job.start.run), job.start.pid, job.start.driverVersion, job.start.rank.value_or(-1)}));
 }
 
 RunningJob decodeJob(std::string_view bytes) {
     return unpacked(bytes, [](const Json& json) {
-        return RunningJob{json.at(0), {decodeRun(json.at(1).get<std::string>()), json.at(2), json.at(3)}};
+        const auto rank = itemOr(json, 4, Json(-1)).get<std::int64_t>();
+        return RunningJob{json.at(0),
+                          {decodeRun(json.at(1).get<std::string>()), json.at(2), json.at(3),
+                           rank < 0 ? std::nullopt : MaybeInt(rank)}};
     });
 }
 
 std::string encode(const TargetEnd& end) {
     const ExitStatus status = end.status.value_or(ExitStatus());
-    return packed(
-        Json::array({status.code, status.signal, end.loss, end.stopReason, end.wasInterrupted, end.driverProblem}));
+    Json missed = Json::array();
+    for (const Diagnostic& each : end.missedProcesses) {
+        missed.push_back(Json::array({each.severity, each.code, each.message, each.count}));
+    }
+    return packed(Json::array(
+        {status.code, status.signal, end.loss, end.stopReason, end.wasInterrupted, end.driverProblem, missed}));
 }
 
 TargetEnd decodeEnd(std::string_view bytes) {
     return unpacked(bytes, [](const Json& json) {
         TargetEnd end{ExitStatus{json.at(0), json.at(1)}, json.at(2), json.at(3), json.at(4), json.at(5)};
         end.status = end.loss.empty() ? end.status : std::nullopt;
+        for (const Json& each : itemOr(json, 6, Json::array())) {
+            end.missedProcesses.push_back(
+                {std::min(each.at(0).get<Severity>(), Severity::Warning), each.at(1), each.at(2), each.at(3)});
+        }
         return end;
     });
 }

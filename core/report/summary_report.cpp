@@ -47,8 +47,10 @@ void writeHeading(std::ostream& out, const Session& session, const Totals& total
         out << "Time     Counters, with no timeline. 'warpglass metrics' prints them.\n";
         return;
     }
+    const std::optional<double> busyShare = session.gpuBusyShare();
     out << fmt::format("Time     {} wall, GPU busy {} ({})\n", formatDuration(totals.wallNs),
-                       formatDuration(totals.gpuBusyNs), formatShare(shareOf(totals.gpuBusyNs, totals.wallNs)));
+                       formatDuration(totals.gpuBusyNs),
+                       busyShare ? formatShare(*busyShare) : "part of the run was not recorded");
     out << fmt::format(
         "Events   {}, {} ({}), {}, {}, {}\n", counted(totals.kernels, "kernel"), counted(totals.memcpys, "memcpy"),
         totals.knownMemcpyBytes() ? formatBytes(totals.memcpyBytes) : "size unknown", counted(totals.memsets, "memset"),

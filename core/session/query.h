@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/store/sqlite.h"
+#include "core/store/stored_secrets.h"
 
 #include <variant>
 #include <vector>
@@ -25,6 +25,7 @@ private:
     [[noreturn]] void throwFailure(int code) const;
 
     const Database& m_database;
+    StoredSecrets m_secrets;
     /// Takes the query's rights off the connection again.
     std::unique_ptr<sqlite3, void (*)(sqlite3*)> m_rights;
     std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> m_statement;

@@ -2,7 +2,9 @@
 
 #include "core/model/text.h"
 #include "core/session/measured_times.h"
+#include "core/session/untraced_spans.h"
 #include "core/store/measurements.h"
+#include "core/store/stored_secrets.h"
 
 #include <sqlite3.h>
 
@@ -19,9 +21,10 @@ SessionPtr loadSession(const std::filesystem::path& storePath, const std::filesy
     IndexTop index = readIndexTop(database, catalog);
     std::vector<NameId> measured = measuredKernels(database, catalog);
     std::vector<NameStats> times = index.events == 0 ? readMeasuredTimes(database, catalog) : std::vector<NameStats>();
+    std::vector<UntracedSpan> untraced = readUntracedSpans(database, catalog, index);
     return std::make_shared<const Session>(Session{sourcePath, storePath, std::move(catalog), std::move(index),
                                                    readBookmarks(database), std::move(measured), std::move(times),
-                                                   std::move(temporaryHome)});
+                                                   std::move(untraced), std::move(temporaryHome)});
 }
 
 SessionReader::SessionReader(SessionPtr session)
@@ -103,6 +106,7 @@ void SessionReader::saveAs(const std::filesystem::path& output, const std::vecto
             insertBookmark(copy, bookmark);
         }
         copy.execute("COMMIT");
+        StoredSecrets(copy).eraseFrom(copy);
     }
     staged.commit();
 }

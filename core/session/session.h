@@ -4,6 +4,7 @@
 #include "core/index/order_reader.h"
 #include "core/index/tile_store.h"
 #include "core/model/progress.h"
+#include "core/model/untraced.h"
 #include "core/store/bookmarks.h"
 #include "core/store/event_table.h"
 #include "core/store/files.h"
@@ -26,12 +27,21 @@ struct Session {
     std::vector<NameId> measuredKernels;
     /// Only where there is no timeline; see `readMeasuredTimes`.
     std::vector<NameStats> measuredTimes;
+    /// Where GPU work may be missing; see `readUntracedSpans`.
+    std::vector<UntracedSpan> untraced;
     /// Holds `storePath`, if that lives only as long as the session.
     std::optional<TempFolder> temporaryHome;
 
     [[nodiscard]] bool isImported() const { return sourcePath != storePath; }
     /// False for a session of counters alone.
     [[nodiscard]] bool hasTimeline() const { return index.events > 0 || measuredKernels.empty(); }
+    [[nodiscard]] std::span<const UntracedSpan> untracedOf(ProcessId process) const {
+        return std::ranges::equal_range(untraced, process, {}, &UntracedSpan::process);
+    }
+    /// Of the wall time. Unknown if GPU work was not recorded throughout.
+    [[nodiscard]] std::optional<double> gpuBusyShare() const {
+        return untraced.empty() ? std::optional(shareOf(index.gpuBusyNs, index.wallNs)) : std::nullopt;
+    }
     /// The file's name, marked if the data is simulated.
     [[nodiscard]] std::string title() const;
 };

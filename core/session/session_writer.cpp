@@ -1,6 +1,7 @@
 #include "core/session/session_writer.h"
 
 #include "core/model/kernel_names.h"
+#include "core/model/secrets.h"
 #include "core/model/text.h"
 #include "core/session/measurement_join.h"
 #include "core/store/schema.h"
@@ -63,7 +64,7 @@ void SessionWriter::describeProcess(ProcessId id, Process process) {
         process.key += kProcessKeyStep;
     }
     process.host = validUtf8(process.host);
-    process.command = validUtf8(process.command);
+    process.command = validUtf8(SecretMask().maskText(process.command));
     m_catalog.processes[indexOf(id)] = std::move(process);
 }
 
@@ -99,6 +100,10 @@ NameId SessionWriter::name(EventKind kind, std::string_view recorded) {
     auto& ids = m_nameIds[indexOf(kind)];
     if (const auto found = ids.find(recorded); found != ids.end()) {
         return found->second;
+    }
+    if (const std::string masked = spool::maskUrls(recorded); masked != recorded) {
+        const NameId id = name(kind, masked);
+        return ids.emplace(recorded, id).first->second;
     }
     checkRoomFor(0, 1);
     const std::string valid = validUtf8(recorded);

@@ -73,7 +73,8 @@ public:
     const Database& database();
     /// On the source's clock.
     void addBookmark(Bookmark bookmark) { m_bookmarks.push_back(std::move(bookmark)); }
-    /// The latest end so far, on the source's clock.
+    /// The earliest start and the latest end so far, on the source's clock.
+    [[nodiscard]] MaybeInt firstStartNs() const { return m_span ? MaybeInt(m_span->startNs) : std::nullopt; }
     [[nodiscard]] MaybeInt lastEndNs() const { return m_span ? MaybeInt(m_span->endNs) : std::nullopt; }
 
     /// Puts everything so far into the file.

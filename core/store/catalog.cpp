@@ -1,8 +1,10 @@
 #include "core/store/catalog.h"
 
+#include "core/model/secrets.h"
 #include "core/model/text.h"
 #include "core/store/run_settings_json.h"
 #include "core/store/schema.h"
+#include "core/store/stored_secrets.h"
 
 #include <fmt/format.h>
 
@@ -32,7 +34,7 @@ void readInOrder(const Database& database, std::string_view sql, ReadRow readRow
     }
 }
 
-void readMeta(const Database& database, Catalog& catalog) {
+void readMeta(const Database& database, const StoredSecrets& secrets, Catalog& catalog) {
     Statement row = database.prepare("SELECT value FROM wg_meta WHERE key = ?");
     const auto number = [&](std::string_view key) { return row.with(key).step() ? row.maybeInteger(0) : std::nullopt; };
     const auto text = [&](std::string_view key) { return std::string(row.with(key).step() ? row.text(0) : ""); };
@@ -43,7 +45,8 @@ void readMeta(const Database& database, Catalog& catalog) {
     info.complete = number("complete") == 1;
     info.untimed = number("untimed").value_or(0);
     info.exitStatus = number("exit_status");
-    info.run = runSettingsFromJson(text("run"));
+    info.run = runSettingsFromJson(secrets.masked(text("run")));
+    info.spoolId = text("spool_id");
     info.driverVersion = text("driver_version");
     info.driverCudaVersion = number("driver_cuda_version");
     info.originNs = number("origin_ns").value_or(0);
@@ -66,7 +69,9 @@ void saveMeta(const Database& database, const Catalog& catalog) {
     set.run("complete", info.complete);
     set.run("untimed", info.untimed);
     set.run("exit_status", info.exitStatus);
-    set.run("run", info.run ? toJson(*info.run) : "");
+    set.run("run", info.run ? toJson(withoutSecrets(*info.run, maskFor(*info.run))) : "");
+    set.run(kSecretsMaskedKey, true);
+    set.run("spool_id", info.spoolId);
     set.run("driver_version", info.driverVersion);
     set.run("driver_cuda_version", info.driverCudaVersion);
     set.run("origin_ns", info.originNs);
@@ -117,22 +122,23 @@ Device Catalog::device(ProcessId process, MaybeInt device) const {
 
 Catalog readCatalog(const Database& database) {
     Catalog catalog;
-    readMeta(database, catalog);
+    const StoredSecrets secrets(database);
+    readMeta(database, secrets, catalog);
     for (auto row = database.prepare("SELECT severity, code, message, count FROM wg_diagnostics ORDER BY id");
          row.step();) {
         catalog.diagnostics.push_back(
-            {row.id<Severity>(0, 2), std::string(row.text(1)), std::string(row.text(2)), row.integer(3)});
+            {row.id<Severity>(0, 2), std::string(row.text(1)), secrets.masked(row.text(2)), row.integer(3)});
     }
     readInOrder(database,
                 "SELECT id, kind, coalesce(recorded, full), full, coalesce(brief, full) FROM wg_names ORDER BY id",
                 [&](const Statement& row) {
-                    catalog.names.push_back({row.id<EventKind>(1, kEventKindCount), std::string(row.text(2)),
-                                             std::string(row.text(3)), std::string(row.text(4))});
+                    catalog.names.push_back({row.id<EventKind>(1, kEventKindCount), secrets.masked(row.text(2)),
+                                             secrets.masked(row.text(3)), secrets.masked(row.text(4))});
                 });
     readInOrder(database, "SELECT id, host, pid, command, key, rank FROM wg_processes ORDER BY id",
                 [&](const Statement& row) {
                     catalog.processes.push_back({std::string(row.text(1)), row.maybeInteger(2),
-                                                 std::string(row.text(3)), row.maybeInteger(5), row.integer(4)});
+                                                 secrets.masked(row.text(3)), row.maybeInteger(5), row.integer(4)});
                 });
     const std::size_t processes = catalog.processes.size();
     readInOrder(database, "SELECT id, process, thread, domain, device, context, stream FROM wg_tracks ORDER BY id",

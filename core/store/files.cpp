@@ -1,6 +1,7 @@
 #include "core/store/files.h"
 
 #include "core/model/error.h"
+#include "core/store/recording_lock.h"
 
 #include <cstring>
 #include <fstream>
@@ -30,6 +31,7 @@ void checkOutput(const fs::path& output, bool force) {
     if (fs::exists(status) && !fs::is_regular_file(status)) {
         throw Error("Cannot write '{}': it is not a regular file.", output.string());
     }
+    RecordingLock::checkIsFree(output);
     if (fs::exists(status) && !force) {
         throw Error("'{}' already exists. Choose another name, or replace it with --force.", output.string());
     }

@@ -8,7 +8,8 @@ namespace wg {
 /// Up to `bytes` from the start of a file. Throws `Error` with the system's reason.
 std::string readHead(const std::filesystem::path& path, std::size_t bytes);
 
-/// Throws `Error` if `output` may not be written: it is a folder, or it exists and `force` is not set.
+/// Throws `Error` if `output` may not be written: it is a folder, a recording is writing it, or it exists and `force`
+/// is not set.
 void checkOutput(const std::filesystem::path& output, bool force);
 
 /// Throws `Error` if writing `output` would replace `input`.

@@ -2,6 +2,7 @@
 
 #include "core/model/text.h"
 #include "core/store/schema.h"
+#include "core/store/stored_secrets.h"
 
 namespace wg {
 
@@ -45,10 +46,11 @@ void insertConsoleLines(const Database& database, std::span<const ConsoleLine> l
 std::vector<ConsoleLine> readConsoleLines(const Database& database, const Catalog& catalog) {
     std::vector<ConsoleLine> lines;
     if (hasMeasurementTables(database)) {
+        const StoredSecrets secrets(database);
         for (auto row = database.prepare("SELECT clock_ns, text FROM wg_console ORDER BY id"); row.step();) {
             const std::int64_t clockNs = std::clamp(row.integer(0), -kMaxSessionNs, kMaxSessionNs);
             lines.push_back({std::clamp(clockNs - catalog.info.originNs, -kMaxSessionNs / 2, kMaxSessionNs / 2),
-                             validUtf8(row.text(1))});
+                             validUtf8(secrets.masked(row.text(1)))});
         }
     }
     return lines;

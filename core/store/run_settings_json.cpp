@@ -25,6 +25,7 @@ void visitSettings(Settings& settings, Visitor visit) {
     visit("duration_seconds", settings.durationSeconds);
     visit("capture_range", settings.captureRange);
     visit("host", settings.host);
+    visit("wait_for_children", settings.waitsForChildren);
 }
 
 } // namespace

@@ -79,9 +79,94 @@ TEST_P(CudaPath, TheTimerSavesWorkBeforeAKill) {
     EXPECT_EQ(summaryOf(kSession)["complete"], false);
 }
 
-TEST_P(CudaPath, DeviceResetFlushesFirst) {
-    record({"kernel", "reset", "kill"});
+TEST_P(CudaPath, DeviceResetWaitsForTheGpuAndFlushesFirst) {
+    record({"kernel", "long-kernel", "reset", "kill"});
+    EXPECT_EQ(kernels(), "2");
+}
+
+TEST_P(CudaPath, AProgramThatEndsOnAsynchronousWorkKeepsItAndShowsNoWaitOfOurs) {
+    record({"kernel", "long-kernel"});
+    EXPECT_EQ(query(kSession, "SELECT duration_ns FROM kernels"), "5000;500000000");
+    EXPECT_EQ(query(kSession, "SELECT DISTINCT name FROM api_calls UNION ALL SELECT name FROM syncs"),
+              "cudaLaunchKernel");
+    EXPECT_EQ(warningsOf(kSession), "");
+    EXPECT_EQ(summaryOf(kSession)["complete"], true);
+}
+
+TEST_P(CudaPath, AHungKernelCannotHangTheExit) {
+    EXPECT_EQ(record({"kernel", "hung-kernel"}).status, 0);
     EXPECT_EQ(kernels(), "1");
+    EXPECT_EQ(warningsOf(kSession), "gpu_busy_at_exit;untimed");
+    EXPECT_EQ(summaryOf(kSession)["complete"], false);
+}
+
+TEST_P(CudaPath, AProfilerInTheProgramIsNoticedAndLeftInPeace) {
+    const Outcome outcome = record({"kernel", "nap", "profile", "profiled-kernels", "profile-ends"});
+    EXPECT_EQ(outcome.out, "0\n");
+    EXPECT_THAT(outcome.err,
+                HasSubstr(query(kSession, "SELECT pid FROM processes") + ": The program started a profiler"));
+    EXPECT_EQ(kernels(), "1");
+    EXPECT_EQ(warningsOf(kSession), "cupti_taken_over");
+    EXPECT_EQ(summaryOf(kSession)["complete"], false);
+}
+
+TEST_P(CudaPath, ATakeoverIsNoticedByEitherSignAlone) {
+    for (const auto& [steps, options, fault] :
+         std::vector<std::tuple<std::vector<std::string>, std::string, std::string>>{
+             {{"profile", "kernel"}, "--trace=gpu", ""},
+             {{"nap", "kernel", "profile-without-clock", "kernel"}, "--trace=gpu,api", ""},
+             {{"nap", "profile", "kernel", "profile-ends"}, "--trace=gpu,api", "own-clock"}}) {
+        record(steps, {"-f", options}, fault);
+        EXPECT_EQ(warningsOf(kSession), "cupti_taken_over") << steps.size();
+    }
+    // Neither a buffer that is held back nor a CUPTI with a clock of its own is one.
+    record({"nap", "held-back", "idle"}, {"-f"}, "own-clock");
+    EXPECT_EQ(warningsOf(kSession), "");
+}
+
+TEST_P(CudaPath, WhatFollowsATakeoverIsNeverAnIdleGpu) {
+    const Outcome outcome = record({"push", "kernel", "nap", "kernel", "reset", "profile", "pop", "push",
+                                    "profiled-kernels", "nap", "nap", "pop"});
+    EXPECT_THAT(outcome.err, HasSubstr("(part of the run was not recorded)"));
+    warpglass({"export", kSession, "-o", "trace.json"});
+    for (const char* file : {"run.wgdb", "trace.json"}) {
+        const auto analysis = nlohmann::json::parse(warpglass({"analyze", file, "--format", "json"}).out);
+        const std::int64_t afterNs =
+            analysis["wall_ns"].get<std::int64_t>() - std::stoll(query(kSession, "SELECT max(end_ns) FROM kernels"));
+        EXPECT_GT(afterNs, 1'500'000'000);
+        // It may have seen for a moment longer that the GPU really was idle.
+        EXPECT_NEAR(analysis["breakdown"]["not_recorded"].get<double>(), static_cast<double>(afterNs), 3e8) << file;
+        EXPECT_THAT(analysis["headline"].get<std::string>(), HasSubstr("that were recorded"));
+        for (const auto& finding : analysis["findings"]) {
+            EXPECT_LT(finding["saving_ns"], analysis["wall_ns"].get<std::int64_t>() - afterNs + 300'000'000);
+        }
+    }
+}
+
+TEST_P(CudaPath, ATimeOfDayAmongTheTimesIsUntimed) {
+    record({"kernel", "time-of-day"});
+    EXPECT_LT(summaryOf(kSession)["totals"]["wall_ns"], 60'000'000'000);
+    EXPECT_EQ(summaryOf(kSession)["totals"]["untimed"], 1);
+}
+
+TEST_P(CudaPath, BookkeepingCallsAreLeftOutAndAPollIsNoWait) {
+    record({"books", "kernel", "poll", "sync"});
+    EXPECT_EQ(query(kSession, "SELECT name, count(*) FROM api_calls GROUP BY 1"),
+              "cudaLaunchKernel|1;cudaStreamQuery|3;cudaStreamSynchronize|1");
+    EXPECT_EQ(query(kSession, "SELECT c.name FROM syncs JOIN api_calls c USING (correlation)"),
+              "cudaStreamSynchronize");
+}
+
+TEST_P(CudaPath, ACudaEventKeepsItsStream) {
+    record({"kernel", "event"});
+    EXPECT_EQ(query(kSession, "SELECT s.name, s.device, s.stream, cuda_event, c.name FROM syncs s JOIN api_calls c "
+                              "USING (correlation, start_ns)"),
+              "Event record|0|13|42|cudaEventRecord");
+}
+
+TEST_P(CudaPath, NoCallbackIsMadeAtEachLaunchUnlessAskedFor) {
+    EXPECT_EQ(record({"kernel"}, {"--trace", "all"}, "dear-callbacks").status, 0);
+    EXPECT_NE(record({"kernel"}, {"-f", "--call-stacks"}, "dear-callbacks").status, 0);
 }
 
 TEST_P(CudaPath, ATimeoutEmptiesCuptiBeforeStopping) {
@@ -191,6 +276,7 @@ TEST_P(CudaPath, SaysWhyThereIsNoGpuWorkAndLetsTheProgramRun) {
     EXPECT_EQ(reasonOf(record({"sync"})), "no_gpu_work");
     EXPECT_EQ(reasonOf(record({"kernel"}, {"-f", "--profile-from-start", "off"})), "capture_never_opened");
     EXPECT_EQ(reasonOf(record({"kernel"}, {"-f"}, "rival")), "other_profiler");
+    EXPECT_EQ(summaryOf(kSession)["complete"], false);
     EXPECT_EQ(reasonOf(record({"kernel"}, {"-f"}, "old-driver")), "cupti_failed");
     EXPECT_EQ(reasonOf(warpglass(
                   {"record", "-fo", kSession, "--cupti", "absent.so", "--", testPart("scripted-cuda-program")})),

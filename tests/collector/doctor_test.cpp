@@ -76,6 +76,45 @@ TEST(Doctor, KnowsWhoMayReadCountersAndAnOptionThatIsNotYetInForce) {
     EXPECT_EQ(checkMachine(machine, ".").back().result, Check::Result::Ok);
 }
 
+class Permission : public testing::Test {
+protected:
+    Permission() {
+        for (const char* folder :
+             {"proc/driver/nvidia/capabilities", "proc/self", "dev/nvidia-caps", "sys/module/nvidia"}) {
+            fs::create_directories(folder);
+        }
+        writeFile("proc/driver/nvidia/params", "RmProfilingAdminOnly: 1\n");
+        writeFile("proc/self/uid_map", "         0          0 4294967295\n");
+        writeFile("proc/self/status", "CapEff:\t0000000000000000\n");
+    }
+
+    static Check check() { return checkMachine({13000, {}, {{"A100", {}, 80}}, {}, "libcupti.so.13"}, ".").back(); }
+};
+
+TEST_F(Permission, RootOfARootlessContainerHasNone) {
+    writeFile("proc/self/status", "CapEff:\t000001ffffffffff\n");
+    EXPECT_EQ(check().result, Check::Result::Ok);
+    writeFile("proc/self/uid_map", "         0       1000          1\n         1     100000      65536\n");
+    writeFile(".dockerenv", "");
+    EXPECT_EQ(check().result, Check::Result::Warning);
+    EXPECT_THAT(check().fix, testing::AllOf(HasSubstr("rootless"), Not(HasSubstr("--cap-add"))));
+}
+
+TEST_F(Permission, ComesWithTheProfilersDeviceNode) {
+    writeFile("proc/driver/nvidia/capabilities/profiler-device", "DeviceFileMinor: 4324\nDeviceFileMode: 256\n");
+    EXPECT_THAT(check().fix, HasSubstr("setfacl -m u:$USER:r /dev/nvidia-caps/nvidia-cap4324"));
+    writeFile("dev/nvidia-caps/nvidia-cap4324", "");
+    EXPECT_EQ(check().result, Check::Result::Ok);
+}
+
+TEST_F(Permission, ComesWithCapPerfmonOnlyFromDriver565) {
+    writeFile("proc/self/status", "CapEff:\t0000004000000000\n");
+    writeFile("sys/module/nvidia/version", "565.57.01\n");
+    EXPECT_EQ(check().result, Check::Result::Ok);
+    writeFile("sys/module/nvidia/version", "550.54.15\n");
+    EXPECT_EQ(check().result, Check::Result::Warning);
+}
+
 TEST(Doctor, ReadsWhatAProgramWasBuiltForAndHow) {
     const Machine machine{.gpus = {{"old", {}, 75}, {"alike", {}, 86}, {"new", {}, 90}}};
     EXPECT_EQ(resultsOf(checkProgram(machine, compiled({"-arch=sm_80"}))),

@@ -91,7 +91,22 @@ TEST_F(Measuring, EachProcessSkipsByItself) {
 TEST_F(Measuring, AFullSampleBufferCostsOnlyItsSamples) {
     record({"--pc-sampling"}, {"kernel", "kernel"}, "samples-overflow");
     EXPECT_EQ(warningsOf(kSession), "metrics_dropped");
-    EXPECT_EQ(query(kSession, "SELECT sum(samples) >= 100 FROM pc_samples"), "1");
+    EXPECT_EQ(query(kSession, "SELECT sum(samples) FROM pc_samples"), "100");
+}
+
+TEST_F(Measuring, IsShutDownBeforeCudaWhenTheProgramJustExits) {
+    for (const char* option : {"--metrics=dram_read_bytes", "--pc-sampling"}) {
+        const Outcome outcome = record({option}, {"kernel", "kernel"});
+        EXPECT_EQ(warningsOf(kSession), "") << outcome.err;
+    }
+    EXPECT_EQ(query(kSession, "SELECT sum(samples) FROM pc_samples"), "200");
+}
+
+TEST_F(Measuring, KernelsOnTwoGpusMayWaitForEachOther) {
+    const Outcome outcome = record({"-m", "dram_read_bytes", "--pc-sampling"}, {"two-gpus"}, "peers");
+    EXPECT_EQ(warningsOf(kSession), "") << outcome.err;
+    EXPECT_EQ(query(kSession, kBytesByLaunch), "1000;1000");
+    EXPECT_EQ(query(kSession, "SELECT sum(samples) FROM pc_samples GROUP BY name"), "100;100");
 }
 
 TEST_F(Measuring, RunsThatDifferAreReportedAndNotJoined) {
@@ -120,9 +135,12 @@ TEST_F(Measuring, ARefusalKeepsTheTimelineAndGivesTheFix) {
     }
 }
 
-TEST_F(Measuring, TheLineForSudoCapturesTheSameRange) {
-    EXPECT_THAT(record({"-m", "ipc", "--capture-range", "phase"}, {"push", "kernel", "pop"}, "forbidden").err,
-                testing::ContainsRegex("sudo .* --capture-range[= ]phase "));
+TEST_F(Measuring, TheLineForSudoCapturesTheSameRangeAndHoldsNoSecret) {
+    EXPECT_THAT(record({"-m", "ipc", "--capture-range", "phase", "--env", "HF_TOKEN=madeUp"}, {"push", "kernel", "pop"},
+                       "forbidden")
+                    .err,
+                testing::ContainsRegex("sudo .* HF_TOKEN=REDACTED --capture-range[= ]phase "));
+    EXPECT_THAT(readFile(kSession), Not(HasSubstr("madeUp")));
 }
 
 TEST_F(Measuring, AnOldCuptiSaysWhatIsNeeded) {

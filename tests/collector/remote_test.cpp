@@ -87,6 +87,24 @@ TEST_F(Remote, CtrlCReachesTheProgramAndNotTheLink) {
     EXPECT_GT(summaryOf("run.wgdb")["totals"]["ranges"], 30);
 }
 
+TEST_F(Remote, ASchedulersSignalsReachTheProgramOnceAndItsChildrenAreAwaited) {
+    std::vector<std::string> words = recording({"--env", "HF_TOKEN=madeUp", "--", testPart("job-program"), "signals"});
+    words.insert(words.begin(), "warpglass");
+    ChildProcess recorder({installation::commandLine(), words, environmentWith({}), {}, fs::absolute("log")});
+    ASSERT_TRUE(eventually([] { return fs::exists("ready"); })) << readFile("log");
+    const fs::path job = host->cache() / "jobs" / listing(host->cache() / "jobs").at(0) / "job";
+    ASSERT_TRUE(eventually([&] { return fs::exists(job); }));
+    EXPECT_THAT(readFile(job), testing::Not(HasSubstr("madeUp")));
+    for (const int signal : {SIGUSR1, SIGUSR2, SIGTERM}) {
+        recorder.sendSignal(signal);
+    }
+    EXPECT_EQ(recorder.wait().code, 43) << readFile("log");
+
+    const Outcome outcome = warpglass(recording({"--", testPart("job-program"), "daemon", "150"}));
+    EXPECT_THAT(outcome.err, HasSubstr("Waiting for job-program daemon 150 (pid "));
+    EXPECT_EQ(query("run.wgdb", "SELECT count(*) FROM ranges"), "150");
+}
+
 TEST_F(Remote, AfterADroppedLinkTheProgramRunsOnAndAllOfItCanBeFetched) {
     ChildProcess recorder = startTicking();
     host->dropLink();

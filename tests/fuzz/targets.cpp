@@ -121,7 +121,9 @@ Seeds prepareSpool() {
         recordOf(spool::Status{spool::StatusCode::RecordsDropped, 0, 3}) + recordOf(spool::Text{1}, "_Z1kv") +
         recordOf(spool::Device{}, "GPU") + recordOf(spool::Context{1, 0, 7}) + recordOf(spool::Kernel{work, 0, 0, 1}) +
         recordOf(spool::Transfer{work, 64}) + recordOf(spool::Call{50, 60, 1, 5, 1}) + recordOf(spool::Sync{work, 3}) +
-        recordOf(spool::Overhead{10, 20}) +
+        recordOf(spool::Overhead{10, 20}) + recordOf(spool::Text{2}, "cudaEventRecord") +
+        recordOf(spool::Call{61, 65, 2, 5, 2}) + recordOf(spool::EventRecord{1, 7, 2, 3}) +
+        recordOf(spool::Status{spool::StatusCode::CuptiTakenOver, 0, 30}) +
         recordOf(spool::Annotation{40, 0, 5, 0, 2, spool::AnnotationKind::Push}, "iostep") +
         recordOf(spool::RangePop{70, 5}) +
         recordOf(spool::Annotation{45, 9, 5, 0, 0, spool::AnnotationKind::Start}, "load") +

@@ -17,12 +17,12 @@ protected:
     }
 
     /// Whether the driver let the counters be read.
-    bool measure(const std::string& name, const std::string& option) {
+    bool measure(const std::string& name, const std::string& option, const std::string& workload = "gather") {
         m_session = kept(name + ".wgdb");
         const Outcome outcome = warpglass({"record", "--force", "--timeout", "90", "-o", m_session, option, "--",
-                                           testPart("gpu-workloads"), "gather"});
+                                           testPart("gpu-workloads"), workload});
+        m_printed = outcome.out;
         EXPECT_EQ(outcome.status, 0) << outcome.err;
-        EXPECT_EQ(rows("SELECT count(*) FROM kernels"), "1");
         EXPECT_THAT(warningsOf(m_session), testing::AnyOf("", "metrics_refused")) << outcome.err;
         return warningsOf(m_session) != "metrics_refused";
     }
@@ -55,11 +55,14 @@ protected:
     [[nodiscard]] fs::path kept(const std::string& name) const {
         return fs::path(m_keptIn != nullptr ? m_keptIn : ".") / name;
     }
+    /// By all the runs of the last `measure`.
+    [[nodiscard]] const std::string& printed() const { return m_printed; }
     [[nodiscard]] const fs::path& session() const { return m_session; }
 
 private:
     const char* m_keptIn = std::getenv("WARPGLASS_GPU_RECORDINGS");
     fs::path m_session;
+    std::string m_printed;
 };
 
 } // namespace wg::test

@@ -71,6 +71,34 @@ TEST_F(Gpu, ExitWithoutProfilerStopKeepsEverything) {
     EXPECT_EQ(rows("SELECT count(*) FROM kernels"), "1000");
 }
 
+TEST_F(Gpu, AProgramThatEndsOnALongKernelKeepsIt) {
+    record("last", {"--", testPart("gpu-workloads"), "last"});
+    // A billion cycles, at under 4 GHz.
+    EXPECT_EQ(rows("SELECT grid_x, duration_ns > 250e6 FROM kernels ORDER BY 1"), "1|0;2|1");
+    EXPECT_EQ(rows("SELECT count(*) FROM syncs"), "1");
+}
+
+TEST_F(Gpu, AHungKernelCannotHangTheExit) {
+    const Outcome outcome =
+        warpglass({"record", "-fo", kept("hung.wgdb"), "--timeout", "60", "--", testPart("gpu-workloads"), "hung"});
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    EXPECT_THAT(warningsOf(kept("hung.wgdb")), HasSubstr("gpu_busy_at_exit"));
+    EXPECT_EQ(query(kept("hung.wgdb"), "SELECT grid_x FROM kernels"), "1");
+}
+
+TEST_F(Gpu, APollIsNoWaitAndAnEventHasItsStream) {
+    record("event", {"--", testPart("gpu-workloads"), "event"});
+    EXPECT_EQ(rows("SELECT count(*) FROM api_calls WHERE name IN ('cuKernelGetName', 'cudaGetDevice')"), "0");
+    EXPECT_EQ(
+        rows("SELECT DISTINCT c.name FROM syncs s JOIN api_calls c USING (correlation) WHERE c.api = 'runtime' AND "
+             "s.name != 'Event record' ORDER BY 1"),
+        "cudaDeviceSynchronize;cudaEventSynchronize");
+    if (rows("SELECT count(*) FROM diagnostics WHERE message GLOB 'CUPTI version 2[6-8],*'") == "1") {
+        GTEST_SKIP() << "CUPTI 12.8 and 12.9 record events only at a cost";
+    }
+    EXPECT_EQ(rows("SELECT grid_x FROM syncs s JOIN kernels USING (stream) WHERE s.name = 'Event record'"), "1");
+}
+
 TEST_F(Gpu, EachNodeOfAGraphIsRecordedAtEachReplay) {
     record("graph", {"--", testPart("gpu-workloads"), "graph"});
     EXPECT_EQ(rows("SELECT count(*), count(DISTINCT graph_node), count(DISTINCT correlation) FROM kernels"), "15|3|5");
@@ -98,14 +126,35 @@ TEST_F(Gpu, TenMetricsAgreeWithNsightCompute) {
     if (ncu.empty()) {
         GTEST_SKIP() << "ncu is not on PATH";
     }
-    writeFile("ncu.csv", runProgram({ncu, "--clock-control", "none", "--csv", "--print-units", "base", "--metrics",
-                                     metrics, testPart("gpu-workloads"), "gather"})
-                             .out);
+    writeFile("ncu.csv",
+              runProgram({ncu, "--clock-control", "none", "--cache-control", "none", "--csv", "--print-units", "base",
+                          "--metrics", metrics, testPart("gpu-workloads"), "gather"})
+                  .out);
+    ASSERT_EQ(warpglass({"import", "ncu.csv", "-o", "ncu.wgdb"}).status, 0);
     for (const std::string& metric : split(metrics, ',')) {
         const std::string sql = fmt::format("SELECT value FROM metrics WHERE metric = '{}'", metric);
-        const double theirs = std::stod(query("ncu.csv", sql));
+        const double theirs = std::stod(query("ncu.wgdb", sql));
         EXPECT_NEAR(std::stod(rows(sql)), theirs, theirs * 0.05) << metric;
     }
+}
+
+TEST_F(Gpu, EachLaunchOfSeveralKernelsHasItsOwnKnownCount) {
+    if (!measure("counts", "--metrics=smsp__sass_thread_inst_executed_op_fadd_pred_on.sum", "counted")) {
+        GTEST_SKIP() << "the driver refuses the counters";
+    }
+    EXPECT_EQ(rows("SELECT count(*), count(DISTINCT name) FROM kernels"), "9|3");
+    const std::string counts = rows("SELECT CAST(value AS INT) FROM kernels k LEFT JOIN metrics m ON m.event = k.id "
+                                    "AND metric LIKE '%fadd%' ORDER BY k.correlation") +
+                               ';';
+    // The program ran twice.
+    EXPECT_EQ(printed(), counts + counts);
+}
+
+TEST_F(Gpu, AnExitWhileSamplingNeitherCrashesNorLosesSamples) {
+    if (!measure("exit-while-sampling", "--pc-sampling", "gather-and-exit")) {
+        GTEST_SKIP() << "the driver refuses the counters";
+    }
+    EXPECT_EQ(rows("SELECT count(DISTINCT name) FROM pc_samples"), "2");
 }
 
 TEST_F(Gpu, SamplingFindsThePlantedHotLine) {

@@ -2,6 +2,8 @@
 #include "core/model/text.h"
 #include "tests/gpu/gpu_fixture.h"
 
+#include <nlohmann/json.hpp>
+
 #include <csignal>
 
 namespace wg::test {
@@ -43,20 +45,53 @@ TEST_F(Gpu, MemoryMigrationsSensorsAndStacksAreRecorded) {
               out);
 }
 
-TEST_F(Gpu, AProgramThatUsesItsOwnCuptiRunsToItsEnd) {
+TEST_F(Gpu, AProgramThatStartsItsOwnProfilerIsNoticedAndKeepsItsTrace) {
     if (!hasPyTorch()) {
         GTEST_SKIP() << "python3 has no PyTorch with CUDA";
     }
     writeFile("script.py", "import torch\n"
                            "x = torch.ones(64, 64).cuda()\n"
-                           "with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA]):\n"
-                           "    print(int((x @ x)[0, 0]))\n");
+                           "with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA]) as own:\n"
+                           "    print(int((x @ x)[0, 0]))\n"
+                           "own.export_chrome_trace('own.json')\n");
     const Outcome outcome =
         warpglass({"record", "-fo", kept("own-cupti.wgdb"), "--timeout", "90", "--", "python3", "script.py"});
     EXPECT_EQ(outcome.status, 0) << outcome.err;
     EXPECT_EQ(outcome.out, "64\n");
     EXPECT_THAT(query(kept("own-cupti.wgdb"), "SELECT message FROM diagnostics WHERE code = 'cupti'"),
                 HasSubstr("-packages/"));
+    EXPECT_THAT(warningsOf(kept("own-cupti.wgdb")), HasSubstr("cupti_taken_over"));
+    EXPECT_GT(summaryOf("own.json")["totals"]["kernels"], 0);
+}
+
+TEST_F(Gpu, AProcessWithAClearedEnvironmentIsNamed) {
+    const char* libraries = std::getenv("LD_LIBRARY_PATH");
+    record("cleared",
+           {"--", "env", "-i", fmt::format("LD_LIBRARY_PATH={}", libraries == nullptr ? "" : libraries),
+            testPart("gpu-workloads"), "linger"},
+           0, "process_not_recorded");
+}
+
+TEST_F(Gpu, TwoRanksOfAnNcclJobAreRecordedWithEveryRangeClosed) {
+    if (runProgram({"python3", "-c", "import torch; assert torch.cuda.device_count() >= 2"}).status != 0) {
+        GTEST_SKIP() << "this needs two GPUs, and python3 with PyTorch";
+    }
+    writeFile("script.py", "import os, torch, torch.distributed as job\n"
+                           "torch.cuda.set_device(int(os.environ['LOCAL_RANK']))\n"
+                           "job.init_process_group('nccl')\n"
+                           "x = torch.ones(1 << 20, device='cuda')\n"
+                           "for _ in range(5):\n"
+                           "    job.all_reduce(x)\n"
+                           "assert x[0] == 32\n"
+                           "job.destroy_process_group()\n");
+    record("nccl", {"--", "python3", "-m", "torch.distributed.run", "--nproc-per-node", "2", "script.py"});
+    for (const auto& [view, name] : {std::pair("kernels", "nccl%AllReduce%"), {"ranges", "ncclAllReduce"}}) {
+        EXPECT_EQ(rows(fmt::format(
+                      "SELECT rank, count(*) FROM {} JOIN processes USING (process) WHERE name LIKE '{}' GROUP BY 1",
+                      view, name)),
+                  "0|5;1|5");
+    }
+    EXPECT_EQ(rows("SELECT count(DISTINCT process) FROM ranges WHERE name LIKE 'ncclCommInit%'"), "2");
 }
 
 // These two print their ratios, and check only that nothing was dropped to get them.

@@ -158,10 +158,71 @@ void window() {
     launch(3, kShortCycles);
 }
 
+/// Each thread adds `Adds` times in each round, and does no other floating-point addition.
+template <int Adds>
+__global__ void accumulate(float* out, int rounds) {
+    float sum = out[threadIdx.x];
+#pragma unroll 1
+    for (int step = 0; step < rounds * Adds; ++step) {
+        sum += 0.5F;
+    }
+    out[threadIdx.x] = sum;
+}
+
+/// Three kernels in turn, three times. No two launches have the same count, and each prints its own.
+void launchCounted() {
+    constexpr int kThreads = 64;
+    float* out = nullptr;
+    check(cudaMalloc(reinterpret_cast<void**>(&out), kThreads * sizeof(float)));
+    for (int rounds = 1; rounds <= 3; ++rounds) {
+        accumulate<5><<<1, kThreads>>>(out, rounds);
+        accumulate<7><<<1, kThreads>>>(out, rounds);
+        accumulate<11><<<1, kThreads>>>(out, rounds);
+        check(cudaGetLastError());
+        std::printf("%d;%d;%d;", 5 * rounds * kThreads, 7 * rounds * kThreads, 11 * rounds * kThreads);
+    }
+}
+
+/// The event is not on the stream of the latest launch, and is polled before it is waited for.
+void useEvent() {
+    cudaStream_t first = nullptr;
+    cudaStream_t second = nullptr;
+    cudaEvent_t event = nullptr;
+    check(cudaStreamCreate(&first));
+    check(cudaStreamCreate(&second));
+    check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
+    launch(1, kLongCycles, first);
+    launch(2, kShortCycles, second);
+    check(cudaEventRecord(event, first));
+    while (cudaEventQuery(event) == cudaErrorNotReady) {
+        usleep(1000);
+    }
+    check(cudaEventSynchronize(event));
+}
+
+/// These return with the GPU still at work.
+bool endAsynchronously(std::string_view mode) {
+    constexpr long long kEndlessCycles = 1LL << 50;
+    if (mode == "last" || mode == "hung") {
+        launch(1, kShortCycles);
+        check(cudaDeviceSynchronize());
+        launch(2, mode == "last" ? 10 * kLongCycles : kEndlessCycles);
+    } else if (mode == "gather-and-exit") {
+        runGather();
+        launch(1, kLongCycles);
+    } else {
+        return false;
+    }
+    return true;
+}
+
 } // namespace
 
 int main(int argc, char** argv) {
     const std::string_view mode = argc == 2 ? argv[1] : "";
+    if (endAsynchronously(mode)) {
+        return 0;
+    }
     if (mode == "abandon") {
         for (int count = 0; count < 1000; ++count) {
             launch(1, kShortCycles);
@@ -176,6 +237,10 @@ int main(int argc, char** argv) {
         launchThen(mode == "kill" ? die : forkAndGoOn);
     } else if (mode == "memory" || mode == "range") {
         (mode == "memory" ? useMemory : captureRange)();
+    } else if (mode == "counted" || mode == "event") {
+        (mode == "counted" ? launchCounted : useEvent)();
+    } else if (mode == "linger") {
+        launchThen([] { sleep(3); });
     } else if (mode == "gather") {
         runGather();
     } else {

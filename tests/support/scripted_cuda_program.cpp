@@ -12,6 +12,7 @@
 #include <fstream>
 #include <map>
 #include <string_view>
+#include <thread>
 
 #define STAND_IN(name) reinterpret_cast<decltype(&::name)>(dlsym(standIn, #name))
 
@@ -22,7 +23,10 @@ constexpr std::uint32_t kDefaultStream = 7;
 constexpr std::uint32_t kOtherStream = 13;
 
 void* standIn = nullptr;
-std::uint32_t correlation = 0;
+const pid_t mainPid = getpid();
+/// A second thread numbers its calls apart.
+thread_local std::uint32_t correlation = 0;
+thread_local std::uint32_t device = 0;
 
 template <typename Record>
 void emit(const Record& record, bool isFinished = true) {
@@ -41,7 +45,7 @@ Record workOf(CUpti_ActivityKind kind, std::uint64_t durationNs, std::uint32_t s
     record.kind = kind;
     record.start = STAND_IN(standInNow)();
     record.end = record.start + durationNs;
-    record.contextId = kContext;
+    record.contextId = kContext + device;
     record.streamId = stream;
     record.correlationId = correlation;
     return record;
@@ -50,6 +54,7 @@ Record workOf(CUpti_ActivityKind kind, std::uint64_t durationNs, std::uint32_t s
 CUpti_ActivityKernel9 saxpy(std::uint32_t stream = kDefaultStream) {
     auto kernel = workOf<CUpti_ActivityKernel9>(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, 5000, stream);
     kernel.name = "_Z5saxpyifPfS_";
+    kernel.deviceId = device;
     kernel.gridX = 64;
     kernel.gridY = 2;
     kernel.blockX = 256;
@@ -61,7 +66,12 @@ CUpti_ActivityKernel9 saxpy(std::uint32_t stream = kDefaultStream) {
 }
 
 CUcontext context() {
-    return reinterpret_cast<CUcontext>(&standIn);
+    return standInContext(device);
+}
+
+void announceContext(CUpti_CallbackId what) {
+    const CUpti_ResourceData resource{context()};
+    STAND_IN(standInCallback)(CUPTI_CB_DOMAIN_RESOURCE, what, &resource);
 }
 
 void callWithCallbacks(
@@ -85,7 +95,8 @@ void launchAs(const char* name, int blocks, Fate fate) {
     callWithCallbacks(
         CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel,
         {.functionParams = &shape, .symbolName = name}, fate == Fate::Fails ? CUDA_ERROR_INVALID_VALUE : CUDA_SUCCESS,
-        fate == Fate::Runs ? STAND_IN(standInKernelRan) : +[] {});
+        fate == Fate::Runs ? +[] { STAND_IN(standInKernelRan)
+                                   (context()); } : +[] {});
     if (CUpti_ActivityKernel9 kernel = saxpy(); fate == Fate::Runs) {
         kernel.name = name;
         kernel.gridX = blocks;
@@ -109,7 +120,7 @@ void captureLaunch() {
 
 void loadModule() {
     std::ifstream file(std::filesystem::read_symlink("/proc/self/exe").replace_filename("saxpy.cubin"));
-    static const std::string cubin(std::istreambuf_iterator<char>(file), {});
+    static const std::string& cubin = *new std::string(std::istreambuf_iterator<char>(file), {});
     CUpti_ModuleResourceData module{1, cubin.size(), cubin.data()};
     const CUpti_ResourceData resource{context(), {}, &module};
     STAND_IN(standInModule)(cubin.data(), cubin.size());
@@ -117,9 +128,8 @@ void loadModule() {
 }
 
 void destroyContext() {
-    const CUpti_ResourceData resource{context()};
-    STAND_IN(standInCallback)(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING, &resource);
-    STAND_IN(standInContextDestroyed)();
+    announceContext(CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING);
+    STAND_IN(standInContextDestroyed)(context());
 }
 
 void launchGraph() {
@@ -190,8 +200,6 @@ void allocate() {
 }
 
 void migrate() {
-    const CUpti_ResourceData resource{context()};
-    STAND_IN(standInCallback)(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_CREATED, &resource);
     for (const auto& [kind, value, source, destination] :
          {std::tuple(CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_GPU_PAGE_FAULT, 12U, 0U, 9U),
           {CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_HTOD, 4096U, 9U, 0U},
@@ -241,20 +249,91 @@ void launchLate() {
     emit(saxpy());
 }
 
-/// What the driver does in cuInit.
+void launchLasting(std::uint64_t durationNs) {
+    call(CUPTI_ACTIVITY_KIND_RUNTIME, CUPTI_RUNTIME_TRACE_CBID_cudaLaunchKernel_v7000);
+    CUpti_ActivityKernel9 kernel = saxpy();
+    kernel.end = kernel.start + durationNs;
+    STAND_IN(standInRunKernel)(&kernel);
+}
+
+/// As CUPTI 12.6 to 13.0 may time it.
+void launchAtTimeOfDay() {
+    CUpti_ActivityKernel9 kernel = saxpy();
+    kernel.start = static_cast<std::uint64_t>(std::time(nullptr)) * 1'000'000'000;
+    kernel.end = kernel.start + 5000;
+    emit(kernel);
+}
+
+/// Each on a thread of its own.
+void launchOnTwoGpus() {
+    const std::jthread other([] {
+        device = 1;
+        correlation = 500;
+        launchAs("_Z5otherv", 64, Fate::Runs);
+    });
+    launch();
+}
+
+/// What the runtime and PyTorch do around every launch.
+void keepBooks() {
+    constexpr CUpti_CallbackId kKernelGetName = 719;
+    call(CUPTI_ACTIVITY_KIND_RUNTIME, CUPTI_RUNTIME_TRACE_CBID_cudaGetDevice_v3020);
+    for (const CUpti_CallbackId id : {kKernelGetName, CUpti_CallbackId{CUPTI_DRIVER_TRACE_CBID_cuCtxGetCurrent},
+                                      CUpti_CallbackId{CUPTI_DRIVER_TRACE_CBID_cuDevicePrimaryCtxGetState},
+                                      CUpti_CallbackId{CUPTI_DRIVER_TRACE_CBID_cuKernelGetAttribute}}) {
+        call(CUPTI_ACTIVITY_KIND_DRIVER, id);
+    }
+}
+
+/// Each query's record comes before that of its call, or after it.
+void pollStream() {
+    for (const bool isReady : {false, true, true}) {
+        auto record = workOf<CUpti_ActivitySynchronization>(CUPTI_ACTIVITY_KIND_SYNCHRONIZATION, 100);
+        record.type = CUPTI_ACTIVITY_SYNCHRONIZATION_TYPE_STREAM_SYNCHRONIZE;
+        const bool isRecordFirst = ++record.correlationId % 2 == 0;
+        if (isRecordFirst) {
+            STAND_IN(standInQuery)(&record, isReady);
+        }
+        call(CUPTI_ACTIVITY_KIND_RUNTIME, CUPTI_RUNTIME_TRACE_CBID_cudaStreamQuery_v3020, isReady ? 0 : 600);
+        if (!isRecordFirst) {
+            STAND_IN(standInQuery)(&record, isReady);
+        }
+    }
+}
+
+void recordEvent() {
+    emit(CUpti_ActivityCudaEvent{CUPTI_ACTIVITY_KIND_CUDA_EVENT, correlation + 1, kContext, kOtherStream, 42});
+    call(CUPTI_ACTIVITY_KIND_RUNTIME, CUPTI_RUNTIME_TRACE_CBID_cudaEventRecord_v3020);
+}
+
+/// Launches for a second, and prints how many buffers its profiler was given in the second half.
+void launchUnderOwnProfiler() {
+    int earlier = 0;
+    for (int count = 1; count <= 100; ++count) {
+        launch();
+        usleep(10'000);
+        earlier = count == 50 ? STAND_IN(standInTakenBuffers)() : earlier;
+    }
+    std::printf("%d\n", STAND_IN(standInTakenBuffers)() - earlier);
+}
+
+/// What the driver does in cuInit, and the runtime at its first call.
 void initialise() {
+    dlopen(std::filesystem::read_symlink("/proc/self/exe").replace_filename("libstand-in-driver.so").c_str(), RTLD_NOW);
     void* collector = dlopen(std::getenv("CUDA_INJECTION64_PATH"), RTLD_NOW);
     if (reinterpret_cast<int (*)()>(dlsym(collector, "InitializeInjection"))() != 1) {
         std::abort();
     }
     standIn = dlopen(std::getenv("WARPGLASS_CUPTI"), RTLD_NOW | RTLD_NOLOAD);
     if (standIn != nullptr) {
-        CUpti_ActivityDevice4 device{};
-        device.kind = CUPTI_ACTIVITY_KIND_DEVICE;
-        device.name = "Scripted GPU";
-        device.computeCapabilityMajor = 9;
-        device.numMultiprocessors = 132;
-        emit(device);
+        std::atexit([] { getpid() == mainPid ? STAND_IN(standInShutDown)() : void(); });
+        announceContext(CUPTI_CBID_RESOURCE_CONTEXT_CREATED);
+        CUpti_ActivityDevice4 gpu{};
+        gpu.kind = CUPTI_ACTIVITY_KIND_DEVICE;
+        gpu.name = "Scripted GPU";
+        gpu.computeCapabilityMajor = 9;
+        gpu.numMultiprocessors = 132;
+        emit(gpu);
         emit(CUpti_ActivityContext{CUPTI_ACTIVITY_KIND_CONTEXT, kContext, 0, CUPTI_ACTIVITY_COMPUTE_API_CUDA,
                                    kDefaultStream});
     }
@@ -278,6 +357,30 @@ const std::map<std::string_view, void (*)()> kSteps{
     {"sense", sense},
     {"nested-launch", outerLauncher},
     {"late", launchLate},
+    {"long-kernel", [] { launchLasting(500'000'000); }},
+    {"hung-kernel", [] { launchLasting(3'600'000'000'000); }},
+    {"time-of-day", launchAtTimeOfDay},
+    {"two-gpus", launchOnTwoGpus},
+    {"books", keepBooks},
+    {"poll", pollStream},
+    {"event", recordEvent},
+    {"profile",
+     [] {
+         STAND_IN(standInTakeOver)
+         (true);
+     }},
+    {"profile-without-clock",
+     [] {
+         STAND_IN(standInTakeOver)
+         (false);
+     }},
+    {"profiled-kernels", launchUnderOwnProfiler},
+    {"profile-ends",
+     [] {
+         STAND_IN(standInDisableKinds)
+         ();
+     }},
+    {"nap", [] { usleep(500'000); }},
     {"many",
      [] {
          for (int count = 0; count < 10'000; ++count) {

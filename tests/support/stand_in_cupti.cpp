@@ -1,10 +1,16 @@
 // Scripts CUPTI's stateful calls, and holds its client to the documented order. Walking records and naming things is
-// left to the real library, named by STAND_IN_REAL_CUPTI. STAND_IN_FAULT can be "rival", "old-driver" or
-// "no-unified-memory".
+// left to the real library, named by STAND_IN_REAL_CUPTI. STAND_IN_FAULT can be "rival", "old-driver",
+// "no-unified-memory", "dear-callbacks", or "own-clock" for a cuptiGetTimestamp that ignores the clock callback.
 #include "tests/support/stand_in_cupti.h"
 
 #include "tests/support/stand_in_parts.h"
 
+#include <malloc.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
 #include <cstring>
 #include <mutex>
 #include <set>
@@ -14,23 +20,46 @@
 
 namespace {
 
-struct Queued {
-    std::vector<std::uint8_t> bytes;
-    bool isFinished;
+constexpr std::uint32_t kCuda128 = 26;
+/// Where an overhead record has its data, from CUDA 12.4. So much is always mapped by itself, so a leak shows.
+constexpr std::size_t kOverheadDataOffset = 48;
+constexpr std::size_t kOverheadDataBytes = std::size_t{256} << 20U;
+
+struct RunningKernel {
+    std::size_t offset;
+    std::uint64_t endNs;
+};
+
+/// CUPTI asks for it at its first record, on the thread that makes that.
+struct Buffer {
+    std::uint8_t* bytes = nullptr;
+    std::size_t capacity = 0;
+    std::size_t used = 0;
+    bool isHeldBack = false;
+    std::vector<RunningKernel> kernels;
 };
 
 struct State {
     std::recursive_mutex mutex;
     CUpti_CallbackFunc subscriber = nullptr;
-    CUpti_TimestampCallbackFunc clock = nullptr;
+    std::atomic<CUpti_TimestampCallbackFunc> clock = nullptr;
     CUpti_BuffersCallbackRequestFunc request = nullptr;
     CUpti_BuffersCallbackCompleteFunc complete = nullptr;
     std::set<CUpti_ActivityKind> kinds;
     std::set<std::pair<CUpti_CallbackDomain, CUpti_CallbackId>> callbacks;
-    std::vector<Queued> queue;
+    std::set<std::pair<CUpti_ActivityKind, CUpti_CallbackId>> silencedCalls;
+    std::vector<Buffer> buffers;
     std::set<CUpti_CallbackDomain> domains;
     bool hasContext = false;
     bool isUnifiedMemoryConfigured = false;
+    bool recordsUnreadyQueries = true;
+    bool timesEvents = true;
+    bool expectsZeroedBuffers = false;
+    std::atomic<bool> isShutDown = false;
+    std::atomic<std::uint64_t> gpuBusyUntilNs = 0;
+    /// Apart from the scripted program's, so that tests can count on those.
+    std::atomic<std::uint32_t> driverCorrelation = 1'000'000;
+    std::atomic<int> takenBuffers = 0;
     std::size_t dropped = 0;
 };
 
@@ -54,23 +83,75 @@ std::size_t strideOf(CUpti_ActivityKind kind) {
     }
 }
 
-void deliver(const std::vector<Queued>& records) {
-    for (auto next = records.begin(); next != records.end();) {
-        std::uint8_t* buffer = nullptr;
-        std::size_t capacity = 0;
+std::uint64_t steadyNs() {
+    return static_cast<std::uint64_t>(
+        std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count());
+}
+
+std::uint64_t timeOfDayNs() {
+    return static_cast<std::uint64_t>(
+        std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count());
+}
+
+/// The switches that came after CUDA 12.0 work only if the real library has them too.
+template <typename Change>
+CUptiResult switchIfKnown(const char* name, Change change) {
+    const std::scoped_lock lock(state().mutex);
+    if (dlsym(realCupti(), name) == nullptr) {
+        return CUPTI_ERROR_NOT_SUPPORTED;
+    }
+    change();
+    return CUPTI_SUCCESS;
+}
+
+bool isWanted(const CUpti_Activity& record) {
+    const bool isCall = record.kind == CUPTI_ACTIVITY_KIND_RUNTIME || record.kind == CUPTI_ACTIVITY_KIND_DRIVER;
+    return state().kinds.contains(record.kind) &&
+           !(isCall &&
+             state().silencedCalls.contains({record.kind, reinterpret_cast<const CUpti_ActivityAPI&>(record).cbid}));
+}
+
+/// Gives the offset in the last buffer.
+std::size_t append(const void* record, std::size_t bytes) {
+    const CUpti_ActivityKind kind = static_cast<const CUpti_Activity*>(record)->kind;
+    const std::size_t stride = strideOf(kind);
+    require(bytes <= stride, "a record must fit the real library's stride");
+    require(kind != CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL || (state().kinds.contains(CUPTI_ACTIVITY_KIND_MEMCPY) &&
+                                                              state().kinds.contains(CUPTI_ACTIVITY_KIND_MEMSET)),
+            "copies and memsets are traced with kernels, or graphs leak");
+    if (state().buffers.empty() || state().buffers.back().used + stride > state().buffers.back().capacity) {
+        Buffer& fresh = state().buffers.emplace_back();
         std::size_t maxRecords = 0;
-        state().request(&buffer, &capacity, &maxRecords);
-        require(buffer != nullptr && reinterpret_cast<std::uintptr_t>(buffer) % 8 == 0, "buffers must be aligned");
-        require(buffer[0] == 0 && std::memcmp(buffer, buffer + 1, capacity - 1) == 0, "buffers must be zeroed");
-        std::size_t used = 0;
-        for (; next != records.end() && used + next->bytes.size() <= capacity; used += next++->bytes.size()) {
-            std::memcpy(buffer + used, next->bytes.data(), next->bytes.size());
-        }
+        state().request(&fresh.bytes, &fresh.capacity, &maxRecords);
+        require(fresh.bytes != nullptr && reinterpret_cast<std::uintptr_t>(fresh.bytes) % 8 == 0,
+                "buffers must be aligned");
+        require(fresh.bytes[0] == 0 && std::memcmp(fresh.bytes, fresh.bytes + 1, fresh.capacity - 1) == 0,
+                "buffers must be zeroed");
         // Like CUPTI, it still points at the buffer afterwards.
         static auto* const lent = new std::set<std::uint8_t*>;
-        lent->insert(buffer);
-        state().complete(nullptr, 0, buffer, capacity, used);
+        lent->insert(fresh.bytes);
     }
+    Buffer& buffer = state().buffers.back();
+    std::memcpy(buffer.bytes + buffer.used, record, bytes);
+    if (kind == CUPTI_ACTIVITY_KIND_OVERHEAD && stride > kOverheadDataOffset) {
+        const void* data = std::malloc(kOverheadDataBytes);
+        std::memcpy(buffer.bytes + buffer.used + kOverheadDataOffset, static_cast<const void*>(&data), sizeof(data));
+    }
+    return std::exchange(buffer.used, buffer.used + stride);
+}
+
+bool isUnfinished(const Buffer& buffer) {
+    return buffer.isHeldBack ||
+           std::ranges::any_of(buffer.kernels, [](const RunningKernel& kernel) { return kernel.endNs > steadyNs(); });
+}
+
+void deliver(const Buffer& buffer) {
+    for (const RunningKernel& kernel : buffer.kernels) {
+        if (kernel.endNs > steadyNs()) {
+            reinterpret_cast<CUpti_ActivityKernel9*>(buffer.bytes + kernel.offset)->end = 0;
+        }
+    }
+    state().complete(nullptr, 0, buffer.bytes, buffer.capacity, buffer.used);
 }
 
 } // namespace
@@ -80,6 +161,11 @@ extern "C" {
 
 CUptiResult cuptiGetVersion(std::uint32_t* version) {
     return REAL(cuptiGetVersion)(version);
+}
+
+CUptiResult cuptiGetTimestamp(std::uint64_t* time) {
+    *time = hasFault("own-clock") ? timeOfDayNs() : standInNow();
+    return CUPTI_SUCCESS;
 }
 
 CUptiResult cuptiGetResultString(CUptiResult result, const char** text) {
@@ -110,11 +196,16 @@ CUptiResult cuptiSubscribe(CUpti_SubscriberHandle* handle, CUpti_CallbackFunc ca
 
 CUptiResult cuptiEnableCallback(std::uint32_t /*on*/, CUpti_SubscriberHandle /*handle*/, CUpti_CallbackDomain domain,
                                 CUpti_CallbackId id) {
+    require(!hasFault("dear-callbacks") ||
+                ((domain != CUPTI_CB_DOMAIN_DRIVER_API || id != CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel) &&
+                 (domain != CUPTI_CB_DOMAIN_RUNTIME_API || id != CUPTI_RUNTIME_TRACE_CBID_cudaLaunchKernel_v7000)),
+            "no callback at each launch");
     state().callbacks.emplace(domain, id);
     return CUPTI_SUCCESS;
 }
 
 CUptiResult cuptiEnableDomain(std::uint32_t /*on*/, CUpti_SubscriberHandle /*handle*/, CUpti_CallbackDomain domain) {
+    require(!hasFault("dear-callbacks"), "no callback at each call");
     state().domains.insert(domain);
     return CUPTI_SUCCESS;
 }
@@ -139,7 +230,11 @@ CUptiResult cuptiActivityRegisterTimestampCallback(CUpti_TimestampCallbackFunc c
     return CUPTI_SUCCESS;
 }
 
-CUptiResult cuptiActivitySetAttribute(CUpti_ActivityAttribute /*attribute*/, std::size_t* /*bytes*/, void* /*value*/) {
+CUptiResult cuptiActivitySetAttribute(CUpti_ActivityAttribute attribute, std::size_t* /*bytes*/, void* value) {
+    const std::scoped_lock lock(state().mutex);
+    if (attribute == CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER) {
+        state().expectsZeroedBuffers = *static_cast<const std::uint8_t*>(value) != 0;
+    }
     return CUPTI_SUCCESS;
 }
 
@@ -156,18 +251,45 @@ CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind) {
     require(kind != CUPTI_ACTIVITY_KIND_KERNEL, "kernels must not be serialised");
     require(kind != CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER || state().isUnifiedMemoryConfigured,
             "unified memory is configured first");
+    std::uint32_t version = 0;
+    cuptiGetVersion(&version);
+    require(kind != CUPTI_ACTIVITY_KIND_CUDA_EVENT || version < kCuda128 || !state().timesEvents,
+            "events are not timed on the GPU");
+    if (kind == CUPTI_ACTIVITY_KIND_ENVIRONMENT && !state().hasContext) {
+        return CUPTI_ERROR_NOT_COMPATIBLE;
+    }
+    const std::scoped_lock lock(state().mutex);
     state().kinds.insert(kind);
+    std::erase_if(state().silencedCalls, [kind](const auto& call) { return call.first == kind; });
     return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiActivityEnableRuntimeApi(CUpti_CallbackId id, std::uint8_t /*off*/) {
+    return switchIfKnown(__func__, [id] { state().silencedCalls.emplace(CUPTI_ACTIVITY_KIND_RUNTIME, id); });
+}
+
+CUptiResult cuptiActivityEnableDriverApi(CUpti_CallbackId id, std::uint8_t /*off*/) {
+    return switchIfKnown(__func__, [id] { state().silencedCalls.emplace(CUPTI_ACTIVITY_KIND_DRIVER, id); });
+}
+
+CUptiResult cuptiActivityEnableAllSyncRecords(std::uint8_t isOn) {
+    return switchIfKnown(__func__, [isOn] { state().recordsUnreadyQueries = isOn != 0; });
+}
+
+CUptiResult cuptiActivityEnableCudaEventDeviceTimestamps(std::uint8_t isOn) {
+    return switchIfKnown(__func__, [isOn] { state().timesEvents = isOn != 0; });
 }
 
 CUptiResult cuptiActivityFlushAll(std::uint32_t flags) {
     const std::scoped_lock lock(state().mutex);
-    std::vector<Queued> due;
-    for (Queued& record : std::exchange(state().queue, {})) {
-        (record.isFinished || flags == CUPTI_ACTIVITY_FLAG_FLUSH_FORCED ? due : state().queue)
-            .push_back(std::move(record));
+    for (const Buffer& buffer : std::exchange(state().buffers, {})) {
+        if (isUnfinished(buffer) && flags != CUPTI_ACTIVITY_FLAG_FLUSH_FORCED) {
+            state().buffers.push_back(buffer);
+        } else {
+            deliver(buffer);
+        }
     }
-    deliver(due);
+    require(!state().buffers.empty() || mallinfo2().hblkhd < kOverheadDataBytes, "the client frees an overhead's data");
     return CUPTI_SUCCESS;
 }
 
@@ -179,12 +301,87 @@ CUptiResult cuptiActivityGetNumDroppedRecords(CUcontext /*context*/, std::uint32
 
 void standInRecord(const void* record, std::size_t bytes, bool isFinished) {
     const std::scoped_lock lock(state().mutex);
-    if (const CUpti_ActivityKind kind = static_cast<const CUpti_Activity*>(record)->kind;
-        state().kinds.contains(kind)) {
-        Queued& queued = state().queue.emplace_back(Queued{std::vector<std::uint8_t>(strideOf(kind)), isFinished});
-        require(bytes <= queued.bytes.size(), "a record must fit the real library's stride");
-        std::memcpy(queued.bytes.data(), record, bytes);
+    if (isWanted(*static_cast<const CUpti_Activity*>(record))) {
+        append(record, bytes);
+        state().buffers.back().isHeldBack = state().buffers.back().isHeldBack || !isFinished;
     }
+}
+
+void standInRunKernel(const CUpti_ActivityKernel9* kernel) {
+    const std::scoped_lock lock(state().mutex);
+    state().gpuBusyUntilNs = steadyNs() + (kernel->end - kernel->start);
+    if (state().kinds.contains(kernel->kind)) {
+        const std::size_t offset = append(kernel, sizeof(*kernel));
+        state().buffers.back().kernels.push_back({offset, state().gpuBusyUntilNs});
+    }
+}
+
+void standInQuery(const CUpti_ActivitySynchronization* record, bool wasReady) {
+    if (wasReady || state().recordsUnreadyQueries) {
+        standInRecord(record, sizeof(*record), true);
+    }
+}
+
+CUresult standInDriverCall(CUpti_CallbackId id) {
+    if (state().isShutDown) {
+        return CUDA_ERROR_DEINITIALIZED;
+    }
+    const std::uint64_t startNs = standInNow();
+    const std::uint32_t correlation = ++state().driverCorrelation;
+    if (id == CUPTI_DRIVER_TRACE_CBID_cuCtxSynchronize) {
+        while (steadyNs() <= state().gpuBusyUntilNs) {
+            usleep(1000);
+        }
+        const CUpti_ActivitySynchronization wait{.kind = CUPTI_ACTIVITY_KIND_SYNCHRONIZATION,
+                                                 .type = CUPTI_ACTIVITY_SYNCHRONIZATION_TYPE_CONTEXT_SYNCHRONIZE,
+                                                 .start = startNs,
+                                                 .end = standInNow(),
+                                                 .correlationId = correlation,
+                                                 .contextId = 1,
+                                                 .streamId = ~0U,
+                                                 .cudaEventId = ~0U};
+        standInRecord(&wait, sizeof(wait), true);
+    }
+    const CUpti_ActivityAPI call{.kind = CUPTI_ACTIVITY_KIND_DRIVER,
+                                 .cbid = id,
+                                 .start = startNs,
+                                 .end = standInNow(),
+                                 .processId = static_cast<std::uint32_t>(getpid()),
+                                 .threadId = static_cast<std::uint32_t>(gettid()),
+                                 .correlationId = correlation};
+    standInRecord(&call, sizeof(call), true);
+    return CUDA_SUCCESS;
+}
+
+void standInShutDown() {
+    state().isShutDown = true;
+    standInContextDestroyed(standInContext(0));
+    standInContextDestroyed(standInContext(1));
+}
+
+void standInTakeOver(bool takesClock) {
+    const std::scoped_lock lock(state().mutex);
+    if (takesClock) {
+        state().clock = timeOfDayNs;
+    }
+    state().request = [](std::uint8_t** buffer, std::size_t* bytes, std::size_t* /*maxRecords*/) {
+        *bytes = std::size_t{1} << 16U;
+        *buffer = static_cast<std::uint8_t*>(std::calloc(1, *bytes));
+    };
+    state().complete = [](CUcontext, std::uint32_t, std::uint8_t*, std::size_t, std::size_t) {
+        ++state().takenBuffers;
+    };
+}
+
+void standInDisableKinds() {
+    const std::scoped_lock lock(state().mutex);
+    state().kinds.clear();
+}
+
+int standInTakenBuffers() {
+    const std::scoped_lock lock(state().mutex);
+    require(!state().expectsZeroedBuffers, "the other profiler never promised zeroed buffers");
+    return state().takenBuffers;
 }
 
 void standInCallback(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) {
@@ -200,7 +397,8 @@ void standInDrop(std::size_t records) {
 }
 
 std::uint64_t standInNow() {
-    return state().clock == nullptr ? 1 : state().clock();
+    const CUpti_TimestampCallbackFunc clock = state().clock;
+    return clock == nullptr ? 1 : clock();
 }
 }
 // NOLINTEND(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)

@@ -5,18 +5,41 @@
 #include <cstddef>
 #include <cstdint>
 
-// What a scripted program tells the stand-in CUPTI, in place of a driver. The stand-in never ships.
+/// The stand-ins know a context's GPU from its handle.
+inline CUcontext standInContext(std::uint32_t device) {
+    return reinterpret_cast<CUcontext>(std::uintptr_t{0x1000} + device); // NOLINT(performance-no-int-to-ptr)
+}
+inline std::uint32_t standInDevice(CUcontext context) {
+    return static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(context) - 0x1000);
+}
+
+// What a scripted program and the stand-in driver tell the stand-in CUPTI. The stand-ins never ship.
 extern "C" {
 
-/// Queues a record, if its kind is enabled. One that `isFinished` is not comes only with a forced flush.
+/// Queues a record, if its kind is enabled. One that is not `isFinished` holds back its buffer until a forced flush.
 void standInRecord(const void* record, std::size_t bytes, bool isFinished);
+/// Queues a kernel that really runs until its end. Flushed before that, it comes with no end.
+void standInRunKernel(const CUpti_ActivityKernel9* kernel);
+/// The record of a query, which CUPTI can be told to leave out if the work was not ready.
+void standInQuery(const CUpti_ActivitySynchronization* record, bool wasReady);
 /// Calls the subscriber, if it enabled this callback.
 void standInCallback(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data);
 void standInDrop(std::size_t records);
 /// Between the callbacks of a launch.
-void standInKernelRan();
+void standInKernelRan(CUcontext context);
 void standInModule(const char* cubin, std::size_t bytes);
-void standInContextDestroyed();
-/// By the clock that the subscriber registered.
+void standInContextDestroyed(CUcontext context);
+/// By the clock that was registered last.
 std::uint64_t standInNow();
+
+/// A call of the driver, which is traced. A cuCtxSynchronize waits for the kernels that run.
+CUresult standInDriverCall(CUpti_CallbackId id);
+/// At exit. Afterwards the driver refuses every call.
+void standInShutDown();
+
+/// As Kineto does, without subscribing.
+void standInTakeOver(bool takesClock);
+void standInDisableKinds();
+/// How many buffers whoever took over has been given.
+int standInTakenBuffers();
 }

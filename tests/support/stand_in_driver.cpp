@@ -1,9 +1,28 @@
 // Stands in for libcuda.so.1 and libnvidia-ml.so.1 when the doctor asks: a CUDA 12.4 driver with an A100, and a display
-// GPU that has a watchdog.
-#include <cuda.h>
+// GPU that has a watchdog. In a scripted program, the stand-in CUPTI hears of the calls that the collector makes.
+#include "tests/support/stand_in_cupti.h"
+
+#include <dlfcn.h>
 
 #include <cstdio>
+#include <cstdlib>
 #include <cstring>
+
+namespace {
+
+thread_local CUcontext currentContext = nullptr;
+
+CUresult traced(CUpti_CallbackId id) {
+    static auto* const call = [] {
+        const char* path = std::getenv("WARPGLASS_CUPTI");
+        void* cupti = path == nullptr ? nullptr : dlopen(path, RTLD_NOW | RTLD_NOLOAD);
+        return cupti == nullptr ? nullptr
+                                : reinterpret_cast<decltype(&standInDriverCall)>(dlsym(cupti, "standInDriverCall"));
+    }();
+    return call == nullptr ? CUDA_SUCCESS : call(id);
+}
+
+} // namespace
 
 // NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
 extern "C" {
@@ -19,7 +38,16 @@ CUresult cuDriverGetVersion(int* version) {
 
 CUresult cuDeviceGetCount(int* count) {
     *count = 2;
-    return CUDA_SUCCESS;
+    return traced(CUPTI_DRIVER_TRACE_CBID_cuDeviceGetCount);
+}
+
+CUresult cuCtxSetCurrent(CUcontext context) {
+    currentContext = context;
+    return traced(CUPTI_DRIVER_TRACE_CBID_cuCtxSetCurrent);
+}
+
+CUresult cuCtxSynchronize() {
+    return currentContext == nullptr ? CUDA_ERROR_INVALID_CONTEXT : traced(CUPTI_DRIVER_TRACE_CBID_cuCtxSynchronize);
 }
 
 CUresult cuDeviceGet(CUdevice* device, int number) {

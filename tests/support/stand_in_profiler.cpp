@@ -1,11 +1,14 @@
-// Scripts the Range Profiler and PC sampling of a GH100, and holds their client to the documented order. Everything
-// that needs no GPU is left to the real library. STAND_IN_FAULT can be "forbidden", "forbidden-at-once", "crowded" or
-// "samples-overflow".
+// Scripts the Range Profiler and PC sampling of a GH100, and holds their client to the order of NVIDIA's samples.
+// Everything that needs no GPU is left to the real library. STAND_IN_FAULT can be "forbidden", "forbidden-at-once",
+// "crowded", "samples-overflow", or "peers" for two GPUs whose kernels wait for each other.
 #include "collector/common/profiler_api.h"
 #include "tests/support/stand_in_cupti.h"
 #include "tests/support/stand_in_parts.h"
 
+#include <unistd.h>
+
 #include <algorithm>
+#include <atomic>
 #include <cstring>
 #include <filesystem>
 #include <map>
@@ -22,25 +25,50 @@ constexpr auto kReasons = std::to_array<std::string_view>(
 /// CUPTI's indices are not positions.
 constexpr std::uint32_t kFirstReason = 10;
 
-enum class Step : std::uint8_t { Off, Enabled, Cleared, Configured, Started, Stopped };
+enum class Step : std::uint8_t { Off, Enabled, Cleared, Ready, Started, Stopped, Decoded };
 
-struct State {
+struct Gpu {
     Step step = Step::Off;
     /// Kernels run in all, and since the start.
-    std::uint8_t kernels = 0;
+    std::atomic<std::uint8_t> kernels = 0;
     std::uint8_t ranges = 0;
     std::uint8_t* counterData = nullptr;
+    /// The buffer that was configured, and how many PCs were last put there.
     CUpti_PCSamplingData* samples = nullptr;
-    std::string_view cubin;
+    std::size_t configuredPcs = 0;
+    /// No sample comes until sampling is disabled.
+    bool hasOverflowed = false;
     /// Offsets still to be delivered, with their samples.
     std::vector<std::pair<std::uint64_t, std::uint32_t>> pcs;
-} state;
+};
 
-CUptiResult advance(std::initializer_list<Step> from, Step to, const char* rule) {
-    require(std::ranges::count(from, state.step) > 0, rule);
-    state.step = to;
-    state.ranges = to == Step::Started ? 0 : state.ranges;
+/// Never destroyed, as they are used from exit handlers.
+Gpu& gpuOf(CUcontext context) {
+    static auto* const gpus = new std::array<Gpu, 2>;
+    return gpus->at(standInDevice(context));
+}
+
+Gpu& gpuOf(CUpti_RangeProfiler_Object* profiler) {
+    return *reinterpret_cast<Gpu*>(profiler);
+}
+
+std::string_view moduleCubin;
+
+CUptiResult advance(Gpu& gpu, std::initializer_list<Step> from, Step to, const char* rule) {
+    require(std::ranges::count(from, gpu.step) > 0, rule);
+    gpu.step = to;
+    gpu.ranges = to == Step::Started ? 0 : gpu.ranges;
     return CUPTI_SUCCESS;
+}
+
+/// Reading results waits for the GPU's kernel, which may be waiting for the other GPU's.
+void awaitKernel() {
+    for (int waits = 0;
+         hasFault("peers") && (gpuOf(standInContext(0)).kernels == 0 || gpuOf(standInContext(1)).kernels == 0);
+         ++waits) {
+        require(waits < 10'000, "a launch on one GPU must not wait for the results of another");
+        usleep(1000);
+    }
 }
 
 template <typename Parameters>
@@ -53,9 +81,9 @@ CUptiResult forward(const char* name, Parameters* parameters) {
 
 int lineAt(std::uint64_t offset) {
     CUpti_GetSassToSourceCorrelationParams place{CUpti_GetSassToSourceCorrelationParamsSize,
-                                                 state.cubin.data(),
+                                                 moduleCubin.data(),
                                                  "_Z5saxpyifPfS_",
-                                                 state.cubin.size(),
+                                                 moduleCubin.size(),
                                                  0,
                                                  offset};
     REAL(cuptiGetSassToSourceCorrelation)(&place);
@@ -65,12 +93,12 @@ int lineAt(std::uint64_t offset) {
 }
 
 /// A few at a time, so that a client must ask for the rest.
-void deliverSamples(CUpti_PCSamplingData& data) {
-    static std::string function = "_Z5saxpyifPfS_";
-    CUpti_GetCubinCrcParams crc{CUpti_GetCubinCrcParamsSize, state.cubin.size(), state.cubin.data()};
+void deliverSamples(Gpu& gpu, CUpti_PCSamplingData& data) {
+    static std::array<char, 16> function{"_Z5saxpyifPfS_"};
+    CUpti_GetCubinCrcParams crc{CUpti_GetCubinCrcParamsSize, moduleCubin.size(), moduleCubin.data()};
     REAL(cuptiGetCubinCrc)(&crc);
-    for (data.totalNumPcs = 0; data.totalNumPcs < 3 && !state.pcs.empty(); state.pcs.pop_back()) {
-        const auto [offset, stalled] = state.pcs.back();
+    for (data.totalNumPcs = 0; data.totalNumPcs < 3 && !gpu.pcs.empty(); gpu.pcs.pop_back()) {
+        const auto [offset, stalled] = gpu.pcs.back();
         CUpti_PCSamplingPCData& pc = data.pPcData[data.totalNumPcs++];
         require(pc.size == sizeof(pc), "each sample must say its size");
         pc.cubinCrc = crc.cubinCrc;
@@ -82,7 +110,7 @@ void deliverSamples(CUpti_PCSamplingData& data) {
             ++reason;
         }
     }
-    data.remainingNumPcs = state.pcs.size();
+    data.remainingNumPcs = gpu.pcs.size();
 }
 
 } // namespace
@@ -96,33 +124,34 @@ void deliverSamples(CUpti_PCSamplingData& data) {
 
 extern "C" {
 
-void standInKernelRan() {
-    ++state.kernels;
-    if (state.step != Step::Started) {
+void standInKernelRan(CUcontext context) {
+    Gpu& gpu = gpuOf(context);
+    ++gpu.kernels;
+    if (gpu.step != Step::Started) {
         return;
     }
-    state.ranges = static_cast<std::uint8_t>(state.ranges + (hasFault("crowded") ? 2 : 1));
+    gpu.ranges = static_cast<std::uint8_t>(gpu.ranges + (hasFault("crowded") ? 2 : 1));
     // Ten instructions are seen issuing once each, and the first of the hot line stalled 90 times.
     bool hasStalled = false;
-    for (std::uint64_t offset = 0; state.samples != nullptr && (offset < 160 || !hasStalled); offset += 16) {
-        const bool isHot = !hasStalled && (state.cubin.empty() || lineAt(offset) == kHotLine);
+    for (std::uint64_t offset = 0; gpu.samples != nullptr && (offset < 160 || !hasStalled); offset += 16) {
+        const bool isHot = !hasStalled && (moduleCubin.empty() || lineAt(offset) == kHotLine);
         require(offset < 4096, "the module must have the hot line");
         hasStalled = hasStalled || isHot;
         if (isHot || offset < 160) {
-            state.pcs.emplace_back(offset, isHot ? 90 : 0);
+            gpu.pcs.emplace_back(offset, isHot ? 90 : 0);
         }
     }
 }
 
 void standInModule(const char* cubin, std::size_t bytes) {
-    state.cubin = {cubin, bytes};
+    moduleCubin = {cubin, bytes};
 }
 
 FORWARD(cuptiGetCubinCrc, CUpti_GetCubinCrcParams)
 FORWARD(cuptiGetSassToSourceCorrelation, CUpti_GetSassToSourceCorrelationParams)
 
-CUptiResult cuptiGetDeviceId(CUcontext /*context*/, std::uint32_t* device) {
-    *device = 0;
+CUptiResult cuptiGetDeviceId(CUcontext context, std::uint32_t* device) {
+    *device = standInDevice(context);
     return CUPTI_SUCCESS;
 }
 
@@ -132,7 +161,9 @@ CUptiResult cuptiProfilerInitialize(CUpti_Profiler_Initialize_Params* /*paramete
 
 CUptiResult cuptiDeviceGetChipName(CUpti_Device_GetChipName_Params* parameters) {
     parameters->pChipName = "GH100";
-    return parameters->deviceIndex == 0 ? CUPTI_SUCCESS : CUPTI_ERROR_INVALID_PARAMETER;
+    return parameters->deviceIndex == 0 || (parameters->deviceIndex == 1 && hasFault("peers"))
+               ? CUPTI_SUCCESS
+               : CUPTI_ERROR_INVALID_PARAMETER;
 }
 
 CUptiResult cuptiProfilerGetCounterAvailability(CUpti_Profiler_GetCounterAvailability_Params* parameters) {
@@ -153,8 +184,9 @@ FORWARD(cuptiProfilerHostGetConfigImage, CUpti_Profiler_Host_GetConfigImage_Para
 FORWARD(cuptiProfilerHostGetNumOfPasses, CUpti_Profiler_Host_GetNumOfPasses_Params)
 
 CUptiResult cuptiRangeProfilerEnable(CUpti_RangeProfiler_Enable_Params* parameters) {
-    parameters->pRangeProfilerObject = reinterpret_cast<CUpti_RangeProfiler_Object*>(&state);
-    return advance({Step::Off}, Step::Enabled, "one context at a time has the counters");
+    Gpu& gpu = gpuOf(parameters->ctx);
+    parameters->pRangeProfilerObject = reinterpret_cast<CUpti_RangeProfiler_Object*>(&gpu);
+    return advance(gpu, {Step::Off}, Step::Enabled, "one context at a time has a GPU's counters");
 }
 
 CUptiResult cuptiRangeProfilerGetCounterDataSize(CUpti_RangeProfiler_GetCounterDataSize_Params* parameters) {
@@ -164,30 +196,35 @@ CUptiResult cuptiRangeProfilerGetCounterDataSize(CUpti_RangeProfiler_GetCounterD
 
 CUptiResult
 cuptiRangeProfilerCounterDataImageInitialize(CUpti_RangeProfiler_CounterDataImage_Initialize_Params* image) {
+    Gpu& gpu = gpuOf(image->pRangeProfilerObject);
     std::memset(image->pCounterData, 0, image->counterDataSize);
-    return advance({Step::Enabled, Step::Stopped}, Step::Cleared, "enable, then initialise the image");
+    return advance(gpu, {Step::Enabled, Step::Decoded}, gpu.step == Step::Enabled ? Step::Cleared : Step::Ready,
+                   "initialise the image after enabling, and after each decoding");
 }
 
 CUptiResult cuptiRangeProfilerSetConfig(CUpti_RangeProfiler_SetConfig_Params* config) {
+    Gpu& gpu = gpuOf(config->pRangeProfilerObject);
     require(config->range == CUPTI_AutoRange && config->replayMode == CUPTI_KernelReplay && config->configSize > 0 &&
                 config->numNestingLevels == 1 && config->minNestingLevel == 1,
             "use automatic ranges, kernel replay and one level");
-    state.counterData = config->pCounterDataImage;
-    return advance({Step::Cleared}, Step::Configured, "initialise the image before each use");
+    gpu.counterData = config->pCounterDataImage;
+    return advance(gpu, {Step::Cleared}, Step::Ready, "configure once, with an initialised image");
 }
 
-CUptiResult cuptiRangeProfilerStart(CUpti_RangeProfiler_Start_Params* /*parameters*/) {
-    return advance({Step::Configured}, Step::Started, "configure, then start");
+CUptiResult cuptiRangeProfilerStart(CUpti_RangeProfiler_Start_Params* parameters) {
+    return advance(gpuOf(parameters->pRangeProfilerObject), {Step::Ready}, Step::Started, "start with an empty image");
 }
 
-CUptiResult cuptiRangeProfilerStop(CUpti_RangeProfiler_Stop_Params* /*parameters*/) {
-    return advance({Step::Started}, Step::Stopped, "start, then stop");
+CUptiResult cuptiRangeProfilerStop(CUpti_RangeProfiler_Stop_Params* parameters) {
+    return advance(gpuOf(parameters->pRangeProfilerObject), {Step::Started}, Step::Stopped, "start, then stop");
 }
 
-CUptiResult cuptiRangeProfilerDecodeData(CUpti_RangeProfiler_DecodeData_Params* /*parameters*/) {
-    state.counterData[0] = state.ranges;
-    state.counterData[1] = state.kernels;
-    return advance({Step::Stopped}, Step::Stopped, "stop, then decode");
+CUptiResult cuptiRangeProfilerDecodeData(CUpti_RangeProfiler_DecodeData_Params* parameters) {
+    Gpu& gpu = gpuOf(parameters->pRangeProfilerObject);
+    awaitKernel();
+    gpu.counterData[0] = gpu.ranges;
+    gpu.counterData[1] = gpu.kernels;
+    return advance(gpu, {Step::Stopped}, Step::Decoded, "stop, then decode");
 }
 
 CUptiResult cuptiRangeProfilerGetCounterDataInfo(CUpti_RangeProfiler_GetCounterDataInfo_Params* info) {
@@ -195,8 +232,9 @@ CUptiResult cuptiRangeProfilerGetCounterDataInfo(CUpti_RangeProfiler_GetCounterD
     return CUPTI_SUCCESS;
 }
 
-CUptiResult cuptiRangeProfilerDisable(CUpti_RangeProfiler_Disable_Params* /*parameters*/) {
-    return advance({Step::Enabled, Step::Stopped}, Step::Off, "stop, then disable");
+CUptiResult cuptiRangeProfilerDisable(CUpti_RangeProfiler_Disable_Params* parameters) {
+    return advance(gpuOf(parameters->pRangeProfilerObject), {Step::Enabled, Step::Ready, Step::Decoded}, Step::Off,
+                   "stop, then disable");
 }
 
 /// Bytes read are 1,000 times the kernel's number in the run, so that a test can tell which launch it was given.
@@ -221,9 +259,10 @@ CUptiResult cuptiProfilerHostEvaluateToGpuValues(CUpti_Profiler_Host_EvaluateToG
 
 #endif
 
-CUptiResult cuptiPCSamplingEnable(CUpti_PCSamplingEnableParams* /*parameters*/) {
+CUptiResult cuptiPCSamplingEnable(CUpti_PCSamplingEnableParams* parameters) {
     return hasFault("forbidden") ? CUPTI_ERROR_INSUFFICIENT_PRIVILEGES
-                                 : advance({Step::Off}, Step::Enabled, "one context at a time is sampled");
+                                 : advance(gpuOf(parameters->ctx), {Step::Off}, Step::Enabled,
+                                           "one context of a GPU at a time is sampled");
 }
 
 CUptiResult cuptiPCSamplingGetNumStallReasons(CUpti_PCSamplingGetNumStallReasonsParams* parameters) {
@@ -240,45 +279,74 @@ CUptiResult cuptiPCSamplingGetStallReasons(CUpti_PCSamplingGetStallReasonsParams
 }
 
 CUptiResult cuptiPCSamplingSetConfigurationAttribute(CUpti_PCSamplingConfigurationInfoParams* parameters) {
+    Gpu& gpu = gpuOf(parameters->ctx);
     bool canStart = false;
     for (const auto& setting : std::span(parameters->pPCSamplingConfigurationInfo, parameters->numAttributes)) {
         if (setting.attributeType == CUPTI_PC_SAMPLING_CONFIGURATION_ATTR_TYPE_SAMPLING_DATA_BUFFER) {
-            state.samples =
+            gpu.samples =
                 static_cast<CUpti_PCSamplingData*>(setting.attributeData.samplingDataBufferData.samplingDataBuffer);
         }
+        require(setting.attributeType != CUPTI_PC_SAMPLING_CONFIGURATION_ATTR_TYPE_SAMPLING_PERIOD &&
+                    setting.attributeType != CUPTI_PC_SAMPLING_CONFIGURATION_ATTR_TYPE_HARDWARE_BUFFER_SIZE,
+                "a period or a hardware buffer of one's own ends sampling on Blackwell");
         canStart =
             canStart || setting.attributeType == CUPTI_PC_SAMPLING_CONFIGURATION_ATTR_TYPE_ENABLE_START_STOP_CONTROL;
     }
-    require(canStart && state.samples != nullptr, "give a buffer, and ask for start and stop");
-    return advance({Step::Enabled}, Step::Configured, "enable, then configure");
+    require(canStart && gpu.samples != nullptr, "give a buffer, and ask for start and stop");
+    return advance(gpu, {Step::Enabled}, Step::Ready, "enable, then configure");
 }
 
-CUptiResult cuptiPCSamplingStart(CUpti_PCSamplingStartParams* /*parameters*/) {
-    require(state.pcs.empty(), "take all samples before the next start");
-    return advance({Step::Configured, Step::Stopped}, Step::Started, "configure, then start");
+CUptiResult cuptiPCSamplingStart(CUpti_PCSamplingStartParams* parameters) {
+    Gpu& gpu = gpuOf(parameters->ctx);
+    require(gpu.hasOverflowed || (gpu.pcs.empty() && gpu.configuredPcs == 0), "take all samples before the next start");
+    return advance(gpu, {Step::Ready, Step::Stopped}, Step::Started, "configure, then start");
 }
 
-CUptiResult cuptiPCSamplingStop(CUpti_PCSamplingStopParams* /*parameters*/) {
-    deliverSamples(*state.samples);
-    return advance({Step::Started}, Step::Stopped, "start, then stop");
+CUptiResult cuptiPCSamplingStop(CUpti_PCSamplingStopParams* parameters) {
+    Gpu& gpu = gpuOf(parameters->ctx);
+    awaitKernel();
+    if (static std::atomic<bool> wasFull = false; hasFault("samples-overflow") && !wasFull.exchange(true)) {
+        gpu.hasOverflowed = true;
+    }
+    if (gpu.hasOverflowed) {
+        gpu.pcs.clear();
+    }
+    deliverSamples(gpu, *gpu.samples);
+    gpu.configuredPcs = gpu.samples->totalNumPcs;
+    return advance(gpu, {Step::Started}, Step::Stopped, "start, then stop");
 }
 
+/// It moves what is in the configured buffer into the client's, and refills the first.
 CUptiResult cuptiPCSamplingGetData(CUpti_PCSamplingGetDataParams* parameters) {
-    if (static bool hasOverflowed = false; hasFault("samples-overflow") && !std::exchange(hasOverflowed, true)) {
-        state.pcs.clear();
+    Gpu& gpu = gpuOf(parameters->ctx);
+    auto& fetched = *static_cast<CUpti_PCSamplingData*>(parameters->pcSamplingData);
+    require(&fetched != gpu.samples && gpu.samples->totalNumPcs == gpu.configuredPcs,
+            "the configured buffer is CUPTI's: fetch into another, and leave it alone");
+    if (gpu.hasOverflowed) {
         return CUPTI_ERROR_OUT_OF_MEMORY;
     }
-    deliverSamples(*static_cast<CUpti_PCSamplingData*>(parameters->pcSamplingData));
+    fetched.totalNumPcs = gpu.configuredPcs;
+    for (std::size_t number = 0; number < fetched.totalNumPcs; ++number) {
+        const CUpti_PCSamplingPCData& from = gpu.samples->pPcData[number];
+        CUpti_PCSamplingStallReason* room = fetched.pPcData[number].stallReason;
+        std::copy_n(from.stallReason, from.stallReasonCount, room);
+        (fetched.pPcData[number] = from).stallReason = room;
+    }
+    deliverSamples(gpu, *gpu.samples);
+    gpu.configuredPcs = gpu.samples->totalNumPcs;
+    fetched.remainingNumPcs = gpu.pcs.size();
     return CUPTI_SUCCESS;
 }
 
-CUptiResult cuptiPCSamplingDisable(CUpti_PCSamplingDisableParams* /*parameters*/) {
-    state.samples = nullptr;
-    return advance({Step::Enabled, Step::Stopped}, Step::Off, "stop, then disable");
+CUptiResult cuptiPCSamplingDisable(CUpti_PCSamplingDisableParams* parameters) {
+    Gpu& gpu = gpuOf(parameters->ctx);
+    gpu.samples = nullptr;
+    gpu.hasOverflowed = false;
+    return advance(gpu, {Step::Enabled, Step::Stopped}, Step::Off, "stop, then disable");
 }
 
-void standInContextDestroyed() {
-    require(state.step == Step::Off, "disable before the context is destroyed");
+void standInContextDestroyed(CUcontext context) {
+    require(gpuOf(context).step == Step::Off, "disable before the context is destroyed, or CUDA shuts down");
 }
 }
 // NOLINTEND(readability-identifier-naming, readability-inconsistent-declaration-parameter-name,

@@ -3,6 +3,8 @@
 #include "tests/support/sample_traces.h"
 #include "tests/ui/window_fixture.h"
 #include "ui/common/fact_sheet.h"
+#include "ui/dialogs/collect_dialog.h"
+#include "ui/dialogs/new_session_dialog.h"
 #include "ui/kernel/section.h"
 #include "ui/source/source_view.h"
 
@@ -90,6 +92,20 @@ TEST_F(KernelPanel, CollectsForTheClickedLaunchIntoASessionOfTheFirstFormat) {
     EXPECT_EQ(named<ui::SourceView>("Source").currentLine(), 5);
     const auto& instructions = named<QTableView>("Instructions");
     EXPECT_EQ(instructions.selectionModel()->selectedRows(2).at(0).data(), "5");
+}
+
+TEST_F(KernelPanel, CollectingAsksForTheSecretsThatTheSessionLacks) {
+    fs::copy_file(sourceFolder() / "tests/data/format-1.wgdb", "old.wgdb");
+    Database("old.wgdb", Database::Mode::Write)
+        .execute("DELETE FROM wg_meta WHERE key = 'simulated'; UPDATE wg_meta SET value = json_object('executable', "
+                 "'true', 'arguments', json_array('--token=madeUp')) WHERE key = 'run'");
+    open("old.wgdb");
+    auto& asking = dynamic_cast<ui::NewSessionDialog&>(openDialog(Qt::Key_M));
+    EXPECT_THAT(asking.settings().arguments, testing::ElementsAre("--token=REDACTED"));
+    tap(Qt::Key_A, Qt::AltModifier);
+    type("--token=typedAgain");
+    press(Qt::Key_Return);
+    EXPECT_NE(dynamic_cast<ui::CollectDialog*>(QApplication::activeModalWidget()), nullptr);
 }
 
 TEST_F(KernelPanel, ItsKeyCollectsBeforeAnythingIsChosen) {

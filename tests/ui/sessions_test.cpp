@@ -128,6 +128,49 @@ TEST_F(Recording, OutputStreamsStopKeepsAndRunAgainRepeats) {
     EXPECT_NE(window->currentComparison()->view(), nullptr);
 }
 
+TEST_F(Recording, RunAgainHasTheSecretsOfThisWindowAndAsksForAnyOthers) {
+    const QString script = R"(-c 'test "${0#*=}" = $(cat expected)' --api-key=)";
+    writeFile("expected", "madeUpOne");
+    start("sh", script + "madeUpOne");
+    ui::settle();
+    const fs::path first = tab().file();
+    press(Qt::Key_R, Qt::ControlModifier);
+    EXPECT_EQ(document().catalog().info.exitStatus, 0);
+    restart();
+    open(first);
+    auto* dialog = &dynamic_cast<ui::NewSessionDialog&>(openDialog(Qt::Key_R));
+    EXPECT_EQ(dialog->settings().arguments.back(), "--api-key=madeUpOne");
+    dialog->reject();
+    QSettings().sync();
+    for (const fs::path& file : {first, fs::path(QSettings().fileName().toStdString())}) {
+        EXPECT_THAT(readFile(file), testing::AllOf(HasSubstr("REDACTED"), testing::Not(HasSubstr("madeUp"))));
+    }
+
+    warpglass({"record", "-o", "other.wgdb", "--env", "HF_TOKEN=madeUpTwo", "--", "true", "--password", "madeUpThree"});
+    qputenv("HF_TOKEN", "inherited");
+    activate(*window);
+    open("other.wgdb");
+    dialog = &dynamic_cast<ui::NewSessionDialog&>(openDialog(Qt::Key_R));
+    qunsetenv("HF_TOKEN");
+    EXPECT_THAT(dialog->settings().environment, testing::IsEmpty());
+    EXPECT_THAT(textsOf(*dialog), HasSubstr("Type the real value into '--password REDACTED'"));
+    press(Qt::Key_Return);
+    ASSERT_EQ(QApplication::activeModalWidget(), dialog);
+    tap(Qt::Key_A, Qt::AltModifier);
+    type("--password typedAgain");
+    press(Qt::Key_Return);
+    EXPECT_THAT(tab().ownRun()->arguments, testing::ElementsAre("--password", "typedAgain"));
+}
+
+TEST_F(Recording, SaysWhichChildItWaitsForAndStopEndsThatToo) {
+    start(qs(testPart("job-program")), "daemon 60000");
+    ASSERT_TRUE(QTest::qWaitFor(
+        [this] { return textsOf(tab()).find("Waiting for job-program daemon") != std::string::npos; }, kPatienceMs));
+    press(Qt::Key_Period, Qt::ControlModifier);
+    EXPECT_GT(document().summary().totals.ranges, 0);
+    EXPECT_FALSE(fs::exists("/proc/" + query(tab().file(), "SELECT pid FROM processes")));
+}
+
 TEST_F(Recording, ARunWithCountersMergedInCanBeThePreviousRun) {
     ASSERT_EQ(warpglass({"record", "-o", "a.wgdb", "--", testPart("nvtx-program"), "fork"}).status, 0);
     writeFile("counters.csv", ncuDetails());

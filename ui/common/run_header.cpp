@@ -1,5 +1,6 @@
 #include "ui/common/run_header.h"
 
+#include "core/model/secrets.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
 
@@ -9,7 +10,7 @@
 namespace wg::ui {
 
 QWidget* runHeader(const RunSettings& run, QLabel* status, const QList<QWidget*>& controls) {
-    std::vector<std::string> words = run.arguments;
+    std::vector<std::string> words = maskForOwnRun(run).maskWords(run.arguments);
     words.insert(words.begin(), std::filesystem::path(run.executable).filename());
     QLabel* heading = headingLabel(oneLine((run.host.empty() ? "" : run.host + ": ") + shellWords(words)), 1.15);
     heading->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);

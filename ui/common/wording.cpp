@@ -89,6 +89,11 @@ QString Wording::place(const Catalog& catalog, const Track& track) {
     return parts.join(" · ");
 }
 
+QString Wording::gpuBusyShare(const Session& session) {
+    const std::optional<double> share = session.gpuBusyShare();
+    return share ? shareText(*share) : tr("not recorded throughout");
+}
+
 QString Wording::dimensions(MaybeInt x, MaybeInt y, MaybeInt z) {
     QStringList parts;
     for (const MaybeInt size : {z, y, x}) {

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "core/model/progress.h"
-#include "core/store/catalog.h"
+#include "core/session/session.h"
 
 #include <QCoreApplication>
 
@@ -20,6 +19,7 @@ public:
     static QString stream(const Catalog& catalog, const Track& track);
     /// A short form for tables: the device and stream, or the thread.
     static QString place(const Catalog& catalog, const Track& track);
+    static QString gpuBusyShare(const Session& session);
     /// "256 × 4", leaving out trailing ones; empty if unknown.
     static QString dimensions(MaybeInt x, MaybeInt y, MaybeInt z);
     static QString throughput(double bytesPerSecond);

@@ -25,7 +25,8 @@ CaptureFields::CaptureFields(QWidget* dialog) : QObject(dialog), m_window(new QC
                                        {&RunSettings::traceMemory, tr("Allocations")},
                                        {&RunSettings::traceUnifiedMemory, tr("Unified memory")},
                                        {&RunSettings::tracePower, tr("Power and clocks")},
-                                       {&RunSettings::traceCallStacks, tr("Call stacks")}}) {
+                                       {&RunSettings::traceCallStacks, tr("Call stacks")},
+                                       {&RunSettings::waitsForChildren, tr("Children that outlive it")}}) {
         connect(m_switches.emplace_back(member, new QCheckBox(text)).second, &QCheckBox::toggled, this,
                 &CaptureFields::changed);
     }

@@ -1,5 +1,6 @@
 #include "ui/dialogs/collect_dialog.h"
 
+#include "core/model/secrets.h"
 #include "ui/common/layouts.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
@@ -29,9 +30,10 @@ CollectDialog::CollectDialog(std::filesystem::path session, RunSettings run, con
     m_launches->addItem(tr("The first 10"), 10);
     m_launches->addItem(tr("All"), 0);
     // A file's command is shown, whole, before it is run.
-    std::vector<std::string> words = m_run.environment;
-    words.push_back(m_run.executable);
-    words.insert(words.end(), m_run.arguments.begin(), m_run.arguments.end());
+    const RunSettings shown = withoutSecrets(m_run, maskForOwnRun(m_run));
+    std::vector<std::string> words = shown.environment;
+    words.push_back(shown.executable);
+    words.insert(words.end(), shown.arguments.begin(), shown.arguments.end());
     QLabel* command = plainLabel(tr("%1\nin %2").arg(qs(printable(shellWords(words))), oneLine(m_run.directory)) +
                                  (m_run.cuptiPath.empty() ? QString() : tr(", with %1").arg(oneLine(m_run.cuptiPath))));
     QLabel* kernel = plainLabel(kernelName);

@@ -1,16 +1,17 @@
 #include "ui/dialogs/new_session_dialog.h"
 
+#include "core/debug/local_tools.h"
 #include "core/launch/installation.h"
+#include "core/model/secrets.h"
 #include "core/store/run_settings_json.h"
+#include "ui/common/session_secrets.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
+#include "ui/dialogs/capture_fields.h"
 #include "ui/dialogs/machine_row.h"
 
-#include <QDialogButtonBox>
-
-#include "core/debug/local_tools.h"
-#include "ui/dialogs/capture_fields.h"
 #include <QComboBox>
+#include <QDialogButtonBox>
 #include <QFileDialog>
 #include <QFormLayout>
 #include <QLabel>
@@ -37,9 +38,8 @@ NewSessionDialog::NewSessionDialog(RunPurpose purpose, const std::optional<RunSe
       m_directory(new QLineEdit), m_environment(new QPlainTextEdit), m_host(new QLineEdit),
       m_capture(new CaptureFields(this)), m_cupti(new QLineEdit), m_machine(new MachineRow),
       m_problem(plainLabel({}, "error")) {
-    setWindowTitle(purpose == RunPurpose::Record  ? tr("New Session")
-                   : purpose == RunPurpose::Check ? tr("Check")
-                                                  : tr("Debug"));
+    const std::array titles{tr("New Session"), tr("Check"), tr("Debug"), tr("Collect Metrics")};
+    setWindowTitle(titles.at(indexOf(purpose)));
     setMinimumWidth(fontMetrics().horizontalAdvance('0') * 80);
     auto* form = new QFormLayout;
     form->setVerticalSpacing(9);
@@ -48,10 +48,12 @@ NewSessionDialog::NewSessionDialog(RunPurpose purpose, const std::optional<RunSe
     m_problem->setMinimumHeight(fontMetrics().height() * 2);
 
     auto* buttons = new QDialogButtonBox(this);
-    m_run = buttons->addButton(tr("&Run"), QDialogButtonBox::AcceptRole);
+    m_run =
+        buttons->addButton(purpose == RunPurpose::Measure ? tr("Continue") : tr("&Run"), QDialogButtonBox::AcceptRole);
     m_run->setDefault(true);
     buttons->addButton(tr("Cancel"), QDialogButtonBox::RejectRole);
-    if (std::error_code ignored; std::filesystem::exists(installation::example(), ignored)) {
+    if (std::error_code ignored;
+        purpose != RunPurpose::Measure && std::filesystem::exists(installation::example(), ignored)) {
         connect(buttons->addButton(tr("Use the Example"), QDialogButtonBox::ResetRole), &QPushButton::clicked, this,
                 [this] {
                     fill(m_purpose == RunPurpose::Record
@@ -74,8 +76,8 @@ NewSessionDialog::NewSessionDialog(RunPurpose purpose, const std::optional<RunSe
     connect(m_capture, &CaptureFields::changed, this, &NewSessionDialog::validate);
     connect(m_machine, &MachineRow::gpuChosen, this, &NewSessionDialog::assign);
     connect(m_environment, &QPlainTextEdit::textChanged, this, &NewSessionDialog::validate);
-    fill(preset ? *preset
-                : runSettingsFromJson(QSettings().value(kLastRunKey).toString().toStdString()).value_or(RunSettings()));
+    const std::string lastRun = QSettings().value(kLastRunKey).toString().toStdString();
+    fill(withKnownSecrets(preset ? *preset : runSettingsFromJson(lastRun).value_or(RunSettings())));
     m_executable->setFocus();
 }
 
@@ -170,11 +172,26 @@ RunSettings NewSessionDialog::settings() const {
     return run;
 }
 
+std::optional<RunProblem> NewSessionDialog::findProblem() const {
+    if (!splitShellWords(m_arguments->text().toStdString())) {
+        return RunProblem{RunField::Arguments, tr("A quote in the arguments is not closed.").toStdString()};
+    }
+    const RunSettings run = settings();
+    const auto askFor = [](RunField field, const std::string& masked) {
+        return RunProblem{
+            field, tr("Secrets are never saved. Type the real value into '%1'.").arg(oneLine(masked)).toStdString()};
+    };
+    if (const std::optional<std::string> argument = maskedArgument(run)) {
+        return askFor(RunField::Arguments, *argument);
+    }
+    if (const std::optional<std::string> variable = maskedVariable(run)) {
+        return askFor(RunField::Variables, *variable);
+    }
+    return m_purpose == RunPurpose::Record ? checkRun(run) : checkProgramToRun(run);
+}
+
 void NewSessionDialog::validate() {
-    const std::optional<RunProblem> problem =
-        splitShellWords(m_arguments->text().toStdString())
-            ? (m_purpose == RunPurpose::Record ? checkRun : checkProgramToRun)(settings())
-            : RunProblem{RunField::Arguments, tr("A quote in the arguments is not closed.").toStdString()};
+    const std::optional<RunProblem> problem = findProblem();
     const auto isAbout = [&](RunField field) { return problem && problem->field == field; };
     // An empty form is not a mistake yet.
     const bool isBlank = isAbout(RunField::Executable) && m_executable->text().isEmpty();
@@ -199,7 +216,7 @@ void NewSessionDialog::assign(const QString& assignment) {
 }
 
 void NewSessionDialog::accept() {
-    QSettings().setValue(kLastRunKey, qs(toJson(settings())));
+    QSettings().setValue(kLastRunKey, qs(toJson(rememberSecrets(settings()))));
     QDialog::accept();
 }
 

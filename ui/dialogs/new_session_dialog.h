@@ -16,7 +16,7 @@ namespace wg::ui {
 class CaptureFields;
 class MachineRow;
 
-enum class RunPurpose : std::uint8_t { Record, Check, Debug };
+enum class RunPurpose : std::uint8_t { Record, Check, Debug, Measure };
 
 /// Asks what to run. It checks the settings as they are typed, and remembers those that were run.
 class NewSessionDialog : public QDialog {
@@ -35,6 +35,7 @@ private:
     void addFields(QFormLayout& form);
     QWidget* withBrowser(QLineEdit* field, const QString& name, bool isFolder);
     void fill(const RunSettings& settings);
+    [[nodiscard]] std::optional<RunProblem> findProblem() const;
     void validate();
     void assign(const QString& assignment);
 

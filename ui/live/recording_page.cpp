@@ -70,13 +70,17 @@ void RecordingPage::begin(const RecordRequest& request) {
         const std::lock_guard lock(m_pictureMutex);
         m_picture = std::move(picture);
     };
+    const auto keepAwaited = [this](const std::string& children) {
+        const std::lock_guard lock(m_pictureMutex);
+        m_awaitedChildren = children;
+    };
     m_jobs.post(
-        [this, request, keepPicture](const std::stop_token&) {
+        [this, request, keepPicture, keepAwaited](const std::stop_token&) {
             try {
                 Recorder recorder(request, m_status.reporter(m_stop.get_token()));
                 m_status.stage = std::nullopt;
                 // Finishing is never cancelled, or the recording would be left without its index.
-                recorder.run({m_stop.get_token(), m_isPaused, keepPicture, m_status.reporter({})});
+                recorder.run({m_stop.get_token(), m_isPaused, keepPicture, m_status.reporter({}), keepAwaited});
                 return openSession(recorder.output(), ignoreProgress);
             } catch (const Cancelled&) {
                 throw Error("Stopped before the program had started.");
@@ -104,6 +108,7 @@ void RecordingPage::refresh() {
     }
     std::unique_lock lock(m_pictureMutex);
     const std::optional<LivePicture> picture = isVisible() ? std::exchange(m_picture, std::nullopt) : std::nullopt;
+    const QString awaited = oneLine(m_awaitedChildren);
     lock.unlock();
     if (picture) {
         m_events = picture->events;
@@ -114,6 +119,9 @@ void RecordingPage::refresh() {
     QStringList parts{isPaused() ? tr("Paused; the program runs on")
                                  : tr("Recording for %1 s").arg(m_clock.elapsed() / 1000),
                       tr("Events: %1").arg(countText(m_events))};
+    if (!awaited.isEmpty()) {
+        parts << tr("The program has ended. Waiting for %1").arg(awaited);
+    }
     if (std::cmp_greater(m_events, LiveTail::kKeptEvents)) {
         parts << tr("The timeline shows the last %1 until it ends").arg(countText(LiveTail::kKeptEvents));
     }

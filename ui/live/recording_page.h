@@ -58,6 +58,7 @@ private:
     std::mutex m_pictureMutex;
     /// Only the newest waits, however busy the window is.
     std::optional<LivePicture> m_picture;
+    std::string m_awaitedChildren;
     /// Last, so that its job ends before what it uses.
     JobQueue m_jobs;
 };

@@ -66,7 +66,7 @@ void PropertiesPanel::describeSession() {
     addTitle(oneLine(m_document.session().title()), tr("Click an event to see its properties"));
     addFact(tr("Wall time"), durationText(totals.wallNs));
     addFact(tr("GPU busy"),
-            tr("%1 (%2)").arg(durationText(totals.gpuBusyNs), shareText(shareOf(totals.gpuBusyNs, totals.wallNs))));
+            tr("%1 (%2)").arg(durationText(totals.gpuBusyNs), Wording::gpuBusyShare(m_document.session())));
     describeTotals(totals);
     addFact(tr("Exit status"), numberText(info.exitStatus));
     addFact(tr("Source"), oneLine(info.source));

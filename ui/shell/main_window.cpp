@@ -4,6 +4,7 @@
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
 #include "ui/common/widgets.h"
+#include "ui/common/wording.h"
 #include "ui/debug/tool_tab.h"
 #include "ui/shell/export_actions.h"
 #include "ui/shell/help_menu.h"
@@ -189,7 +190,7 @@ void MainWindow::refresh() {
                               ? tr("Counters, with no timeline")
                               : tr("Events: %1 · Wall time: %2 · GPU busy: %3")
                                     .arg(countText(index.events), durationText(index.wallNs),
-                                         shareText(shareOf(index.gpuBusyNs, index.wallNs))));
+                                         Wording::gpuBusyShare(document->session())));
     } else if (comparison != nullptr && comparison->view() != nullptr) {
         menuBar()->addMenu(comparison->view()->menu());
     } else if (currentTool() != nullptr && currentTool()->menu() != nullptr) {

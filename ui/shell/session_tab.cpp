@@ -1,9 +1,12 @@
 #include "ui/shell/session_tab.h"
 
 #include "core/formats/open.h"
+#include "core/model/secrets.h"
+#include "ui/common/session_secrets.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
 #include "ui/dialogs/collect_dialog.h"
+#include "ui/dialogs/new_session_dialog.h"
 #include "ui/document/explainer.h"
 #include "ui/document/file_writing.h"
 #include "ui/live/recording_page.h"
@@ -101,7 +104,23 @@ void SessionTab::askToCollect(const MetricRequest& request) {
         explainCollecting();
         return;
     }
-    m_document->whenSaved([this, request, run = *info.run] {
+    RunSettings run = withKnownSecrets(*info.run);
+    if (m_run) {
+        run.arguments = m_run->arguments;
+        run.environment = m_run->environment;
+    }
+    if (!maskedArgument(run) && !maskedVariable(run)) {
+        collect(run, request);
+        return;
+    }
+    auto* dialog = new NewSessionDialog(RunPurpose::Measure, run, this);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    connect(dialog, &QDialog::accepted, this, [this, dialog, request] { collect(dialog->settings(), request); });
+    dialog->open();
+}
+
+void SessionTab::collect(const RunSettings& run, const MetricRequest& request) {
+    m_document->whenSaved([this, request, run] {
         auto* dialog = new CollectDialog(m_document->ownFile(), run,
                                          oneLine(m_document->catalog().name(*request.onlyKernel).brief), request, this);
         dialog->setAttribute(Qt::WA_DeleteOnClose);

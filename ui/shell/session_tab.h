@@ -53,6 +53,7 @@ private:
     void standFor(const std::filesystem::path& file);
     void open(const SessionPtr& session);
     void askToCollect(const MetricRequest& request);
+    void collect(const RunSettings& run, const MetricRequest& request);
     void explainCollecting();
     void save(const std::filesystem::path& output, const std::function<void()>& then);
 

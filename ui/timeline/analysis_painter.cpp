@@ -110,6 +110,9 @@ IdleColumn AnalysisPainter::idleAt(QPointF point) const {
 
 QStringList AnalysisPainter::describe(const IdleColumn& column) const {
     const explain::Gap& gap = *column.gap;
+    if (gap.cause == explain::Cause::NotRecorded) {
+        return {labelOf(gap), tr("The GPU may have been busy here")};
+    }
     QStringList lines{tr("Idle: %1").arg(qs(explain::termsOf(gap.cause).title))};
     if (gap.name) {
         lines << tr("In %1").arg(labelOf(gap));

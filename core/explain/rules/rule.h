@@ -34,7 +34,19 @@ struct Evidence {
 
     template <typename EditOf>
     [[nodiscard]] std::int64_t savingOf(EditOf editOf) const {
-        return analysis.wallNs - replay(graph, editOf);
+        if (reader.session().untraced.empty()) {
+            return analysis.wallNs - replay(graph, editOf);
+        }
+        return analysis.wallNs -
+               replay(graph, [&](NodeId id, const Node& node) { return isUntraced(node) ? Edit() : editOf(id, node); });
+    }
+    /// Nothing can be said to be saved there: the host may have been waiting for GPU work that is missing.
+    [[nodiscard]] bool isUntraced(const Node& node) const {
+        const std::span<const UntracedSpan> spans = reader.session().untracedOf(catalog().track(node.track).process);
+        const TimeSpan step = graph.spanUpTo(node);
+        const auto next =
+            std::ranges::upper_bound(spans, step.startNs, {}, [](const UntracedSpan& each) { return each.span.endNs; });
+        return next != spans.end() && next->span.startNs < step.endNs;
     }
     [[nodiscard]] std::int64_t savingWithout(const std::vector<bool>& nodes) const {
         return savingOf([&](NodeId id, const Node&) { return nodes[id] ? kGone : Edit(); });

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "core/launch/profiled_program.h"
+
+#include <set>
+
+namespace wg {
+
+/// Finds the processes of a job whose work is not in its spools, or not all of it.
+class MissedProcesses {
+public:
+    MissedProcesses(const ProfiledProgram& program, std::filesystem::path spoolFolder, const RunSettings& run);
+
+    /// Call it often while the job runs. Once a second it looks for processes that use a GPU without the collector.
+    void watch();
+    /// Once the run has ended. A warning means that the recording is incomplete.
+    [[nodiscard]] std::vector<Diagnostic> diagnose() const;
+
+private:
+    /// Those that write spools and still run, be they descendants or not.
+    [[nodiscard]] std::vector<ProfiledProgram::Child> runningWriters() const;
+
+    const ProfiledProgram& m_program;
+    std::filesystem::path m_spoolFolder;
+    bool m_tracesCuda;
+    bool m_waitsForChildren;
+    std::chrono::steady_clock::time_point m_nextLook;
+    /// Those that are known to use a GPU, with or without the collector.
+    std::set<int> m_judged;
+    std::vector<ProfiledProgram::Child> m_untraced;
+};
+
+} // namespace wg

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/store/sqlite.h"
+
+#include <map>
+
+namespace wg {
+
+/// In wg_meta: the writer has masked the session's secrets itself.
+inline constexpr const char* kSecretsMaskedKey = "secrets_masked";
+
+/// The texts in which a session from an earlier release holds secrets. Its file is never changed, so they are masked as
+/// they are read.
+class StoredSecrets {
+public:
+    explicit StoredSecrets(const Database& session);
+
+    /// For a text just as it is stored.
+    [[nodiscard]] std::string masked(std::string_view stored) const;
+    /// For one that may have been put together from stored ones.
+    [[nodiscard]] std::string maskedWithin(std::string text) const;
+    /// Leaves no byte of them in a copy of the session.
+    void eraseFrom(const Database& copy) const;
+
+private:
+    /// From stored to masked.
+    std::map<std::string, std::string, std::less<>> m_texts;
+};
+
+} // namespace wg
