@@ -1,6 +1,6 @@
 # The static build makes the headless package and the tarball, and the default build the window's package.
 
-install(FILES README.md LICENSE NOTICES.md DESTINATION share/doc/warpglass)
+install(FILES README.md CHANGELOG.md LICENSE NOTICES.md DESTINATION share/doc/warpglass)
 install(DIRECTORY docs DESTINATION share/doc/warpglass PATTERN "*.sh" EXCLUDE)
 
 # Usage: install_notices COMPONENT FOLDER DEBIAN_PACKAGE... A library that is compiled in brings its licence along.
