@@ -31,9 +31,9 @@ struct CuptiApi {
     WG_CUPTI_FUNCTION(cuptiEnableDomain);
     WG_CUPTI_FUNCTION(cuptiSetThreadIdType);
     WG_CUPTI_FUNCTION(cuptiActivityRegisterTimestampCallback);
-    WG_CUPTI_FUNCTION(cuptiActivitySetAttribute);
     WG_CUPTI_FUNCTION(cuptiActivityRegisterCallbacks);
     WG_CUPTI_FUNCTION(cuptiActivityEnable);
+    WG_CUPTI_FUNCTION(cuptiActivityDisable);
     WG_CUPTI_FUNCTION(cuptiActivityConfigureUnifiedMemoryCounter);
     WG_CUPTI_FUNCTION(cuptiActivityFlushAll);
     WG_CUPTI_FUNCTION(cuptiActivityGetNextRecord);
@@ -74,7 +74,7 @@ struct CuptiApi {
         const auto all = [](auto... functions) { return ((functions != nullptr) && ...); };
         return all(cuptiGetVersion, cuptiGetResultString, cuptiGetTimestamp, cuptiGetCallbackName, cuptiGetStreamIdEx,
                    cuptiSubscribe, cuptiEnableCallback, cuptiEnableDomain, cuptiActivityConfigureUnifiedMemoryCounter,
-                   cuptiSetThreadIdType, cuptiActivityRegisterTimestampCallback, cuptiActivitySetAttribute,
+                   cuptiSetThreadIdType, cuptiActivityRegisterTimestampCallback, cuptiActivityDisable,
                    cuptiActivityRegisterCallbacks, cuptiActivityEnable, cuptiActivityFlushAll,
                    cuptiActivityGetNextRecord, cuptiActivityGetNumDroppedRecords);
     }

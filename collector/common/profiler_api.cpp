@@ -4,6 +4,8 @@
 
 #include <filesystem>
 
+#include <mutex>
+
 namespace wg::collector {
 
 ProfilerApi::ProfilerApi(void* library) : m_cupti{library} {
@@ -30,6 +32,9 @@ void ProfilerApi::check(const char* name, CUptiResult result) const {
 }
 
 std::string chipOfDevice(const ProfilerApi& api, std::size_t device) {
+    // CUPTI does not promise that two threads may start its profiler at once.
+    static std::mutex mutex;
+    const std::lock_guard lock(mutex);
     auto initialize = WG_PARAMETERS(CUpti_Profiler_Initialize_Params);
     WG_CUPTI_CALL(api, cuptiProfilerInitialize, &initialize);
     auto chip = WG_PARAMETERS(CUpti_Device_GetChipName_Params, device);

@@ -85,6 +85,14 @@ void ActivityKinds::retryAtContext() {
     }
 }
 
+void ActivityKinds::disableUnwantedByOthers() const {
+    for (const auto kind :
+         {CUPTI_ACTIVITY_KIND_SYNCHRONIZATION, CUPTI_ACTIVITY_KIND_CUDA_EVENT, CUPTI_ACTIVITY_KIND_MEMCPY2,
+          CUPTI_ACTIVITY_KIND_MEMORY2, CUPTI_ACTIVITY_KIND_ENVIRONMENT, CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER}) {
+        m_cupti.cuptiActivityDisable(kind);
+    }
+}
+
 CUptiResult ActivityKinds::enableUnifiedMemory() const {
     std::vector<CUpti_ActivityUnifiedMemoryCounterConfig> counters;
     for (const auto kind : {CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_HTOD,

@@ -20,6 +20,8 @@ public:
     bool enable();
     /// Some kinds need a driver that has started, which during injection it may not have.
     void retryAtContext();
+    /// Kineto turns off only the kinds that it turned on, and would hoard the records of the rest until the exit.
+    void disableUnwantedByOthers() const;
 
 private:
     bool enableKind(CUpti_ActivityKind kind, std::string_view what,

@@ -2,13 +2,12 @@
 
 #include <cstdint>
 #include <cstdlib>
-#include <cstring>
 #include <mutex>
 #include <vector>
 
 namespace wg::collector {
 
-/// Zeroed buffers for CUPTI. It asks for them on the program's threads, so they are cleared when they come back.
+/// Buffers for CUPTI, which clears them itself. A promise of zeroed ones would also bind a profiler in the program.
 class BufferPool {
 public:
     /// One unfinished kernel holds back its whole buffer, so a smaller one loses less in a crash.
@@ -20,7 +19,7 @@ public:
     std::uint8_t* take() {
         const std::lock_guard lock(m_mutex);
         if (m_idle.empty()) {
-            return static_cast<std::uint8_t*>(std::calloc(1, kBufferBytes));
+            return static_cast<std::uint8_t*>(std::malloc(kBufferBytes));
         }
         std::uint8_t* buffer = m_idle.back();
         m_idle.pop_back();
@@ -28,7 +27,6 @@ public:
     }
 
     void giveBack(std::uint8_t* buffer) {
-        std::memset(buffer, 0, kBufferBytes);
         const std::lock_guard lock(m_mutex);
         if (m_idle.size() < kMaxIdle) {
             m_idle.push_back(buffer);

@@ -46,7 +46,7 @@ class Tracer {
 public:
     explicit Tracer(void* library) : m_cupti{library} {}
 
-    /// The order is CUPTI's: subscribe, thread ids, clock, attributes, buffers, and only then the kinds.
+    /// The order is CUPTI's: subscribe, thread ids, clock, buffers, and only then the kinds.
     void start(const std::string& libraryPath);
     void beginExit();
     void finishAtExit();
@@ -60,7 +60,6 @@ private:
     /// It inherits our callbacks and the parent's spool, but not the timer's thread, and flushing CUPTI there hangs.
     [[nodiscard]] bool isForkedChild() const { return getpid() != m_pid; }
     void enableCallbacks();
-    void promiseZeroedBuffers(bool areZeroed) const;
     void onContext(CUpti_CallbackId id, CUcontext context);
     void onApiCall(CUpti_CallbackDomain domain, CUpti_CallbackId id, const CUpti_CallbackData& call);
     void flush(bool isForced);
@@ -83,10 +82,11 @@ private:
     ActivityKinds m_kinds{m_cupti, [this](auto... result) { return succeeded(result...); }};
     ContextList m_contexts{m_driver};
     TakeoverWatch m_takeover{m_cupti, m_driver};
-    std::atomic<bool> m_isTakenOver = false;
+    /// To another profiler, or to a fatal error.
+    std::atomic<bool> m_hasLostCupti = false;
     std::atomic<bool> m_hasHadContext = false;
     std::atomic<bool> m_isGpuStuck = false;
-    std::atomic<bool> m_hasForcedFlush = false;
+    std::atomic<bool> m_isForcingFlush = false;
     std::atomic<int> m_complaints = 0;
 
     /// Never held while flushing or counting dropped records, as CUPTI calls back under a lock of its own. Recursive
@@ -153,12 +153,6 @@ void Tracer::enableCallbacks() {
     enable(kStateDomain, kStateError);
 }
 
-void Tracer::promiseZeroedBuffers(bool areZeroed) const {
-    std::uint8_t value = areZeroed ? 1 : 0;
-    std::size_t valueBytes = sizeof(value);
-    m_cupti.cuptiActivitySetAttribute(CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER, &valueBytes, &value);
-}
-
 void Tracer::start(const std::string& libraryPath) {
     const CUpti_CallbackFunc callback = [](void*, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) {
         guarded(&Tracer::onCallback, domain, id, data);
@@ -171,7 +165,6 @@ void Tracer::start(const std::string& libraryPath) {
         return;
     }
     m_takeover.begin(isSwitchedOn(spool::kTraceApiVariable));
-    promiseZeroedBuffers(true);
     const CUptiResult registered = m_cupti.cuptiActivityRegisterCallbacks(
         [](std::uint8_t** buffer, std::size_t* bytes, std::size_t* maxRecords) {
             guarded(&Tracer::onBufferRequested, buffer, bytes, maxRecords);
@@ -189,9 +182,9 @@ void Tracer::start(const std::string& libraryPath) {
 }
 
 void Tracer::awaitGpuAtExit() {
-    if (!m_isTakenOver && !m_isGpuStuck && isSwitchedOn(spool::kTraceGpuVariable) && !m_contexts.awaitAll()) {
+    if (!m_hasLostCupti && !m_isGpuStuck && isSwitchedOn(spool::kTraceGpuVariable) && !m_contexts.awaitAll()) {
         m_isGpuStuck = true;
-        note(StatusCode::GpuBusyAtExit, ContextList::kLongestWait.count());
+        note(StatusCode::GpuBusyAtExit, kLongestGpuWait.count());
     }
 }
 
@@ -212,7 +205,7 @@ void Tracer::finishAtExit() {
 }
 
 void Tracer::flush(bool isForced) {
-    if (m_isTakenOver) {
+    if (m_hasLostCupti) {
         return;
     }
     if (!m_takeover.beforeFlush()) {
@@ -221,8 +214,9 @@ void Tracer::flush(bool isForced) {
     }
     m_cupti.cuptiActivityFlushAll(0);
     if (isForced) {
-        m_hasForcedFlush = true;
+        m_isForcingFlush = true;
         m_cupti.cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+        m_isForcingFlush = false;
     }
     if (!m_takeover.afterFlush(isForced, countDropped())) {
         yieldToOtherProfiler();
@@ -231,8 +225,10 @@ void Tracer::flush(bool isForced) {
 
 /// Flushing on would use up the other profiler's buffers, each nearly empty, and cut its trace short.
 void Tracer::yieldToOtherProfiler() {
-    m_isTakenOver = true;
-    promiseZeroedBuffers(false);
+    if (m_hasLostCupti.exchange(true)) {
+        return;
+    }
+    m_kinds.disableUnwantedByOthers();
     note(StatusCode::CuptiTakenOver, m_takeover.wholeUntilNs());
 }
 
@@ -246,7 +242,7 @@ bool Tracer::countDropped() {
 
 void Tracer::onBufferRequested(std::uint8_t** buffer, std::size_t* bytes, std::size_t* maxRecords) {
     // The pool's lock may have been held at the fork.
-    *buffer = isForkedChild() ? static_cast<std::uint8_t*>(std::calloc(1, BufferPool::kBufferBytes)) : m_pool.take();
+    *buffer = isForkedChild() ? static_cast<std::uint8_t*>(std::malloc(BufferPool::kBufferBytes)) : m_pool.take();
     *bytes = *buffer == nullptr ? 0 : BufferPool::kBufferBytes;
     *maxRecords = 0;
     if (*buffer != nullptr) {
@@ -266,7 +262,7 @@ void Tracer::onBufferCompleted(std::uint8_t* buffer, std::size_t validBytes) {
     }
     m_takeover.noteBufferReturned();
     // After a forced flush CUPTI may still point at unfinished records in it, so it stays as it is.
-    if (!m_hasForcedFlush) {
+    if (!m_isForcingFlush) {
         m_pool.giveBack(buffer);
     }
 }
@@ -279,6 +275,10 @@ void Tracer::onCallback(CUpti_CallbackDomain domain, CUpti_CallbackId id, const 
         const auto& state = *static_cast<const StateNotification*>(data);
         succeeded(state.result, state.message == nullptr ? "CUPTI" : state.message,
                   id == kStateFatalError ? StatusCode::CuptiFailed : StatusCode::CuptiComplaint);
+        // CUPTI then shuts itself down.
+        if (id == kStateFatalError && !m_hasLostCupti.exchange(true)) {
+            note(StatusCode::CuptiShutDown, m_takeover.wholeUntilNs());
+        }
     } else if (domain != CUPTI_CB_DOMAIN_RESOURCE) {
         onApiCall(domain, id, *static_cast<const CUpti_CallbackData*>(data));
     } else {
@@ -292,7 +292,7 @@ void Tracer::onContext(CUpti_CallbackId id, CUcontext context) {
         return;
     }
     m_contexts.add(context);
-    if (!m_hasHadContext.exchange(true) && !m_isTakenOver) {
+    if (!m_hasHadContext.exchange(true) && !m_hasLostCupti) {
         m_kinds.retryAtContext();
         // Exit handlers run last to first, so this one comes before any that the runtime added after our injection.
         std::atexit([] { guarded(&Tracer::beginExit); });
@@ -310,7 +310,7 @@ void Tracer::onApiCall(CUpti_CallbackDomain domain, CUpti_CallbackId id, const C
         }
     } else if (domain == CUPTI_CB_DOMAIN_RUNTIME_API) {
         // cudaDeviceReset frees the device buffers that hold kernel times.
-        if (isEntry && !m_isTakenOver) {
+        if (isEntry && !m_hasLostCupti) {
             m_contexts.await(call.context);
             m_cupti.cuptiActivityFlushAll(0);
         }

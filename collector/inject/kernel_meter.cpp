@@ -2,6 +2,7 @@
 
 #include "collector/common/environment.h"
 #include "collector/inject/capture_windows.h"
+#include "collector/inject/context_list.h"
 #include "collector/inject/reading_writer.h"
 #include "collector/inject/subscription.h"
 #include "collector/spool/measure_plan.h"
@@ -99,6 +100,7 @@ private:
     const ProfilerApi m_api;
     const spool::MeasurePlan m_plan;
     const pid_t m_pid = getpid();
+    const DriverCalls m_driver;
     CaptureWindows& m_windows = CaptureWindows::ofProcess();
     /// A launch into a stream that is being captured only describes a graph, and waiting for the GPU would spoil that.
     std::atomic<int> m_graphCaptures = 0;
@@ -107,8 +109,6 @@ private:
     std::once_flag m_exitHandler;
     ReadingWriter m_writer;
 
-    /// CUPTI does not promise that two threads may start its profiler at once.
-    std::mutex m_setUpMutex;
     /// Only ever held for a look at the map.
     std::mutex m_gpusMutex;
     std::map<std::uint32_t, Gpu> m_gpus;
@@ -233,7 +233,6 @@ std::vector<Gpu*> Meter::gpus() {
 void Meter::prepareInstrument(Gpu& gpu, CUcontext context) {
     if (gpu.context != context) {
         releaseInstrument(gpu);
-        const std::lock_guard lock(m_setUpMutex);
         gpu.instrument = m_plan.counters.empty() ? makePcSampler(m_api, context)
                                                  : makeRangeProfiler(m_api, context, m_plan.counters);
         gpu.context = context;
@@ -263,7 +262,9 @@ void Meter::finishAtExit() {
     m_hasStopped = true;
     const auto deadline = std::chrono::system_clock::now() + kLongestExitDelay;
     for (Gpu* gpu : gpus()) {
-        if (const std::unique_lock lock(gpu->mutex, deadline); lock.owns_lock()) {
+        const std::unique_lock lock(gpu->mutex, deadline);
+        // Disabling may wait for the GPU, with no limit of its own.
+        if (lock.owns_lock() && gpu->instrument && awaitInTime(m_driver, {gpu->context})) {
             releaseInstrument(*gpu);
         }
     }

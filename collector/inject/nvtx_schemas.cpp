@@ -68,10 +68,10 @@ const Schema* findSchema(const Domain& domain, std::uint64_t id) {
     return found == registry().schemas.end() ? nullptr : &found->second;
 }
 
-std::uint64_t addSchema(const Domain& domain, std::uint64_t chosenId, Schema schema) {
+std::uint64_t addSchema(const Domain& domain, std::uint64_t chosenId, const Schema& schema) {
     const std::lock_guard lock(registry().mutex);
     const std::uint64_t id = chosenId != 0 ? chosenId : registry().nextId++;
-    registry().schemas.try_emplace({domain.id, id}, std::move(schema));
+    registry().schemas.try_emplace({domain.id, id}, schema);
     return id;
 }
 
@@ -266,7 +266,7 @@ std::uint64_t registerSchema(const Domain& domain, const SchemaAttributes& attri
            schema.fields.back().entry.type != SchemaEntry::kColour) {
         schema.fields.pop_back();
     }
-    return addSchema(domain, has(Attributes::kHasId) ? attributes.id : 0, std::move(schema));
+    return addSchema(domain, has(Attributes::kHasId) ? attributes.id : 0, schema);
 }
 
 std::uint64_t registerEnum(const Domain& domain, const EnumAttributes& attributes) {

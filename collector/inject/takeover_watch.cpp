@@ -31,7 +31,8 @@ bool TakeoverWatch::beforeFlush() {
     if (m_checksClock && !readsOurClock().value_or(true)) {
         return false;
     }
-    m_returnedBeforeProbe = m_returnedProbes;
+    m_buffersBeforeFlush = m_returnedBuffers;
+    m_probesBeforeFlush = m_returnedProbes;
     const std::int64_t startNs = nowNs();
     m_probeNs = m_probes && m_driver.countDevices() ? startNs : 0;
     return true;
@@ -39,13 +40,20 @@ bool TakeoverWatch::beforeFlush() {
 
 bool TakeoverWatch::afterFlush(bool wasForced, bool wereRecordsDropped) {
     // Read first: a buffer counts as returned only after its probes have been counted.
-    const bool holdsBuffers = m_lentBuffers > 0;
-    if (m_probeNs == 0 || m_returnedProbes == 0 || wereRecordsDropped) {
+    const std::int64_t returnedBuffers = m_returnedBuffers;
+    const bool holdsBuffers = m_lentBuffers > returnedBuffers;
+    if (m_probeNs == 0 || wereRecordsDropped) {
         return true;
     }
-    if (m_returnedProbes > m_returnedBeforeProbe) {
+    if (m_returnedProbes == 0) {
+        // Taken before the first probe, if a forced flush also gives back none of the buffers that CUPTI holds.
+        return !wasForced || !holdsBuffers || returnedBuffers > m_buffersBeforeFlush;
+    }
+    if (m_returnedProbes > m_probesBeforeFlush) {
         m_lostProbes = 0;
-        m_wholeUntilNs = holdsBuffers ? m_wholeUntilNs : m_probeNs;
+        if (!holdsBuffers) {
+            m_wholeUntilNs = m_probeNs;
+        }
         return true;
     }
     // Unless the flush is forced, one unfinished kernel holds back its whole buffer, and the probe with it.

@@ -10,7 +10,7 @@ namespace wg::collector {
 
 /// Notices when a profiler inside the program, such as torch.profiler, takes CUPTI's records. It need not subscribe for
 /// that, and CUPTI tells nobody. There are two signs: CUPTI no longer reads our clock, or a call that we make as a
-/// probe no longer comes back in our buffers. Each counts only if it once worked, so that a CUPTI that behaves
+/// probe no longer comes back in our buffers. Each counts alone only if it once worked, so that a CUPTI that behaves
 /// otherwise raises no false alarm.
 class TakeoverWatch {
 public:
@@ -23,7 +23,7 @@ public:
 
     // From CUPTI's callbacks, on any thread.
     void noteBufferLent() { ++m_lentBuffers; }
-    void noteBufferReturned() { --m_lentBuffers; }
+    void noteBufferReturned() { ++m_returnedBuffers; }
     void noteProbeReturned() { ++m_returnedProbes; }
 
     // These two lie on either side of a flush, on the timer's thread. Each gives false if CUPTI has been taken.
@@ -42,12 +42,14 @@ private:
     bool m_checksClock = false;
     bool m_probes = false;
     std::atomic<std::int64_t> m_lentBuffers = 0;
+    std::atomic<std::int64_t> m_returnedBuffers = 0;
     std::atomic<std::int64_t> m_returnedProbes = 0;
-    std::int64_t m_returnedBeforeProbe = 0;
+    std::int64_t m_buffersBeforeFlush = 0;
+    std::int64_t m_probesBeforeFlush = 0;
     /// 0 if this flush has none.
     std::int64_t m_probeNs = 0;
     int m_lostProbes = 0;
-    std::int64_t m_wholeUntilNs = 0;
+    std::atomic<std::int64_t> m_wholeUntilNs = 0;
 };
 
 } // namespace wg::collector

@@ -125,6 +125,8 @@ enum class StatusCode : std::uint32_t {
     GpuBusyAtExit,
     /// The program submitted NVTX events with timestamps of its own.
     DeferredNvtxEvents,
+    /// After a fatal error. `number` is as for a takeover.
+    CuptiShutDown,
 };
 
 struct Status {

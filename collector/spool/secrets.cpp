@@ -59,7 +59,8 @@ std::optional<std::string_view> credentialsOf(std::string_view scheme, std::stri
     }
     // On the web a lone user is a token. Elsewhere, as in ssh://git@host, it is a user.
     const bool isWeb = scheme.ends_with("http") || scheme.ends_with("https");
-    if (at == std::string_view::npos || at == 0 || !(isWeb || (hasColon && colon < at))) {
+    const bool isSecret = isWeb || (hasColon && colon < at);
+    if (at == std::string_view::npos || at == 0 || !isSecret) {
         return std::nullopt;
     }
     return url.substr(0, at);

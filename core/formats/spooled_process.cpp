@@ -150,12 +150,13 @@ void SpooledProcess::takeStatus(const spool::Status& status, std::string_view te
         break;
     case spool::StatusCode::CaptureOpened: m_state.wasCaptureOpened = true; break;
     case spool::StatusCode::CuptiTakenOver:
-        m_isTakenOver = true;
-        m_tracedUntilNs = std::max(m_tracedUntilNs, status.number);
         fail("cupti_taken_over",
              "The program started a profiler of its own, such as torch.profiler, which took CUPTI's records. GPU work "
-             "and "
-             "CUDA calls are missing from there on. Record without that profiler, or open that profiler's trace.");
+             "and CUDA calls are missing from there on. Record without that profiler, or open that profiler's trace.");
+        [[fallthrough]];
+    case spool::StatusCode::CuptiShutDown:
+        m_hasLostCupti = true;
+        m_tracedUntilNs = std::max(m_tracedUntilNs, status.number);
         break;
     case spool::StatusCode::GpuBusyAtExit:
         fail("gpu_busy_at_exit", fmt::format("The program exited with GPU work that had still not finished {} s later. "
@@ -289,14 +290,14 @@ void SpooledProcess::finish(SymbolFinder& symbols) {
 
     m_header = m_reader.readHeader().value_or(m_header);
     m_memory.finish(m_header.hasFlushedAll != 0 && m_header.isFlushRequested == 0 && m_header.writeError == 0 &&
-                    m_droppedRecords == 0 && !m_isTakenOver);
+                    m_droppedRecords == 0 && !m_hasLostCupti);
     m_callStacks.finish(m_header.host.data() == hostName() ? &symbols : nullptr);
     reportLosses();
 }
 
 void SpooledProcess::markUntracedRest() {
     const MaybeInt endNs = m_writer.lastEndNs();
-    const bool hasStopped = m_isTakenOver || (isTracingCuda() && m_header.writeError != 0);
+    const bool hasStopped = m_hasLostCupti || (isTracingCuda() && m_header.writeError != 0);
     if (const std::int64_t startNs = std::max(m_tracedUntilNs, m_writer.firstStartNs().value_or(0));
         hasStopped && endNs > startNs) {
         m_writer.add({.kind = EventKind::Overhead,
@@ -331,7 +332,7 @@ void SpooledProcess::reportLosses() {
         reportLoss("spool_damaged",
                    fmt::format("The spool of process {} is cut or damaged. Its whole records were kept.", header.pid));
     }
-    if (header.isTracingCuda != 0 && header.hasFlushedAll == 0 && !m_isTakenOver) {
+    if (header.isTracingCuda != 0 && header.hasFlushedAll == 0 && !m_hasLostCupti) {
         reportLoss("not_flushed", fmt::format("Process {} did not exit normally while it was recorded, so its last GPU "
                                               "work and API calls may be missing.",
                                               header.pid));

@@ -64,7 +64,7 @@ private:
     std::int64_t m_lastNs = 0;
     /// Its GPU work is known up to here at least.
     std::int64_t m_tracedUntilNs = 0;
-    bool m_isTakenOver = false;
+    bool m_hasLostCupti = false;
     std::int64_t m_droppedRecords = 0;
 };
 

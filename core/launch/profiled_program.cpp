@@ -31,9 +31,9 @@ spool::SecretMask maskOf(const Command& command) {
     return mask;
 }
 
-const Command& withoutStaleSignals(const Command& command) {
+SupervisedProgram startWithoutStaleSignals(const Command& command, const std::filesystem::path& spoolFolder) {
     discardAllButEndingSignals();
-    return command;
+    return {command, spoolFolder};
 }
 
 bool isFromKeyboard(int signal) {
@@ -44,7 +44,7 @@ bool isFromKeyboard(int signal) {
 
 ProfiledProgram::ProfiledProgram(const Command& command, Options options)
     : m_options(std::move(options)), m_mask(maskOf(command)), m_hasOwnSession(!command.outputFile.empty()),
-      m_program(withoutStaleSignals(command), m_options.spoolFolder) {}
+      m_program(startWithoutStaleSignals(command, m_options.spoolFolder)) {}
 
 bool ProfiledProgram::isRunning(const std::stop_token& stop) {
     std::this_thread::sleep_for(kWaitStep);

@@ -44,7 +44,8 @@ bool isInUserNamespace(const fs::path& root) {
     std::uint64_t inside = 0;
     std::uint64_t outside = 0;
     std::uint64_t count = 0;
-    return map.is_open() && !(map >> inside >> outside >> count && count == std::numeric_limits<std::uint32_t>::max());
+    const bool mapsEveryUser = map >> inside >> outside >> count && count == std::numeric_limits<std::uint32_t>::max();
+    return map.is_open() && !mapsEveryUser;
 }
 
 bool hasCapability(const fs::path& root) {

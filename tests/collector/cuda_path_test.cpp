@@ -101,8 +101,8 @@ TEST_P(CudaPath, AHungKernelCannotHangTheExit) {
 }
 
 TEST_P(CudaPath, AProfilerInTheProgramIsNoticedAndLeftInPeace) {
-    const Outcome outcome = record({"kernel", "nap", "profile", "profiled-kernels", "profile-ends"});
-    EXPECT_EQ(outcome.out, "0\n");
+    const Outcome outcome = record({"kernel", "nap", "profile", "profiled-kernels", "profile-ends", "count-records"});
+    EXPECT_EQ(outcome.out, "0\n0\n");
     EXPECT_THAT(outcome.err,
                 HasSubstr(query(kSession, "SELECT pid FROM processes") + ": The program started a profiler"));
     EXPECT_EQ(kernels(), "1");
@@ -115,6 +115,7 @@ TEST_P(CudaPath, ATakeoverIsNoticedByEitherSignAlone) {
          std::vector<std::tuple<std::vector<std::string>, std::string, std::string>>{
              {{"profile", "kernel"}, "--trace=gpu", ""},
              {{"nap", "kernel", "profile-without-clock", "kernel"}, "--trace=gpu,api", ""},
+             {{"kernel", "profile-without-clock", "kernel", "nap"}, "--trace=gpu,api", ""},
              {{"nap", "profile", "kernel", "profile-ends"}, "--trace=gpu,api", "own-clock"}}) {
         record(steps, {"-f", options}, fault);
         EXPECT_EQ(warningsOf(kSession), "cupti_taken_over") << steps.size();
@@ -141,6 +142,17 @@ TEST_P(CudaPath, WhatFollowsATakeoverIsNeverAnIdleGpu) {
             EXPECT_LT(finding["saving_ns"], analysis["wall_ns"].get<std::int64_t>() - afterNs + 300'000'000);
         }
     }
+}
+
+TEST_P(CudaPath, AFatalErrorIsNeitherATakeoverNorAnIdleGpu) {
+    record({"push", "kernel", "nap", "fatal", "kernel", "nap", "nap", "pop"});
+    EXPECT_EQ(warningsOf(kSession), "cupti_failed");
+    const auto analysis = nlohmann::json::parse(warpglass({"analyze", kSession, "--format", "json"}).out);
+    EXPECT_GT(analysis.at("breakdown").at("not_recorded"), 1'000'000'000);
+}
+
+TEST_P(CudaPath, BuffersAreUsedAgainAfterAForcedFlush) {
+    EXPECT_LE(std::stoi(record({"catch-term", "kernel", "hang", "count-buffers"}, {"--timeout", "1"}).out), 2);
 }
 
 TEST_P(CudaPath, ATimeOfDayAmongTheTimesIsUntimed) {

@@ -102,6 +102,12 @@ TEST_F(Measuring, IsShutDownBeforeCudaWhenTheProgramJustExits) {
     EXPECT_EQ(query(kSession, "SELECT sum(samples) FROM pc_samples"), "200");
 }
 
+TEST_F(Measuring, AHungKernelThatIsNotMeasuredCannotHangTheExit) {
+    const Outcome outcome = record({"-m", "dram_read_bytes", "--kernels", "other"}, {"other", "hung-kernel"});
+    EXPECT_EQ(query(kSession, kBytesByLaunch), "1000");
+    EXPECT_EQ(warningsOf(kSession), "gpu_busy_at_exit;untimed") << outcome.err;
+}
+
 TEST_F(Measuring, KernelsOnTwoGpusMayWaitForEachOther) {
     const Outcome outcome = record({"-m", "dram_read_bytes", "--pc-sampling"}, {"two-gpus"}, "peers");
     EXPECT_EQ(warningsOf(kSession), "") << outcome.err;

@@ -157,6 +157,18 @@ TEST_F(Gpu, AnExitWhileSamplingNeitherCrashesNorLosesSamples) {
     EXPECT_EQ(rows("SELECT count(DISTINCT name) FROM pc_samples"), "2");
 }
 
+TEST_F(Gpu, AnExitWithSamplingEnabledAndAHungKernelEnds) {
+    const fs::path session = kept("hung-while-sampling.wgdb");
+    const Outcome outcome = warpglass({"record", "-fo", session, "--timeout", "90", "--pc-sampling", "--kernels",
+                                       "gather", "--", testPart("gpu-workloads"), "gather-and-hang"});
+    if (warningsOf(session).find("metrics_refused") != std::string::npos) {
+        GTEST_SKIP() << "the driver refuses the counters";
+    }
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    EXPECT_EQ(warningsOf(session), "gpu_busy_at_exit;untimed");
+    EXPECT_EQ(query(session, "SELECT count(DISTINCT name) FROM pc_samples"), "1");
+}
+
 TEST_F(Gpu, SamplingFindsThePlantedHotLine) {
     if (!measure("samples", "--pc-sampling")) {
         GTEST_SKIP() << "the driver refuses the counters";

@@ -60,8 +60,14 @@ TEST_F(Gpu, AProgramThatStartsItsOwnProfilerIsNoticedAndKeepsItsTrace) {
     EXPECT_EQ(outcome.out, "64\n");
     EXPECT_THAT(query(kept("own-cupti.wgdb"), "SELECT message FROM diagnostics WHERE code = 'cupti'"),
                 HasSubstr("-packages/"));
-    EXPECT_THAT(warningsOf(kept("own-cupti.wgdb")), HasSubstr("cupti_taken_over"));
-    EXPECT_GT(summaryOf("own.json")["totals"]["kernels"], 0);
+    // Before August 2026 Kineto asks for the subscription, and without it profiles the CPU alone.
+    if (outcome.err.find("CUPTI initialization failed") != std::string::npos) {
+        EXPECT_EQ(warningsOf(kept("own-cupti.wgdb")), "");
+        EXPECT_GT(summaryOf(kept("own-cupti.wgdb"))["totals"]["kernels"], 0);
+    } else {
+        EXPECT_THAT(warningsOf(kept("own-cupti.wgdb")), HasSubstr("cupti_taken_over"));
+        EXPECT_GT(summaryOf("own.json")["totals"]["kernels"], 0);
+    }
 }
 
 TEST_F(Gpu, AProcessWithAClearedEnvironmentIsNamed) {

@@ -207,9 +207,9 @@ bool endAsynchronously(std::string_view mode) {
         launch(1, kShortCycles);
         check(cudaDeviceSynchronize());
         launch(2, mode == "last" ? 10 * kLongCycles : kEndlessCycles);
-    } else if (mode == "gather-and-exit") {
+    } else if (mode == "gather-and-exit" || mode == "gather-and-hang") {
         runGather();
-        launch(1, kLongCycles);
+        launch(1, mode == "gather-and-exit" ? kLongCycles : kEndlessCycles);
     } else {
         return false;
     }

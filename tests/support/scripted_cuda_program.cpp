@@ -317,6 +317,30 @@ void launchUnderOwnProfiler() {
     std::printf("%d\n", STAND_IN(standInTakenBuffers)() - earlier);
 }
 
+/// Prints how many records CUPTI made of an event, a sync, copies and an allocation.
+void countRecordsOfWork() {
+    const int before = STAND_IN(standInRecordCount)();
+    recordEvent();
+    synchronise();
+    transfer();
+    allocate();
+    std::printf("%d\n", STAND_IN(standInRecordCount)() - before);
+}
+
+/// Prints how many new buffers CUPTI was lent in a second and a half.
+void countNewBuffers() {
+    const int before = STAND_IN(standInLentBuffers)();
+    for (int count = 0; count < 15; ++count) {
+        launch();
+        usleep(100'000);
+    }
+    std::printf("%d\n", STAND_IN(standInLentBuffers)() - before);
+}
+
+void failFatally() {
+    STAND_IN(standInFail)();
+}
+
 /// What the driver does in cuInit, and the runtime at its first call.
 void initialise() {
     dlopen(std::filesystem::read_symlink("/proc/self/exe").replace_filename("libstand-in-driver.so").c_str(), RTLD_NOW);
@@ -380,6 +404,9 @@ const std::map<std::string_view, void (*)()> kSteps{
          STAND_IN(standInDisableKinds)
          ();
      }},
+    {"count-records", countRecordsOfWork},
+    {"count-buffers", countNewBuffers},
+    {"fatal", failFatally},
     {"nap", [] { usleep(500'000); }},
     {"many",
      [] {

@@ -49,6 +49,7 @@ struct State {
     std::set<std::pair<CUpti_CallbackDomain, CUpti_CallbackId>> callbacks;
     std::set<std::pair<CUpti_ActivityKind, CUpti_CallbackId>> silencedCalls;
     std::vector<Buffer> buffers;
+    std::set<std::uint8_t*> lent;
     std::set<CUpti_CallbackDomain> domains;
     bool hasContext = false;
     bool isUnifiedMemoryConfigured = false;
@@ -60,6 +61,7 @@ struct State {
     /// Apart from the scripted program's, so that tests can count on those.
     std::atomic<std::uint32_t> driverCorrelation = 1'000'000;
     std::atomic<int> takenBuffers = 0;
+    std::atomic<int> records = 0;
     std::size_t dropped = 0;
 };
 
@@ -125,12 +127,15 @@ std::size_t append(const void* record, std::size_t bytes) {
         state().request(&fresh.bytes, &fresh.capacity, &maxRecords);
         require(fresh.bytes != nullptr && reinterpret_cast<std::uintptr_t>(fresh.bytes) % 8 == 0,
                 "buffers must be aligned");
+        if (!state().expectsZeroedBuffers) {
+            std::memset(fresh.bytes, 0, fresh.capacity);
+        }
         require(fresh.bytes[0] == 0 && std::memcmp(fresh.bytes, fresh.bytes + 1, fresh.capacity - 1) == 0,
-                "buffers must be zeroed");
+                "buffers must be zeroed, if that was promised");
         // Like CUPTI, it still points at the buffer afterwards.
-        static auto* const lent = new std::set<std::uint8_t*>;
-        lent->insert(fresh.bytes);
+        state().lent.insert(fresh.bytes);
     }
+    ++state().records;
     Buffer& buffer = state().buffers.back();
     std::memcpy(buffer.bytes + buffer.used, record, bytes);
     if (kind == CUPTI_ACTIVITY_KIND_OVERHEAD && stride > kOverheadDataOffset) {
@@ -264,6 +269,12 @@ CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind) {
     return CUPTI_SUCCESS;
 }
 
+CUptiResult cuptiActivityDisable(CUpti_ActivityKind kind) {
+    const std::scoped_lock lock(state().mutex);
+    state().kinds.erase(kind);
+    return CUPTI_SUCCESS;
+}
+
 CUptiResult cuptiActivityEnableRuntimeApi(CUpti_CallbackId id, std::uint8_t /*off*/) {
     return switchIfKnown(__func__, [id] { state().silencedCalls.emplace(CUPTI_ACTIVITY_KIND_RUNTIME, id); });
 }
@@ -329,7 +340,7 @@ CUresult standInDriverCall(CUpti_CallbackId id) {
     const std::uint64_t startNs = standInNow();
     const std::uint32_t correlation = ++state().driverCorrelation;
     if (id == CUPTI_DRIVER_TRACE_CBID_cuCtxSynchronize) {
-        while (steadyNs() <= state().gpuBusyUntilNs) {
+        while (standInIsBusy()) {
             usleep(1000);
         }
         const CUpti_ActivitySynchronization wait{.kind = CUPTI_ACTIVITY_KIND_SYNCHRONIZATION,
@@ -366,7 +377,8 @@ void standInTakeOver(bool takesClock) {
     }
     state().request = [](std::uint8_t** buffer, std::size_t* bytes, std::size_t* /*maxRecords*/) {
         *bytes = std::size_t{1} << 16U;
-        *buffer = static_cast<std::uint8_t*>(std::calloc(1, *bytes));
+        *buffer = static_cast<std::uint8_t*>(std::malloc(*bytes));
+        std::memset(*buffer, 0xA5, *bytes);
     };
     state().complete = [](CUcontext, std::uint32_t, std::uint8_t*, std::size_t, std::size_t) {
         ++state().takenBuffers;
@@ -375,12 +387,39 @@ void standInTakeOver(bool takesClock) {
 
 void standInDisableKinds() {
     const std::scoped_lock lock(state().mutex);
+    for (const auto kind :
+         {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMSET,
+          CUPTI_ACTIVITY_KIND_RUNTIME, CUPTI_ACTIVITY_KIND_DRIVER, CUPTI_ACTIVITY_KIND_OVERHEAD}) {
+        state().kinds.erase(kind);
+    }
+}
+
+int standInRecordCount() {
+    return state().records;
+}
+
+int standInLentBuffers() {
+    const std::scoped_lock lock(state().mutex);
+    return static_cast<int>(state().lent.size());
+}
+
+void standInFail() {
+    struct {
+        CUptiResult result = CUPTI_ERROR_UNKNOWN;
+        const char* message = "A scripted fault";
+    } const notification;
+    standInCallback(static_cast<CUpti_CallbackDomain>(6), 1, &notification);
+    const std::scoped_lock lock(state().mutex);
     state().kinds.clear();
+    state().clock = timeOfDayNs;
+}
+
+bool standInIsBusy() {
+    return steadyNs() <= state().gpuBusyUntilNs;
 }
 
 int standInTakenBuffers() {
     const std::scoped_lock lock(state().mutex);
-    require(!state().expectsZeroedBuffers, "the other profiler never promised zeroed buffers");
     return state().takenBuffers;
 }
 

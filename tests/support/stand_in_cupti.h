@@ -39,7 +39,15 @@ void standInShutDown();
 
 /// As Kineto does, without subscribing.
 void standInTakeOver(bool takesClock);
+/// Those that Kineto turns on by default.
 void standInDisableKinds();
 /// How many buffers whoever took over has been given.
 int standInTakenBuffers();
+int standInRecordCount();
+/// How many different buffers CUPTI has been lent.
+int standInLentBuffers();
+/// A fatal error, after which CUPTI shuts itself down.
+void standInFail();
+/// Whether a kernel still runs.
+bool standInIsBusy();
 }

@@ -233,6 +233,7 @@ CUptiResult cuptiRangeProfilerGetCounterDataInfo(CUpti_RangeProfiler_GetCounterD
 }
 
 CUptiResult cuptiRangeProfilerDisable(CUpti_RangeProfiler_Disable_Params* parameters) {
+    require(!standInIsBusy(), "disabling may wait for a kernel that never ends");
     return advance(gpuOf(parameters->pRangeProfilerObject), {Step::Enabled, Step::Ready, Step::Decoded}, Step::Off,
                    "stop, then disable");
 }
@@ -340,13 +341,15 @@ CUptiResult cuptiPCSamplingGetData(CUpti_PCSamplingGetDataParams* parameters) {
 
 CUptiResult cuptiPCSamplingDisable(CUpti_PCSamplingDisableParams* parameters) {
     Gpu& gpu = gpuOf(parameters->ctx);
+    require(!standInIsBusy(), "disabling may wait for a kernel that never ends");
     gpu.samples = nullptr;
     gpu.hasOverflowed = false;
     return advance(gpu, {Step::Enabled, Step::Stopped}, Step::Off, "stop, then disable");
 }
 
 void standInContextDestroyed(CUcontext context) {
-    require(gpuOf(context).step == Step::Off, "disable before the context is destroyed, or CUDA shuts down");
+    require(gpuOf(context).step == Step::Off || standInIsBusy(),
+            "disable before the context is destroyed, or CUDA shuts down");
 }
 }
 // NOLINTEND(readability-identifier-naming, readability-inconsistent-declaration-parameter-name,
