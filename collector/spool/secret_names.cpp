@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace wg::spool {
@@ -13,17 +14,23 @@ namespace {
 /// Secret wherever they stand in a name, also as the end of a word, as in PGPASSWORD.
 constexpr auto kCertainEndings = std::to_array<std::string_view>(
     {"password", "passwd", "passphrase", "secret", "apikey", "accesskey", "apitoken", "authtoken", "accesstoken"});
-/// Secret as the last word of a name.
-constexpr std::string_view kLikelyWords = " token key pass pwd pw auth authorization bearer cookie credential "
-                                          "credentials creds pat jwt secrets passcode ";
-/// Before "key" or "token" they make it a credential, whatever follows.
+/// Secret as the last word of a name. People choose these, so they may be plain words.
+constexpr std::string_view kPasswordWords =
+    " pass pwd pw auth authorization bearer cookie credential credentials creds pat jwt secrets passcode ";
+constexpr auto kKeyWords = std::to_array<std::string_view>({"key", "keys", "token", "tokens"});
+/// Before a key word they make it a credential, whatever follows.
 constexpr std::string_view kCredentialQualifiers = " api access auth ";
-/// Before a likely word they make it a term of language models or of data, as in --eos-token and --sort-key.
+/// On either side of a key word they make it a credential.
+constexpr std::string_view kServices =
+    " hf huggingface face hub wandb comet neptune mlflow kaggle openai anthropic github gitlab gh aws azure gcp google "
+    "ngc nvidia docker registry pypi npm vault slack jupyter bot session refresh bearer private license client service "
+    "app account admin db ssh encryption signing master ";
+/// Before one of those words they make it a term of language models or of data, as in --eos-token and --sort-key.
 constexpr std::string_view kOrdinaryQualifiers =
     " eos bos eot eod pad unk mask sep cls stop start end special per max min num first last next image prefix "
     "placeholder sort json text input output label prompt target source group partition primary foreign data dataset "
     "column cache hash index metric model state config content question answer response public forward backward "
-    "second single two multi ";
+    "second single two multi warmup ";
 /// As the last word, they say that the value is about a secret and is not one.
 constexpr std::string_view kDescribingWords =
     " file files path dir folder name env var stdin type length len size count id url uri sock socket mode method ";
@@ -106,38 +113,95 @@ std::size_t longestUnbrokenRun(std::string_view word) {
     return longest;
 }
 
+bool isKeyWord(std::string_view word) {
+    return std::ranges::count(kKeyWords, word) > 0;
+}
+
+/// Takes "wandbkey" apart.
+std::vector<std::string> withKeyWordsApart(const std::vector<std::string>& words) {
+    std::vector<std::string> parts;
+    for (const std::string& word : words) {
+        const auto* const ending = std::ranges::find_if(kKeyWords, [&](auto each) { return word.ends_with(each); });
+        const std::string stem = ending == kKeyWords.end() ? "" : word.substr(0, word.size() - ending->size());
+        if (!stem.empty() && (ending->starts_with("token") || isListed(kServices, stem) || stem == "api")) {
+            parts.insert(parts.end(), {stem, std::string(*ending)});
+        } else {
+            parts.push_back(word);
+        }
+    }
+    return parts;
+}
+
+Secrecy secrecyOfWord(const std::string& previous, const std::string& word, const std::string& next) {
+    if (std::ranges::any_of(kCertainEndings, [&](auto ending) { return word.ends_with(ending); })) {
+        return Secrecy::Certain;
+    }
+    if (isListed(kOrdinaryQualifiers, previous)) {
+        return Secrecy::None;
+    }
+    if (!isKeyWord(word)) {
+        return next.empty() && isListed(kPasswordWords, word) ? Secrecy::Likely : Secrecy::None;
+    }
+    if (isListed(kCredentialQualifiers, previous)) {
+        return Secrecy::Certain;
+    }
+    const bool isAlone = previous.empty() && next.empty() && !word.ends_with('s');
+    return isAlone || isListed(kServices, previous) || isListed(kServices, next) ? Secrecy::Likely : Secrecy::Possible;
+}
+
 } // namespace
 
 Secrecy secrecyOf(std::string_view name) {
     if (name == "-u" || name == "--user" || name == "--proxy-user") {
         return Secrecy::Login;
     }
-    const std::vector<std::string> words = wordsOf(name);
-    if (words.empty() || isListed(kDescribingWords, words.back())) {
+    const std::vector<std::string> words = withKeyWordsApart(wordsOf(name));
+    if (words.empty() || name == "PWD" || isListed(kDescribingWords, words.back())) {
         return Secrecy::None;
     }
-    std::string previous;
-    for (const std::string& word : words) {
-        const bool isCredential = (word == "key" || word == "token") && isListed(kCredentialQualifiers, previous);
-        if (isCredential || std::ranges::any_of(kCertainEndings, [&](auto ending) { return word.ends_with(ending); })) {
-            return Secrecy::Certain;
-        }
-        previous = word;
+    Secrecy secrecy = Secrecy::None;
+    for (std::size_t at = 0; at < words.size(); ++at) {
+        secrecy = std::max(
+            secrecy, secrecyOfWord(at > 0 ? words[at - 1] : "", words[at], at + 1 < words.size() ? words[at + 1] : ""));
     }
-    const bool isOrdinary = words.size() > 1 && isListed(kOrdinaryQualifiers, words[words.size() - 2]);
-    const bool isLikely = isListed(kLikelyWords, words.back()) || words.back().ends_with("token");
-    return isLikely && !isOrdinary ? Secrecy::Likely : Secrecy::None;
+    // Variables seldom name a column or a word, and often a service that no list has.
+    const bool isVariable = !name.starts_with('-') && std::ranges::none_of(name, isLower);
+    return secrecy == Secrecy::Possible && isVariable && (words.back() == "key" || words.back() == "token")
+               ? Secrecy::Likely
+               : secrecy;
 }
 
-bool isSwitch(std::string_view option) {
-    const std::vector<std::string> words = wordsOf(option);
-    return !words.empty() && isListed(kSwitchVerbs, words.front());
+Secrecy secrecyAfterOption(std::string_view option) {
+    const Secrecy secrecy = secrecyOf(option);
+    const bool mayBeSwitch = secrecy != Secrecy::None && isListed(kSwitchVerbs, wordsOf(option).front());
+    return mayBeSwitch ? Secrecy::Possible : secrecy;
 }
 
 bool looksLikeToken(std::string_view word) {
     return std::ranges::any_of(kTokenShapes, [word](const TokenShape& shape) {
         return word.starts_with(shape.prefix) && longestUnbrokenRun(word) >= shape.unbrokenBytes;
     });
+}
+
+bool looksLikeKey(std::string_view word) {
+    constexpr std::size_t kShortestKey = 32;
+    return longestUnbrokenRun(word) >= kShortestKey;
+}
+
+bool isPlain(std::string_view value) {
+    constexpr std::size_t kLongestWord = 15;
+    char previous = ' ';
+    char beforePrevious = ' ';
+    for (const char c : value) {
+        const bool mixesDigits = isAlphanumeric(previous) && isAlphanumeric(c) && isDigit(previous) != isDigit(c);
+        const bool mixesCases =
+            (isLower(previous) && isUpper(c)) || (isUpper(beforePrevious) && isUpper(previous) && isLower(c));
+        if (mixesDigits || mixesCases) {
+            return false;
+        }
+        beforePrevious = std::exchange(previous, c);
+    }
+    return longestUnbrokenRun(value) <= kLongestWord;
 }
 
 bool isHarmless(std::string_view value, Secrecy secrecy) {
@@ -153,9 +217,12 @@ bool isHarmless(std::string_view value, Secrecy secrecy) {
         return isNumber(value) || value.starts_with("//");
     }
     // Base64 may begin with a slash too, but has no dot.
-    const bool isPath =
-        value.starts_with("./") || value.starts_with("../") || value.starts_with("~/") ||
-        (value.starts_with('/') && (value.find('.') != std::string_view::npos || std::ranges::none_of(value, isUpper)));
+    const bool isPath = value.starts_with("./") || value.starts_with("../") || value.starts_with("~/") ||
+                        (value.starts_with('/') && (value.find('.') != std::string_view::npos ||
+                                                    std::ranges::none_of(value, isUpper) || isPlain(value)));
+    if (secrecy == Secrecy::Possible) {
+        return isPath || value.size() <= kLongestHarmlessWord || isPlain(value);
+    }
     return secrecy == Secrecy::Likely && (isPath || (value.size() <= kMostHarmlessDigits && isNumber(value)));
 }
 

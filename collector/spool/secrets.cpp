@@ -46,6 +46,11 @@ bool looksLikeOption(std::string_view word) {
     return word.starts_with("--") || (word.starts_with('-') && word.size() <= 2);
 }
 
+/// As a shell's -c and -euxc do.
+bool takesScript(std::string_view option) {
+    return option.starts_with('-') && option.ends_with('c') && after(option.substr(1), "aefilnpuvx") == "c";
+}
+
 /// `rest` follows the scheme's "://".
 std::optional<std::string_view> credentialsOf(std::string_view scheme, std::string_view rest) {
     const std::string_view url = upTo(rest.substr(0, kLongestLookAhead), kSpacesAndQuotes);
@@ -60,7 +65,7 @@ std::optional<std::string_view> credentialsOf(std::string_view scheme, std::stri
     // On the web a lone user is a token. Elsewhere, as in ssh://git@host, it is a user.
     const bool isWeb = scheme.ends_with("http") || scheme.ends_with("https");
     const bool isSecret = isWeb || (hasColon && colon < at);
-    if (at == std::string_view::npos || at == 0 || !isSecret) {
+    if (at == std::string_view::npos || at == 0 || !isSecret || url.substr(at).starts_with("@sha256:")) {
         return std::nullopt;
     }
     return url.substr(0, at);
@@ -68,6 +73,10 @@ std::optional<std::string_view> credentialsOf(std::string_view scheme, std::stri
 
 std::optional<std::string_view> secretIn(std::string_view value, Secrecy secrecy) {
     if (secrecy == Secrecy::Login) {
+        // Python's -u is followed by a script.
+        if (upTo(value, ":").find('/') != std::string_view::npos) {
+            return std::nullopt;
+        }
         value = value.substr(std::min(upTo(value, ":").size() + 1, value.size()));
     }
     return isHarmless(value, secrecy) ? std::nullopt : std::optional(value);
@@ -84,21 +93,29 @@ struct NameInText {
     }
     [[nodiscard]] bool followsQuote() const { return before.ends_with('\'') || before.ends_with('"'); }
     [[nodiscard]] bool beginsScript() const {
-        const std::string_view start = before.substr(0, before.size() - 1);
-        return start.ends_with("-c ") || start.ends_with("-lc ");
+        constexpr std::size_t kLongestOption = 16;
+        const std::string_view near = before.substr(before.size() - std::min(before.size(), kLongestOption));
+        const std::size_t dash = near.rfind('-');
+        return dash != std::string_view::npos && near.substr(0, near.size() - 1).ends_with(' ') &&
+               takesScript(upTo(near.substr(dash), kSpaces));
     }
     /// As a key is in JSON.
     [[nodiscard]] bool isQuoted() const { return followsQuote() && after(rest, "\\").starts_with(before.back()); }
 
     [[nodiscard]] Secrecy secrecy() const {
         const bool signsUrl = isUrlParameter() && (name == "sig" || name.ends_with("ignature"));
-        return signsUrl ? Secrecy::Certain : secrecyOf(name);
+        if (signsUrl) {
+            return Secrecy::Certain;
+        }
+        return name.starts_with('-') && rest.starts_with(' ') ? secrecyAfterOption(name) : secrecyOf(name);
     }
 
     /// The text from where its value begins, if one is given to it.
     [[nodiscard]] std::optional<std::string_view> valueOnwards() const {
         const std::string_view sign = isQuoted() ? after(rest, "\\").substr(1) : rest;
-        const bool isHeader = name.front() >= 'A' && name.front() <= 'Z' && !sign.starts_with("::");
+        const bool isHeader =
+            ((name.front() >= 'A' && name.front() <= 'Z') || name.starts_with("x-") || name == "authorization") &&
+            !sign.starts_with("::");
         if (sign.starts_with('=')) {
             return sign.substr(1);
         }
@@ -109,8 +126,8 @@ struct NameInText {
             return after(sign.substr(1), kSpaces);
         }
         const std::string_view next = after(sign, kSpaces);
-        const bool isOptionWithValue = name.starts_with('-') && next.size() < sign.size() && !isSwitch(name) &&
-                                       !looksLikeOption(upTo(next.substr(0, 3), kSpaces));
+        const bool isOptionWithValue =
+            name.starts_with('-') && next.size() < sign.size() && !looksLikeOption(upTo(next.substr(0, 3), kSpaces));
         return isOptionWithValue ? std::optional(next) : std::nullopt;
     }
 
@@ -131,6 +148,10 @@ struct NameInText {
         if (isQuoted()) {
             return upTo(onwards, ",} \t\n");
         }
+        // As in Slurm's --export=ALL,NAME=VALUE,OTHER=VALUE.
+        if (before.ends_with(',')) {
+            return upTo(onwards, ", \t\n'\"");
+        }
         // The quote may enclose one argument, or a script that begins with an assignment.
         if (followsQuote() && !beginsScript()) {
             return upToClosingQuote(onwards, before.back());
@@ -140,7 +161,7 @@ struct NameInText {
             next.starts_with(' ') && (word == "Bearer" || word == "Basic")) {
             return upTo(next.substr(1), kSpacesAndQuotes);
         }
-        return word;
+        return word.substr(0, word.size() - (word.ends_with(';') ? 1 : 0));
     }
 
     static std::string_view upToClosingQuote(std::string_view text, char quote) {
@@ -174,12 +195,12 @@ std::optional<std::string_view> secretAt(const NameInText& found, TextKind kind)
     if (found.rest.starts_with("://")) {
         return secretOfUrl(found);
     }
-    if (looksLikeToken(found.name)) {
+    if (looksLikeToken(found.name) || (found.before.ends_with("login ") && looksLikeKey(found.name))) {
         return found.name;
     }
     const std::optional<std::string_view> onwards = found.valueOnwards();
     const Secrecy secrecy = onwards ? found.secrecy() : Secrecy::None;
-    const bool isPassedOver = kind == TextKind::Output && secrecy == Secrecy::Likely && !found.isUrlParameter();
+    const bool isPassedOver = kind == TextKind::Output && secrecy < Secrecy::Certain && !found.isUrlParameter();
     return secrecy == Secrecy::None || isPassedOver ? std::nullopt : secretIn(found.cutValue(*onwards, kind), secrecy);
 }
 
@@ -205,14 +226,16 @@ Secrets secretsOfText(std::string_view text, TextKind kind) {
 
 Secrets secretsOfWord(std::string_view previous, std::string_view word) {
     const bool followsOption = previous.starts_with('-') && after(previous, kNameBytes).empty();
-    if (followsOption && secrecyOf(previous) != Secrecy::None && !isSwitch(previous) && !looksLikeOption(word)) {
-        if (const std::optional<std::string_view> secret = secretIn(word, secrecyOf(previous))) {
+    if (const Secrecy secrecy = followsOption ? secrecyAfterOption(previous) : Secrecy::None;
+        secrecy != Secrecy::None && !looksLikeOption(word)) {
+        if (const std::optional<std::string_view> secret = secretIn(word, secrecy)) {
             return {*secret};
         }
     }
-    // As after a shell's -c or -lc.
-    const bool isScript = followsOption && previous.size() <= 4 && previous.ends_with('c');
-    return secretsOfText(word, isScript ? TextKind::Line : TextKind::Word);
+    if (previous == "login" && looksLikeKey(word)) {
+        return {word};
+    }
+    return secretsOfText(word, takesScript(previous) ? TextKind::Line : TextKind::Word);
 }
 
 std::string without(std::string_view text, const Secrets& secrets) {
@@ -257,7 +280,10 @@ std::string SecretMask::withoutKnownValues(std::string text) const {
             const bool followsLetterOption = start >= 2 && text[start - 2] == '-' && text[start - 1] != '-' &&
                                              (start == 2 || text[start - 3] == ' ');
             const bool beginsWord = start == 0 || !isAmong(kWordBytes, text[start - 1]) || followsLetterOption;
-            if (beginsWord && (end == text.size() || !isAmong(kWordBytes, text[end]))) {
+            const bool endsWord = end == text.size() || !isAmong(kWordBytes, text[end]);
+            // A password such as "postgres" is no secret where it names a folder.
+            const bool isInPath = (start > 0 && text[start - 1] == '/') || text[end] == '/';
+            if (beginsWord && endsWord && (!isInPath || !isPlain(*value))) {
                 places.push_back(std::string_view(text).substr(start, value->size()));
             }
             start = text.find(*value, end);

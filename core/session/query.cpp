@@ -88,7 +88,7 @@ std::optional<std::vector<Cell>> Query::next() {
     row.reserve(m_columns.size());
     for (int column = 0; column < std::ssize(m_columns); ++column) {
         if (auto* text = std::get_if<std::string>(&row.emplace_back(cellOf(m_statement.get(), column)))) {
-            *text = m_secrets.maskedWithin(std::move(*text));
+            *text = m_secrets.maskedWithin(*text);
         }
     }
     return row;

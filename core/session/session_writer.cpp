@@ -117,7 +117,7 @@ TrackId SessionWriter::track(const Track& track) {
     const auto [found, isNew] = m_trackIds.try_emplace(track, static_cast<TrackId>(m_catalog.tracks.size()));
     if (isNew) {
         checkRoomFor(0, 0, 1);
-        m_catalog.tracks.emplace_back(track).domain = validUtf8(track.domain);
+        m_catalog.tracks.emplace_back(track).domain = validUtf8(spool::maskUrls(track.domain));
     }
     return found->second;
 }

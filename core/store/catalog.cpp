@@ -144,7 +144,7 @@ Catalog readCatalog(const Database& database) {
     readInOrder(database, "SELECT id, process, thread, domain, device, context, stream FROM wg_tracks ORDER BY id",
                 [&](const Statement& row) {
                     catalog.tracks.push_back({row.id<ProcessId>(1, processes), row.maybeInteger(2),
-                                              std::string(row.text(3)), row.maybeInteger(4), row.maybeInteger(5),
+                                              secrets.masked(row.text(3)), row.maybeInteger(4), row.maybeInteger(5),
                                               row.maybeInteger(6)});
                 });
     const auto scopedId = [processes](const Statement& row) {

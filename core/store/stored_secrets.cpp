@@ -27,6 +27,7 @@ constexpr auto kColumns = std::to_array<Column>({
     {"wg_console", "text", "true", Content::Output},
     {"wg_names", "full", "instr(full, '://')", Content::Name},
     {"wg_names", "recorded", "instr(recorded, '://')", Content::Name},
+    {"wg_tracks", "domain", "instr(domain, '://')", Content::Name},
 });
 
 bool exists(const Column& column, const Database& session) {
@@ -57,6 +58,7 @@ StoredSecrets::StoredSecrets(const Database& session) {
         return;
     }
     const SecretMask mask = maskFor(runSettingsFromJson(metaValue(session, "run")).value_or(RunSettings()));
+    m_valuesWithin = mask;
     for (const Column& column : kColumns) {
         if (!exists(column, session)) {
             continue;
@@ -66,6 +68,9 @@ StoredSecrets::StoredSecrets(const Database& session) {
         while (row.step()) {
             if (std::string text = maskedText(row.text(0), column.content, mask); text != row.text(0)) {
                 m_texts.emplace(row.text(0), std::move(text));
+                if (column.content == Content::CommandLine) {
+                    m_valuesWithin.learn(split(row.text(0), ' '));
+                }
             }
         }
     }
@@ -76,16 +81,11 @@ std::string StoredSecrets::masked(std::string_view stored) const {
     return found == m_texts.end() ? std::string(stored) : found->second;
 }
 
-std::string StoredSecrets::maskedWithin(std::string text) const {
+std::string StoredSecrets::maskedWithin(const std::string& text) const {
     if (const auto found = m_texts.find(text); found != m_texts.end()) {
         return found->second;
     }
-    for (const auto& [stored, maskedStored] : m_texts) {
-        if (text.size() > stored.size()) {
-            text = replaced(std::move(text), stored, maskedStored);
-        }
-    }
-    return text;
+    return m_texts.empty() ? text : m_valuesWithin.maskOutput(text);
 }
 
 void StoredSecrets::eraseFrom(const Database& copy) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/model/secrets.h"
 #include "core/store/sqlite.h"
 
 #include <map>
@@ -17,14 +18,15 @@ public:
 
     /// For a text just as it is stored.
     [[nodiscard]] std::string masked(std::string_view stored) const;
-    /// For one that may have been put together from stored ones.
-    [[nodiscard]] std::string maskedWithin(std::string text) const;
+    /// For one that may have been cut from stored ones, or put together from them.
+    [[nodiscard]] std::string maskedWithin(const std::string& text) const;
     /// Leaves no byte of them in a copy of the session.
     void eraseFrom(const Database& copy) const;
 
 private:
     /// From stored to masked.
     std::map<std::string, std::string, std::less<>> m_texts;
+    SecretMask m_valuesWithin;
 };
 
 } // namespace wg

@@ -24,12 +24,13 @@ void expectNoneIsExportedOrReported(const fs::path& file) {
     SessionReader(openSession(file, ignoreProgress)).saveAs("saved.wgdb", {}, ignoreProgress);
     EXPECT_THAT(readFile("saved.wgdb"), isMasked());
     EXPECT_EQ(summaryOf("saved.wgdb")["totals"], summaryOf(file)["totals"]);
-    for (const std::vector<std::string>& command :
-         std::vector<std::vector<std::string>>{{"summary", file},
-                                               {"summary", file, "--format", "json"},
-                                               {"query", file,
-                                                "SELECT command, '$ ' || command FROM processes UNION ALL SELECT text, "
-                                                "0 FROM console UNION ALL SELECT name, 0 FROM ranges"}}) {
+    for (const std::vector<std::string>& command : std::vector<std::vector<std::string>>{
+             {"summary", file},
+             {"summary", file, "--format", "json"},
+             {"query", file,
+              "SELECT command, '$ ' || command FROM processes UNION ALL SELECT text, "
+              "0 FROM console UNION ALL SELECT name, domain FROM ranges UNION ALL "
+              "SELECT value->>'environment', 0 FROM wg_meta WHERE key = 'run' AND value != ''"}}) {
         const Outcome outcome = warpglass(command);
         EXPECT_THAT(outcome.out + outcome.err, isMasked()) << command.front();
     }
@@ -67,6 +68,7 @@ TEST(Secrets, OfAnOlderSessionStayInItsFileAlone) {
                                                    'environment', json_array('HF_TOKEN=madeUpOne')) WHERE key = 'run';
             UPDATE wg_processes SET command = 'app --password madeUp madeUp madeUpOne';
             UPDATE wg_names SET full = 'get https://alice:madeUp@host.example/' || id WHERE kind = 5;
+            UPDATE wg_tracks SET domain = 'https://alice:madeUp@host.example/' WHERE domain != '';
             INSERT INTO wg_diagnostics VALUES (NULL, 1, 'metrics_refused', 'sudo warpglass record --env HF_TOKEN=madeUpOne -- app', 0))");
         if (format == "format-2") {
             Database(format, Database::Mode::Write)

@@ -30,6 +30,19 @@ TEST(Secrets, AreMaskedInArgumentsAndInWholeLinesAlike) {
                                    "+wandb.api_key=@@ lr=0.1",
                                    "--env=GITHUB_TOKEN=@@",
                                    "-u alice:@@",
+                                   "--use_auth_token @@",
+                                   "--with-password @@",
+                                   "--api-keys=@@",
+                                   "OPENAI_API_KEYS=@@",
+                                   "GITHUB_TOKEN_CI=@@",
+                                   "--token_hf @@",
+                                   "--wandbkey @@",
+                                   "--acme-token @@",
+                                   "ACME_TOKEN_CI=@@",
+                                   "-H x-api-key:@@",
+                                   "--export=ALL,HF_TOKEN=@@,STEPS=1",
+                                   "-c 'export HF_TOKEN=@@; python train.py'",
+                                   "-euxc 'TOKEN=@@ python train.py --lr 3'",
                                    "postgres://@@@db.example:5432/runs",
                                    "--repo=https://@@@git.example/a.git",
                                    "'https://blob.example/w.bin?sv=2024&sig=@@&se=1'",
@@ -39,7 +52,7 @@ TEST(Secrets, AreMaskedInArgumentsAndInWholeLinesAlike) {
                                    R"(--config '{"api_key": "@@", "batch": 8}')",
                                    "-c 'HF_TOKEN=@@ python train.py --steps 5'",
                                    "-c 'serve --token @@ --port 80'"}) {
-        const std::string secret = line.starts_with("postgres") ? "admin:made/Up+1" : "made/Up+1";
+        const std::string secret = line.starts_with("postgres") ? "admin:madeUp/+1" : "madeUp/+1";
         const std::string given = replaced(line, "@@", line.starts_with("--repo") ? "madeUp1" : secret);
         const std::string wanted = replaced(line, "@@", kRedacted);
         EXPECT_EQ(SecretMask().maskWords(wordsOf(given)), wordsOf(wanted));
@@ -55,7 +68,11 @@ TEST(Secrets, OrdinaryArgumentsStayReadable) {
         "/run/secrets/db --key "
         "./tls.pem --use-auth-token data.csv --token --verbose --auth none --signature serving_default --user "
         "1000:1000 "
-        "TOKENIZERS_PARALLELISM=false PWD=/home/alice SSH_AUTH_SOCK=/tmp/agent "
+        "--video-key observation.images --monitor_key val/loss --class_token person --lang_token en_XX --prng-key "
+        "123456 "
+        "--warmup-pass 1000 -u runs/10:30:00/train.py docker://ubuntu:latest@sha256:0abc docker login "
+        "registry1.example "
+        "TOKENIZERS_PARALLELISM=false PWD=/home/alice/NeMo SSH_AUTH_SOCK=/tmp/agent "
         "GOOGLE_APPLICATION_CREDENTIALS=/etc/Key.json "
         "ssh://git@git.example/a.git tcp://10.0.0.1:29500 'http://[::1]:80/a@b' https://hub.example/m@v2 hf_transfer "
         "sk-learn 0123456789abcdef0123456789abcdef01234567 registry.example/token:latest";
@@ -65,6 +82,14 @@ TEST(Secrets, OrdinaryArgumentsStayReadable) {
 
 TEST(Secrets, AreKnownByTheirShapeAndWhereverALearntOneTurnsUp) {
     EXPECT_EQ(SecretMask().maskText("login hf_" + std::string(34, 'x') + " now"), "login REDACTED now");
+    const std::string login = "wandb login " + std::string(40, 'f');
+    EXPECT_EQ(SecretMask().maskText(login), "wandb login REDACTED");
+    EXPECT_EQ(SecretMask().maskWords(wordsOf(login)), wordsOf("wandb login REDACTED"));
+    EXPECT_EQ(SecretMask().maskText("ACME_KEY=plain --hf-token plain --pass plain"),
+              "ACME_KEY=REDACTED --hf-token REDACTED --pass REDACTED");
+    EXPECT_EQ(maskFor({.environment = {"PWD=/home/NeMo", "DB_PASSWORD=pytorch"}})
+                  .maskText("/home/NeMo/pytorch/app -p pytorch"),
+              "/home/NeMo/pytorch/app -p REDACTED");
     const SecretMask mask =
         maskFor({.arguments = {"--password", "made up words"}, .environment = {"API_TOKEN=madeUp"}});
     EXPECT_EQ(mask.maskText("app --password made up words madeUp -pmadeUp madeUpward"),
