@@ -25,6 +25,7 @@ struct Options {
 RecordRequest requestOf(const Options& options) {
     RecordRequest request = options.request;
     request.output = isNamePattern(options.output) ? expandNamePattern(options.output, ownPid()) : options.output;
+    preferRankOfNamePattern(options.output);
     RunSettings& run = request.run;
     run.profileFromStart = options.fromStart == "on";
     run.waitsForChildren = options.awaited == "all";

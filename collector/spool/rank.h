@@ -12,6 +12,9 @@ namespace wg::spool {
 /// The launcher's own rank variables, as " RANK=0 SLURM_PROCID=0 ".
 inline constexpr const char* kInheritedRanksVariable = "WARPGLASS_INHERITED_RANKS";
 
+/// Which of those the session's name was made from, and so labels it.
+inline constexpr const char* kNamingRankVariable = "WARPGLASS_NAMING_RANK";
+
 /// Those of launchers that run inside others come first: torchrun, Open MPI, PMIx, MPICH, MVAPICH, PALS, Slurm.
 inline constexpr auto kRankVariables = std::to_array<const char*>(
     {"RANK", "OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "MV2_COMM_WORLD_RANK", "PALS_RANKID", "SLURM_PROCID"});
@@ -34,7 +37,7 @@ std::optional<std::uint32_t> rankFrom(ValueOf valueOf) {
         if (inherited.find(std::string(" ") + name + '=' + value + ' ') == std::string::npos) {
             return rank;
         }
-        inheritedRank = inheritedRank.value_or(rank);
+        inheritedRank = valueOf(kNamingRankVariable) == name ? rank : inheritedRank.value_or(rank);
     }
     return inheritedRank;
 }

@@ -7,6 +7,7 @@
 #include "core/launch/run_checks.h"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 namespace fs = std::filesystem;
 using namespace std::chrono_literals;
@@ -33,8 +34,13 @@ void MissedProcesses::watch() {
     }
     const std::string collector = installation::collector().filename();
     for (const RunningProcess& process : m_program.processes()) {
-        const std::string map = m_judged.contains(process.pid) ? "" : memoryMapOf(process.pid);
-        if (map.find(kContextMapping) != std::string::npos) {
+        if (m_judged.contains(process.pid)) {
+            continue;
+        }
+        const std::string map = memoryMapOf(process.pid);
+        if (map.empty() && geteuid() != 0 && runsAsRoot(process.pid)) {
+            noteHidden(process);
+        } else if (map.find(kContextMapping) != std::string::npos) {
             m_judged.insert(process.pid);
             if (map.find(collector) == std::string::npos) {
                 m_untraced.push_back(m_program.describe(process.pid));
@@ -45,14 +51,44 @@ void MissedProcesses::watch() {
     m_nextLook = end + std::max<std::chrono::nanoseconds>(kLookPeriod, (end - start) * kRestsPerLook);
 }
 
-std::vector<ProfiledProgram::Child> MissedProcesses::runningWriters() const {
+void MissedProcesses::noteHidden(const RunningProcess& process) {
+    auto family = std::ranges::find_if(m_hidden, [&](const HiddenFamily& each) {
+        return each.pids.contains(process.pid) || each.pids.contains(process.parent);
+    });
+    if (family == m_hidden.end()) {
+        family = m_hidden.insert(m_hidden.end(), {.head = m_program.describe(process.pid)});
+    }
+    family->pids.insert(process.pid);
+    family->sightings += process.pid == family->head.pid ? 1 : 0;
+}
+
+std::multimap<int, fs::path> MissedProcesses::spools() const {
     const std::string host = hostName();
-    std::vector<ProfiledProgram::Child> writers;
+    std::multimap<int, fs::path> byPid;
     for (const fs::path& path : listSpools(m_spoolFolder)) {
-        const std::optional<spool::FileHeader> header = spool::Reader(path).readHeader();
-        const int pid = header && header->host.data() == host ? static_cast<int>(header->pid) : 0;
+        if (const auto header = spool::Reader(path).readHeader(); header && header->host.data() == host) {
+            byPid.emplace(static_cast<int>(header->pid), path);
+        }
+    }
+    return byPid;
+}
+
+std::vector<ProfiledProgram::Child> MissedProcesses::unrecordedFamilies() const {
+    const auto written = m_hidden.empty() ? std::multimap<int, fs::path>() : spools();
+    std::vector<ProfiledProgram::Child> heads;
+    for (const HiddenFamily& family : m_hidden) {
+        if (family.sightings > 1 && std::ranges::none_of(family.pids, [&](int pid) { return written.contains(pid); })) {
+            heads.push_back(family.head);
+        }
+    }
+    return heads;
+}
+
+std::vector<ProfiledProgram::Child> MissedProcesses::runningWriters() const {
+    std::vector<ProfiledProgram::Child> writers;
+    for (const auto& [pid, path] : spools()) {
         // The map tells it from a later process with the same pid.
-        if (pid != 0 && memoryMapOf(pid).find(path.filename().string()) != std::string::npos) {
+        if (memoryMapOf(pid).find(path.filename().string()) != std::string::npos) {
             writers.push_back(m_program.describe(pid));
         }
     }
@@ -64,11 +100,17 @@ std::vector<Diagnostic> MissedProcesses::diagnose() const {
     if (!m_untraced.empty()) {
         diagnostics.push_back(
             {Severity::Warning, "process_not_recorded",
-             fmt::format(
-                 "Not recorded, though it used a GPU: {}. It was started with a cleared environment, as by sudo "
-                 "or 'env -i', or as a user who cannot read the collector.",
-                 listChildren(m_untraced)),
+             fmt::format("Not recorded, though it used a GPU: {}. It was started with a cleared environment, as by "
+                         "'env -i', or as a user who cannot read the collector.",
+                         listChildren(m_untraced)),
              std::ssize(m_untraced)});
+    }
+    if (const std::vector<ProfiledProgram::Child> hidden = unrecordedFamilies(); !hidden.empty()) {
+        diagnostics.push_back({Severity::Warning, "process_not_recorded",
+                               fmt::format("Not recorded: {}. It ran as root, and sudo clears the environment. If it "
+                                           "uses a GPU, run warpglass inside sudo.",
+                                           listChildren(hidden)),
+                               std::ssize(hidden)});
     }
     std::vector<ProfiledProgram::Child> running = runningWriters();
     // With --wait program, the user has said that the children that record nothing do not matter.

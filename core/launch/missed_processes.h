@@ -2,6 +2,7 @@
 
 #include "core/launch/profiled_program.h"
 
+#include <map>
 #include <set>
 
 namespace wg {
@@ -17,6 +18,18 @@ public:
     [[nodiscard]] std::vector<Diagnostic> diagnose() const;
 
 private:
+    /// A process that became root, as sudo does, and its descendants. Their memory maps may not be read.
+    struct HiddenFamily {
+        ProfiledProgram::Child head;
+        std::set<int> pids;
+        int sightings = 0;
+    };
+
+    void noteHidden(const RunningProcess& process);
+    /// Those that lasted from one look to the next, and in which no process has a spool.
+    [[nodiscard]] std::vector<ProfiledProgram::Child> unrecordedFamilies() const;
+    /// By pid, those of this machine.
+    [[nodiscard]] std::multimap<int, std::filesystem::path> spools() const;
     /// Those that write spools and still run, be they descendants or not.
     [[nodiscard]] std::vector<ProfiledProgram::Child> runningWriters() const;
 
@@ -28,6 +41,7 @@ private:
     /// Those that are known to use a GPU, with or without the collector.
     std::set<int> m_judged;
     std::vector<ProfiledProgram::Child> m_untraced;
+    std::vector<HiddenFamily> m_hidden;
 };
 
 } // namespace wg

@@ -1,5 +1,6 @@
 #include "core/launch/name_pattern.h"
 
+#include "collector/spool/rank.h"
 #include "core/model/error.h"
 
 #include <unistd.h>
@@ -40,6 +41,15 @@ std::string expandNamePattern(std::string_view pattern, std::int64_t pid) {
 bool isNamePattern(std::string_view name) {
     return std::ranges::any_of(std::array{"%p", "%h", "%q{"},
                                [name](const char* mark) { return name.find(mark) != std::string_view::npos; });
+}
+
+void preferRankOfNamePattern(std::string_view pattern) {
+    for (const char* variable : spool::kRankVariables) {
+        if (pattern.find(fmt::format("%q{{{}}}", variable)) != std::string_view::npos) {
+            setenv(spool::kNamingRankVariable, variable, 1);
+            return;
+        }
+    }
 }
 
 std::string hostName() {

@@ -13,6 +13,10 @@ std::string expandNamePattern(std::string_view pattern, std::int64_t pid);
 /// Whether it holds %p, %h or %q{VAR}.
 bool isNamePattern(std::string_view name);
 
+/// If it is made from a variable that is a rank, that one labels the processes started from now on, whatever other
+/// ranks they inherit.
+void preferRankOfNamePattern(std::string_view pattern);
+
 std::string hostName();
 std::int64_t ownPid();
 

@@ -76,6 +76,15 @@ std::string describeProcess(int pid, const spool::SecretMask& mask) {
     return fmt::format("{:.80} (pid {})", printable(shellWords(mask.maskWords(words))), pid);
 }
 
+bool runsAsRoot(int pid) {
+    const std::string status = readEntry(std::to_string(pid), "status");
+    std::istringstream users(status.substr(std::min(status.find("\nUid:"), status.size())));
+    std::string label;
+    unsigned real = 0;
+    unsigned effective = 0;
+    return users >> label >> real >> effective && effective == 0;
+}
+
 std::string memoryMapOf(int pid) {
     return readEntry(std::to_string(pid), "maps");
 }

@@ -20,6 +20,8 @@ std::vector<RunningProcess> descendantsOf(int ancestor);
 /// "python3 train.py (pid 412)".
 std::string describeProcess(int pid, const spool::SecretMask& mask);
 
+bool runsAsRoot(int pid);
+
 /// The lines of its memory map, each of which ends with the path of a file. Empty if they may not be read.
 std::string memoryMapOf(int pid);
 

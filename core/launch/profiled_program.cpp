@@ -102,10 +102,10 @@ void ProfiledProgram::noteSignal(int signal) {
 
 void ProfiledProgram::passOn(SignalRelay::Verdict verdict) {
     if (!m_program.status()) {
-        if (!verdict.hasReachedGroup || getpgid(pid()) != getpgrp()) {
+        if (!verdict.hasReachedProgram) {
             signalProgram(verdict.signal);
         }
-    } else if (!verdict.hasReachedGroup && !isFromKeyboard(verdict.signal) && m_options.waitsForChildren) {
+    } else if (!verdict.hasReachedProgram && !isFromKeyboard(verdict.signal) && m_options.waitsForChildren) {
         for (const RunningProcess& orphan : m_program.topProcesses()) {
             kill(orphan.pid, verdict.signal);
         }

@@ -3,6 +3,7 @@
 #include "core/launch/signals.h"
 
 #include <algorithm>
+#include <csignal>
 
 namespace wg {
 namespace {
@@ -13,7 +14,7 @@ constexpr std::chrono::milliseconds kLongestSweep{100};
 } // namespace
 
 void SignalRelay::collect(SupervisedProgram& program, News& news) {
-    const auto see = [&](int signal, bool Sighting::*seer) {
+    const auto see = [&](int signal, bool Sighting::*seer) -> Sighting& {
         auto same =
             std::ranges::find_if(m_open, [&](const Sighting& each) { return each.signal == signal && !(each.*seer); });
         if (same == m_open.end()) {
@@ -21,13 +22,22 @@ void SignalRelay::collect(SupervisedProgram& program, News& news) {
             news.caught.push_back(signal);
         }
         (*same).*seer = true;
+        return *same;
     };
     while (const int signal = takeSignal()) {
         see(signal, &Sighting::byLauncher);
     }
-    for (const int signal : program.takeWitnessedSignals()) {
-        see(signal, &Sighting::bySupervisor);
+    for (const WitnessedSignal signal : program.takeWitnessedSignals()) {
+        see(signal.number, &Sighting::bySupervisor).isFromProgram = signal.isFromProgram;
     }
+}
+
+/// `timeout` signals its child and then its group. The kernel would have made one of the two, unless they are
+/// real-time.
+bool SignalRelay::isEcho(const Sighting& sighting) const {
+    const auto delivered = m_lastDelivered.find(sighting.signal);
+    return sighting.signal < SIGRTMIN && delivered != m_lastDelivered.end() &&
+           std::chrono::abs(delivered->second - sighting.time) < kLongestSweep;
 }
 
 SignalRelay::News SignalRelay::poll(SupervisedProgram& program) {
@@ -38,14 +48,20 @@ SignalRelay::News SignalRelay::poll(SupervisedProgram& program) {
         program.catchUp();
     }
     collect(program, news);
+    for (const Sighting& each : m_open) {
+        if (each.byLauncher && each.bySupervisor) {
+            m_lastDelivered[each.signal] = each.time;
+        }
+    }
     std::erase_if(m_open, [&](const Sighting& each) {
-        const bool hasReachedGroup = each.byLauncher && each.bySupervisor;
-        if (!hasReachedGroup && each.time > overdue) {
+        const bool hasReachedProgram = each.byLauncher && each.bySupervisor;
+        if (!hasReachedProgram && each.time > overdue) {
             return false;
         }
         // A program may signal its parent to say that it is ready. That must not come back to it.
-        if (each.byLauncher || isEndingSignal(each.signal)) {
-            news.settled.push_back({each.signal, hasReachedGroup});
+        const bool isForParent = !each.byLauncher && each.isFromProgram && !isEndingSignal(each.signal);
+        if (hasReachedProgram || (!isForParent && !isEcho(each))) {
+            news.settled.push_back({each.signal, hasReachedProgram});
         }
         return true;
     });

@@ -2,6 +2,8 @@
 
 #include "core/launch/supervised_program.h"
 
+#include <map>
+
 namespace wg {
 
 /// Finds out which of the launcher's signals the program has had as well. A terminal or a scheduler signals a whole
@@ -10,7 +12,7 @@ class SignalRelay {
 public:
     struct Verdict {
         int signal = 0;
-        bool hasReachedGroup = false;
+        bool hasReachedProgram = false;
     };
     struct News {
         /// Just seen for the first time.
@@ -28,11 +30,15 @@ private:
         Clock::time_point time;
         bool byLauncher = false;
         bool bySupervisor = false;
+        bool isFromProgram = false;
     };
 
     void collect(SupervisedProgram& program, News& news);
+    [[nodiscard]] bool isEcho(const Sighting& sighting) const;
 
     std::vector<Sighting> m_open;
+    /// By signal: when the program last had it without us.
+    std::map<int, Clock::time_point> m_lastDelivered;
 };
 
 } // namespace wg

@@ -15,12 +15,14 @@ constexpr std::array kEndingSignals{SIGINT, SIGQUIT, SIGTERM, SIGHUP};
 
 /// By number.
 std::array<std::atomic<int>, NSIG> pendingCounts;
+std::array<std::atomic<int>, NSIG> lastSenders;
 std::atomic<bool> areEndingSignalsCaught = false;
 
 void remember(int number, siginfo_t* info, void* /*context*/) {
     // Apart from a terminal's, what the kernel sends is about this process's own limits and timers.
     const bool isFromProcess = info->si_code == SI_USER || info->si_code == SI_QUEUE || info->si_code == SI_TKILL;
     if (number != SIGXFSZ && (isFromProcess || isEndingSignal(number))) {
+        lastSenders[static_cast<std::size_t>(number)] = isFromProcess ? info->si_pid : 0;
         ++pendingCounts[static_cast<std::size_t>(number)];
     }
 }
@@ -91,6 +93,10 @@ int takeSignal() {
         ++number;
     }
     return 0;
+}
+
+int lastSenderOf(int number) {
+    return lastSenders[static_cast<std::size_t>(number)];
 }
 
 bool takeEndingSignal() {

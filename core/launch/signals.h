@@ -21,6 +21,8 @@ bool isStandardErrorATerminal();
 
 /// Gives each caught signal once, and 0 if there is none.
 int takeSignal();
+/// The pid that last sent this signal, or 0.
+int lastSenderOf(int number);
 /// Whether an ending signal was caught. The others are thrown away.
 bool takeEndingSignal();
 /// For a program that is about to start, and would die of a signal that was meant for an earlier one.

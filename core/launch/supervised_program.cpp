@@ -119,7 +119,8 @@ void SupervisedProgram::take(const supervisor::Report& report) {
     case Event::CannotStart: m_hasFailedToStart = true; break;
     case Event::Exited: m_status = {.code = report.number}; break;
     case Event::Killed: m_status = {.signal = report.number}; break;
-    case Event::Signalled: m_witnessed.push_back(report.number); break;
+    case Event::Signalled: m_witnessed.push_back({.number = report.number}); break;
+    case Event::SignalledByProgram: m_witnessed.push_back({.number = report.number, .isFromProgram = true}); break;
     case Event::CaughtUp: --m_openQuestions; break;
     case Event::AllEnded: m_hasProcesses = false; break;
     }

@@ -9,6 +9,11 @@
 
 namespace wg {
 
+struct WitnessedSignal {
+    int number = 0;
+    bool isFromProgram = false;
+};
+
 /// A program that runs under a supervisor; see supervisor.h. Both live on if this object does not.
 class SupervisedProgram {
 public:
@@ -30,7 +35,7 @@ public:
     /// Whether the supervisor was killed. Then `status` may be its own.
     [[nodiscard]] bool isLost() const { return m_isLost; }
     /// The signals that the supervisor has had since the last call.
-    std::vector<int> takeWitnessedSignals() { return std::exchange(m_witnessed, {}); }
+    std::vector<WitnessedSignal> takeWitnessedSignals() { return std::exchange(m_witnessed, {}); }
 
     /// The program and its descendants, as of now.
     [[nodiscard]] std::vector<RunningProcess> processes() const;
@@ -50,7 +55,7 @@ private:
     bool m_hasFailedToStart = false;
     bool m_isLost = false;
     int m_openQuestions = 0;
-    std::vector<int> m_witnessed;
+    std::vector<WitnessedSignal> m_witnessed;
 };
 
 } // namespace wg

@@ -1,6 +1,7 @@
 #include "core/launch/supervisor.h"
 
 #include "core/launch/piped_process.h"
+#include "core/launch/process_tree.h"
 #include "core/launch/signals.h"
 #include "core/launch/spool_file_server.h"
 #include "core/launch/supervisor_messages.h"
@@ -13,6 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <span>
@@ -66,6 +68,12 @@ void letGoOfInheritedFiles(int launcherSocket, int serverSocket) {
     fs::current_path("/", ignored);
 }
 
+/// The program has not had these, so the launcher should pass them on.
+void forgetSignals() {
+    while (takeSignal() != 0) {
+    }
+}
+
 class Supervisor {
 public:
     explicit Supervisor(int launcherSocket) : m_socket(launcherSocket) {}
@@ -78,9 +86,7 @@ public:
         }
         prctl(PR_SET_CHILD_SUBREAPER, 1);
         std::signal(SIGCHLD, [](int) {});
-        // The program has not had these, so the launcher should pass them on.
-        while (takeSignal() != 0) {
-        }
+        forgetSignals();
         m_program = ChildProcess(command).pid();
         letGoOfInheritedFiles(m_socket, serverSocket());
         report(Event::Started, m_program);
@@ -92,6 +98,7 @@ public:
             poll(sockets.data(), sockets.size(), kLongestSleepMs);
             const std::optional<std::string> questions = m_hasLauncher ? channel().read({}) : std::nullopt;
             m_hasLauncher = questions.has_value();
+            leaveGroupWithProgram();
             reportSignals();
             for (std::size_t count = questions.value_or("").size(); count > 0; --count) {
                 report(Event::CaughtUp);
@@ -116,7 +123,19 @@ private:
 
     void reportSignals() const {
         while (const int number = takeSignal()) {
-            report(Event::Signalled, number);
+            const int sender = lastSenderOf(number);
+            const bool isOwn =
+                sender != 0 &&
+                (sender == m_program || std::ranges::count(descendantsOf(getpid()), sender, &RunningProcess::pid) > 0);
+            report(isOwn ? Event::SignalledByProgram : Event::Signalled, number);
+        }
+    }
+
+    /// Once the program has left the launcher's group, a signal to that group must miss its witness too.
+    void leaveGroupWithProgram() const {
+        if (!m_hasProgramEnded && getpgrp() != getpid() && getpgid(m_program) != getpgrp()) {
+            setpgid(0, 0);
+            forgetSignals();
         }
     }
 
@@ -126,8 +145,8 @@ private:
         pid_t ended = 0;
         while ((ended = waitpid(-1, &status, WNOHANG)) > 0) {
             // A later orphan may get the same pid.
-            if (ended == m_program) {
-                m_program = 0;
+            if (ended == m_program && !m_hasProgramEnded) {
+                m_hasProgramEnded = true;
                 WIFSIGNALED(status) ? report(Event::Killed, WTERMSIG(status))
                                     : report(Event::Exited, WEXITSTATUS(status));
             }
@@ -138,6 +157,7 @@ private:
     int m_socket;
     bool m_hasLauncher = true;
     int m_program = 0;
+    bool m_hasProgramEnded = false;
     std::optional<SpoolFileServer> m_files;
 };
 

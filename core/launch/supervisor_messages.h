@@ -19,6 +19,8 @@ enum class Event : std::uint32_t {
     Killed,
     /// The supervisor itself got the signal `number`.
     Signalled,
+    /// The same, from the program or a descendant.
+    SignalledByProgram,
     /// Every signal that it got before it was asked has been reported.
     CaughtUp,
     /// The program and all of its descendants have ended.

@@ -151,6 +151,22 @@ TEST_F(Privileges, AProgramOfAnotherUserIsRecordedFromAnInstallationThatIsClosed
     EXPECT_EQ(record({"--delay", "1000"}), "");
 }
 
+TEST_F(Privileges, AProcessThatBecomesRootOutOfSightIsNamedUnlessItIsRecorded) {
+    const auto recordAsNobody = [this](const std::string& script) {
+        const std::string capabilities = "+setuid,+dac_override";
+        return runProgram({"setpriv", "--reuid=65534", "--inh-caps", capabilities, "--ambient-caps", capabilities,
+                           installation::commandLine(), "record", "-fo", kSession, "--", "setpriv", "--reuid=0", "sh",
+                           "-c", script, jobProgram()},
+                          environment);
+    };
+    if (recordAsNobody(R"("$0" gpu 3; true)").status != 0) {
+        GTEST_SKIP() << "setpriv cannot hand on capabilities here";
+    }
+    EXPECT_TRUE(isComplete());
+    EXPECT_THAT(recordAsNobody(R"(exec env -i sleep 3)").err, HasSubstr("Not recorded: sleep 3 (pid"));
+    EXPECT_FALSE(isComplete());
+}
+
 TEST(Unrecorded, AChildThatCanWriteNoSpoolIsNamed) {
     for (const char* mode : {"no-files", "no-room"}) {
         const Outcome outcome = warpglass(recording({jobProgram(), mode}));
@@ -168,9 +184,9 @@ TEST(Unrecorded, AProcessThatUsesAGpuWithoutTheCollectorIsNamed) {
     EXPECT_FALSE(isComplete());
 }
 
-enum class Addressee : std::uint8_t { Recorder, Group, EachProcess };
+enum class Addressee : std::uint8_t { Recorder, Group, EachProcess, Parent };
 
-constexpr std::array kAddresseeNames{"ToTheRecorder", "ToTheGroup", "ToEachProcess"};
+constexpr std::array kAddresseeNames{"ToTheRecorder", "ToTheGroup", "ToEachProcess", "ToTheParent"};
 
 class Signals : public testing::TestWithParam<Addressee> {
 protected:
@@ -182,6 +198,10 @@ protected:
     }
 
     static void send(const ChildProcess& recorder, const std::vector<int>& others, int signal) {
+        if (GetParam() == Addressee::Parent) {
+            kill(others.back(), signal);
+            return;
+        }
         kill(GetParam() == Addressee::Group ? -recorder.pid() : recorder.pid(), signal);
         if (GetParam() == Addressee::EachProcess) {
             for (const int pid : others) {
@@ -191,7 +211,9 @@ protected:
     }
 };
 
-INSTANTIATE_TEST_SUITE_P(, Signals, testing::Values(Addressee::Recorder, Addressee::Group, Addressee::EachProcess),
+INSTANTIATE_TEST_SUITE_P(, Signals,
+                         testing::Values(Addressee::Recorder, Addressee::Group, Addressee::EachProcess,
+                                         Addressee::Parent),
                          [](const auto& choice) { return kAddresseeNames.at(choice.index); });
 
 TEST_P(Signals, EachReachesTheProgramOnceAndItsStatusComesBack) {
@@ -204,10 +226,21 @@ TEST_P(Signals, EachReachesTheProgramOnceAndItsStatusComesBack) {
     EXPECT_EQ(summaryOf(kSession)["exit_status"], 46);
 }
 
-TEST(SignalsToTheGroup, ReachAProgramThatHasLeftIt) {
+TEST_P(Signals, ReachAProgramInAGroupOfItsOwnOnce) {
     ChildProcess recorder = start(recording({jobProgram(), "signals", "1"}));
+    const std::vector<int> others = awaitPids();
+    EXPECT_TRUE(eventually([&] { return getpgid(others.back()) != recorder.pid(); }));
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    send(recorder, others, SIGUSR1);
+    EXPECT_EQ(recorder.wait().asShellStatus(), 41);
+}
+
+TEST(SignalsAsFromTimeout, ToTheRecorderAndThenItsGroupAreOne) {
+    ChildProcess recorder = start(recording({jobProgram(), "signals"}));
     ASSERT_TRUE(eventually([] { return fs::exists("ready"); }));
-    recorder.sendSignal(SIGUSR1);
+    kill(recorder.pid(), SIGTERM);
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    kill(-recorder.pid(), SIGTERM);
     EXPECT_EQ(recorder.wait().asShellStatus(), 41);
 }
 
@@ -236,6 +269,11 @@ TEST(Ranks, AreTakenFromEachProcessAndTheNearestLauncherWins) {
     EXPECT_EQ(ranksOf(R"(SLURM_PROCID=1 RANK=5 "$0" ranges 1; SLURM_PROCID=0 PMI_RANK=3 "$0" ranges 1)"), "5;3");
     EXPECT_EQ(ranksOf(R"(OMPI_COMM_WORLD_RANK=2 "$0" ranges 1; "$0" ranges 1)", {"RANK=7"}), "2;7");
     EXPECT_EQ(ranksOf(R"("$0" ranges 1; SLURM_STEP_ID=0 "$0" ranges 1)", {"SLURM_JOB_ID=9", "SLURM_PROCID=0"}), "-;0");
+}
+
+TEST(Ranks, TheOneInTheSessionsNameOutweighsAStrayOne) {
+    warpglass({"record", "-o", "run.%q{PMI_RANK}.wgdb", "--", jobProgram(), "ranges", "1"}, {"RANK=0", "PMI_RANK=3"});
+    EXPECT_EQ(query("run.3.wgdb", "SELECT rank FROM processes"), "3");
 }
 
 TEST(Ranks, OneRecordingAroundMpirunLabelsThemAll) {
