@@ -20,6 +20,7 @@ WARPGLASS = ROOT / "build/bin/warpglass"
 WINDOW = ROOT / "build/bin/warpglass-gui"
 TOOL = ROOT / "build/tests/warpglass-bench"
 NVTX_PROGRAM = ROOT / "build/tests/nvtx-program"
+JOB_PROGRAM = ROOT / "build/tests/job-program"
 NVVP_TOOLS = ROOT.parent / "shared/tools"
 SHAPES = {"streams": "5,000 streams", "names": "100,000 names", "deep": "ranges 200 deep", "random": "random order",
           "spanning": "one range over all"}
@@ -200,6 +201,9 @@ def bench_overhead(folder: Path) -> None:
                   (f"Ranges kept / {10 * MILLION:,} made in {program_s:.1f} s", kept / (10 * MILLION), "1"),
                   ("Until that session is indexed / the program's run", flood.seconds / program_s, "")])
     print(f"\nThe program grew by {growth_kib:.0f} KiB.", flush=True)
+    disk = run(WARPGLASS, "record", "-qfo", folder / "children.wgdb", "--trace", "nvtx", "--", "sh", "-c",
+               '"$0" children 2000; du -skc "$1"/children.wgdb* | tail -n 1', JOB_PROGRAM, folder)
+    print(f"2,000 short-lived children took {int(disk.output.split()[0]) * 1024 / MILLION:.1f} MB of disk.", flush=True)
     subprocess.run([ROOT / "build/tests/gpu-tests", "--gtest_filter=Gpu.Overhead*", "--gtest_brief=1"], check=True)
 
 

@@ -23,6 +23,8 @@ protected:
 
     static Outcome record(const std::vector<std::string>& steps, std::vector<std::string> options = {},
                           const std::string& fault = {}) {
+        // With --force, a run that fails would leave the last one's session to be judged.
+        fs::remove(kSession);
         options.insert(options.begin(), {"record", "-o", kSession, "--cupti", testPart("libstand-in-cupti.so")});
         options.insert(options.end(), {"--", testPart("scripted-cuda-program")});
         options.insert(options.end(), steps.begin(), steps.end());
@@ -117,11 +119,11 @@ TEST_P(CudaPath, ATakeoverIsNoticedByEitherSignAlone) {
              {{"nap", "kernel", "profile-without-clock", "kernel"}, "--trace=gpu,api", ""},
              {{"kernel", "profile-without-clock", "kernel", "nap"}, "--trace=gpu,api", ""},
              {{"nap", "profile", "kernel", "profile-ends"}, "--trace=gpu,api", "own-clock"}}) {
-        record(steps, {"-f", options}, fault);
+        record(steps, {options}, fault);
         EXPECT_EQ(warningsOf(kSession), "cupti_taken_over") << steps.size();
     }
     // Neither a buffer that is held back nor a CUPTI with a clock of its own is one.
-    record({"nap", "held-back", "idle"}, {"-f"}, "own-clock");
+    record({"nap", "held-back", "idle"}, {}, "own-clock");
     EXPECT_EQ(warningsOf(kSession), "");
 }
 
@@ -178,7 +180,7 @@ TEST_P(CudaPath, ACudaEventKeepsItsStream) {
 
 TEST_P(CudaPath, NoCallbackIsMadeAtEachLaunchUnlessAskedFor) {
     EXPECT_EQ(record({"kernel"}, {"--trace", "all"}, "dear-callbacks").status, 0);
-    EXPECT_NE(record({"kernel"}, {"-f", "--call-stacks"}, "dear-callbacks").status, 0);
+    EXPECT_NE(record({"kernel"}, {"--call-stacks"}, "dear-callbacks").status, 0);
 }
 
 TEST_P(CudaPath, ATimeoutEmptiesCuptiBeforeStopping) {
@@ -227,9 +229,9 @@ TEST_P(CudaPath, ACapturedRangeKeepsWhatWasLaunchedInItHoweverLateThatRan) {
            {"--capture-range", "phase"});
     EXPECT_EQ(query(kSession, "SELECT correlation FROM kernels"), "3;5");
     EXPECT_EQ(query(kSession, "SELECT count(*) FROM ranges"), "3");
-    record({"kernel", "late"}, {"-f", "--capture-range", "phase", "--trace", "gpu"});
+    record({"kernel", "late"}, {"--capture-range", "phase", "--trace", "gpu"});
     EXPECT_EQ(query(kSession, "SELECT correlation FROM kernels UNION ALL SELECT name FROM ranges"), "2");
-    EXPECT_THAT(record({"late"}, {"-f", "--capture-range", "absent"}).err, HasSubstr("no NVTX range named 'absent'"));
+    EXPECT_THAT(record({"late"}, {"--capture-range", "absent"}).err, HasSubstr("no NVTX range named 'absent'"));
 }
 
 TEST_P(CudaPath, MemoryInUseFollowsTimeNotDeliveryAndLeaksLeadToTheirCalls) {
@@ -242,19 +244,19 @@ TEST_P(CudaPath, MemoryInUseFollowsTimeNotDeliveryAndLeaksLeadToTheirCalls) {
                     "WHERE s.name LIKE 'Never%' ORDER BY 2"),
               "cudaMalloc|3|8;cudaMalloc|5|10");
     // What a killed program held, it may have been about to free.
-    EXPECT_THAT(record({"allocate", "reset", "kill"}, {"-f"}).err, testing::Not(HasSubstr("never freed")));
+    EXPECT_THAT(record({"allocate", "reset", "kill"}, {}).err, testing::Not(HasSubstr("never freed")));
     EXPECT_EQ(query(kSession, "SELECT count(*) FROM counters"), "4");
 }
 
 TEST_P(CudaPath, UnifiedMemoryAndSensorsComeWhenAskedFor) {
     record({"kernel", "migrate", "sense"});
     EXPECT_EQ(query(kSession, "SELECT name FROM migrations UNION SELECT name FROM counters"), "");
-    record({"kernel", "migrate", "sense"}, {"-f", "--trace", "all"});
+    record({"kernel", "migrate", "sense"}, {"--trace", "all"});
     EXPECT_EQ(query(kSession, "SELECT direction, bytes, device FROM migrations"), "HtoD|4096|0;DtoH|8192|0");
     EXPECT_EQ(query(kSession, "SELECT device, faults, duration_ns FROM page_faults"), "0|12|300;|1|0");
     EXPECT_EQ(query(kSession, "SELECT name, value FROM counters"),
               "SM clock (MHz)|1980;Memory clock (MHz)|2619;Power (W)|312.5;Temperature (°C)|61");
-    EXPECT_THAT(record({"kernel", "migrate"}, {"-f", "--trace", "all"}, "no-unified-memory").err,
+    EXPECT_THAT(record({"kernel", "migrate"}, {"--trace", "all"}, "no-unified-memory").err,
                 HasSubstr("tracing unified memory gave CUPTI_ERROR_UM_PROFILING_NOT_SUPPORTED"));
     EXPECT_EQ(kernels(), "1");
 }
@@ -286,10 +288,10 @@ TEST_P(CudaPath, SaysWhyThereIsNoGpuWorkAndLetsTheProgramRun) {
         return warningsOf(kSession);
     };
     EXPECT_EQ(reasonOf(record({"sync"})), "no_gpu_work");
-    EXPECT_EQ(reasonOf(record({"kernel"}, {"-f", "--profile-from-start", "off"})), "capture_never_opened");
-    EXPECT_EQ(reasonOf(record({"kernel"}, {"-f"}, "rival")), "other_profiler");
+    EXPECT_EQ(reasonOf(record({"kernel"}, {"--profile-from-start", "off"})), "capture_never_opened");
+    EXPECT_EQ(reasonOf(record({"kernel"}, {}, "rival")), "other_profiler");
     EXPECT_EQ(summaryOf(kSession)["complete"], false);
-    EXPECT_EQ(reasonOf(record({"kernel"}, {"-f"}, "old-driver")), "cupti_failed");
+    EXPECT_EQ(reasonOf(record({"kernel"}, {}, "old-driver")), "cupti_failed");
     EXPECT_EQ(reasonOf(warpglass(
                   {"record", "-fo", kSession, "--cupti", "absent.so", "--", testPart("scripted-cuda-program")})),
               "cupti_not_found");

@@ -29,7 +29,9 @@ protected:
 
     Outcome record(std::vector<std::string> options, const std::vector<std::string>& steps,
                    const std::string& fault = {}) {
-        options.insert(options.begin(), {"record", "-f", "-o", kSession});
+        // With --force, a run that fails would leave the last one's session to be judged.
+        fs::remove(kSession);
+        options.insert(options.begin(), {"record", "-o", kSession});
         return run(options, steps, fault);
     }
 
