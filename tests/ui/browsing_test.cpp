@@ -13,6 +13,8 @@
 #include <QLineEdit>
 #include <QTextBrowser>
 
+#include <set>
+
 namespace wg::test {
 namespace {
 
@@ -283,6 +285,24 @@ TEST_F(Browsing, TheOverviewMovesTheView) {
     EXPECT_NEAR(static_cast<double>(shown().startNs), 20'000, 400);
     drag(overview, (from + to) / 2, (from + to) / 2 + (to - from) * 3);
     EXPECT_NEAR(static_cast<double>(shown().endNs), 60'000, 800);
+}
+
+TEST_F(Browsing, TheOverviewTellsWhatWasNotRecordedFromAnIdleGpu) {
+    writeFile("trace.json", R"([
+        {"ph": "X", "cat": "kernel", "name": "k", "pid": 0, "tid": 7, "ts": 0, "dur": 10, "args": {"device": 0, "stream": 7}},
+        {"ph": "X", "cat": "overhead", "name": "GPU work not recorded", "pid": 1, "tid": 1, "ts": 50, "dur": 50}])");
+    open("trace.json");
+    press(Qt::Key_0);
+    const QImage overview = named<QWidget>("Overview").grab().toImage();
+    const auto coloursAround = [&](std::int64_t ns) {
+        std::set<QRgb> colours;
+        for (int offsetPx = 0; offsetPx < 20; ++offsetPx) {
+            colours.insert(overview.pixel(pointAt(RowKind::Stream, ns).x() + offsetPx, overview.height() / 2));
+        }
+        return colours.size();
+    };
+    EXPECT_EQ(coloursAround(30'000), 1);
+    EXPECT_GT(coloursAround(70'000), 1);
 }
 
 TEST_F(Browsing, ColoursByStreamAreRememberedAndTheViewCanBeCopied) {

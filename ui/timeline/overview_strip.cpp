@@ -67,6 +67,12 @@ void OverviewStrip::drawLoad() {
                     QImage::Format_ARGB32_Premultiplied);
     m_load.fill(Qt::transparent);
     QPainter painter(&m_load);
+    // Left blank, they would read as an idle GPU.
+    for (const UntracedSpan& untraced : m_scene.document().session().untraced) {
+        const QPointF topLeft(whole.columnOf(untraced.span.startNs), 0);
+        const QPointF bottomRight(whole.columnOf(untraced.span.endNs), m_load.height());
+        painter.fillRect(QRectF(topLeft, bottomRight), QBrush(Qt::gray, Qt::BDiagPattern));
+    }
     for (int x = 0; const float share : load) {
         const int heightPx = qCeil(share * static_cast<float>(m_load.height()));
         painter.fillRect(x++, m_load.height() - heightPx, 1, heightPx, kBusyColour);
