@@ -17,12 +17,17 @@ public:
     TreeBuilder(const Session& session, bool hasIdleRows) : m_session(session), m_hasIdleRows(hasIdleRows) {}
 
     std::vector<TreeNode> build() {
-        std::map<ProcessId, Rows> hosts;
-        std::map<ScopedId, Rows> devices;
+        std::map<ProcessId, std::size_t> places;
+        for (std::size_t place = 0; const ProcessId process : m_session.catalog.processesByRank()) {
+            places[process] = place++;
+        }
+        std::map<std::size_t, Rows> hosts;
+        std::map<std::pair<std::size_t, std::int64_t>, Rows> devices;
         for (std::size_t index = 0; index < m_session.index.rows.size(); ++index) {
             const auto id = static_cast<RowId>(index);
             const Track& track = trackOf(id);
-            (track.device ? devices[{track.process, *track.device}] : hosts[track.process]).push_back(id);
+            const std::size_t place = places.at(track.process);
+            (track.device ? devices[{place, *track.device}] : hosts[place]).push_back(id);
         }
         for (const auto& host : hosts) {
             addProcess(host.second, hosts.size() == 1);

@@ -30,10 +30,13 @@ void writeHeading(std::ostream& out, const Session& session, const Totals& total
     if (processes.size() == 1 && !processes[0].command.empty()) {
         out << fmt::format("Program  {}\n", printable(processes[0].command));
     }
-    for (std::size_t id = 0; processes.size() > 1 && id < processes.size(); ++id) {
-        out << fmt::format("Process  {}{}, {}  {:.120}\n", processes[id].key,
-                           processes[id].rank ? fmt::format(" (rank {})", *processes[id].rank) : "",
-                           counted(events[id], "event"), printable(processes[id].command));
+    if (processes.size() > 1) {
+        for (const ProcessId id : session.catalog.processesByRank()) {
+            const Process& process = session.catalog.process(id);
+            out << fmt::format("Process  {}{}, {}  {:.120}\n", process.key,
+                               process.rank ? fmt::format(" (rank {})", *process.rank) : "",
+                               counted(events[indexOf(id)], "event"), printable(process.command));
+        }
     }
     for (const Row& row : session.index.rows) {
         if (row.kind == RowKind::DeviceBusy) {

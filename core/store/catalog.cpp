@@ -8,6 +8,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace wg {
 namespace {
 
@@ -107,6 +109,13 @@ void saveDescriptions(const Database& database, const Catalog& catalog) {
 }
 
 } // namespace
+
+std::vector<ProcessId> Catalog::processesByRank() const {
+    std::vector<ProcessId> ids(processes.size());
+    std::ranges::generate(ids, [next = 0U]() mutable { return static_cast<ProcessId>(next++); });
+    std::ranges::stable_sort(ids, {}, [this](ProcessId id) { return process(id).rank; });
+    return ids;
+}
 
 std::string Catalog::threadName(ProcessId process, MaybeInt thread) const {
     return lookUp(threadNames, process, thread);

@@ -23,6 +23,8 @@ struct Catalog {
     [[nodiscard]] const Name& name(NameId id) const { return names.at(indexOf(id)); }
     [[nodiscard]] const Process& process(ProcessId id) const { return processes.at(indexOf(id)); }
     [[nodiscard]] const Track& track(TrackId id) const { return tracks.at(indexOf(id)); }
+    /// Those with no rank first, and otherwise as they were recorded.
+    [[nodiscard]] std::vector<ProcessId> processesByRank() const;
     /// These three give an empty value for what the recording does not describe.
     [[nodiscard]] std::string threadName(ProcessId process, MaybeInt thread) const;
     [[nodiscard]] Stream stream(ProcessId process, MaybeInt stream) const;

@@ -1,4 +1,5 @@
 // Sessions coming and going: recording, opening, saving, failing.
+#include "core/analysis/timeline_tree.h"
 #include "core/export/text_file.h"
 #include "core/launch/installation.h"
 #include "tests/support/sample_sessions.h"
@@ -169,6 +170,22 @@ TEST_F(Recording, SaysWhichChildItWaitsForAndStopEndsThatToo) {
     press(Qt::Key_Period, Qt::ControlModifier);
     EXPECT_GT(document().summary().totals.ranges, 0);
     EXPECT_FALSE(fs::exists("/proc/" + query(tab().file(), "SELECT pid FROM processes")));
+}
+
+TEST_F(Recording, AJobShowsItsRanksInOrderUnderTheCommandThatStartedThem) {
+    const Outcome outcome = warpglass({"record", "-o", "job.wgdb", "--", "sh", "-c",
+                                       R"(for r in 10 2 0; do RANK=$r "$0" ranges 1; done)", testPart("job-program")});
+    EXPECT_THAT(outcome.err, testing::ContainsRegex("rank 0.*rank 2.*rank 10"));
+    open("job.wgdb");
+    const Catalog& catalog = document().catalog();
+    std::vector<MaybeInt> ranks;
+    for (const TreeNode& node : buildTimelineTree(document().session(), false)) {
+        if (node.kind == NodeKind::Process) {
+            ranks.push_back(catalog.process(catalog.track(node.track).process).rank);
+        }
+    }
+    EXPECT_THAT(ranks, testing::ElementsAre(0, 2, 10));
+    EXPECT_THAT(named<QTextBrowser>("Properties").toPlainText().toStdString(), HasSubstr("for r in 10 2 0"));
 }
 
 TEST_F(Recording, ARunWithCountersMergedInCanBeThePreviousRun) {

@@ -1,6 +1,7 @@
 #include "ui/panels/properties_panel.h"
 
 #include "core/model/cuda_terms.h"
+#include "core/model/secrets.h"
 #include "ui/common/event_colours.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
@@ -75,7 +76,10 @@ void PropertiesPanel::describeSession() {
             QDateTime::fromMSecsSinceEpoch(info.originNs / 1'000'000 + *info.clockToEpochNs / 1'000'000);
         addFact(tr("Recorded"), QLocale().toString(time, QLocale::ShortFormat));
     }
-    if (!catalog.processes.empty()) {
+    // A launcher such as torchrun records nothing, and is not among the processes.
+    if (info.run) {
+        addFact(tr("Command"), oneLine(maskedCommandLine(*info.run)));
+    } else if (!catalog.processes.empty()) {
         addFact(tr("Command"), oneLine(catalog.processes.front().command));
     }
     for (std::size_t listed = 0; const auto& [id, device] : catalog.devices) {
