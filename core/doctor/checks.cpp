@@ -24,7 +24,7 @@ std::string cudaName(std::int64_t version) {
 
 Check checkDriver(const Machine& machine) {
     if (!machine.driverProblem.empty()) {
-        return {"driver", Result::Problem, "CUDA cannot start here, so nothing can be recorded. Files still open",
+        return {"driver", Result::Problem, "CUDA cannot start here, so only NVTX can be recorded. Files still open",
                 capitalised(machine.driverProblem)};
     }
     const std::int64_t version = machine.driverCudaVersion.value_or(0);
