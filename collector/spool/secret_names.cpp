@@ -38,6 +38,9 @@ constexpr std::string_view kDescribingWords =
 constexpr std::string_view kVariantWords = " prod production dev test staging read write old new value base64 b64 ";
 constexpr std::string_view kSwitchVerbs = " use no ask with without enable disable require skip add ";
 constexpr std::string_view kHarmlessValues = " true false none null auto on off yes no ";
+constexpr auto kPluralEndings = std::to_array<std::string_view>({"keys", "tokens", "secrets", "passwords"});
+/// More letters and digits in a row than this were generated, not chosen.
+constexpr std::size_t kLongestWord = 15;
 
 struct TokenShape {
     std::string_view prefix;
@@ -177,6 +180,17 @@ Secrecy secrecyAfterOption(std::string_view option) {
     return mayBeSwitch ? Secrecy::Possible : secrecy;
 }
 
+bool isFurtherSecret(std::string_view option, std::string_view word) {
+    if (word.starts_with('-') || longestUnbrokenRun(word) == 0) {
+        return false;
+    }
+    if (std::ranges::any_of(kPluralEndings, [option](auto ending) { return option.ends_with(ending); })) {
+        return !isHarmless(word, Secrecy::Likely);
+    }
+    // vLLM's --api-key takes several too, but after such a name the next word is more often a file or a model.
+    return longestUnbrokenRun(word) > kLongestWord && word.find_first_of("./=") == std::string_view::npos;
+}
+
 bool looksLikeToken(std::string_view word) {
     return std::ranges::any_of(kTokenShapes, [word](const TokenShape& shape) {
         return word.starts_with(shape.prefix) && longestUnbrokenRun(word) >= shape.unbrokenBytes;
@@ -189,7 +203,6 @@ bool looksLikeKey(std::string_view word) {
 }
 
 bool isPlain(std::string_view value) {
-    constexpr std::size_t kLongestWord = 15;
     char previous = ' ';
     char beforePrevious = ' ';
     for (const char c : value) {

@@ -20,6 +20,8 @@ enum class Secrecy : std::uint8_t {
 Secrecy secrecyOf(std::string_view name);
 /// Of the next argument. An option such as `--use-auth-token` may take none.
 Secrecy secrecyAfterOption(std::string_view option);
+/// Whether a word that follows a secret value of `option` is another, as in `--api-keys A B`.
+bool isFurtherSecret(std::string_view option, std::string_view word);
 /// Whether it has the prefix and the length of some service's tokens.
 bool looksLikeToken(std::string_view word);
 /// The same for the key in `wandb login KEY`, which has no prefix.

@@ -204,6 +204,12 @@ std::optional<std::string_view> secretAt(const NameInText& found, TextKind kind)
     return secrecy == Secrecy::None || isPassedOver ? std::nullopt : secretIn(found.cutValue(*onwards, kind), secrecy);
 }
 
+/// `rest` follows a secret value of `option`.
+std::optional<std::string_view> furtherSecretOf(std::string_view option, std::string_view rest) {
+    const std::string_view word = upTo(after(rest, " "), " \t\n'\";&|<>)");
+    return rest.starts_with(' ') && isFurtherSecret(option, word) ? std::optional(word) : std::nullopt;
+}
+
 /// `secretOf` gives the secret that a name is, or leads to.
 template <typename SecretOf>
 Secrets scan(std::string_view text, SecretOf secretOf) {
@@ -211,9 +217,11 @@ Secrets scan(std::string_view text, SecretOf secretOf) {
     for (std::size_t start = text.find_first_of(kNameBytes); start != std::string_view::npos;) {
         std::size_t end = std::min(text.find_first_not_of(kNameBytes, start), text.size());
         const NameInText found{text.substr(0, start), text.substr(start, end - start), text.substr(end)};
-        if (const std::optional<std::string_view> secret = secretOf(found)) {
+        const bool mayTakeSeveral = found.name.starts_with("--") && found.rest.starts_with(' ');
+        for (std::optional<std::string_view> secret = secretOf(found); secret;) {
             secrets.push_back(*secret);
             end = static_cast<std::size_t>(secret->data() - text.data()) + secret->size();
+            secret = mayTakeSeveral ? furtherSecretOf(found.name, text.substr(end)) : std::nullopt;
         }
         start = text.find_first_of(kNameBytes, end);
     }
@@ -238,6 +246,25 @@ Secrets secretsOfWord(std::string_view previous, std::string_view word) {
     return secretsOfText(word, takesScript(previous) ? TextKind::Line : TextKind::Word);
 }
 
+/// Those of each word.
+std::vector<Secrets> secretsOfWords(std::span<const std::string> words) {
+    std::vector<Secrets> secrets;
+    std::string_view previous;
+    std::string_view secretOption;
+    for (const std::string& word : words) {
+        if (!secretOption.empty() && isFurtherSecret(secretOption, word)) {
+            secrets.push_back({word});
+        } else {
+            secrets.push_back(secretsOfWord(previous, word));
+            const bool isSecretValue = previous.starts_with("--") && secrets.back() == Secrets{word} &&
+                                       secrecyAfterOption(previous) != Secrecy::None;
+            secretOption = isSecretValue ? previous : "";
+        }
+        previous = word;
+    }
+    return secrets;
+}
+
 std::string without(std::string_view text, const Secrets& secrets) {
     std::string masked;
     for (const std::string_view secret : secrets) {
@@ -251,13 +278,12 @@ std::string without(std::string_view text, const Secrets& secrets) {
 } // namespace
 
 void SecretMask::learn(std::span<const std::string> words) {
-    for (std::string_view previous; const std::string& word : words) {
-        for (const std::string_view secret : secretsOfWord(previous, word)) {
+    for (const Secrets& secrets : secretsOfWords(words)) {
+        for (const std::string_view secret : secrets) {
             if (secret.size() >= kShortestKnownValue && secret != kRedacted) {
                 m_values.emplace(secret);
             }
         }
-        previous = word;
     }
 }
 
@@ -297,9 +323,8 @@ std::string SecretMask::withoutKnownValues(std::string text) const {
 
 std::vector<std::string> SecretMask::maskWords(std::span<const std::string> words) const {
     std::vector<std::string> masked;
-    for (std::string_view previous; const std::string& word : words) {
-        masked.push_back(withoutKnownValues(without(word, secretsOfWord(previous, word))));
-        previous = word;
+    for (const Secrets& secrets : secretsOfWords(words)) {
+        masked.push_back(withoutKnownValues(without(words[masked.size()], secrets)));
     }
     return masked;
 }

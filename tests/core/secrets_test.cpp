@@ -60,6 +60,21 @@ TEST(Secrets, AreMaskedInArgumentsAndInWholeLinesAlike) {
     }
 }
 
+TEST(Secrets, AreAllMaskedWhereAnOptionTakesSeveral) {
+    for (const auto& [given, wanted] : std::vector<std::pair<std::string, std::string>>{
+             {"--api-keys alpha beta _gamma --port 80", "--api-keys REDACTED REDACTED REDACTED --port 80"},
+             {"--api-key one made0up1key2of3many resnet50", "--api-key REDACTED REDACTED resnet50"},
+             {"--api-key one averylongmodelname.pt", "--api-key REDACTED averylongmodelname.pt"},
+             {"--api-keys=alpha,beta input", "--api-keys=REDACTED input"},
+             {"-c 'serve --api-keys alpha beta; echo done'", "-c 'serve --api-keys REDACTED REDACTED; echo done'"},
+             {"-c 'serve --api-keys alpha && echo done'", "-c 'serve --api-keys REDACTED && echo done'"},
+             {"--stop-tokens alpha beta", "--stop-tokens alpha beta"}}) {
+        EXPECT_EQ(SecretMask().maskWords(wordsOf(given)), wordsOf(wanted));
+        EXPECT_EQ(SecretMask().maskText(given), wanted);
+        EXPECT_EQ(SecretMask().maskText(wanted), wanted);
+    }
+}
+
 TEST(Secrets, OrdinaryArgumentsStayReadable) {
     const std::string line =
         "-u train.py --max-tokens 512 --tokenizer gpt2 --eos-token '</s>' --num-experts-per-token 2 --key-dim 64 "
