@@ -1,5 +1,6 @@
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
+include(CheckLinkerFlag)
 include(GoogleTest)
 
 # One folder below the prefix, like bin/, so that tests find the product's parts as the product does.
@@ -79,6 +80,13 @@ if(WARPGLASS_HAS_CUDA)
     add_dependencies(collector-tests warpglass-collector warpglass-probe stand-in-cupti stand-in-driver
         scripted-cuda-program nvtx-program nvtx-payload-program job-program nvtx-library)
     add_dependencies(app-tests warpglass-collector job-program)
+    check_linker_flag(CXX -fsanitize=address WARPGLASS_HAS_ASAN)
+    if(WARPGLASS_HAS_ASAN AND NOT WARPGLASS_SANITIZE)
+        add_executable(sanitized-program support/sanitized_program.cpp)
+        target_compile_options(sanitized-program PRIVATE -fsanitize=address)
+        target_link_libraries(sanitized-program PRIVATE wg_cuda_headers Threads::Threads -fsanitize=address)
+        add_dependencies(collector-tests sanitized-program)
+    endif()
     target_compile_definitions(collector-tests PRIVATE
         TOOLKIT_CUPTI="${tested_cupti}" CUPTI_HEADERS="${CUPTI_INCLUDE_DIR}")
     set_source_files_properties(collector/doctor_test.cpp PROPERTIES

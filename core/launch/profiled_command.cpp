@@ -46,6 +46,9 @@ Command profiledCommand(const RunSettings& run, const fs::path& spoolFolder, con
     if (!consoleFile.empty()) {
         environment.try_emplace("PYTHONUNBUFFERED", "1");
     }
+    // GCC's LeakSanitizer misreads the thread-local data of a library that is loaded late, as ours is, and crashes.
+    std::string& leakOptions = environment["LSAN_OPTIONS"];
+    leakOptions.insert(0, leakOptions.empty() ? "intercept_tls_get_addr=0" : "intercept_tls_get_addr=0:");
     if (!run.cuptiPath.empty()) {
         environment[spool::kCuptiVariable] = fs::absolute(run.cuptiPath);
     }

@@ -51,6 +51,20 @@ TEST(Record, RepeatsIntoNumberedSessionsUntilARunFails) {
                 HasSubstr("Time in step went from"));
 }
 
+TEST(Record, LeavesAProgramsLeakCheckWorking) {
+    const std::string program = testPart("sanitized-program");
+    if (!fs::exists(program) || runProgram({program}).status != 0) {
+        GTEST_SKIP() << "needs a plain build, and a machine where LeakSanitizer runs";
+    }
+    const Outcome clean = warpglass({"record", "-o", kSession, "--", program});
+    EXPECT_EQ(clean.status, 0) << clean.err;
+    EXPECT_EQ(query(kSession, "SELECT count(*) FROM ranges"), "300");
+
+    const Outcome leaky = warpglass({"record", "--env", "LSAN_OPTIONS=exitcode=7", "--", program, "leak"});
+    EXPECT_EQ(leaky.status, 7);
+    EXPECT_THAT(leaky.err, HasSubstr("detected memory leaks"));
+}
+
 TEST(Record, SaysWhyAProgramWithoutCudaHasNoGpuWork) {
     const bool hasGpu = runProgram({installation::probe()}).status == 0;
     EXPECT_THAT(recordNvtx("all").err, HasSubstr("No GPU work was recorded because"));
