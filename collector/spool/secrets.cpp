@@ -14,6 +14,8 @@ constexpr std::string_view kNameBytes = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklm
 constexpr std::string_view kWordBytes = kNameBytes.substr(0, kNameBytes.size() - 1);
 constexpr std::string_view kSpaces = " \t\n";
 constexpr std::string_view kSpacesAndQuotes = " \t\n'\"";
+/// How a shell writes a single quote inside single quotes.
+constexpr std::string_view kInnerQuote = R"('\'')";
 /// A shorter value would turn up by chance in other text.
 constexpr std::size_t kShortestKnownValue = 6;
 /// Looking ahead no further keeps the time linear.
@@ -40,6 +42,34 @@ std::string_view upTo(std::string_view text, std::string_view ends) {
 
 std::string_view after(std::string_view text, std::string_view skipped) {
     return text.substr(std::min(text.find_first_not_of(skipped), text.size()));
+}
+
+std::string_view upToClosingQuote(std::string_view text, char quote) {
+    std::size_t end = text.find(quote);
+    while (end != std::string_view::npos) {
+        if (text.substr(end).starts_with(kInnerQuote)) {
+            end = text.find(quote, end + kInnerQuote.size());
+        } else if (quote == '"' && text.substr(0, end).ends_with('\\')) {
+            end = text.find(quote, end + 1);
+        } else {
+            break;
+        }
+    }
+    return text.substr(0, end);
+}
+
+/// What stands inside the quotes that `text` begins with, if it does.
+std::optional<std::string_view> quotedValue(std::string_view text) {
+    if (text.starts_with(kInnerQuote)) {
+        return upTo(text.substr(kInnerQuote.size()), "'");
+    }
+    if (text.starts_with("\\\"")) {
+        return upTo(text.substr(2), "\\");
+    }
+    if (text.starts_with('\'') || text.starts_with('"')) {
+        return upToClosingQuote(text.substr(1), text.front());
+    }
+    return std::nullopt;
 }
 
 bool looksLikeOption(std::string_view word) {
@@ -136,11 +166,8 @@ struct NameInText {
         if (kind == TextKind::Word && after(before.substr(0, 3), "+").empty() && !rest.starts_with(' ')) {
             return onwards;
         }
-        if (onwards.starts_with("\\\"")) {
-            return upTo(onwards.substr(2), "\\");
-        }
-        if (onwards.starts_with('\'') || onwards.starts_with('"')) {
-            return upToClosingQuote(onwards.substr(1), onwards.front());
+        if (const std::optional<std::string_view> quoted = quotedValue(onwards)) {
+            return *quoted;
         }
         if (isUrlParameter()) {
             return upTo(onwards, "&# \t\n'\"");
@@ -162,22 +189,6 @@ struct NameInText {
             return upTo(next.substr(1), kSpacesAndQuotes);
         }
         return word.substr(0, word.size() - (word.ends_with(';') ? 1 : 0));
-    }
-
-    static std::string_view upToClosingQuote(std::string_view text, char quote) {
-        // How a shell writes a single quote inside single quotes.
-        constexpr std::string_view kInnerQuote = R"('\'')";
-        std::size_t end = text.find(quote);
-        while (end != std::string_view::npos) {
-            if (text.substr(end).starts_with(kInnerQuote)) {
-                end = text.find(quote, end + kInnerQuote.size());
-            } else if (quote == '"' && text.substr(0, end).ends_with('\\')) {
-                end = text.find(quote, end + 1);
-            } else {
-                break;
-            }
-        }
-        return text.substr(0, end);
     }
 };
 
@@ -204,10 +215,17 @@ std::optional<std::string_view> secretAt(const NameInText& found, TextKind kind)
     return secrecy == Secrecy::None || isPassedOver ? std::nullopt : secretIn(found.cutValue(*onwards, kind), secrecy);
 }
 
-/// `rest` follows a secret value of `option`.
-std::optional<std::string_view> furtherSecretOf(std::string_view option, std::string_view rest) {
-    const std::string_view word = upTo(after(rest, " "), " \t\n'\";&|<>)");
-    return rest.starts_with(' ') && isFurtherSecret(option, word) ? std::optional(word) : std::nullopt;
+/// `before` and `rest` stand on either side of a secret value of `option`.
+std::optional<std::string_view> furtherSecretOf(std::string_view option, std::string_view before,
+                                                std::string_view rest) {
+    // Only the value's own quote is passed: any other ends the script that the option is in.
+    const std::string_view quote = before.substr(before.find_last_not_of("'\"\\") + 1);
+    if (!rest.starts_with(quote) || !rest.substr(quote.size()).starts_with(' ')) {
+        return std::nullopt;
+    }
+    const std::string_view onwards = after(rest.substr(quote.size()), " ");
+    const std::string_view word = quotedValue(onwards).value_or(upTo(onwards, " \t\n'\";&|<>)"));
+    return isFurtherSecret(option, word) ? std::optional(word) : std::nullopt;
 }
 
 /// `secretOf` gives the secret that a name is, or leads to.
@@ -220,8 +238,9 @@ Secrets scan(std::string_view text, SecretOf secretOf) {
         const bool mayTakeSeveral = found.name.starts_with("--") && found.rest.starts_with(' ');
         for (std::optional<std::string_view> secret = secretOf(found); secret;) {
             secrets.push_back(*secret);
-            end = static_cast<std::size_t>(secret->data() - text.data()) + secret->size();
-            secret = mayTakeSeveral ? furtherSecretOf(found.name, text.substr(end)) : std::nullopt;
+            const std::string_view before(text.data(), secret->data());
+            end = before.size() + secret->size();
+            secret = mayTakeSeveral ? furtherSecretOf(found.name, before, text.substr(end)) : std::nullopt;
         }
         start = text.find_first_of(kNameBytes, end);
     }

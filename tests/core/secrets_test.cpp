@@ -51,6 +51,8 @@ TEST(Secrets, AreMaskedInArgumentsAndInWholeLinesAlike) {
                                    "-H X-Api-Key:@@",
                                    R"(--config '{"api_key": "@@", "batch": 8}')",
                                    "-c 'HF_TOKEN=@@ python train.py --steps 5'",
+                                   R"(-c 'serve --token '\''@@'\'' --port 80')",
+                                   R"(-c 'HF_TOKEN='\''@@'\'' serve')",
                                    "-c 'serve --token @@ --port 80'"}) {
         const std::string secret = line.starts_with("postgres") ? "admin:madeUp/+1" : "madeUp/+1";
         const std::string given = replaced(line, "@@", line.starts_with("--repo") ? "madeUp1" : secret);
@@ -68,6 +70,13 @@ TEST(Secrets, AreAllMaskedWhereAnOptionTakesSeveral) {
              {"--api-keys=alpha,beta input", "--api-keys=REDACTED input"},
              {"-c 'serve --api-keys alpha beta; echo done'", "-c 'serve --api-keys REDACTED REDACTED; echo done'"},
              {"-c 'serve --api-keys alpha && echo done'", "-c 'serve --api-keys REDACTED && echo done'"},
+             {R"(--api-keys 'al pha' 'be ta' gamma)", R"(--api-keys 'REDACTED' 'REDACTED' REDACTED)"},
+             {R"(-c 'serve --api-keys "alpha" beta "gam ma"' input)",
+              R"(-c 'serve --api-keys "REDACTED" REDACTED "REDACTED"' input)"},
+             {R"(-c "serve --api-keys 'alpha' \"beta\" gamma" input)",
+              R"(-c "serve --api-keys 'REDACTED' \"REDACTED\" REDACTED" input)"},
+             {R"(-c 'serve --api-keys '\''alpha'\'' '\''be ta'\''' input)",
+              R"(-c 'serve --api-keys '\''REDACTED'\'' '\''REDACTED'\''' input)"},
              {"--stop-tokens alpha beta", "--stop-tokens alpha beta"}}) {
         EXPECT_EQ(SecretMask().maskWords(wordsOf(given)), wordsOf(wanted));
         EXPECT_EQ(SecretMask().maskText(given), wanted);
