@@ -54,7 +54,7 @@ TEST(Record, RepeatsIntoNumberedSessionsUntilARunFails) {
 TEST(Record, LeavesAProgramsLeakCheckWorking) {
     const std::string program = testPart("sanitized-program");
     if (!fs::exists(program) || runProgram({program}).status != 0) {
-        GTEST_SKIP() << "needs a plain build, and a machine where LeakSanitizer runs";
+        GTEST_SKIP() << "needs a build without sanitizers, and a machine where LeakSanitizer runs";
     }
     const Outcome clean = warpglass({"record", "-o", kSession, "--", program});
     EXPECT_EQ(clean.status, 0) << clean.err;

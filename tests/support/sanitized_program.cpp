@@ -10,7 +10,7 @@
 
 namespace {
 
-/// Enough that the collector's thread-local data falls at every offset in a page.
+/// Enough that one thread's thread-local data starts 16 bytes into a page, where LeakSanitizer misreads it.
 constexpr int kThreads = 300;
 
 void* volatile lastBlock = nullptr;
