@@ -5,8 +5,10 @@ option(WARPGLASS_GUI "Build the window" ON)
 option(WARPGLASS_TESTS "Build the tests" ON)
 set(WARPGLASS_SANITIZE "" CACHE STRING "The sanitizers to build with, as -fsanitize takes them")
 option(WARPGLASS_STATIC "Link the command line statically, for the kit" OFF)
+option(WARPGLASS_UNITY "Compile each folder as one unit" ON)
 
 include(cmake/Toolchain.cmake)
+include(cmake/Sources.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Cuda.cmake)
 
@@ -19,6 +21,15 @@ if(WARPGLASS_GUI)
     add_subdirectory(ui)
 endif()
 add_subdirectory(app)
+
+# What a user runs, without the tests and the man page.
+add_custom_target(product)
+foreach(part warpglass warpglass-gui warpglass-collector warpglass-probe demo pipeline bugs)
+    if(TARGET ${part})
+        add_dependencies(product ${part})
+    endif()
+endforeach()
+
 if(WARPGLASS_TESTS)
     enable_testing()
     add_subdirectory(tests)

@@ -72,7 +72,9 @@ def main(build: Path) -> int:
         return ""
 
     entries = json.loads((build / "compile_commands.json").read_text())
-    entries = [entry for entry in entries if not Path(entry["file"]).is_relative_to(build)]
+    # Of what the build generates, only the units that join a folder's sources are ours.
+    entries = [entry for entry in entries
+               if not Path(entry["file"]).is_relative_to(build) or Path(entry["file"]).parent.name == "Unity"]
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         failures = 0
         for findings in pool.map(check, entries):

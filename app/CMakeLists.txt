@@ -1,6 +1,5 @@
-file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
-add_library(wg_commands STATIC ${sources})
+add_library(wg_commands STATIC)
+add_sources(wg_commands cli)
 target_link_libraries(wg_commands PUBLIC wg_core CLI11::CLI11)
 add_executable(warpglass cli/main.cpp)
 target_link_libraries(warpglass PRIVATE wg_commands)

@@ -9,9 +9,10 @@ set(WARPGLASS_DATA_DIR share/warpglass)
 
 find_program(CCACHE ccache)
 if(CCACHE)
-    # Relative paths let one checkout use the results of another.
+    # Relative paths let one checkout use the results of another. By default the key also holds LANG and LC_*, so a
+    # shell with another locale would find nothing.
     set(CMAKE_CXX_COMPILER_LAUNCHER "${CMAKE_COMMAND}" -E env "CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}" CCACHE_NOHASHDIR=1
-        "${CCACHE}")
+        CCACHE_SLOPPINESS=locale "${CCACHE}")
 endif()
 
 include_directories("${PROJECT_SOURCE_DIR}")

@@ -1,14 +1,26 @@
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-add_library(wg_core STATIC ${sources})
-target_link_libraries(wg_core
-    PUBLIC $<IF:$<BOOL:${WARPGLASS_STATIC}>,fmt::fmt-header-only,fmt::fmt> Threads::Threads wg_spool
-    PRIVATE wg_c_libraries Boost::headers nlohmann_json::nlohmann_json)
-target_link_options(wg_core INTERFACE $<$<BOOL:${WARPGLASS_STATIC}>:-static>)
+# Each room may use only those before it. .ci/check_includes.py reads this list.
+set(rooms base model storage import analysis timeline run output)
+
+add_library(wg_core_libraries INTERFACE)
+target_link_libraries(wg_core_libraries INTERFACE
+    $<IF:$<BOOL:${WARPGLASS_STATIC}>,fmt::fmt-header-only,fmt::fmt> Threads::Threads wg_spool wg_c_libraries
+    Boost::headers nlohmann_json::nlohmann_json)
+target_link_options(wg_core_libraries INTERFACE $<$<BOOL:${WARPGLASS_STATIC}>:-static>)
+
+set(room_before wg_core_libraries)
+foreach(room IN LISTS rooms)
+    add_library(wg_${room} STATIC)
+    add_sources(wg_${room} ${room})
+    target_link_libraries(wg_${room} PUBLIC ${room_before})
+    set(room_before wg_${room})
+endforeach()
+add_library(wg_core INTERFACE)
+target_link_libraries(wg_core INTERFACE ${room_before})
 
 # The catalogue is compiled in, so that one executable is enough.
 set(catalogue "${PROJECT_SOURCE_DIR}/resources/metrics.json")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${catalogue}")
 file(READ "${catalogue}" catalogue_text)
 file(CONFIGURE OUTPUT metrics_json.inc CONTENT "R\"json(@catalogue_text@)json\"\n" @ONLY)
-set_source_files_properties(metrics/catalogue.cpp PROPERTIES
-    INCLUDE_DIRECTORIES "${CMAKE_CURRENT_BINARY_DIR}" COMPILE_OPTIONS -Wno-overlength-strings)
+target_include_directories(wg_model PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+target_compile_options(wg_model PRIVATE -Wno-overlength-strings)

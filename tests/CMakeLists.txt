@@ -17,6 +17,8 @@ function(add_test_folder folder)
     file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
     add_executable(${folder}-tests ${sources})
     target_link_libraries(${folder}-tests PRIVATE wg_test_support ${ARGN})
+    # Optimising their macros would take longer than running them.
+    target_compile_options(${folder}-tests PRIVATE -O0)
     add_dependencies(${folder}-tests warpglass demo)
     gtest_discover_tests(${folder}-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
         PROPERTIES LABELS ${folder} ENVIRONMENT "WARPGLASS_SOURCE_DIR=${PROJECT_SOURCE_DIR}")

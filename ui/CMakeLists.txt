@@ -1,5 +1,6 @@
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.h)
-add_library(wg_ui STATIC ${sources})
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS *.h)
+add_library(wg_ui STATIC ${headers})
+add_sources(wg_ui .)
 set_target_properties(wg_ui PROPERTIES AUTOMOC ON)
 target_link_libraries(wg_ui PUBLIC wg_core Qt6::Widgets PRIVATE Qt6::Svg Qt6::DBus QCustomPlotQt6::QCustomPlotQt6)
 

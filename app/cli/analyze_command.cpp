@@ -1,16 +1,16 @@
 #include "app/cli/commands.h"
 #include "app/cli/terminal_progress.h"
-#include "core/explain/analyse.h"
-#include "core/explain/graph_builder.h"
-#include "core/export/text_file.h"
-#include "core/formats/open.h"
-#include "core/report/analysis_report.h"
-#include "core/report/summary_report.h"
+#include "core/analysis/bottlenecks/analyse.h"
+#include "core/analysis/bottlenecks/graph_builder.h"
+#include "core/base/text_file.h"
+#include "core/import/open.h"
+#include "core/output/report/analysis_report.h"
+#include "core/output/report/summary_report.h"
 
 namespace wg::cli {
 namespace {
 
-struct Options {
+struct AnalyzeOptions {
     std::string file;
     ReportFormat format = ReportFormat::Table;
     std::vector<std::string> whatIfs;
@@ -18,7 +18,7 @@ struct Options {
     bool force = false;
 };
 
-int run(const Options& options) {
+int run(const AnalyzeOptions& options) {
     if (!options.page.empty()) {
         checkIsNotInput(options.page, options.file);
         checkOutput(options.page, options.force);
@@ -28,17 +28,17 @@ int run(const Options& options) {
     std::optional<Prediction> prediction;
     for (const std::string& text : options.whatIfs) {
         (prediction ? *prediction : prediction.emplace())
-            .changes.push_back(explain::parseWhatIf(session.catalog, text));
+            .changes.push_back(bottlenecks::parseWhatIf(session.catalog, text));
     }
-    std::optional<explain::Analysis> analysis = explain::keptAnalysis(reader);
+    std::optional<bottlenecks::Analysis> analysis = bottlenecks::keptAnalysis(reader);
     if (!analysis || prediction) {
         TerminalProgress progress;
-        const explain::Graph graph = explain::buildGraph(reader, progress.callback());
+        const bottlenecks::Graph graph = bottlenecks::buildGraph(reader, progress.callback());
         if (!analysis) {
-            analysis = explain::analyse(reader, graph, progress.callback());
+            analysis = bottlenecks::analyse(reader, graph, progress.callback());
         }
         if (prediction) {
-            prediction->wallNs = explain::predictWallNs(graph, prediction->changes);
+            prediction->wallNs = bottlenecks::predictWallNs(graph, prediction->changes);
         }
     }
     writeWarnings(std::cerr, session);
@@ -53,7 +53,7 @@ int run(const Options& options) {
 } // namespace
 
 Action defineAnalyze(CLI::App& command) {
-    const auto options = std::make_shared<Options>();
+    const auto options = std::make_shared<AnalyzeOptions>();
     command.description("Say where the time went, what to change, and what that would gain");
     command.footer("Examples:\n  warpglass analyze app-1.wgdb --html report.html\n  warpglass analyze app-1.wgdb "
                    "--what-if gemm=0.5 --what-if HtoD=0");

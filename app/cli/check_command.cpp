@@ -1,21 +1,21 @@
 #include "app/cli/commands.h"
 #include "app/cli/terminal_progress.h"
 #include "app/cli/terminal_recording.h"
-#include "core/debug/local_tools.h"
-#include "core/model/text.h"
-#include "core/remote/remote_tool.h"
-#include "core/report/check_report.h"
+#include "core/base/text.h"
+#include "core/output/report/check_report.h"
+#include "core/run/debug/local_tools.h"
+#include "core/run/remote/remote_tool.h"
 
 namespace wg::cli {
 namespace {
 
-struct Options {
+struct CheckOptions {
     RunSettings run;
     std::string checker = "memcheck";
     ReportFormat format = ReportFormat::Table;
 };
 
-int check(const Options& options) {
+int check(const CheckOptions& options) {
     // While it lives, Ctrl+C ends the program and not the report.
     const TerminalProgress signals;
     const std::unique_ptr<debug::Tool> tool =
@@ -44,7 +44,7 @@ int check(const Options& options) {
 } // namespace
 
 Action defineCheck(CLI::App& command) {
-    const auto options = std::make_shared<Options>();
+    const auto options = std::make_shared<CheckOptions>();
     command.description("Run a program under compute-sanitizer, and list its faults by source line");
     command.footer("Examples:\n  warpglass check -- ./app --size 4096\n  warpglass check --tool racecheck -- ./app\n"
                    "Build with 'nvcc -lineinfo'. The exit status is 1 for faults, and 2 if the check could not run.");

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "core/report/report_format.h"
+#include "app/cli/command_line.h"
+#include "core/output/report/report_format.h"
 
 #include <CLI/CLI.hpp>
 
@@ -8,9 +9,6 @@
 #include <functional>
 
 namespace wg::cli {
-
-inline constexpr int kExitCheckFailed = 1;
-inline constexpr int kExitBadInput = 2;
 
 /// Runs a command whose options have been parsed, and gives the exit status.
 using Action = std::function<int()>;

@@ -1,11 +1,11 @@
 #include "app/cli/commands.h"
 #include "app/cli/terminal_progress.h"
-#include "core/compare/wording.h"
-#include "core/formats/open.h"
-#include "core/model/error.h"
-#include "core/model/text.h"
+#include "core/analysis/compare/wording.h"
+#include "core/base/error.h"
+#include "core/base/text.h"
+#include "core/import/open.h"
 #include "core/model/time_text.h"
-#include "core/report/compare_report.h"
+#include "core/output/report/compare_report.h"
 
 namespace wg::cli {
 namespace {
@@ -17,7 +17,7 @@ struct LimitWords {
     std::string warmUp;
 };
 
-struct Options {
+struct CompareFlags {
     std::vector<std::string> files;
     Both<std::vector<std::string>> sideFiles;
     LimitWords limits;
@@ -31,7 +31,7 @@ struct Options {
     CompareOptions compare;
 };
 
-Limits limitsOf(const Options& options, std::size_t side) {
+Limits limitsOf(const CompareFlags& options, std::size_t side) {
     const auto word = [&](std::string LimitWords::*member) {
         const std::string& own = options.sideLimits[side].*member;
         return own.empty() ? options.limits.*member : own;
@@ -41,7 +41,7 @@ Limits limitsOf(const Options& options, std::size_t side) {
     return limits;
 }
 
-CompareOptions compareOptionsOf(const Options& options) {
+CompareOptions compareOptionsOf(const CompareFlags& options) {
     const auto share = [](MaybeReal percent) { return percent ? MaybeReal(*percent / 100) : std::nullopt; };
     CompareOptions compare = options.compare;
     compare.gate = share(options.gatePercent);
@@ -56,7 +56,7 @@ CompareOptions compareOptionsOf(const Options& options) {
     return compare;
 }
 
-Both<std::vector<std::string>> filesOf(const Options& options) {
+Both<std::vector<std::string>> filesOf(const CompareFlags& options) {
     const auto& [base, next] = options.sideFiles;
     if (options.files.size() == 2 && base.empty() && next.empty()) {
         return {std::vector{options.files[0]}, std::vector{options.files[1]}};
@@ -83,7 +83,7 @@ int gateStatus(const Comparison& comparison, double gatePercent) {
     return kExitBadInput;
 }
 
-int run(const Options& options) {
+int run(const CompareFlags& options) {
     const Both<std::vector<std::string>> files = filesOf(options);
     const CompareOptions compareOptions = compareOptionsOf(options);
     Both<SideRequest> requests{SideRequest{{}, limitsOf(options, kBase)}, SideRequest{{}, limitsOf(options, kNext)}};
@@ -125,7 +125,7 @@ void addLimitOptions(CLI::App& command, const std::string& prefix, LimitWords& w
 } // namespace
 
 Action defineCompare(CLI::App& command) {
-    const auto options = std::make_shared<Options>();
+    const auto options = std::make_shared<CompareFlags>();
     const CLI::Validator percent(
         [](const std::string& text) {
             double value = 0;

@@ -1,8 +1,8 @@
 #include "app/cli/commands.h"
 #include "app/cli/terminal_recording.h"
-#include "core/launch/installation.h"
-#include "core/launch/run_checks.h"
-#include "core/store/run_settings_json.h"
+#include "core/base/installation.h"
+#include "core/run/launch/run_checks.h"
+#include "core/storage/tables/run_settings_json.h"
 
 namespace wg::cli {
 

@@ -1,7 +1,7 @@
 #include "app/cli/commands.h"
 #include "app/cli/terminal_progress.h"
-#include "core/remote/remote_target.h"
-#include "core/report/doctor_report.h"
+#include "core/output/report/doctor_report.h"
+#include "core/run/remote/remote_target.h"
 
 namespace wg::cli {
 

@@ -1,14 +1,14 @@
 #include "app/cli/commands.h"
 #include "app/cli/terminal_progress.h"
-#include "core/export/export.h"
-#include "core/formats/open.h"
+#include "core/import/open.h"
 #include "core/model/time_text.h"
-#include "core/report/summary_report.h"
+#include "core/output/export/export.h"
+#include "core/output/report/summary_report.h"
 
 namespace wg::cli {
 namespace {
 
-struct Options {
+struct ExportOptions {
     std::string file;
     std::string output;
     std::string from;
@@ -19,7 +19,7 @@ struct Options {
 } // namespace
 
 Action defineExport(CLI::App& command) {
-    const auto options = std::make_shared<Options>();
+    const auto options = std::make_shared<ExportOptions>();
     command.description("Write a Chrome trace, a CSV file, or a smaller session");
     command.footer("Examples:\n  warpglass export app-1.wgdb -o for-perfetto.json.gz\n"
                    "  warpglass export app-1.wgdb --from 1.5s --to 1700ms -o one-step.wgdb");

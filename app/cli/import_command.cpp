@@ -1,7 +1,7 @@
 #include "app/cli/commands.h"
 #include "app/cli/terminal_progress.h"
-#include "core/formats/import.h"
-#include "core/report/summary_report.h"
+#include "core/import/import.h"
+#include "core/output/report/summary_report.h"
 
 namespace wg::cli {
 

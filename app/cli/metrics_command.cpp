@@ -1,15 +1,15 @@
 #include "app/cli/commands.h"
 #include "app/cli/terminal_progress.h"
-#include "core/formats/open.h"
-#include "core/model/regex.h"
-#include "core/report/catalogue_report.h"
-#include "core/report/metrics_report.h"
-#include "core/report/summary_report.h"
+#include "core/base/regex.h"
+#include "core/import/open.h"
+#include "core/output/report/catalogue_report.h"
+#include "core/output/report/metrics_report.h"
+#include "core/output/report/summary_report.h"
 
 namespace wg::cli {
 namespace {
 
-struct Options {
+struct MetricsOptions {
     std::vector<std::string> files;
     ReportFormat format = ReportFormat::Table;
     std::string kernels;
@@ -18,7 +18,7 @@ struct Options {
     std::string explained;
 };
 
-void printMetrics(const Options& options) {
+void printMetrics(const MetricsOptions& options) {
     const Regex pattern(options.kernels);
     SessionReader reader(openTogether({options.files.begin(), options.files.end()}, TerminalProgress().callback()));
     const Session& session = reader.session();
@@ -41,7 +41,7 @@ void printMetrics(const Options& options) {
 } // namespace
 
 Action defineMetrics(CLI::App& command) {
-    const auto options = std::make_shared<Options>();
+    const auto options = std::make_shared<MetricsOptions>();
     command.description("Say what limits each kernel and what to change, with its counters; or look a metric up");
     command.footer(
         "Examples:\n  warpglass metrics app-1.wgdb --top 3\n  warpglass metrics report.ncu-rep --format json\n"

@@ -1,14 +1,15 @@
 #include "app/cli/commands.h"
 #include "app/cli/terminal_progress.h"
 #include "app/cli/terminal_recording.h"
-#include "core/formats/open.h"
-#include "core/launch/name_pattern.h"
-#include "core/launch/signals.h"
+#include "core/base/text.h"
+#include "core/base/this_process.h"
+#include "core/import/open.h"
 #include "core/model/secrets.h"
-#include "core/model/text.h"
-#include "core/report/catalogue_report.h"
-#include "core/report/nvprof/nvprof_report.h"
-#include "core/report/summary_report.h"
+#include "core/output/report/catalogue_report.h"
+#include "core/output/report/nvprof/nvprof_report.h"
+#include "core/output/report/summary_report.h"
+#include "core/run/launch/name_pattern.h"
+#include "core/run/supervisor/signals.h"
 
 #include <cstring>
 #include <fstream>

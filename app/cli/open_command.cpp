@@ -1,9 +1,9 @@
 #include "app/cli/commands.h"
-#include "core/formats/detect.h"
-#include "core/formats/leftover_spools.h"
-#include "core/launch/child_process.h"
-#include "core/launch/installation.h"
-#include "core/model/error.h"
+#include "core/base/child_process.h"
+#include "core/base/error.h"
+#include "core/base/installation.h"
+#include "core/import/detect.h"
+#include "core/import/spool/leftover_spools.h"
 
 namespace wg::cli {
 

@@ -1,8 +1,8 @@
 #include "app/cli/commands.h"
 #include "app/cli/terminal_progress.h"
-#include "core/formats/open.h"
-#include "core/report/query_report.h"
-#include "core/report/summary_report.h"
+#include "core/import/open.h"
+#include "core/output/report/query_report.h"
+#include "core/output/report/summary_report.h"
 
 namespace wg::cli {
 

@@ -1,17 +1,18 @@
 #include "app/cli/commands.h"
 #include "app/cli/terminal_recording.h"
-#include "core/launch/name_pattern.h"
-#include "core/model/text.h"
-#include "core/report/metrics_report.h"
-#include "core/report/summary_report.h"
-#include "core/store/measurements.h"
+#include "core/base/text.h"
+#include "core/base/this_process.h"
+#include "core/output/report/metrics_report.h"
+#include "core/output/report/summary_report.h"
+#include "core/run/launch/name_pattern.h"
+#include "core/storage/tables/measurements.h"
 
 namespace wg::cli {
 namespace {
 
 constexpr std::size_t kSummaryRows = 12;
 
-struct Options {
+struct RecordOptions {
     RecordRequest request;
     MetricRequest metrics;
     std::string output;
@@ -22,7 +23,7 @@ struct Options {
     bool isQuiet = false;
 };
 
-RecordRequest requestOf(const Options& options) {
+RecordRequest requestOf(const RecordOptions& options) {
     RecordRequest request = options.request;
     request.output = isNamePattern(options.output) ? expandNamePattern(options.output, ownPid()) : options.output;
     preferRankOfNamePattern(options.output);
@@ -83,7 +84,7 @@ void addMetricOptions(CLI::App& command, MetricRequest& metrics) {
     command.add_option("--launch-count", metrics.launchCount, "Measure only this many of their launches")->check(count);
 }
 
-int record(const Options& options) {
+int record(const RecordOptions& options) {
     const Recording recording = recordInTerminal(requestOf(options), options.metrics, options.isQuiet);
     const SessionPtr session = loadSession(recording.file, recording.file);
     if (!options.isQuiet) {
@@ -107,7 +108,7 @@ std::filesystem::path numbered(const std::filesystem::path& output, int number) 
 }
 
 /// It stops at the first run that fails, since that would spoil a comparison.
-int recordRepeatedly(const Options& options) {
+int recordRepeatedly(const RecordOptions& options) {
     RecordRequest request = requestOf(options);
     const std::filesystem::path output = request.output;
     for (int number = 1; number <= options.repeats && !options.output.empty(); ++number) {
@@ -142,7 +143,7 @@ int recordRepeatedly(const Options& options) {
 } // namespace
 
 Action defineRecord(CLI::App& command) {
-    const auto options = std::make_shared<Options>();
+    const auto options = std::make_shared<RecordOptions>();
     RunSettings& run = options->request.run;
     command.description("Run a program, save what it did on the GPU, and print a summary");
     command.footer("Examples:\n  warpglass record -- ./app --size 4096\n"

@@ -1,5 +1,5 @@
 #include "app/cli/commands.h"
-#include "core/remote/server.h"
+#include "core/run/remote/server.h"
 
 namespace wg::cli {
 

@@ -1,7 +1,7 @@
 #include "app/cli/commands.h"
 #include "app/cli/terminal_progress.h"
-#include "core/formats/open.h"
-#include "core/report/summary_report.h"
+#include "core/import/open.h"
+#include "core/output/report/summary_report.h"
 
 namespace wg::cli {
 

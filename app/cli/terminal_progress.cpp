@@ -1,8 +1,8 @@
 #include "app/cli/terminal_progress.h"
 
-#include "core/launch/signals.h"
-#include "core/model/error.h"
+#include "core/base/error.h"
 #include "core/model/event.h"
+#include "core/run/supervisor/signals.h"
 
 #include <array>
 #include <iostream>

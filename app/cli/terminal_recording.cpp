@@ -2,9 +2,9 @@
 
 #include "app/cli/commands.h"
 #include "app/cli/terminal_progress.h"
-#include "core/launch/signals.h"
-#include "core/measure/collection.h"
-#include "core/model/text.h"
+#include "core/base/text.h"
+#include "core/run/counters/collection.h"
+#include "core/run/supervisor/signals.h"
 
 namespace wg::cli {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/measure/metric_request.h"
-#include "core/record/recorder.h"
+#include "core/run/counters/metric_request.h"
+#include "core/run/record/recorder.h"
 
 #include <CLI/CLI.hpp>
 

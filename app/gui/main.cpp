@@ -1,4 +1,4 @@
-#include "core/store/run_settings_json.h"
+#include "core/storage/tables/run_settings_json.h"
 #include "ui/common/theme.h"
 #include "ui/debug/debug_tab.h"
 #include "ui/shell/main_window.h"

@@ -1,7 +1,7 @@
 // Writes the man page and the shells' completions from the commands' own definitions, so that they cannot go stale.
 // Usage: write-manual MAN_PAGE BASH_SCRIPT ZSH_SCRIPT
 #include "app/cli/commands.h"
-#include "core/model/text.h"
+#include "core/base/text.h"
 
 #include <fmt/format.h>
 

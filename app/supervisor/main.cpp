@@ -1,5 +1,5 @@
 // Started by Warpglass, never by hand. Usage: wg-supervisor SOCKET PROGRAM [ARGS]
-#include "core/launch/supervisor.h"
+#include "core/run/supervisor/supervisor.h"
 
 #include <cstdio>
 

@@ -1,6 +1,6 @@
 #include "core/model/secrets.h"
 
-#include "core/model/text.h"
+#include "core/base/text.h"
 
 namespace wg {
 namespace {

@@ -1,7 +1,7 @@
 #include "core/model/time_text.h"
 
-#include "core/model/error.h"
-#include "core/model/text.h"
+#include "core/base/error.h"
+#include "core/base/text.h"
 
 #include <charconv>
 #include <cmath>

@@ -1,6 +1,6 @@
 // Writes a demo session: the calls of `pipeline`, played against a made-up GPU. Usage: simulate-demo naive|tuned OUT
-#include "core/formats/cupti_events.h"
-#include "core/store/files.h"
+#include "core/base/files.h"
+#include "core/import/common/cupti_events.h"
 #include "resources/examples/pipeline_shape.h"
 
 #include <iostream>

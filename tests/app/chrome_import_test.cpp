@@ -1,6 +1,6 @@
 // PyTorch's and other Chrome traces, whole and damaged.
-#include "core/export/text_file.h"
-#include "core/model/text.h"
+#include "core/base/text.h"
+#include "core/base/text_file.h"
 #include "tests/support/harness.h"
 #include "tests/support/sample_traces.h"
 

@@ -1,4 +1,4 @@
-#include "core/model/text.h"
+#include "core/base/text.h"
 #include "tests/support/harness.h"
 #include "tests/support/loop_sessions.h"
 #include "tests/support/sample_sessions.h"

@@ -1,5 +1,5 @@
 // `export` and `query`.
-#include "core/launch/installation.h"
+#include "core/base/installation.h"
 #include "tests/support/harness.h"
 #include "tests/support/sample_sessions.h"
 #include "tests/support/sample_traces.h"

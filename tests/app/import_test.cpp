@@ -1,5 +1,5 @@
 // Other tools' files, good and bad, through the command line.
-#include "core/formats/import.h"
+#include "core/import/import.h"
 #include "tests/support/harness.h"
 #include "tests/support/sample_sessions.h"
 

@@ -1,7 +1,7 @@
 // What `cmake --install` leaves, used from another place.
-#include "core/debug/source_files.h"
-#include "core/launch/installation.h"
-#include "core/model/text.h"
+#include "core/base/installation.h"
+#include "core/base/text.h"
+#include "core/run/debug/source_files.h"
 #include "tests/support/harness.h"
 
 namespace wg::test {

@@ -1,5 +1,5 @@
-#include "core/launch/tools.h"
-#include "core/model/text.h"
+#include "core/base/text.h"
+#include "core/base/tools.h"
 #include "tests/support/harness.h"
 #include "tests/support/sample_sessions.h"
 #include "tests/support/sample_traces.h"

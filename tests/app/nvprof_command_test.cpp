@@ -1,4 +1,4 @@
-#include "core/launch/installation.h"
+#include "core/base/installation.h"
 #include "tests/support/harness.h"
 #include "tests/support/sample_sessions.h"
 

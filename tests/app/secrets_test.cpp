@@ -1,7 +1,7 @@
 // No secret in what is stored, exported or reported.
-#include "core/formats/open.h"
-#include "core/launch/installation.h"
-#include "core/record/recorder.h"
+#include "core/base/installation.h"
+#include "core/import/open.h"
+#include "core/run/record/recorder.h"
 #include "tests/support/harness.h"
 
 #include <nlohmann/json.hpp>

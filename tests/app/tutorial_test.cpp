@@ -1,5 +1,5 @@
-#include "core/launch/installation.h"
-#include "core/model/text.h"
+#include "core/base/installation.h"
+#include "core/base/text.h"
 #include "tests/support/harness.h"
 
 namespace wg::test {

@@ -1,7 +1,7 @@
 // The measurements behind `./dev bench`; run.py calls it and takes the ratios. Results are JSON, in seconds.
-#include "core/analysis/range_summary.h"
-#include "core/formats/open.h"
-#include "core/session/event_list.h"
+#include "core/analysis/summary/range_summary.h"
+#include "core/import/open.h"
+#include "core/storage/event_list.h"
 #include "tests/bench/frames.h"
 #include "tests/bench/stopwatch.h"
 #include "tests/bench/synthetic_trace.h"

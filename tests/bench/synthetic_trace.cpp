@@ -1,6 +1,6 @@
 #include "tests/bench/synthetic_trace.h"
 
-#include "core/store/sqlite.h"
+#include "core/storage/tables/sqlite.h"
 
 #include <fmt/format.h>
 

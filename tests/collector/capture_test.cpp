@@ -1,7 +1,7 @@
 // Keeping part of a run.
-#include "core/launch/console_log.h"
-#include "core/model/text.h"
-#include "core/record/recorder.h"
+#include "core/base/text.h"
+#include "core/run/launch/console_log.h"
+#include "core/run/record/recorder.h"
 #include "tests/support/harness.h"
 
 namespace wg::test {

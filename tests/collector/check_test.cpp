@@ -1,6 +1,6 @@
 // `warpglass check`, around a stand-in for compute-sanitizer; and the real one where no GPU can be reached.
-#include "core/launch/installation.h"
-#include "core/launch/tools.h"
+#include "core/base/installation.h"
+#include "core/base/tools.h"
 #include "tests/support/sanitizer_logs.h"
 #include "tests/support/ssh_host.h"
 

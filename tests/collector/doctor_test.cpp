@@ -1,5 +1,5 @@
-#include "core/doctor/checks.h"
-#include "core/doctor/device_code.h"
+#include "core/run/doctor/checks.h"
+#include "core/run/doctor/device_code.h"
 #include "tests/support/harness.h"
 
 #include <nlohmann/json.hpp>

@@ -1,7 +1,7 @@
 // Recording real jobs: children that outlive their parents or change their user, and a scheduler's signals.
-#include "core/launch/child_process.h"
-#include "core/launch/installation.h"
-#include "core/model/text.h"
+#include "core/base/child_process.h"
+#include "core/base/installation.h"
+#include "core/base/text.h"
 #include "tests/support/harness.h"
 
 #include <nlohmann/json.hpp>

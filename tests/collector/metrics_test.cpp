@@ -1,9 +1,9 @@
 // Counters and PC samples, from the command line to SQL, through the stand-in CUPTI and the real one's host API.
 #include "collector/common/profiler_api.h"
-#include "core/launch/installation.h"
-#include "core/launch/tools.h"
-#include "core/measure/counter_plan.h"
-#include "core/model/text.h"
+#include "core/base/installation.h"
+#include "core/base/text.h"
+#include "core/base/tools.h"
+#include "core/run/counters/counter_plan.h"
 #include "tests/support/harness.h"
 
 #include <nlohmann/json.hpp>

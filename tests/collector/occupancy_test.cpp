@@ -1,5 +1,5 @@
 // Our model of occupancy against NVIDIA's header, which only tests may include.
-#include "core/metrics/occupancy.h"
+#include "core/analysis/kernel/occupancy.h"
 
 #include <cuda.h>
 #include <cuda_occupancy.h>

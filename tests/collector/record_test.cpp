@@ -1,5 +1,5 @@
 // `warpglass record` on real programs.
-#include "core/launch/installation.h"
+#include "core/base/installation.h"
 #include "tests/support/harness.h"
 
 #include <nlohmann/json.hpp>

@@ -1,7 +1,7 @@
 // --host, through the system's ssh and a real sshd.
-#include "core/launch/installation.h"
-#include "core/model/text.h"
-#include "core/record/recorder.h"
+#include "core/base/installation.h"
+#include "core/base/text.h"
+#include "core/run/record/recorder.h"
 #include "tests/support/ssh_host.h"
 
 #include <nlohmann/json.hpp>

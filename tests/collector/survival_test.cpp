@@ -1,10 +1,10 @@
 // Recordings that end badly, and those of many processes.
 #include "collector/spool/format.h"
-#include "core/formats/open.h"
-#include "core/formats/spool_importer.h"
-#include "core/launch/installation.h"
-#include "core/launch/tools.h"
-#include "core/model/text.h"
+#include "core/base/installation.h"
+#include "core/base/text.h"
+#include "core/base/tools.h"
+#include "core/import/open.h"
+#include "core/import/spool/spool_importer.h"
 #include "tests/support/harness.h"
 
 #include <nlohmann/json.hpp>

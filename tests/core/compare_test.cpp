@@ -1,4 +1,4 @@
-#include "core/compare/comparison.h"
+#include "core/analysis/compare/comparison.h"
 #include "tests/support/properties.h"
 
 #include <random>

@@ -1,6 +1,6 @@
-#include "core/debug/breakpoint.h"
-#include "core/debug/sanitizer_log.h"
-#include "core/model/text.h"
+#include "core/base/text.h"
+#include "core/run/debug/breakpoint.h"
+#include "core/run/debug/sanitizer_log.h"
 #include "tests/support/sanitizer_logs.h"
 
 namespace wg::test {

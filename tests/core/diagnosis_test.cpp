@@ -1,7 +1,7 @@
-#include "core/measure/permission.h"
-#include "core/metrics/catalogue.h"
-#include "core/metrics/diagnosis.h"
+#include "core/analysis/kernel/diagnosis.h"
 #include "core/model/kernel_names.h"
+#include "core/model/metric_catalogue.h"
+#include "core/run/counters/permission.h"
 #include "tests/support/harness.h"
 
 namespace wg::test {

@@ -1,13 +1,13 @@
 // Each rule on a program that has its fault, and on a near miss.
-#include "core/explain/analyse.h"
-#include "core/explain/graph_builder.h"
+#include "core/analysis/bottlenecks/analyse.h"
+#include "core/analysis/bottlenecks/graph_builder.h"
 #include "tests/support/harness.h"
 #include "tests/support/pretend_cuda.h"
 
 namespace wg::test {
 namespace {
 
-using namespace explain;
+using namespace bottlenecks;
 using Memory = PretendCuda::Memory;
 using Towards = PretendCuda::Towards;
 

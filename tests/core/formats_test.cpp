@@ -1,8 +1,8 @@
 // Properties of the readers and writers, on seeded input.
-#include "core/export/export.h"
-#include "core/formats/open.h"
-#include "core/formats/trace_event_stream.h"
-#include "core/report/summary_report.h"
+#include "core/import/chrome/trace_event_stream.h"
+#include "core/import/open.h"
+#include "core/output/export/export.h"
+#include "core/output/report/summary_report.h"
 #include "tests/fuzz/targets.h"
 #include "tests/support/harness.h"
 #include "tests/support/properties.h"

@@ -1,8 +1,8 @@
 // Each fast structure of the index against a naive scan of the same events.
-#include "core/analysis/event_details.h"
-#include "core/analysis/kernel_profile.h"
-#include "core/analysis/summary.h"
-#include "core/formats/open.h"
+#include "core/analysis/kernel/kernel_profile.h"
+#include "core/analysis/summary/event_details.h"
+#include "core/analysis/summary/summary.h"
+#include "core/import/open.h"
 #include "tests/support/harness.h"
 #include "tests/support/properties.h"
 

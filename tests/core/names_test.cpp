@@ -1,5 +1,5 @@
-#include "core/launch/run_checks.h"
 #include "core/model/kernel_names.h"
+#include "core/run/launch/run_checks.h"
 #include "tests/support/harness.h"
 #include "tests/support/properties.h"
 

@@ -1,7 +1,7 @@
 // Lists, searches and range totals against a naive scan of the same events.
-#include "core/analysis/range_summary.h"
-#include "core/session/event_list.h"
-#include "core/view/match_columns.h"
+#include "core/analysis/summary/range_summary.h"
+#include "core/storage/event_list.h"
+#include "core/timeline/match_columns.h"
 #include "tests/support/harness.h"
 #include "tests/support/properties.h"
 

@@ -1,8 +1,8 @@
-#include "core/explain/analyse.h"
-#include "core/explain/analysis_store.h"
-#include "core/explain/graph_builder.h"
-#include "core/explain/what_if.h"
-#include "core/view/idle_columns.h"
+#include "core/analysis/bottlenecks/analyse.h"
+#include "core/analysis/bottlenecks/analysis_store.h"
+#include "core/analysis/bottlenecks/graph_builder.h"
+#include "core/analysis/bottlenecks/what_if.h"
+#include "core/timeline/idle_columns.h"
 #include "tests/support/pretend_cuda.h"
 #include "tests/support/properties.h"
 
@@ -12,7 +12,7 @@
 namespace wg::test {
 namespace {
 
-using namespace explain;
+using namespace bottlenecks;
 using Towards = PretendCuda::Towards;
 
 /// A program in which one thing takes `factor` times as long.

@@ -1,6 +1,6 @@
-#include "core/launch/run_checks.h"
+#include "core/base/text.h"
 #include "core/model/secrets.h"
-#include "core/model/text.h"
+#include "core/run/launch/run_checks.h"
 #include "tests/support/harness.h"
 #include "tests/support/properties.h"
 

@@ -1,7 +1,7 @@
 // From tiles to pixels: the picture is truthful, steady, and what is drawn is what is clicked.
-#include "core/session/session_writer.h"
-#include "core/view/lane_raster.h"
-#include "core/view/ruler.h"
+#include "core/storage/session_writer.h"
+#include "core/timeline/lane_raster.h"
+#include "core/timeline/ruler.h"
 #include "tests/support/harness.h"
 #include "tests/support/properties.h"
 

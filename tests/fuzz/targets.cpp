@@ -1,21 +1,21 @@
 #include "tests/fuzz/targets.h"
 
 #include "collector/spool/format.h"
-#include "core/analysis/event_details.h"
-#include "core/analysis/range_summary.h"
-#include "core/explain/analyse.h"
-#include "core/explain/graph_builder.h"
-#include "core/export/chrome_export.h"
-#include "core/export/text_file.h"
-#include "core/formats/import.h"
-#include "core/formats/json_scanner.h"
-#include "core/launch/name_pattern.h"
+#include "core/analysis/bottlenecks/analyse.h"
+#include "core/analysis/bottlenecks/graph_builder.h"
+#include "core/analysis/summary/event_details.h"
+#include "core/analysis/summary/range_summary.h"
+#include "core/base/text.h"
+#include "core/base/text_file.h"
+#include "core/import/chrome/json_scanner.h"
+#include "core/import/import.h"
 #include "core/model/kernel_names.h"
-#include "core/model/text.h"
-#include "core/report/metrics_report.h"
-#include "core/report/nvprof/nvprof_report.h"
-#include "core/report/summary_report.h"
-#include "core/session/event_filter.h"
+#include "core/output/export/chrome_export.h"
+#include "core/output/report/metrics_report.h"
+#include "core/output/report/nvprof/nvprof_report.h"
+#include "core/output/report/summary_report.h"
+#include "core/run/launch/name_pattern.h"
+#include "core/storage/event_filter.h"
 #include "tests/fuzz/database_edits.h"
 #include "tests/support/harness.h"
 #include "tests/support/sample_sessions.h"
@@ -25,8 +25,8 @@ extern "C" {
 #include <b64/cencode.h>
 }
 
-#include "core/debug/debugger.h"
-#include "core/report/check_report.h"
+#include "core/output/report/check_report.h"
+#include "core/run/debug/debugger.h"
 #include "tests/support/sanitizer_logs.h"
 #include <set>
 
@@ -54,7 +54,7 @@ void browse(const fs::path& path) {
     }
     if (index.events > 0) {
         describeEvent(reader, reader.order().at(index.events / 2).id);
-        explain::analyse(reader, explain::buildGraph(reader, ignoreProgress), ignoreProgress);
+        bottlenecks::analyse(reader, bottlenecks::buildGraph(reader, ignoreProgress), ignoreProgress);
     }
 }
 

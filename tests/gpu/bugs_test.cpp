@@ -1,8 +1,8 @@
 // The planted bugs, found by the real tools. Their raw output is left with the recordings.
-#include "core/debug/debugger.h"
-#include "core/debug/local_tools.h"
-#include "core/debug/sanitizer_log.h"
-#include "core/launch/tools.h"
+#include "core/base/tools.h"
+#include "core/run/debug/debugger.h"
+#include "core/run/debug/local_tools.h"
+#include "core/run/debug/sanitizer_log.h"
 #include "tests/gpu/gpu_fixture.h"
 
 #include <nlohmann/json.hpp>

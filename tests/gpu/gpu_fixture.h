@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/launch/installation.h"
+#include "core/base/installation.h"
 #include "resources/examples/pipeline_shape.h"
 #include "tests/support/harness.h"
 

@@ -1,6 +1,6 @@
-#include "core/launch/installation.h"
-#include "core/launch/tools.h"
-#include "core/model/text.h"
+#include "core/base/installation.h"
+#include "core/base/text.h"
+#include "core/base/tools.h"
 #include "resources/examples/pipeline_shape.h"
 #include "tests/gpu/gpu_fixture.h"
 

@@ -1,5 +1,5 @@
 // Recording under the conditions of real jobs, and what it costs them.
-#include "core/model/text.h"
+#include "core/base/text.h"
 #include "tests/gpu/gpu_fixture.h"
 
 #include <nlohmann/json.hpp>

@@ -1,8 +1,8 @@
 #include "tests/support/harness.h"
 
-#include "core/formats/open.h"
-#include "core/launch/child_process.h"
-#include "core/session/query.h"
+#include "core/base/child_process.h"
+#include "core/import/open.h"
+#include "core/storage/query.h"
 
 #include <nlohmann/json.hpp>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/model/error.h"
-#include "core/session/session.h"
+#include "core/base/error.h"
+#include "core/storage/session.h"
 
 #include <gmock/gmock.h>
 #include <nlohmann/json_fwd.hpp>

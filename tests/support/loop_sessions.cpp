@@ -1,7 +1,7 @@
 #include "tests/support/loop_sessions.h"
 
-#include "core/model/text.h"
-#include "core/session/session_writer.h"
+#include "core/base/text.h"
+#include "core/storage/session_writer.h"
 
 namespace wg::test {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/formats/cupti_events.h"
-#include "core/session/session.h"
+#include "core/import/common/cupti_events.h"
+#include "core/storage/session.h"
 
 namespace wg::test {
 

@@ -1,6 +1,6 @@
 #include "tests/support/sample_sessions.h"
 
-#include "core/session/session_writer.h"
+#include "core/storage/session_writer.h"
 
 #include <random>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/index/index_builder.h"
-#include "core/session/session.h"
+#include "core/storage/index/index_builder.h"
+#include "core/storage/session.h"
 
 namespace wg::test {
 

@@ -1,6 +1,6 @@
 #include "tests/support/sample_traces.h"
 
-#include "core/store/sqlite.h"
+#include "core/storage/tables/sqlite.h"
 
 #include <fmt/core.h>
 

@@ -1,8 +1,8 @@
 #include "tests/support/ssh_host.h"
 
-#include "core/launch/installation.h"
-#include "core/launch/tools.h"
-#include "core/model/text.h"
+#include "core/base/installation.h"
+#include "core/base/text.h"
+#include "core/base/tools.h"
 
 #include <fmt/format.h>
 #include <pwd.h>

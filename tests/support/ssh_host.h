@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/launch/child_process.h"
+#include "core/base/child_process.h"
 #include "tests/support/harness.h"
 
 namespace wg::test {

@@ -1,5 +1,5 @@
 // What holds for every control, on each kind of tab and in each dialog.
-#include "core/launch/installation.h"
+#include "core/base/installation.h"
 #include "tests/support/sample_traces.h"
 #include "tests/ui/window_fixture.h"
 

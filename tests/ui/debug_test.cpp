@@ -1,5 +1,5 @@
 // Debugging host code with the real cuda-gdb, or plain gdb where that is absent; and Check, and Problems.
-#include "core/launch/tools.h"
+#include "core/base/tools.h"
 #include "tests/support/sanitizer_logs.h"
 #include "tests/support/ssh_host.h"
 #include "tests/ui/window_fixture.h"

@@ -1,4 +1,4 @@
-#include "core/store/schema.h"
+#include "core/storage/tables/schema.h"
 #include "tests/support/sample_sessions.h"
 #include "tests/support/sample_traces.h"
 #include "tests/ui/window_fixture.h"

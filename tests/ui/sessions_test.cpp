@@ -1,7 +1,7 @@
 // Sessions coming and going: recording, opening, saving, failing.
-#include "core/analysis/timeline_tree.h"
-#include "core/export/text_file.h"
-#include "core/launch/installation.h"
+#include "core/base/installation.h"
+#include "core/base/text_file.h"
+#include "core/timeline/timeline_tree.h"
 #include "tests/support/sample_sessions.h"
 #include "tests/support/sample_traces.h"
 #include "tests/ui/window_fixture.h"

@@ -1,6 +1,6 @@
 #include "ui/common/job_queue.h"
 
-#include "core/model/error.h"
+#include "core/base/error.h"
 
 namespace wg::ui {
 namespace {

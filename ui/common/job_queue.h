@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/model/progress.h"
+#include "core/base/progress.h"
 
 #include <QObject>
 

@@ -1,8 +1,8 @@
 #include "ui/compare/change_model.h"
 
-#include "core/compare/wording.h"
-#include "core/metrics/catalogue.h"
-#include "core/metrics/quantity.h"
+#include "core/analysis/compare/wording.h"
+#include "core/analysis/kernel/quantity.h"
+#include "core/model/metric_catalogue.h"
 #include "ui/common/change_colours.h"
 #include "ui/common/event_colours.h"
 #include "ui/common/table_terms.h"

@@ -1,6 +1,6 @@
 #include "ui/compare/compare_dialog.h"
 
-#include "core/model/error.h"
+#include "core/base/error.h"
 #include "core/model/time_text.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"

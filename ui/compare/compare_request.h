@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/compare/sides.h"
+#include "core/analysis/compare/sides.h"
 
 namespace wg::ui {
 

@@ -1,9 +1,9 @@
 #include "ui/compare/compare_view.h"
 
-#include "core/compare/wording.h"
-#include "core/export/text_file.h"
-#include "core/model/error.h"
-#include "core/report/compare_report.h"
+#include "core/analysis/compare/wording.h"
+#include "core/base/error.h"
+#include "core/base/text_file.h"
+#include "core/output/report/compare_report.h"
 #include "ui/common/change_colours.h"
 #include "ui/common/fact_sheet.h"
 #include "ui/common/layouts.h"

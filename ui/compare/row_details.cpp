@@ -1,7 +1,7 @@
 #include "ui/compare/row_details.h"
 
-#include "core/compare/wording.h"
-#include "core/metrics/quantity.h"
+#include "core/analysis/compare/wording.h"
+#include "core/analysis/kernel/quantity.h"
 #include "ui/common/change_colours.h"
 #include "ui/common/charts.h"
 #include "ui/common/event_colours.h"

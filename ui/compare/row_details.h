@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/compare/comparison.h"
-#include "core/compare/histograms.h"
+#include "core/analysis/compare/comparison.h"
+#include "core/analysis/compare/histograms.h"
 #include "ui/common/job_queue.h"
 
 #include <QScrollArea>

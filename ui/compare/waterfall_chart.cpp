@@ -1,6 +1,6 @@
 #include "ui/compare/waterfall_chart.h"
 
-#include "core/compare/wording.h"
+#include "core/analysis/compare/wording.h"
 #include "ui/common/change_colours.h"
 #include "ui/common/text.h"
 

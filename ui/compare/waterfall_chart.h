@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/compare/comparison.h"
+#include "core/analysis/compare/comparison.h"
 
 #include <QWidget>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/debug/breakpoint.h"
+#include "core/run/debug/breakpoint.h"
 
 #include <QDialog>
 

@@ -1,6 +1,6 @@
 #include "ui/debug/check_tab.h"
 
-#include "core/remote/remote_tool.h"
+#include "core/run/remote/remote_tool.h"
 #include "ui/common/fact_sheet.h"
 #include "ui/common/layouts.h"
 #include "ui/common/run_header.h"
@@ -21,7 +21,7 @@
 namespace wg::ui {
 namespace {
 
-constexpr int kPollMs = 50;
+constexpr int kSanitizerPollMs = 50;
 
 } // namespace
 
@@ -89,7 +89,7 @@ void CheckTab::start() {
         },
         [this](std::shared_ptr<debug::Tool> tool) {
             m_tool = std::move(tool);
-            m_timer.start(kPollMs);
+            m_timer.start(kSanitizerPollMs);
         });
 }
 

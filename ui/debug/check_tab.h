@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/debug/sanitizer_log.h"
-#include "core/debug/tool.h"
+#include "core/run/debug/sanitizer_log.h"
+#include "core/run/debug/tool.h"
 #include "ui/common/job_queue.h"
 #include "ui/debug/tool_tab.h"
 

@@ -1,6 +1,6 @@
 #include "ui/debug/debug_tab.h"
 
-#include "core/remote/remote_tool.h"
+#include "core/run/remote/remote_tool.h"
 #include "ui/common/layouts.h"
 #include "ui/common/run_header.h"
 #include "ui/common/text.h"
@@ -21,7 +21,7 @@ namespace {
 using debug::Phase;
 using debug::Step;
 
-constexpr int kPollMs = 10;
+constexpr int kDebuggerPollMs = 10;
 
 } // namespace
 
@@ -89,7 +89,7 @@ void DebugTab::begin(std::shared_ptr<debug::Debugger> debugger) {
     if (isVisible()) {
         setFocus();
     }
-    m_timer.start(kPollMs);
+    m_timer.start(kDebuggerPollMs);
     refresh();
 }
 

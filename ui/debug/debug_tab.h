@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/debug/debugger.h"
+#include "core/run/debug/debugger.h"
 #include "ui/common/job_queue.h"
 #include "ui/debug/tool_tab.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/debug/debugger.h"
+#include "core/run/debug/debugger.h"
 
 #include <QWidget>
 

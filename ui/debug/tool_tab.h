@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/debug/tool.h"
+#include "core/run/debug/tool.h"
 #include "ui/common/text.h"
 
 #include <QWidget>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/measure/collection.h"
+#include "core/run/counters/collection.h"
 #include "ui/common/job_queue.h"
 
 #include <QDialog>

@@ -1,6 +1,6 @@
 #include "ui/dialogs/doctor_dialog.h"
 
-#include "core/remote/remote_target.h"
+#include "core/run/remote/remote_target.h"
 #include "ui/common/fact_sheet.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"

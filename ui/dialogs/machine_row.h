@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/doctor/checks.h"
+#include "core/run/doctor/checks.h"
 #include "ui/common/job_queue.h"
 
 #include <QWidget>

@@ -1,6 +1,6 @@
 #include "ui/dialogs/metric_picker.h"
 
-#include "core/metrics/catalogue.h"
+#include "core/model/metric_catalogue.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
 

@@ -1,9 +1,9 @@
 #include "ui/dialogs/new_session_dialog.h"
 
-#include "core/debug/local_tools.h"
-#include "core/launch/installation.h"
+#include "core/base/installation.h"
 #include "core/model/secrets.h"
-#include "core/store/run_settings_json.h"
+#include "core/run/debug/local_tools.h"
+#include "core/storage/tables/run_settings_json.h"
 #include "ui/common/session_secrets.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/launch/run_checks.h"
+#include "core/run/launch/run_checks.h"
 
 #include <QDialog>
 #include <filesystem>

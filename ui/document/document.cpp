@@ -1,6 +1,6 @@
 #include "ui/document/document.h"
 
-#include "core/launch/installation.h"
+#include "core/base/installation.h"
 #include "ui/common/text.h"
 #include "ui/document/explainer.h"
 

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "core/analysis/event_details.h"
-#include "core/analysis/range_summary.h"
-#include "core/explain/analysis.h"
-#include "core/measure/metric_request.h"
+#include "core/analysis/bottlenecks/analysis.h"
+#include "core/analysis/summary/event_details.h"
+#include "core/analysis/summary/range_summary.h"
+#include "core/run/counters/metric_request.h"
 #include "ui/document/reader_queue.h"
 
 namespace wg::ui {

@@ -1,7 +1,7 @@
 #include "ui/document/explainer.h"
 
-#include "core/explain/analyse.h"
-#include "core/explain/graph_builder.h"
+#include "core/analysis/bottlenecks/analyse.h"
+#include "core/analysis/bottlenecks/graph_builder.h"
 
 #include <QTimer>
 
@@ -25,13 +25,13 @@ Explainer::Explainer(const SessionPtr& session)
           m_state = State::Failed;
           Q_EMIT changed();
       }) {
-    m_reader.post(explain::keptAnalysis, [this](std::optional<explain::Analysis> kept) {
+    m_reader.post(bottlenecks::keptAnalysis, [this](std::optional<bottlenecks::Analysis> kept) {
         if (kept) {
             finish(std::move(*kept));
         } else if (m_session->index.events > kMostEventsUnasked) {
             m_state = State::AwaitingConsent;
             Q_EMIT changed();
-        } else if (m_session->index.events >= explain::kKeptFromEvents) {
+        } else if (m_session->index.events >= bottlenecks::kKeptFromEvents) {
             QTimer::singleShot(kHeadStartMs, this, &Explainer::start);
         } else {
             start();
@@ -44,21 +44,22 @@ void Explainer::start() {
     Q_EMIT changed();
     m_reader.post(
         [](SessionReader& reader) {
-            return explain::analyse(reader, explain::buildGraph(reader, cancelledWith(reader)), cancelledWith(reader));
+            return bottlenecks::analyse(reader, bottlenecks::buildGraph(reader, cancelledWith(reader)),
+                                        cancelledWith(reader));
         },
-        [this](explain::Analysis analysis) { finish(std::move(analysis)); });
+        [this](bottlenecks::Analysis analysis) { finish(std::move(analysis)); });
 }
 
-void Explainer::finish(explain::Analysis analysis) {
+void Explainer::finish(bottlenecks::Analysis analysis) {
     m_analysis = std::move(analysis);
     m_state = State::Done;
     Q_EMIT changed();
 }
 
-const explain::DeviceTime* Explainer::deviceOf(TrackId id) const {
+const bottlenecks::DeviceTime* Explainer::deviceOf(TrackId id) const {
     const Track& track = m_session->catalog.track(id);
-    for (const explain::DeviceTime& device :
-         m_analysis ? std::span(m_analysis->devices) : std::span<const explain::DeviceTime>()) {
+    for (const bottlenecks::DeviceTime& device :
+         m_analysis ? std::span(m_analysis->devices) : std::span<const bottlenecks::DeviceTime>()) {
         if (const Track& own = m_session->catalog.track(device.track);
             own.process == track.process && own.device == track.device) {
             return &device;
@@ -67,18 +68,18 @@ const explain::DeviceTime* Explainer::deviceOf(TrackId id) const {
     return nullptr;
 }
 
-void Explainer::predict(const explain::WhatIf& change, const std::function<void(std::int64_t)>& done) {
+void Explainer::predict(const bottlenecks::WhatIf& change, const std::function<void(std::int64_t)>& done) {
     m_reader.replace(
         [this, change](SessionReader& reader) {
             if (!m_graph) {
-                m_graph = explain::buildGraph(reader, cancelledWith(reader));
+                m_graph = bottlenecks::buildGraph(reader, cancelledWith(reader));
             }
-            return explain::predictWallNs(*m_graph, {&change, 1});
+            return bottlenecks::predictWallNs(*m_graph, {&change, 1});
         },
         done);
 }
 
-void Explainer::setLights(std::vector<explain::Light> lights) {
+void Explainer::setLights(std::vector<bottlenecks::Light> lights) {
     m_lights = std::move(lights);
     Q_EMIT lightsChanged();
 }

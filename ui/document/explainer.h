@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/explain/analysis.h"
-#include "core/explain/what_if.h"
+#include "core/analysis/bottlenecks/analysis.h"
+#include "core/analysis/bottlenecks/what_if.h"
 #include "ui/document/reader_queue.h"
 
 namespace wg::ui {
@@ -17,33 +17,33 @@ public:
 
     [[nodiscard]] State state() const { return m_state; }
     /// Null until it is done.
-    [[nodiscard]] const explain::Analysis* analysis() const { return m_analysis ? &*m_analysis : nullptr; }
+    [[nodiscard]] const bottlenecks::Analysis* analysis() const { return m_analysis ? &*m_analysis : nullptr; }
     [[nodiscard]] const QString& failure() const { return m_failure; }
     /// Of the device that has this track, or null.
-    [[nodiscard]] const explain::DeviceTime* deviceOf(TrackId id) const;
+    [[nodiscard]] const bottlenecks::DeviceTime* deviceOf(TrackId id) const;
     void start();
 
     /// Only the newest is answered.
-    void predict(const explain::WhatIf& change, const std::function<void(std::int64_t wallNs)>& done);
+    void predict(const bottlenecks::WhatIf& change, const std::function<void(std::int64_t wallNs)>& done);
 
     /// All else is veiled, unless there are none.
-    [[nodiscard]] const std::vector<explain::Light>& lights() const { return m_lights; }
-    void setLights(std::vector<explain::Light> lights);
+    [[nodiscard]] const std::vector<bottlenecks::Light>& lights() const { return m_lights; }
+    void setLights(std::vector<bottlenecks::Light> lights);
 
 Q_SIGNALS:
     void changed();
     void lightsChanged();
 
 private:
-    void finish(explain::Analysis analysis);
+    void finish(bottlenecks::Analysis analysis);
 
     SessionPtr m_session;
     State m_state = State::Running;
     QString m_failure;
-    std::optional<explain::Analysis> m_analysis;
-    std::vector<explain::Light> m_lights;
+    std::optional<bottlenecks::Analysis> m_analysis;
+    std::vector<bottlenecks::Light> m_lights;
     /// Only the reader's thread touches it. It is large, so it is kept only once what-ifs are asked.
-    std::optional<explain::Graph> m_graph;
+    std::optional<bottlenecks::Graph> m_graph;
     ReaderQueue m_reader;
 };
 

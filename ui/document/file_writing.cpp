@@ -1,6 +1,6 @@
 #include "ui/document/file_writing.h"
 
-#include "core/export/text_file.h"
+#include "core/base/text_file.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
 #include "ui/common/widgets.h"

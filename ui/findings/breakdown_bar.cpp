@@ -1,7 +1,7 @@
 #include "ui/findings/breakdown_bar.h"
 
-#include "core/explain/wording.h"
-#include "core/model/progress.h"
+#include "core/analysis/bottlenecks/wording.h"
+#include "core/base/progress.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
 
@@ -24,7 +24,7 @@ BreakdownBar::BreakdownBar() {
     setAccessibleName(tr("Where the time went"));
 }
 
-void BreakdownBar::setBreakdown(const explain::Breakdown& breakdown) {
+void BreakdownBar::setBreakdown(const bottlenecks::Breakdown& breakdown) {
     m_breakdown = breakdown;
     arrange();
 }
@@ -35,10 +35,10 @@ void BreakdownBar::arrange() {
     QStringList spoken;
     QRectF bar(0, 0, 0, kBarHeightPx);
     QRectF key(0, kBarHeightPx + 3, 0, fontMetrics().height() + 2);
-    for (std::size_t number = 0; number < explain::kCauseCount; ++number) {
-        const auto cause = static_cast<explain::Cause>(number);
+    for (std::size_t number = 0; number < bottlenecks::kCauseCount; ++number) {
+        const auto cause = static_cast<bottlenecks::Cause>(number);
         const double share = shareOf(m_breakdown[number], wallNs);
-        const QString label = qs(explain::termsOf(cause).title) + ' ' + shareText(share);
+        const QString label = qs(bottlenecks::termsOf(cause).title) + ' ' + shareText(share);
         bar = {bar.right(), 0, share * width(), bar.height()};
         if (share >= kLeastKeyedShare) {
             key = {key.right(), key.top(), fontMetrics().horizontalAdvance(label) + kSwatchPx + 20.0, key.height()};
@@ -60,7 +60,7 @@ void BreakdownBar::paintEvent(QPaintEvent* /*event*/) {
     QPainter painter(this);
     painter.setPen(Theme::colours().text);
     for (const Part& part : m_parts) {
-        const QColor colour(explain::termsOf(part.cause).colour);
+        const QColor colour(bottlenecks::termsOf(part.cause).colour);
         painter.fillRect(part.bar, colour);
         if (!part.key.isEmpty()) {
             painter.fillRect(QRectF(part.key.left(), part.key.center().y() - kSwatchPx / 2.0, kSwatchPx, kSwatchPx),
@@ -89,9 +89,9 @@ bool BreakdownBar::event(QEvent* event) {
         const QString text =
             part == nullptr
                 ? QString()
-                : asTooltip(
-                      part->label + ", " + durationText(m_breakdown[indexOf(part->cause)]) +
-                      (explain::isIdle(part->cause) ? '\n' + tr("The GPU is idle. Click to light these gaps.") : ""));
+                : asTooltip(part->label + ", " + durationText(m_breakdown[indexOf(part->cause)]) +
+                            (bottlenecks::isIdle(part->cause) ? '\n' + tr("The GPU is idle. Click to light these gaps.")
+                                                              : ""));
         QToolTip::showText(help.globalPos(), text, this);
         return true;
     }

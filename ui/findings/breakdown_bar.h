@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/explain/analysis.h"
+#include "core/analysis/bottlenecks/analysis.h"
 
 #include <QWidget>
 
@@ -13,10 +13,10 @@ class BreakdownBar : public QWidget {
 public:
     BreakdownBar();
 
-    void setBreakdown(const explain::Breakdown& breakdown);
+    void setBreakdown(const bottlenecks::Breakdown& breakdown);
 
 Q_SIGNALS:
-    void causeChosen(wg::explain::Cause cause);
+    void causeChosen(wg::bottlenecks::Cause cause);
 
 protected:
     void paintEvent(QPaintEvent* event) override;
@@ -26,7 +26,7 @@ protected:
 
 private:
     struct Part {
-        explain::Cause cause{};
+        bottlenecks::Cause cause{};
         QString label;
         QRectF bar;
         /// Empty for one that is too small for the key.
@@ -36,7 +36,7 @@ private:
     void arrange();
     [[nodiscard]] const Part* partAt(QPointF point) const;
 
-    explain::Breakdown m_breakdown{};
+    bottlenecks::Breakdown m_breakdown{};
     std::vector<Part> m_parts;
 };
 

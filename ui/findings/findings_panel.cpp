@@ -1,10 +1,10 @@
 #include "ui/findings/findings_panel.h"
 
-#include "core/explain/graph_builder.h"
-#include "core/explain/lights.h"
-#include "core/explain/wording.h"
-#include "core/export/text_file.h"
-#include "core/report/analysis_report.h"
+#include "core/analysis/bottlenecks/graph_builder.h"
+#include "core/analysis/bottlenecks/lights.h"
+#include "core/analysis/bottlenecks/wording.h"
+#include "core/base/text_file.h"
+#include "core/output/report/analysis_report.h"
 #include "ui/common/fact_sheet.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
@@ -62,7 +62,7 @@ FindingsPanel::FindingsPanel(Document& document)
     connect(&m_explainer, &Explainer::lightsChanged, this, [this] { m_lightPath->setChecked(false); });
     connect(m_lightPath, &QAction::triggered, this, [this](bool isOn) {
         m_document.setHighlight({});
-        m_explainer.setLights(isOn ? m_explainer.analysis()->criticalPath.lights : std::vector<explain::Light>());
+        m_explainer.setLights(isOn ? m_explainer.analysis()->criticalPath.lights : std::vector<bottlenecks::Light>());
         m_lightPath->setChecked(isOn);
     });
     connect(m_device, &QComboBox::activated, this, &FindingsPanel::showBreakdown);
@@ -93,21 +93,22 @@ void FindingsPanel::refresh() {
     for (QAction* action : actions()) {
         action->setEnabled(m_explainer.analysis() != nullptr);
     }
-    const explain::Analysis* analysis = m_explainer.analysis();
+    const bottlenecks::Analysis* analysis = m_explainer.analysis();
     setCurrentIndex(m_explainer.state() == Explainer::State::Done ? 1 : 0);
     if (m_explainer.state() == Explainer::State::AwaitingConsent) {
-        m_placeholder->explain(tr("Analysing this session takes about %1 of memory. The result is kept in it.")
-                                   .arg(bytesText(m_document.session().index.events * explain::kGraphBytesPerEvent)),
-                               tr("Analyse"), [this] { m_explainer.start(); });
+        m_placeholder->explain(
+            tr("Analysing this session takes about %1 of memory. The result is kept in it.")
+                .arg(bytesText(m_document.session().index.events * bottlenecks::kGraphBytesPerEvent)),
+            tr("Analyse"), [this] { m_explainer.start(); });
     } else if (m_explainer.state() != Explainer::State::Done) {
         m_placeholder->explain(m_explainer.state() == Explainer::State::Running ? tr("Analysing…")
                                                                                 : m_explainer.failure());
     } else {
-        m_headline->setText(oneLine(explain::headlineOf(*analysis, m_document.catalog())));
+        m_headline->setText(oneLine(bottlenecks::headlineOf(*analysis, m_document.catalog())));
         m_device->clear();
         m_device->addItem(tr("Mean of the GPUs"));
-        for (const explain::DeviceTime& device : analysis->devices) {
-            m_device->addItem(qs(explain::deviceTitle(m_document.catalog(), device.track)));
+        for (const bottlenecks::DeviceTime& device : analysis->devices) {
+            m_device->addItem(qs(bottlenecks::deviceTitle(m_document.catalog(), device.track)));
         }
         m_device->setVisible(analysis->devices.size() > 1);
         showBreakdown();
@@ -118,17 +119,17 @@ void FindingsPanel::refresh() {
 }
 
 void FindingsPanel::showBreakdown() {
-    const explain::Analysis& analysis = *m_explainer.analysis();
+    const bottlenecks::Analysis& analysis = *m_explainer.analysis();
     const auto chosen = static_cast<std::size_t>(m_device->currentIndex());
     m_bar->setBreakdown(chosen == 0 ? analysis.breakdown : analysis.devices.at(chosen - 1).breakdown);
 }
 
 void FindingsPanel::showFindings() {
-    const explain::Analysis& analysis = *m_explainer.analysis();
+    const bottlenecks::Analysis& analysis = *m_explainer.analysis();
     m_findings->begin();
-    for (const explain::Finding& finding : analysis.findings) {
+    for (const bottlenecks::Finding& finding : analysis.findings) {
         m_findings->addCallout(
-            oneLine(finding.title), qs(explain::savingText(finding, analysis)) + ". " + oneLine(finding.evidence),
+            oneLine(finding.title), qs(bottlenecks::savingText(finding, analysis)) + ". " + oneLine(finding.evidence),
             oneLine(finding.change), Theme::colours().warning, [this, &finding] { lightFinding(finding); });
     }
     m_findings->addParagraph(analysis.findings.empty()
@@ -137,7 +138,7 @@ void FindingsPanel::showFindings() {
     m_findings->finish();
 }
 
-void FindingsPanel::lightFinding(const explain::Finding& finding) {
+void FindingsPanel::lightFinding(const bottlenecks::Finding& finding) {
     if (finding.name) {
         // For the Kernel panel and the slider. The light does the dimming.
         m_document.selectName(*finding.name);
@@ -149,8 +150,8 @@ void FindingsPanel::lightFinding(const explain::Finding& finding) {
     }
 }
 
-void FindingsPanel::lightCause(explain::Cause cause) {
-    m_explainer.setLights(explain::lightsOf(*m_explainer.analysis(), cause));
+void FindingsPanel::lightCause(bottlenecks::Cause cause) {
+    m_explainer.setLights(bottlenecks::lightsOf(*m_explainer.analysis(), cause));
 }
 
 void FindingsPanel::askForPage() {

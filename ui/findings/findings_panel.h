@@ -27,8 +27,8 @@ private:
     void refresh();
     void showFindings();
     void showBreakdown();
-    void lightFinding(const explain::Finding& finding);
-    void lightCause(explain::Cause cause);
+    void lightFinding(const bottlenecks::Finding& finding);
+    void lightCause(bottlenecks::Cause cause);
     void askForPage();
 
     Document& m_document;

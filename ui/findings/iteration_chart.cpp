@@ -1,6 +1,6 @@
 #include "ui/findings/iteration_chart.h"
 
-#include "core/explain/wording.h"
+#include "core/analysis/bottlenecks/wording.h"
 #include "ui/common/change_colours.h"
 #include "ui/common/charts.h"
 #include "ui/common/text.h"
@@ -23,17 +23,17 @@ IterationChart::IterationChart() : m_summary(plainLabel({}, "faint")), m_chart(n
     layout->addWidget(m_chart, 1);
     connect(m_chart, &QCustomPlot::mouseRelease, this, [this](QMouseEvent* event) {
         const double number = m_chart->xAxis->pixelToCoord(event->position().x()) - 1;
-        Q_EMIT turnChosen(std::ranges::min(m_turns, {}, [number](const explain::Turn& turn) {
+        Q_EMIT turnChosen(std::ranges::min(m_turns, {}, [number](const bottlenecks::Turn& turn) {
                               return std::abs(static_cast<double>(turn.number) - number);
                           }).span);
     });
 }
 
-void IterationChart::plot(const explain::IterationTimes& iterations) {
+void IterationChart::plot(const bottlenecks::IterationTimes& iterations) {
     m_turns = iterations.turns;
     m_summary->setText(m_turns.empty()
                            ? tr("No loop was found. Put an NVTX range around each iteration to see their times.")
-                           : oneLine(explain::describe(iterations)));
+                           : oneLine(bottlenecks::describe(iterations)));
     m_chart->setVisible(!m_turns.empty());
     restyle(*m_chart);
     scaleAsDuration(*m_chart->yAxis, false);
@@ -50,7 +50,7 @@ void IterationChart::plot(const explain::IterationTimes& iterations) {
     m_chart->graph(1)->setName(tr("Warm-up"));
     m_chart->graph(2)->setName(tr("Outlier"));
     std::int64_t longestNs = 1;
-    for (const explain::Turn& turn : m_turns) {
+    for (const bottlenecks::Turn& turn : m_turns) {
         m_chart->graph(static_cast<int>(turn.kind))
             ->addData(static_cast<double>(turn.number + 1), static_cast<double>(turn.span.durationNs()));
         longestNs = std::max(longestNs, turn.span.durationNs());

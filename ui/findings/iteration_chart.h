@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/explain/analysis.h"
+#include "core/analysis/bottlenecks/analysis.h"
 
 #include <QWidget>
 
@@ -16,13 +16,13 @@ class IterationChart : public QWidget {
 public:
     IterationChart();
 
-    void plot(const explain::IterationTimes& iterations);
+    void plot(const bottlenecks::IterationTimes& iterations);
 
 Q_SIGNALS:
     void turnChosen(wg::TimeSpan span);
 
 private:
-    std::vector<explain::Turn> m_turns;
+    std::vector<bottlenecks::Turn> m_turns;
     QLabel* m_summary;
     QCustomPlot* m_chart;
 };

@@ -1,7 +1,7 @@
 #include "ui/findings/path_view.h"
 
-#include "core/explain/wording.h"
-#include "core/report/analysis_report.h"
+#include "core/analysis/bottlenecks/wording.h"
+#include "core/output/report/analysis_report.h"
 #include "ui/common/event_colours.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
@@ -76,14 +76,14 @@ PathView::PathView(Document& document)
     connect(&document, &Document::focusedNameChanged, this, [this] { choose(*m_document.focusedName()); });
 }
 
-void PathView::fill(const explain::Analysis& analysis) {
+void PathView::fill(const bottlenecks::Analysis& analysis) {
     // A session has one analysis, and filling again would lose the chosen row.
     if (m_model.rowCount() > 0) {
         return;
     }
     const Catalog& catalog = m_document.catalog();
-    for (const explain::NamedTime& each : analysis.criticalPath.byName | std::views::take(kMostRows)) {
-        const QList<QStandardItem*> cells{new QStandardItem(oneLine(explain::titleOf(catalog, each.name))),
+    for (const bottlenecks::NamedTime& each : analysis.criticalPath.byName | std::views::take(kMostRows)) {
+        const QList<QStandardItem*> cells{new QStandardItem(oneLine(bottlenecks::titleOf(catalog, each.name))),
                                           new QStandardItem(durationText(each.ns)),
                                           new QStandardItem(shareText(shareOf(each.ns, analysis.wallNs)))};
         if (each.name) {
@@ -100,13 +100,13 @@ void PathView::fill(const explain::Analysis& analysis) {
 }
 
 void PathView::choose(NameId name) {
-    if (explain::isInGraph(m_document.catalog().name(name))) {
+    if (bottlenecks::isInGraph(m_document.catalog().name(name))) {
         m_name = name;
         m_slider->setEnabled(true);
         m_prediction->setText(tr("Move the slider to predict the run with %1 faster.")
                                   .arg(fitted(m_document.catalog().name(name), *m_prediction)));
         // A large graph is built only for someone who asks.
-        if (isVisible() && m_document.session().index.events < explain::kKeptFromEvents) {
+        if (isVisible() && m_document.session().index.events < bottlenecks::kKeptFromEvents) {
             predict();
         }
     }
@@ -114,9 +114,9 @@ void PathView::choose(NameId name) {
 
 void PathView::predict() {
     Explainer& explainer = *m_document.explainer();
-    const explain::WhatIf change{
+    const bottlenecks::WhatIf change{
         {*m_name}, m_slider->value() / 100.0, fitted(m_document.catalog().name(*m_name), *m_prediction).toStdString()};
-    if (m_document.session().index.events >= explain::kKeptFromEvents) {
+    if (m_document.session().index.events >= bottlenecks::kKeptFromEvents) {
         m_prediction->setText(tr("Replaying at %1%…").arg(m_slider->value()));
     }
     explainer.predict(change, [this, change, &explainer](std::int64_t wallNs) {

@@ -18,7 +18,7 @@ class PathView : public QWidget {
 public:
     explicit PathView(Document& document);
 
-    void fill(const explain::Analysis& analysis);
+    void fill(const bottlenecks::Analysis& analysis);
 
 private:
     void choose(NameId name);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/compare/baseline.h"
+#include "core/analysis/compare/baseline.h"
 #include "ui/common/fact_sheet.h"
 #include "ui/document/document.h"
 

@@ -1,7 +1,7 @@
 #include "ui/kernel/counter_sections.h"
 
-#include "core/metrics/catalogue.h"
-#include "core/report/metrics_report.h"
+#include "core/model/metric_catalogue.h"
+#include "core/output/report/metrics_report.h"
 #include "ui/common/fact_sheet.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"

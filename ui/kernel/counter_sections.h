@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/compare/kernel_changes.h"
+#include "core/analysis/compare/kernel_changes.h"
 #include "ui/document/document.h"
 #include "ui/kernel/section.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/kernel_profile.h"
+#include "core/analysis/kernel/kernel_profile.h"
 
 #include <QWidget>
 

@@ -1,6 +1,6 @@
 #include "ui/kernel/memory_diagram.h"
 
-#include "core/metrics/quantity.h"
+#include "core/analysis/kernel/quantity.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
 

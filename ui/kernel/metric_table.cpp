@@ -1,8 +1,8 @@
 #include "ui/kernel/metric_table.h"
 
-#include "core/compare/wording.h"
-#include "core/metrics/catalogue.h"
-#include "core/metrics/quantity.h"
+#include "core/analysis/compare/wording.h"
+#include "core/analysis/kernel/quantity.h"
+#include "core/model/metric_catalogue.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
 

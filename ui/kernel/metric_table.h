@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/compare/kernel_changes.h"
+#include "core/analysis/compare/kernel_changes.h"
 
 #include <QSortFilterProxyModel>
 #include <QStandardItemModel>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/metrics/occupancy.h"
+#include "core/analysis/kernel/occupancy.h"
 
 #include <QWidget>
 

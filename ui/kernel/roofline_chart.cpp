@@ -1,6 +1,6 @@
 #include "ui/kernel/roofline_chart.h"
 
-#include "core/metrics/quantity.h"
+#include "core/analysis/kernel/quantity.h"
 #include "ui/common/charts.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/metrics/kernel_facts.h"
+#include "core/analysis/kernel/kernel_facts.h"
 
 #include <QWidget>
 

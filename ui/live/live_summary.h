@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/record/live_picture.h"
+#include "core/run/record/live_picture.h"
 
 #include <QTableWidget>
 

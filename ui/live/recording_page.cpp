@@ -1,6 +1,6 @@
 #include "ui/live/recording_page.h"
 
-#include "core/formats/open.h"
+#include "core/import/open.h"
 #include "ui/common/layouts.h"
 #include "ui/common/run_header.h"
 #include "ui/common/text.h"

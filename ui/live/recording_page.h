@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/record/recorder.h"
+#include "core/run/record/recorder.h"
 #include "ui/common/job_queue.h"
 
 #include <QElapsedTimer>

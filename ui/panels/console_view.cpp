@@ -2,7 +2,7 @@
 
 #include <QFontDatabase>
 
-#include "core/launch/console_log.h"
+#include "core/run/launch/console_log.h"
 #include "ui/common/text.h"
 #include <QScrollBar>
 

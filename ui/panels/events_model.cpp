@@ -1,6 +1,6 @@
 #include "ui/panels/events_model.h"
 
-#include "core/model/error.h"
+#include "core/base/error.h"
 #include "ui/common/event_colours.h"
 #include "ui/common/table_terms.h"
 #include "ui/common/text.h"
@@ -11,7 +11,7 @@
 namespace wg::ui {
 namespace {
 
-QVariant alignmentOf(int column) {
+QVariant alignmentOfEventColumn(int column) {
     return cellAlignment(column == EventsModel::Title || column == EventsModel::Kind || column == EventsModel::Place);
 }
 
@@ -128,7 +128,7 @@ QVariant EventsModel::data(const QModelIndex& index, int role) const {
     const auto column = static_cast<Column>(index.column());
     switch (role) {
     case Qt::DisplayRole: return text(event, column);
-    case Qt::TextAlignmentRole: return alignmentOf(column);
+    case Qt::TextAlignmentRole: return alignmentOfEventColumn(column);
     case Qt::DecorationRole: return column == Title ? QColor(colourOf(m_catalog.name(event.name))) : QVariant();
     case Qt::ToolTipRole: return column == Title ? asTooltip(oneLine(m_catalog.name(event.name).full)) : QVariant();
     default: return {};
@@ -141,7 +141,7 @@ QVariant EventsModel::headerData(int section, Qt::Orientation orientation, int r
                            tr("Where"), tr("Size"), tr("Correlation")}
             .at(section);
     }
-    return role == Qt::TextAlignmentRole ? alignmentOf(section) : QVariant();
+    return role == Qt::TextAlignmentRole ? alignmentOfEventColumn(section) : QVariant();
 }
 
 } // namespace wg::ui

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/session/event_list.h"
+#include "core/storage/event_list.h"
 #include "ui/document/document.h"
 
 #include <QAbstractTableModel>

@@ -1,6 +1,6 @@
 #include "ui/panels/events_panel.h"
 
-#include "core/report/trace_report.h"
+#include "core/output/report/trace_report.h"
 #include "ui/common/text.h"
 #include "ui/document/file_writing.h"
 #include "ui/panels/range_switch.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/problems.h"
+#include "core/analysis/summary/problems.h"
 #include "ui/common/fact_sheet.h"
 #include "ui/document/document.h"
 

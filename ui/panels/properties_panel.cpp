@@ -7,7 +7,7 @@
 #include "ui/common/theme.h"
 #include "ui/common/wording.h"
 
-#include "core/analysis/problems.h"
+#include "core/analysis/summary/problems.h"
 #include "ui/source/source_window.h"
 #include <QDateTime>
 

@@ -1,6 +1,6 @@
 #include "ui/panels/query_model.h"
 
-#include "core/model/error.h"
+#include "core/base/error.h"
 #include "ui/common/table_terms.h"
 #include "ui/common/text.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/session/query.h"
+#include "core/storage/query.h"
 
 #include <QAbstractTableModel>
 

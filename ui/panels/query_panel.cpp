@@ -1,6 +1,6 @@
 #include "ui/panels/query_panel.h"
 
-#include "core/report/query_report.h"
+#include "core/output/report/query_report.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
 #include "ui/document/file_writing.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/summary.h"
+#include "core/analysis/summary/summary.h"
 
 #include <QAbstractTableModel>
 

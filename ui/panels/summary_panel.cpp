@@ -1,6 +1,6 @@
 #include "ui/panels/summary_panel.h"
 
-#include "core/report/summary_report.h"
+#include "core/output/report/summary_report.h"
 #include "ui/common/table_terms.h"
 #include "ui/common/theme.h"
 #include "ui/document/file_writing.h"

@@ -1,7 +1,7 @@
 #include "ui/shell/compare_tab.h"
 
-#include "core/formats/open.h"
-#include "core/model/error.h"
+#include "core/base/error.h"
+#include "core/import/open.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
 

@@ -1,7 +1,7 @@
 #include "ui/shell/export_actions.h"
 
-#include "core/export/export.h"
-#include "core/store/files.h"
+#include "core/base/files.h"
+#include "core/output/export/export.h"
 #include "ui/common/text.h"
 #include "ui/document/file_writing.h"
 #include "ui/shell/main_window.h"

@@ -1,6 +1,6 @@
 #include "ui/shell/main_window.h"
 
-#include "core/launch/installation.h"
+#include "core/base/installation.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
 #include "ui/common/widgets.h"

@@ -1,6 +1,6 @@
 #include "ui/shell/session_tab.h"
 
-#include "core/formats/open.h"
+#include "core/import/open.h"
 #include "core/model/secrets.h"
 #include "ui/common/session_secrets.h"
 #include "ui/common/text.h"

@@ -1,6 +1,6 @@
 #include "ui/source/samples_panel.h"
 
-#include "core/metrics/catalogue.h"
+#include "core/model/metric_catalogue.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
 #include "ui/common/widgets.h"

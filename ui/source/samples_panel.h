@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/kernel_report.h"
+#include "core/analysis/kernel/kernel_report.h"
 #include "ui/document/document.h"
 
 #include <QStackedWidget>

@@ -1,6 +1,6 @@
 #include "ui/source/source_window.h"
 
-#include "core/debug/source_files.h"
+#include "core/run/debug/source_files.h"
 #include "ui/common/fact_sheet.h"
 #include "ui/common/text.h"
 #include "ui/source/source_view.h"

@@ -1,6 +1,6 @@
 #include "ui/timeline/analysis_painter.h"
 
-#include "core/explain/wording.h"
+#include "core/analysis/bottlenecks/wording.h"
 #include "ui/common/event_colours.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
@@ -11,21 +11,21 @@
 namespace wg::ui {
 namespace {
 
-constexpr double kLabelledFromPx = 40;
-constexpr double kFloorShare = 0.12;
+constexpr double kGapLabelledFromPx = 40;
+constexpr double kGapFloorShare = 0.12;
 constexpr float kVeilOpacity = 0.8F;
 
 } // namespace
 
 std::vector<IdleColumn> AnalysisPainter::columnsOf(const TreeNode& node) const {
     const Explainer* explainer = m_scene.document().explainer();
-    const explain::DeviceTime* device = explainer != nullptr ? explainer->deviceOf(node.track) : nullptr;
+    const bottlenecks::DeviceTime* device = explainer != nullptr ? explainer->deviceOf(node.track) : nullptr;
     return device != nullptr ? idleColumns(device->gaps, m_scene.viewport()) : std::vector<IdleColumn>();
 }
 
-QString AnalysisPainter::labelOf(const explain::Gap& gap) const {
+QString AnalysisPainter::labelOf(const bottlenecks::Gap& gap) const {
     return gap.name ? oneLine(m_scene.document().catalog().name(*gap.name).brief)
-                    : qs(explain::termsOf(gap.cause).title);
+                    : qs(bottlenecks::termsOf(gap.cause).title);
 }
 
 void AnalysisPainter::paintIdleRow(QPainter& painter, const PlacedRow& row) const {
@@ -43,14 +43,14 @@ void AnalysisPainter::paintIdleRow(QPainter& painter, const PlacedRow& row) cons
         const auto end = std::find_if(first, columns.end(), [&](const IdleColumn& each) {
             return each.gap != first->gap || each.idleShare != first->idleShare;
         });
-        if (const explain::Gap* gap = first->gap) {
-            const QRgb colour = explain::termsOf(gap->cause).colour;
-            const double heightPx = std::round(box.height() * std::lerp(kFloorShare, 1.0, first->idleShare));
+        if (const bottlenecks::Gap* gap = first->gap) {
+            const QRgb colour = bottlenecks::termsOf(gap->cause).colour;
+            const double heightPx = std::round(box.height() * std::lerp(kGapFloorShare, 1.0, first->idleShare));
             const QRectF bar(box.left() + static_cast<double>(first - columns.begin()) / m_scene.pixelRatio(),
                              box.bottom() - heightPx, static_cast<double>(end - first) / m_scene.pixelRatio(),
                              heightPx);
             painter.fillRect(bar, QColor(colour));
-            if (bar.width() >= kLabelledFromPx && heightPx == box.height()) {
+            if (bar.width() >= kGapLabelledFromPx && heightPx == box.height()) {
                 painter.setPen(isLight(colour) ? Qt::black : Qt::white);
                 painter.drawText(
                     bar.adjusted(3, 0, 0, 0), Qt::AlignVCenter,
@@ -70,16 +70,17 @@ void AnalysisPainter::paintVeil(QPainter& painter) const {
     const QRect plot = m_scene.plot();
     QColor veil = Theme::colours().base;
     veil.setAlphaF(kVeilOpacity);
-    std::map<const explain::Light*, std::vector<bool>> litColumns{{nullptr, touchedColumns({}, m_scene.viewport())}};
+    std::map<const bottlenecks::Light*, std::vector<bool>> litColumns{
+        {nullptr, touchedColumns({}, m_scene.viewport())}};
     for (const PlacedRow& row : m_scene.rows().rowsInView()) {
         const TreeNode& node = m_scene.rows().nodes()[row.node];
         const Track& track = catalog.track(node.track);
-        const auto found = std::ranges::find_if(explainer->lights(), [&](const explain::Light& light) {
+        const auto found = std::ranges::find_if(explainer->lights(), [&](const bottlenecks::Light& light) {
             const Track& own = catalog.track(light.track.value_or(node.track));
             return own.process == track.process && own.device == track.device &&
                    (track.device || own.thread == track.thread);
         });
-        const explain::Light* light = found != explainer->lights().end() ? &*found : nullptr;
+        const bottlenecks::Light* light = found != explainer->lights().end() ? &*found : nullptr;
         if (!litColumns.contains(light)) {
             litColumns[light] = touchedColumns(light->spans, m_scene.viewport());
         }
@@ -109,11 +110,11 @@ IdleColumn AnalysisPainter::idleAt(QPointF point) const {
 }
 
 QStringList AnalysisPainter::describe(const IdleColumn& column) const {
-    const explain::Gap& gap = *column.gap;
-    if (gap.cause == explain::Cause::NotRecorded) {
+    const bottlenecks::Gap& gap = *column.gap;
+    if (gap.cause == bottlenecks::Cause::NotRecorded) {
         return {labelOf(gap), tr("The GPU may have been busy here")};
     }
-    QStringList lines{tr("Idle: %1").arg(qs(explain::termsOf(gap.cause).title))};
+    QStringList lines{tr("Idle: %1").arg(qs(bottlenecks::termsOf(gap.cause).title))};
     if (gap.name) {
         lines << tr("In %1").arg(labelOf(gap));
     }

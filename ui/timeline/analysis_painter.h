@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/view/idle_columns.h"
+#include "core/timeline/idle_columns.h"
 #include "ui/timeline/timeline_scene.h"
 
 #include <QCoreApplication>
@@ -27,7 +27,7 @@ public:
 
 private:
     [[nodiscard]] std::vector<IdleColumn> columnsOf(const TreeNode& node) const;
-    [[nodiscard]] QString labelOf(const explain::Gap& gap) const;
+    [[nodiscard]] QString labelOf(const bottlenecks::Gap& gap) const;
 
     const TimelineScene& m_scene;
 };

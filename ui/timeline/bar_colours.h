@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/index/index_top.h"
+#include "core/storage/index/index_top.h"
 #include "ui/document/document.h"
 
 #include <QRgb>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/store/catalog.h"
+#include "core/storage/tables/catalog.h"
 
 #include <QCache>
 #include <QFont>

@@ -1,6 +1,6 @@
 #include "ui/timeline/match_marks.h"
 
-#include "core/view/match_columns.h"
+#include "core/timeline/match_columns.h"
 
 namespace wg::ui {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/view/viewport.h"
+#include "core/timeline/viewport.h"
 #include "ui/document/document.h"
 
 namespace wg::ui {

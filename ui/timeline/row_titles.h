@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/timeline_tree.h"
+#include "core/timeline/timeline_tree.h"
 
 #include <QCoreApplication>
 

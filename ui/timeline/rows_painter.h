@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/view/ruler.h"
+#include "core/timeline/ruler.h"
 #include "ui/timeline/lane_painter.h"
 
 #include <QCoreApplication>

@@ -1,6 +1,6 @@
 #include "ui/timeline/search_bar.h"
 
-#include "core/session/event_filter.h"
+#include "core/storage/event_filter.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
 #include "ui/common/widgets.h"

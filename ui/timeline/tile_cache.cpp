@@ -1,5 +1,5 @@
 #include "ui/timeline/tile_cache.h"
-#include "core/model/error.h"
+#include "core/base/error.h"
 
 #include <chrono>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/view/lane_raster.h"
+#include "core/timeline/lane_raster.h"
 #include "ui/document/document.h"
 
 #include <QCache>

@@ -174,7 +174,7 @@ void TimelineView::click(QPointF position) {
     if (row) {
         m_scene.setCurrentNode(row->node);
     }
-    if (const explain::Gap* gap = m_scene.hit(position) ? nullptr : AnalysisPainter(m_scene).idleAt(position).gap) {
+    if (const bottlenecks::Gap* gap = m_scene.hit(position) ? nullptr : AnalysisPainter(m_scene).idleAt(position).gap) {
         document.selectRange(gap->span);
         return;
     }

@@ -1,0 +1,156 @@
+#include "core/analysis/bottlenecks/analysis_store.h"
+
+#include "core/base/error.h"
+#include "core/base/text.h"
+
+#include <numeric>
+
+namespace wg::bottlenecks {
+namespace {
+
+/// Raise it whenever an analysis would come out differently.
+constexpr std::int64_t kAnalysisVersion = 2;
+
+/// Lists every field once, for both writing and reading.
+template <typename Codec, typename Whole>
+void transfer(Codec& codec, Whole& analysis) {
+    const auto times = [&](auto& list) {
+        codec.list(list, [&](auto& each) {
+            codec.name(each.name);
+            codec.time(each.ns);
+        });
+    };
+    const auto spans = [&](auto& list) { codec.list(list, [&](auto& span) { codec.span(span); }); };
+    const auto breakdown = [&](auto& parts) { std::ranges::for_each(parts, [&](auto& ns) { codec.time(ns); }); };
+    codec.time(analysis.wallNs);
+    codec.time(analysis.replayedWallNs);
+    breakdown(analysis.breakdown);
+    times(analysis.hostCode);
+    codec.list(analysis.devices, [&](auto& device) {
+        codec.track(device.track);
+        breakdown(device.breakdown);
+        codec.list(device.gaps, [&](auto& gap) {
+            codec.span(gap.span);
+            codec.choice(gap.cause, kCauseCount);
+            codec.name(gap.name);
+            codec.time(gap.idleNs);
+            codec.choice(gap.isSeveral, 2);
+        });
+    });
+    times(analysis.criticalPath.byName);
+    codec.time(analysis.criticalPath.delaysNs);
+    codec.list(analysis.criticalPath.lights, [&](auto& light) {
+        codec.track(light.track);
+        spans(light.spans);
+    });
+    codec.list(analysis.findings, [&](auto& finding) {
+        for (auto* text : {&finding.rule, &finding.title, &finding.evidence, &finding.change}) {
+            codec.text(*text);
+        }
+        codec.time(finding.savingNs);
+        codec.name(finding.name);
+        spans(finding.spans);
+    });
+    auto& iterations = analysis.iterations;
+    codec.text(iterations.source);
+    for (auto* number : {&iterations.count, &iterations.warmUps, &iterations.outliers, &iterations.medianNs}) {
+        codec.time(*number);
+    }
+    codec.list(iterations.turns, [&](auto& turn) {
+        codec.time(turn.number);
+        codec.span(turn.span);
+        codec.choice(turn.kind, 3);
+    });
+    codec.text(analysis.inferred);
+}
+
+struct Writer {
+    ByteWriter out;
+    std::int64_t lastStartNs = 0;
+
+    void time(std::int64_t ns) { out.put(static_cast<std::uint64_t>(ns)); }
+    void span(TimeSpan each) {
+        out.put(zigzag(each.startNs - std::exchange(lastStartNs, each.startNs)));
+        time(each.durationNs());
+    }
+    void choice(auto value, std::size_t /*count*/) { out.put(static_cast<std::uint64_t>(value)); }
+    void name(std::optional<NameId> id) { out.put(id ? indexOf(*id) + 1 : 0); }
+    void track(std::optional<TrackId> id) { out.put(indexOf(*id)); }
+    void text(const std::string& bytes) {
+        list(bytes, [this](char byte) { out.put(static_cast<unsigned char>(byte)); });
+    }
+    void list(const auto& items, auto write) {
+        out.put(items.size());
+        std::ranges::for_each(items, write);
+    }
+};
+
+struct Reader {
+    VarintReader in;
+    const Catalog& catalog;
+    std::int64_t lastStartNs = 0;
+
+    void time(std::int64_t& ns) { ns = static_cast<std::int64_t>(in.nextBelow(kMaxSessionNs)); }
+    void span(TimeSpan& each) {
+        const std::uint64_t start =
+            static_cast<std::uint64_t>(lastStartNs) + static_cast<std::uint64_t>(unzigzag(in.next()));
+        if (start >= kMaxSessionNs) {
+            throwDamagedIndex();
+        }
+        lastStartNs = static_cast<std::int64_t>(start);
+        each = {lastStartNs, static_cast<std::int64_t>(start + in.nextBelow(kMaxSessionNs - start))};
+    }
+    template <typename Choice>
+    void choice(Choice& value, std::size_t count) {
+        value = static_cast<Choice>(in.nextBelow(count));
+    }
+    void name(std::optional<NameId>& id) {
+        const std::uint64_t number = in.nextBelow(catalog.names.size() + 1);
+        id = number > 0 ? std::optional(static_cast<NameId>(number - 1)) : std::nullopt;
+    }
+    void track(auto& id) { id = static_cast<TrackId>(in.nextBelow(catalog.tracks.size())); }
+    void text(std::string& bytes) {
+        list(bytes, [this](char& byte) { byte = static_cast<char>(in.nextBelow(256)); });
+        bytes = validUtf8(bytes);
+    }
+    void list(auto& items, auto read) {
+        for (std::uint64_t count = in.next(); count > 0; --count) {
+            items.push_back({});
+            read(items.back());
+        }
+    }
+};
+
+} // namespace
+
+void keepAnalysis(const Session& session, const Analysis& analysis) try {
+    Writer writer;
+    transfer(writer, analysis);
+    // Throws if the file has gone, where opening it would create an empty one.
+    readHead(session.storePath, 1);
+    const Database database(session.storePath, Database::Mode::Write);
+    database.execute(
+        "BEGIN IMMEDIATE; DROP TABLE IF EXISTS wg_analysis; CREATE TABLE wg_analysis(version, events, result)");
+    database.prepare("INSERT INTO wg_analysis VALUES (?, ?, ?)")
+        .run(kAnalysisVersion, session.index.events, writer.out.bytes());
+    database.execute("COMMIT");
+} catch (const Error&) { // NOLINT(bugprone-empty-catch)
+}
+
+std::optional<Analysis> readAnalysis(SessionReader& reader) try {
+    const Session& session = reader.session();
+    Statement row = reader.database().prepare("SELECT result FROM wg_analysis WHERE version = ? AND events = ?");
+    if (!row.with(kAnalysisVersion, session.index.events).step()) {
+        return std::nullopt;
+    }
+    Analysis analysis;
+    Reader codec{VarintReader(row.blob(0)), session.catalog};
+    transfer(codec, analysis);
+    const bool addsUp = std::accumulate(analysis.breakdown.begin(), analysis.breakdown.end(), std::int64_t{0},
+                                        saturatingAdd) == session.index.wallNs;
+    return addsUp && analysis.wallNs == session.index.wallNs ? std::optional(std::move(analysis)) : std::nullopt;
+} catch (const Error&) {
+    return std::nullopt;
+}
+
+} // namespace wg::bottlenecks

@@ -1,0 +1,247 @@
+#include "core/analysis/bottlenecks/gpu_tracker.h"
+
+#include "core/analysis/bottlenecks/thresholds.h"
+#include "core/model/cuda_terms.h"
+#include "core/model/kernel_names.h"
+
+namespace wg::bottlenecks {
+namespace {
+
+/// Work that starts later than this after all that is known to hold it up was waiting for something else.
+constexpr std::int64_t kUnexplainedNs = 10'000;
+/// A stream's work may seem to overlap by this much from rounding alone.
+constexpr std::int64_t kRoundingNs = 2000;
+constexpr std::int64_t kUsualStreamGapNs = 1000;
+constexpr std::size_t kMostSamples = 100'000;
+
+MaybeInt medianOf(std::vector<std::int64_t>& values) {
+    if (values.empty()) {
+        return std::nullopt;
+    }
+    const auto middle = values.begin() + (std::ssize(values) - 1) / 2;
+    std::ranges::nth_element(values, middle);
+    return *middle;
+}
+
+} // namespace
+
+GpuTracker::GpuTracker(SessionReader& reader, Graph& graph)
+    : m_reader(reader), m_catalog(reader.session().catalog), m_graph(graph), m_streams(m_catalog.tracks.size()),
+      m_processes(m_catalog.processes.size()) {
+    std::map<std::pair<ProcessId, MaybeInt>, std::size_t> devices;
+    for (const Track& track : m_catalog.tracks) {
+        m_deviceOfTrack.push_back(devices.try_emplace({track.process, track.device}, devices.size()).first->second);
+    }
+    m_devices.resize(devices.size());
+    findCollectives();
+}
+
+void GpuTracker::findCollectives() {
+    std::map<NameId, std::vector<std::int64_t>> launches;
+    for (const Row& row : m_reader.session().index.rows) {
+        if (row.kind == RowKind::Kernel && m_devices.size() > 2 &&
+            isCommunicationKernel(m_catalog.name(row.name).full)) {
+            launches[row.name].push_back(row.bars);
+        }
+    }
+    for (const auto& [name, counts] : launches) {
+        if (counts.size() > 1 && std::ranges::count(counts, counts.front()) == std::ssize(counts)) {
+            m_peerCounts[name] = static_cast<int>(counts.size());
+        }
+    }
+}
+
+void GpuTracker::advanceTo(std::int64_t ns) {
+    for (; !m_running.empty() && m_running.top()->span.endNs <= ns; m_running.pop()) {
+        const WorkPtr& work = m_running.top();
+        endOf(*work);
+        ProcessState& process = processOf(work->track);
+        process.lastEnded = work;
+        --process.running;
+    }
+}
+
+NodeId GpuTracker::endOf(RunningWork& work) {
+    Work& nodes = m_graph.work[work.number];
+    if (nodes.end == kOrigin) {
+        // A collective makes progress only once all of its peers have started.
+        const bool needsPeers = work.peers && m_graph.nsOf(*work.peers) <= work.span.endNs;
+        nodes.end = m_graph.add(Node{work.span.endNs, needsPeers ? *work.peers : nodes.start, kOrigin, work.context,
+                                     work.track, Step::GpuEnd});
+    }
+    return nodes.end;
+}
+
+NodeId GpuTracker::endIfDone(const WorkPtr& work, std::int64_t ns) {
+    return work && work->span.endNs <= ns + kSkewNs ? endOf(*work) : kOrigin;
+}
+
+NodeId GpuTracker::streamEnd(TrackId stream, std::int64_t ns) {
+    const StreamState& state = m_streams[indexOf(stream)];
+    const NodeId last = endIfDone(state.last, ns);
+    const NodeId earlier = m_graph.nsOf(state.earlier) <= ns + kSkewNs ? state.earlier : kOrigin;
+    // Only work that overlapped the last can end after it.
+    return last != kOrigin && m_graph.nsOf(earlier) <= state.last->span.startNs + kRoundingNs
+               ? last
+               : m_graph.join(earlier, last);
+}
+
+NodeId GpuTracker::deviceEnd(ProcessId process, MaybeInt device, std::int64_t ns) {
+    NodeId end = kOrigin;
+    std::erase_if(m_processes[indexOf(process)].unsynced, [&](TrackId stream) {
+        StreamState& state = m_streams[indexOf(stream)];
+        if ((device && m_catalog.track(stream).device != device) || endIfDone(state.last, ns) == kOrigin) {
+            return false;
+        }
+        end = m_graph.join(end, streamEnd(stream, ns));
+        state.isUnsynced = false;
+        return true;
+    });
+    return end;
+}
+
+NodeId GpuTracker::latestEnd(ProcessId process, std::int64_t ns) {
+    const ProcessState& state = m_processes[indexOf(process)];
+    const NodeId ended = endIfDone(state.lastEnded, ns);
+    const NodeId ending = endIfDone(state.lastStarted, ns);
+    return m_graph.nsOf(ending) > m_graph.nsOf(ended) ? ending : ended;
+}
+
+std::optional<Copy> GpuTracker::copyOf(const IndexEntry& entry) const {
+    const std::string& name = m_catalog.name(entry.name).full;
+    if (entry.kind != EventKind::Memcpy || !(name.ends_with("HtoD") || name.ends_with("DtoH"))) {
+        return std::nullopt;
+    }
+    const bool isToDevice = name.ends_with("HtoD");
+    const Transfer transfer = m_reader.events().transfer(m_reader.events().event(entry.id));
+    const std::string_view memory = memoryKindName(isToDevice ? transfer.sourceKind : transfer.destinationKind);
+    return Copy{0, kOrigin, unlessZero(entry.amount()), isToDevice, memory == "pageable", memory == "pinned"};
+}
+
+NodeId GpuTracker::readyFor(const IndexEntry& entry, Role role, const LaunchCall* launch, std::int64_t launchedNs,
+                            std::span<const WorkPtr> awaited) {
+    const std::int64_t nowNs = entry.span.startNs;
+    StreamState& stream = m_streams[indexOf(entry.track)];
+    NodeId ready = kOrigin;
+    if (stream.last && stream.last->span.endNs > nowNs + kRoundingNs) {
+        // The nodes of a graph may share a stream and still run together.
+        ready = m_graph.work[stream.last->number].start;
+        stream.earlier = m_graph.join(stream.earlier, endOf(*stream.last));
+    } else {
+        ready = stream.earlier = streamEnd(entry.track, nowNs);
+    }
+    for (const WorkPtr& work : awaited) {
+        if (work->span.endNs <= nowNs + kRoundingNs) {
+            ready = m_graph.join(ready, endOf(*work));
+        }
+    }
+    const auto guessed = launch != nullptr ? std::span(launch->awaited) : std::span<const LaunchPtr>();
+    const bool hasEventWait = !guessed.empty() || !awaited.empty();
+    for (const LaunchPtr& recorded : guessed) {
+        if (recorded->work && recorded->work->track != entry.track &&
+            recorded->work->span.endNs <= nowNs + kRoundingNs) {
+            ready = m_graph.join(ready, endOf(*recorded->work));
+            ++m_graph.guesses.streamWaits;
+        }
+    }
+    m_pendingCopy = role == Role::Copy ? copyOf(entry) : std::nullopt;
+    if (m_pendingCopy) {
+        const WorkPtr& previous = deviceOf(entry.track).lastCopies[m_pendingCopy->isToDevice ? 1 : 0];
+        if (previous && previous->track != entry.track && previous->span.endNs <= nowNs) {
+            ready = m_graph.join(ready, endOf(*previous));
+        }
+    }
+    return joinBlocker(entry, ready, launchedNs, hasEventWait);
+}
+
+NodeId GpuTracker::joinBlocker(const IndexEntry& entry, NodeId ready, std::int64_t launchedNs, bool hasEventWait) {
+    const std::int64_t knownNs = std::max(m_graph.nsOf(ready), launchedNs);
+    const WorkPtr blocker = processOf(entry.track).lastEnded;
+    if (!blocker || blocker->span.endNs <= knownNs + kUnexplainedNs ||
+        entry.span.startNs - blocker->span.endNs > threshold::kLongestLaunchNs) {
+        return ready;
+    }
+    const auto isDefault = [this](TrackId id) {
+        const Track& track = m_catalog.track(id);
+        return m_catalog.stream(track.process, track.stream).isDefault;
+    };
+    ++m_graph.guesses.streamWaits;
+    const bool isImplicit = !hasEventWait && &deviceOf(entry.track) == &deviceOf(blocker->track) &&
+                            isDefault(entry.track) != isDefault(blocker->track);
+    return m_graph.join(ready, endOf(*blocker), isImplicit ? Step::DefaultStreamJoin : Step::Join);
+}
+
+WorkPtr GpuTracker::start(const IndexEntry& entry, ContextId context, NodeId ready, NodeId launched) {
+    const NodeId node = m_graph.add(Node{entry.span.startNs, ready, launched, context, entry.track, Step::GpuStart});
+    const std::int64_t sinceReadyNs = entry.span.startNs - m_graph.nsOf(ready);
+    const std::int64_t sinceLaunchNs = entry.span.startNs - m_graph.nsOf(launched);
+    if (const std::int64_t delayNs = std::min(sinceReadyNs, sinceLaunchNs);
+        launched != kOrigin && delayNs >= 0 && delayNs <= threshold::kLongestLaunchNs) {
+        std::vector<std::int64_t>& samples = sinceLaunchNs < sinceReadyNs ? m_latenciesNs : m_gapsNs;
+        if (samples.size() < kMostSamples &&
+            (sinceLaunchNs < sinceReadyNs || sinceLaunchNs > sinceReadyNs + kUnexplainedNs)) {
+            samples.push_back(delayNs);
+        }
+    }
+    auto work = std::make_shared<RunningWork>(
+        RunningWork{static_cast<std::uint32_t>(m_graph.work.size()), entry.span, entry.track, context});
+    m_graph.work.push_back({node});
+    DeviceState& device = deviceOf(entry.track);
+    if (m_pendingCopy) {
+        m_pendingCopy->work = work->number;
+        m_pendingCopy->overlapsCompute = device.computeEndNs > entry.span.startNs;
+        work->copy = m_graph.copies.size();
+        m_graph.copies.push_back(*m_pendingCopy);
+        device.lastCopies[m_pendingCopy->isToDevice ? 1 : 0] = work;
+    } else if (m_graph.contexts[context].role == Role::Compute) {
+        device.computeEndNs = std::max(device.computeEndNs, entry.span.endNs);
+        for (const WorkPtr& copy : device.lastCopies) {
+            if (copy && copy->span.endNs > entry.span.startNs) {
+                m_graph.copies[*copy->copy].overlapsCompute = true;
+            }
+        }
+    }
+    joinPeers(entry, *work, node);
+
+    ProcessState& process = processOf(entry.track);
+    StreamState& stream = m_streams[indexOf(entry.track)];
+    if (!std::exchange(stream.isUnsynced, true)) {
+        process.unsynced.push_back(entry.track);
+    }
+    ++process.running;
+    stream.last = process.lastStarted = work;
+    m_running.push(work);
+    return work;
+}
+
+void GpuTracker::joinPeers(const IndexEntry& entry, RunningWork& work, NodeId start) {
+    const auto peerCount = m_peerCounts.find(entry.name);
+    if (peerCount == m_peerCounts.end()) {
+        return;
+    }
+    const auto collective =
+        m_openCollectives.try_emplace({entry.name, deviceOf(entry.track).collectives[entry.name]++}).first;
+    auto& [starts, arrived] = collective->second;
+    starts = starts ? starts : std::make_shared<NodeId>(start);
+    // A peer that is already done was no partner of this one.
+    if (starts.use_count() > 1 || arrived == 0) {
+        *starts = m_graph.join(*starts, start, Step::PeerJoin);
+        work.peers = starts;
+    }
+    if (++arrived == peerCount->second) {
+        m_openCollectives.erase(collective);
+    }
+}
+
+NodeId GpuTracker::finish() {
+    advanceTo(kMaxSessionNs);
+    m_graph.launchLatencyNs = medianOf(m_latenciesNs);
+    m_graph.streamGapNs = medianOf(m_gapsNs).value_or(kUsualStreamGapNs);
+    NodeId end = kOrigin;
+    for (const StreamState& stream : m_streams) {
+        end = m_graph.join(m_graph.join(end, stream.earlier), endIfDone(stream.last, kMaxSessionNs));
+    }
+    return end;
+}
+
+} // namespace wg::bottlenecks

@@ -1,0 +1,115 @@
+#pragma once
+
+#include "core/analysis/bottlenecks/graph.h"
+#include "core/storage/session.h"
+
+#include <queue>
+#include <unordered_map>
+
+namespace wg::bottlenecks {
+
+struct RunningWork;
+using WorkPtr = std::shared_ptr<RunningWork>;
+
+/// A call that may start GPU work.
+struct LaunchCall {
+    ContextId context = kNoContext;
+    std::size_t thread = 0;
+    /// Empty while the thread is still in it.
+    NodeId end = kOrigin;
+    /// The runtime's and the driver's.
+    std::array<std::uint32_t, 2> correlations{};
+    /// The latest that it started.
+    WorkPtr work;
+    /// The launches that its stream is taken to wait for, through events that the trace does not describe.
+    std::vector<std::shared_ptr<LaunchCall>> awaited;
+};
+using LaunchPtr = std::shared_ptr<LaunchCall>;
+
+struct RunningWork {
+    /// Among the graph's work.
+    std::uint32_t number = 0;
+    TimeSpan span;
+    TrackId track{};
+    ContextId context = kNoContext;
+    /// Among the graph's copies.
+    std::optional<std::size_t> copy;
+    /// The starts so far of the collective that it is part of.
+    std::shared_ptr<NodeId> peers;
+};
+
+/// The GPU's half of building the graph: what has run on each stream, and what new work had to wait for.
+class GpuTracker {
+public:
+    /// The two clocks disagree by up to this much, so work may seem to end after a wait for it.
+    static constexpr std::int64_t kSkewNs = 5000;
+
+    GpuTracker(SessionReader& reader, Graph& graph);
+
+    /// Call it before anything that happens at this time.
+    void advanceTo(std::int64_t ns);
+    /// Where the stream of `entry` and all else that it needs are ready. `launchedNs` is when it was launched, and
+    /// `awaited` what its stream is known to have waited for through events.
+    NodeId readyFor(const IndexEntry& entry, Role role, const LaunchCall* launch, std::int64_t launchedNs,
+                    std::span<const WorkPtr> awaited);
+    /// The work that `readyFor` was just asked about.
+    WorkPtr start(const IndexEntry& entry, ContextId context, NodeId ready, NodeId launched);
+
+    NodeId endOf(RunningWork& work);
+    /// These four give the end of what was done by `ns`, or the origin.
+    NodeId endIfDone(const WorkPtr& work, std::int64_t ns);
+    NodeId streamEnd(TrackId stream, std::int64_t ns);
+    NodeId deviceEnd(ProcessId process, MaybeInt device, std::int64_t ns);
+    NodeId latestEnd(ProcessId process, std::int64_t ns);
+    [[nodiscard]] bool isIdle(ProcessId process) const { return m_processes[indexOf(process)].running == 0; }
+
+    /// The end of everything.
+    NodeId finish();
+
+private:
+    struct StreamState {
+        WorkPtr last;
+        /// The end of all before `last`.
+        NodeId earlier = kOrigin;
+        bool isUnsynced = false;
+    };
+    struct DeviceState {
+        /// To the host, and to the device. Each direction has one engine.
+        std::array<WorkPtr, 2> lastCopies;
+        std::int64_t computeEndNs = 0;
+        std::unordered_map<NameId, std::int64_t> collectives;
+    };
+    struct ProcessState {
+        std::vector<TrackId> unsynced;
+        WorkPtr lastEnded;
+        WorkPtr lastStarted;
+        std::int64_t running = 0;
+    };
+    struct EndsLater {
+        bool operator()(const WorkPtr& a, const WorkPtr& b) const { return a->span.endNs > b->span.endNs; }
+    };
+
+    void findCollectives();
+    [[nodiscard]] std::optional<Copy> copyOf(const IndexEntry& entry) const;
+    NodeId joinBlocker(const IndexEntry& entry, NodeId ready, std::int64_t launchedNs, bool hasEventWait);
+    void joinPeers(const IndexEntry& entry, RunningWork& work, NodeId start);
+    ProcessState& processOf(TrackId track) { return m_processes[indexOf(m_catalog.track(track).process)]; }
+    DeviceState& deviceOf(TrackId track) { return m_devices[m_deviceOfTrack[indexOf(track)]]; }
+
+    SessionReader& m_reader;
+    const Catalog& m_catalog;
+    Graph& m_graph;
+    std::vector<StreamState> m_streams;
+    std::vector<std::size_t> m_deviceOfTrack;
+    std::vector<DeviceState> m_devices;
+    std::vector<ProcessState> m_processes;
+    std::priority_queue<WorkPtr, std::vector<WorkPtr>, EndsLater> m_running;
+    /// Communication kernels that ran equally often on several GPUs, and on how many.
+    std::unordered_map<NameId, int> m_peerCounts;
+    std::map<std::pair<NameId, std::int64_t>, std::pair<std::shared_ptr<NodeId>, int>> m_openCollectives;
+    std::optional<Copy> m_pendingCopy;
+    std::vector<std::int64_t> m_latenciesNs;
+    std::vector<std::int64_t> m_gapsNs;
+};
+
+} // namespace wg::bottlenecks

@@ -1,0 +1,159 @@
+#pragma once
+
+#include "core/analysis/bottlenecks/roles.h"
+
+#include <deque>
+#include <map>
+
+// A run as a graph of moments, each of which had to follow one or two others.
+namespace wg::bottlenecks {
+
+using NodeId = std::uint32_t;
+/// Time 0, and also "none".
+inline constexpr NodeId kOrigin = 0;
+
+using ContextId = std::uint32_t;
+/// Outside every range and call.
+inline constexpr ContextId kNoContext = 0;
+
+/// A name within the ranges and the call that enclose it, or that launched it. Parents come before their children.
+struct Context {
+    ContextId parent = kNoContext;
+    NameId name{};
+    Role role = Role::HostCode;
+};
+
+/// How a node follows `before` and `other`.
+enum class Step : std::uint8_t {
+    /// The thread worked since `before`.
+    Host,
+    /// The thread, in a call since `before`, also needed the GPU to reach `other`.
+    Wait,
+    /// The thread slept since `before`, until another thread reached `other`.
+    Handoff,
+    /// The stream was ready at `before`, and the work launched at `other`.
+    GpuStart,
+    GpuEnd,
+    /// The later of two.
+    Join,
+    /// The same, where `other` is work that held `before` up only because one of them is on the default stream.
+    DefaultStreamJoin,
+    /// The same, of the starts of one collective on two GPUs.
+    PeerJoin,
+    /// What follows the last thing that the graph knows of.
+    Tail,
+};
+
+struct Node {
+    std::int64_t ns = 0;
+    NodeId before = kOrigin;
+    NodeId other = kOrigin;
+    /// Of the time that leads up to it.
+    ContextId context = kNoContext;
+    TrackId track : 24 = TrackId();
+    Step step : 6 = Step::Host;
+    /// Of a sync: a copy to the host came before it, which the thread may be about to read.
+    bool followsReadBack : 1 = false;
+    /// Of a part of a call: it copies pageable memory.
+    bool isPageable : 1 = false;
+};
+
+/// The least time from each of a node's two to it. In the run, the one that binds took exactly that long.
+struct Edges {
+    std::int64_t beforeNs = 0;
+    std::int64_t otherNs = 0;
+    bool otherBinds = false;
+};
+
+struct Work {
+    NodeId start = kOrigin;
+    NodeId end = kOrigin;
+};
+
+/// Between the host and a device.
+struct Copy {
+    /// Among the graph's work.
+    std::uint32_t work = 0;
+    /// The last node of its call.
+    NodeId callEnd = kOrigin;
+    MaybeInt bytes;
+    bool isToDevice = false;
+    /// Both false if unknown.
+    bool isPageable = false;
+    bool isPinned = false;
+    bool overlapsCompute = false;
+};
+
+/// How many dependencies the trace left to inference.
+struct Guesses {
+    std::int64_t launches = 0;
+    std::int64_t waits = 0;
+    std::int64_t streamWaits = 0;
+    std::int64_t handoffs = 0;
+};
+
+struct Graph {
+    /// Each comes after those that it follows. The last is the end of the run.
+    std::deque<Node> nodes{Node()};
+    std::vector<Context> contexts{Context()};
+    /// In the order of their starts.
+    std::deque<Work> work;
+    std::deque<Copy> copies;
+    /// Typical of this run: from a launch to its work on an idle stream, and between two that were queued.
+    MaybeInt launchLatencyNs;
+    std::int64_t streamGapNs = 0;
+    Guesses guesses;
+
+    [[nodiscard]] std::int64_t nsOf(NodeId node) const { return nodes[node].ns; }
+    [[nodiscard]] const Context& contextOf(const Node& node) const { return contexts[node.context]; }
+    [[nodiscard]] Role roleAt(NodeId node) const { return contextOf(nodes[node]).role; }
+    [[nodiscard]] TimeSpan spanOf(Work each) const { return {nsOf(each.start), nsOf(each.end)}; }
+    [[nodiscard]] TimeSpan spanUpTo(const Node& node) const { return {nsOf(node.before), node.ns}; }
+    [[nodiscard]] NodeId last() const { return static_cast<NodeId>(nodes.size() - 1); }
+
+    NodeId add(const Node& node) {
+        nodes.push_back(node);
+        return last();
+    }
+    /// Adds a node only if there are two different ones to join.
+    NodeId join(NodeId before, NodeId other, Step step = Step::Join) {
+        if (other == kOrigin || other == before || (before == kOrigin && step == Step::Join)) {
+            return std::max(before, other);
+        }
+        return add(Node{std::max(nsOf(before), nsOf(other)), before, other, kNoContext, {}, step});
+    }
+
+    [[nodiscard]] Edges edgesOf(const Node& node) const {
+        const std::int64_t beforeNs = node.ns - nsOf(node.before);
+        const std::int64_t otherNs = node.ns - nsOf(node.other);
+        if (node.other == kOrigin) {
+            return {beforeNs};
+        }
+        const bool otherBinds = otherNs < beforeNs;
+        switch (node.step) {
+        // A call that returned at once shows how long it takes; one that waited, how long it needed after the wait.
+        case Step::Wait:
+            return {std::max<std::int64_t>(std::min(beforeNs, otherNs), 0), std::min(beforeNs, otherNs), otherBinds};
+        case Step::Handoff: return {0, otherNs, true};
+        case Step::GpuStart:
+            return otherBinds ? Edges{std::min(streamGapNs, otherNs), otherNs, true}
+                              : Edges{beforeNs,
+                                      std::min(otherNs, launchLatencyNs.value_or(std::max<std::int64_t>(beforeNs, 0)))};
+        default: return {0, 0, otherBinds};
+        }
+    }
+
+    /// Goes back from `id` along what held each node up, and visits the pieces that tile `span`, the latest first.
+    template <typename Visit>
+    void walkBack(NodeId id, TimeSpan span, Visit visit) const {
+        while (span.durationNs() > 0) {
+            const Node& node = nodes[id];
+            id = edgesOf(node).otherBinds ? node.other : node.before;
+            if (const std::int64_t startNs = std::max(nsOf(id), span.startNs); startNs < span.endNs) {
+                visit(node, TimeSpan{startNs, std::exchange(span.endNs, startNs)});
+            }
+        }
+    }
+};
+
+} // namespace wg::bottlenecks

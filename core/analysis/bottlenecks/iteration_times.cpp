@@ -1,0 +1,48 @@
+#include "core/analysis/bottlenecks/iteration_times.h"
+
+#include "core/analysis/bottlenecks/thresholds.h"
+
+namespace wg::bottlenecks {
+namespace {
+
+constexpr std::int64_t kMostTurns = 5000;
+constexpr double kDeviationsPerMad = 1.4826;
+
+std::int64_t lowerMedianOf(std::vector<std::int64_t> values) {
+    const auto middle = values.begin() + (std::ssize(values) - 1) / 2;
+    std::ranges::nth_element(values, middle);
+    return *middle;
+}
+
+} // namespace
+
+IterationTimes timesOf(const Iterations& iterations) {
+    if (iterations.spans.empty()) {
+        return {};
+    }
+    IterationTimes times{iterations.describeSource(), std::ssize(iterations.spans)};
+    std::vector<std::int64_t> valuesNs;
+    std::ranges::transform(iterations.spans, std::back_inserter(valuesNs), &TimeSpan::durationNs);
+    times.medianNs = lowerMedianOf(valuesNs);
+    std::ranges::transform(valuesNs, valuesNs.begin(), [&](std::int64_t ns) { return std::abs(ns - times.medianNs); });
+    const auto medianNs = static_cast<double>(times.medianNs);
+    const double slowFromNs =
+        std::max(medianNs * threshold::kOutlierRatio, medianNs + threshold::kOutlierDeviations * kDeviationsPerMad *
+                                                                     static_cast<double>(lowerMedianOf(valuesNs)));
+    const std::int64_t turnsPerPoint = (times.count + kMostTurns - 1) / kMostTurns;
+    for (std::int64_t number = 0; const TimeSpan span : iterations.spans) {
+        Turn turn{number, span};
+        if (static_cast<double>(span.durationNs()) > slowFromNs) {
+            turn.kind = times.warmUps == number ? Turn::Kind::WarmUp : Turn::Kind::Outlier;
+            ++(turn.kind == Turn::Kind::WarmUp ? times.warmUps : times.outliers);
+        }
+        if (number++ % turnsPerPoint == 0) {
+            times.turns.push_back(turn);
+        } else if (span.durationNs() > times.turns.back().span.durationNs()) {
+            times.turns.back() = turn;
+        }
+    }
+    return times;
+}
+
+} // namespace wg::bottlenecks

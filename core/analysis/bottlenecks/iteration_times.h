@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/analysis/bottlenecks/analysis.h"
+#include "core/analysis/summary/iterations.h"
+
+namespace wg::bottlenecks {
+
+/// The slow turns at the start are warm-up, and the other slow ones outliers.
+IterationTimes timesOf(const Iterations& iterations);
+
+} // namespace wg::bottlenecks

@@ -1,0 +1,49 @@
+#include "core/analysis/bottlenecks/rules/rule.h"
+#include "core/analysis/bottlenecks/thresholds.h"
+#include "core/analysis/bottlenecks/wording.h"
+
+namespace wg::bottlenecks {
+
+Findings findStraggler(const Evidence& evidence) {
+    const Graph& graph = evidence.graph;
+    struct Lateness {
+        TrackId track{};
+        std::int64_t ns = 0;
+        std::int64_t times = 0;
+        Finding finding;
+    };
+    std::map<std::pair<ProcessId, MaybeInt>, Lateness> byDevice;
+    std::int64_t allNs = 0;
+    for (const Node& node : graph.nodes) {
+        if (const TimeSpan wait = graph.spanUpTo(node); node.step == Step::PeerJoin && wait.durationNs() > 0) {
+            const TrackId late = graph.nodes[node.other].track;
+            Lateness& lateness =
+                byDevice[{evidence.catalog().track(late).process, evidence.catalog().track(late).device}];
+            lateness.track = late;
+            lateness.ns = saturatingAdd(lateness.ns, wait.durationNs());
+            ++lateness.times;
+            allNs = saturatingAdd(allNs, wait.durationNs());
+            evidence.light(lateness.finding, wait);
+        }
+    }
+    const auto worst = std::ranges::max_element(byDevice, {}, [](const auto& entry) { return entry.second.ns; });
+    if (worst == byDevice.end() || worst->second.times < threshold::kLeastRepeats ||
+        shareOf(worst->second.ns, allNs) < threshold::kLeastBlame) {
+        return {};
+    }
+    const Lateness& lateness = worst->second;
+    return {{"straggler",
+             fmt::format("{} keeps the others waiting", deviceTitle(evidence.catalog(), lateness.track)),
+             fmt::format("It comes late to {}, by {} in all.", counted(lateness.times, "collective"),
+                         evidence.describe(lateness.ns)),
+             "Even out the work of the ranks. If that is even, look at this one's host: its data loading, its CPU "
+             "affinity, and its GPU's clocks.",
+             std::min(evidence.savingOf([](NodeId, const Node& node) {
+                 return Edit{1, node.step == Step::PeerJoin};
+             }),
+                      lateness.ns),
+             {},
+             lateness.finding.spans}};
+}
+
+} // namespace wg::bottlenecks

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+
+/// Where the analysis draws its lines. docs/analysis.md repeats them.
+namespace wg::bottlenecks::threshold {
+
+/// Of the wall time: what saves less is not reported.
+inline constexpr double kLeastSaving = 0.01;
+
+/// A longer delay between a launch and its work is not put down to launching.
+inline constexpr std::int64_t kLongestLaunchNs = 50'000;
+/// A shorter gap is the cost of launching, and no host code to move elsewhere.
+inline constexpr std::int64_t kShortestHostGapNs = 100'000;
+inline constexpr std::size_t kMostHostFindings = 3;
+
+/// A launch-bound stretch has this many kernels, none of them and no gap longer than this plus twice its launch call,
+/// and is idle for this share.
+inline constexpr std::int64_t kStretchKernels = 10;
+inline constexpr std::int64_t kStretchStepNs = 100'000;
+inline constexpr double kStretchIdle = 0.3;
+/// A longer launch call was loading or compiling.
+inline constexpr std::int64_t kLongestUsualCallNs = 1'000'000;
+
+/// Of a sync, an allocation, a copy or a wait, for it to be a habit.
+inline constexpr std::int64_t kLeastRepeats = 3;
+
+inline constexpr std::int64_t kSmallCopyBytes = std::int64_t{64} * 1024;
+inline constexpr std::int64_t kManySmallCopies = 50;
+/// What pinned memory is taken to reach where the session has no such copy, before and from compute capability 8.
+inline constexpr double kPcie3BytesPerNs = 12;
+inline constexpr double kPcie4BytesPerNs = 24;
+/// Pinning is never taken to shorten a copy beyond this.
+inline constexpr double kBestPinnedFactor = 0.25;
+
+/// Changes of direction, for unified memory to be thrashing. Going there and back makes one.
+inline constexpr std::int64_t kThrashingTurns = 4;
+
+/// The share of all lateness that one GPU must have, for it to be more than jitter.
+inline constexpr double kLeastBlame = 0.6;
+
+inline constexpr std::size_t kTopKernels = 3;
+inline constexpr double kTunedKernelFactor = 0.5;
+
+/// An iteration stands out if it is this much longer than the median, and this many deviations.
+inline constexpr double kOutlierRatio = 1.2;
+inline constexpr double kOutlierDeviations = 5;
+
+} // namespace wg::bottlenecks::threshold

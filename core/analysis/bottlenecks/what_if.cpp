@@ -1,0 +1,98 @@
+#include "core/analysis/bottlenecks/what_if.h"
+
+#include "core/analysis/bottlenecks/replay.h"
+#include "core/analysis/summary/range_instances.h"
+#include "core/base/error.h"
+#include "core/base/text.h"
+#include "core/model/kernel_names.h"
+
+#include <fmt/format.h>
+
+#include <charconv>
+
+namespace wg::bottlenecks {
+namespace {
+
+/// From the strictest reading to the loosest. GPU work comes before a range that is named after it.
+std::vector<NameId> namesMeantBy(const Catalog& catalog, std::string_view text) {
+    const auto isExact = [text](const Name& name) {
+        return name.full == text || name.brief == text || name.recorded == text;
+    };
+    const std::array<std::function<bool(const Name&)>, 5> readings{
+        [&](const Name& name) { return isGpuWork(name.kind) && isExact(name); },
+        [&](const Name& name) {
+            return name.kind == EventKind::Kernel && name.full.find(text) != std::string::npos &&
+                   bareKernelName(name.full) == text;
+        },
+        isExact,
+        [&](const Name& name) {
+            return (name.kind == EventKind::Memcpy && containsIgnoringCase(name.full, text)) ||
+                   withoutCounter(name.full) == text;
+        },
+        [&](const Name& name) { return containsIgnoringCase(name.full, text); }};
+    std::vector<NameId> names;
+    for (const auto& isMeant : readings) {
+        for (std::size_t id = 0; id < catalog.names.size(); ++id) {
+            if (isInGraph(catalog.names[id]) && isMeant(catalog.names[id])) {
+                names.push_back(static_cast<NameId>(id));
+            }
+        }
+        if (!names.empty()) {
+            break;
+        }
+    }
+    return names;
+}
+
+} // namespace
+
+bool isInGraph(const Name& name) {
+    return isGpuWork(name.kind) || isApiCall(name.kind) || name.kind == EventKind::Range ||
+           name.kind == EventKind::Operator;
+}
+
+WhatIf parseWhatIf(const Catalog& catalog, std::string_view text) {
+    const std::size_t equals = text.rfind('=');
+    const std::string_view number = trimmed(text.substr(equals + 1));
+    WhatIf change{.label = std::string(trimmed(text.substr(0, equals)))};
+    const auto [end, error] = std::from_chars(number.data(), number.data() + number.size(), change.factor);
+    if (equals == std::string_view::npos || change.label.empty() || error != std::errc() ||
+        end != number.data() + number.size() || std::isnan(change.factor) || change.factor < 0 ||
+        change.factor > kLargestFactor) {
+        throw Error(
+            "--what-if takes NAME=FACTOR with a factor from 0 to {}, such as gemm=0.5 for half the time; not '{}'.",
+            kLargestFactor, text);
+    }
+    change.names = namesMeantBy(catalog, change.label);
+    if (change.names.empty()) {
+        std::vector<std::string> labels;
+        for (const Name& name : catalog.names) {
+            if (isInGraph(name)) {
+                labels.push_back(name.brief.substr(0, 100));
+            }
+        }
+        throw Error("No kernel, copy, call or range is named '{}'.{}", change.label,
+                    labels.empty()
+                        ? ""
+                        : fmt::format(" The nearest: {}.", fmt::join(nearestWords(change.label, labels), "; ")));
+    }
+    return change;
+}
+
+std::int64_t predictWallNs(const Graph& graph, std::span<const WhatIf> changes) {
+    std::vector<double> factors(graph.contexts.size(), 1);
+    for (const WhatIf& change : changes) {
+        std::vector<bool> isAffected(graph.contexts.size());
+        for (std::size_t id = 1; id < graph.contexts.size(); ++id) {
+            const Context& context = graph.contexts[id];
+            // Work hangs under the call that launched it, but a quicker call does not make it quicker.
+            const Context& parent = graph.contexts[context.parent];
+            const ContextId enclosing = parent.role == Role::HostCode ? context.parent : parent.parent;
+            isAffected[id] = isAffected[enclosing] || std::ranges::binary_search(change.names, context.name);
+            factors[id] *= isAffected[id] ? change.factor : 1;
+        }
+    }
+    return replay(graph, [&](NodeId, const Node& node) { return Edit{factors[node.context]}; });
+}
+
+} // namespace wg::bottlenecks

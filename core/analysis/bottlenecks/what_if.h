@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/analysis/bottlenecks/graph.h"
+#include "core/storage/tables/catalog.h"
+
+namespace wg::bottlenecks {
+
+inline constexpr double kLargestFactor = 1000;
+
+/// Some names, were they to take `factor` times as long. A range takes with it all that it holds and launches.
+struct WhatIf {
+    std::vector<NameId> names;
+    double factor = 1;
+    /// What the user called them.
+    std::string label;
+};
+
+/// Whether a what-if can be asked of it.
+bool isInGraph(const Name& name);
+
+/// Reads "NAME=FACTOR". Throws `Error` if it is malformed, or names nothing.
+WhatIf parseWhatIf(const Catalog& catalog, std::string_view text);
+
+std::int64_t predictWallNs(const Graph& graph, std::span<const WhatIf> changes);
+
+} // namespace wg::bottlenecks

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "core/analysis/compare/scope.h"
+#include "core/analysis/compare/statistics.h"
+#include "core/analysis/kernel/kernel_report.h"
+
+namespace wg {
+
+/// What the events of one name did within a scope.
+struct NameProfile {
+    NameId name{};
+    EventKind kind = EventKind::Kernel;
+    /// What it is matched by, and what labels show. The running number of a range is left out of both.
+    std::string full;
+    std::string brief;
+    std::int64_t calls = 0;
+    /// The part of an event that lies outside the scope is left out.
+    Observation totalNs;
+    double medianNs = 0;
+    /// Of GPU work: its share of the busy time, each moment of which is split evenly among what runs in it.
+    double busyNs = 0;
+    /// Empty where there is no timeline.
+    std::optional<EventId> first;
+    std::int64_t firstStartNs = 0;
+    /// Of a kernel: its first launch, and its counters.
+    Launch launch;
+    GpuModel gpu;
+    std::vector<MetricStats> metrics;
+};
+
+/// All that a comparison needs of one run.
+struct RunProfile {
+    SessionPtr session;
+    Scope scope;
+    Observation wallNs;
+    Observation busyNs;
+    Observation kernelNs;
+    std::vector<NameProfile> names;
+};
+
+/// Reads the scope's events twice.
+RunProfile profileRun(SessionReader& reader, Scope scope, const Progress& progress);
+
+/// The durations of one name within the scope: all of them, or an even random choice of about 20,000.
+std::vector<double> sampleDurations(SessionReader& reader, const Scope& scope, const NameProfile& name,
+                                    const Progress& progress);
+
+} // namespace wg

@@ -1,0 +1,100 @@
+#include "core/analysis/compare/sides.h"
+
+#include "core/base/error.h"
+
+#include <future>
+#include <set>
+
+namespace wg {
+namespace {
+
+/// Set-up and tear-down do not grow with the loop, so they are left out.
+void narrowToLoop(Scope& scope) {
+    const std::vector<TimeSpan>& turns = scope.iterations.spans;
+    const bool isLastCut = scope.iterations.range.empty() && turns.size() > 1;
+    scope.keepWithin({turns.front().startNs, isLastCut ? turns.back().startNs : turns.back().endNs});
+}
+
+bool goesPerIteration(const Sides& sides, Basis basis) {
+    const Iterations& model = sides.runs[kBase].front().scope.iterations;
+    bool isSameLoop = true;
+    bool doCountsDiffer = false;
+    for (const std::vector<RunProfile>& side : sides.runs) {
+        for (const RunProfile& run : side) {
+            const Iterations& iterations = run.scope.iterations;
+            if (basis == Basis::Iteration && iterations.spans.empty()) {
+                throw Error("No iterations were found in '{}'. Mark each with an NVTX range, or compare whole runs.",
+                            run.session->title());
+            }
+            isSameLoop = isSameLoop && iterations.isSameLoop(model);
+            doCountsDiffer = doCountsDiffer || iterations.spans.size() != model.spans.size();
+        }
+    }
+    return basis == Basis::Iteration || (basis == Basis::Automatic && isSameLoop && doCountsDiffer);
+}
+
+} // namespace
+
+bool Sides::hasTimelines() const {
+    return std::ranges::all_of(runs, [](const std::vector<RunProfile>& side) {
+        return std::ranges::all_of(side, [](const RunProfile& run) { return run.session->hasTimeline(); });
+    });
+}
+
+Sides Sides::swapped() const {
+    Sides other = *this;
+    std::ranges::reverse(other.runs);
+    std::ranges::reverse(other.iterations);
+    std::ranges::reverse(other.wholeWallNs);
+    return other;
+}
+
+std::string Sides::titleOf(std::size_t side) const {
+    const std::string first = runs[side].front().session->title();
+    return runs[side].size() > 1 ? fmt::format("{} and {} more", first, runs[side].size() - 1) : first;
+}
+
+Sides readSides(const Both<SideRequest>& requests, Basis basis, const Progress& progress) {
+    Sides sides;
+    for (const std::size_t side : {kBase, kNext}) {
+        std::set<std::filesystem::path> files;
+        for (const SessionPtr& session : requests[side].runs) {
+            if (!files.insert(std::filesystem::weakly_canonical(session->sourcePath)).second) {
+                throw Error("'{}' is named twice on one side, which would pass for runs with no noise.",
+                            session->title());
+            }
+            SessionReader reader(session);
+            sides.runs[side].push_back({session, scopeOf(reader, requests[side].limits)});
+        }
+        sides.iterations[side] = std::ssize(sides.runs[side].front().scope.iterations.spans);
+        sides.wholeWallNs[side] = sides.runs[side].front().scope.gpu.totalNs();
+    }
+    sides.isPerIteration = goesPerIteration(sides, basis);
+
+    // Both cores are used, but progress is reported from one thread at a time, and only that of the base.
+    std::mutex reporting;
+    double baseShare = 0;
+    const auto read = [&](std::size_t side) {
+        for (double runsDone = 0; RunProfile & run : sides.runs[side]) {
+            if (sides.isPerIteration) {
+                narrowToLoop(run.scope);
+            }
+            const SessionPtr session = run.session;
+            SessionReader reader(session);
+            run = profileRun(reader, std::move(run.scope), [&](Stage stage, double share) {
+                const std::scoped_lock lock(reporting);
+                baseShare =
+                    side == kBase ? (runsDone + share) / static_cast<double>(sides.runs[side].size()) : baseShare;
+                progress(stage, baseShare);
+            });
+            run.session = session;
+            ++runsDone;
+        }
+    };
+    std::future<void> next = std::async(std::launch::async, read, kNext);
+    read(kBase);
+    next.get();
+    return sides;
+}
+
+} // namespace wg

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "core/analysis/summary/range_instances.h"
+
+namespace wg {
+
+/// The turns of a program's main loop.
+struct Iterations {
+    /// What one turn does with a kernel.
+    struct Launches {
+        std::int64_t count = 0;
+        /// Of the first.
+        MaybeInt gridBlocks;
+
+        bool operator==(const Launches&) const = default;
+    };
+
+    /// Each starts where the one before it ends. Empty if no loop was found.
+    std::vector<TimeSpan> spans;
+    /// The range that marks them, without its counter. Empty if they were found from the kernels.
+    std::string range;
+    /// If so, the loop's kernels by full name. The last turn then lacks whatever pause follows the others.
+    std::map<std::string, Launches> kernels;
+
+    [[nodiscard]] bool isMarkedBy(const Name& name) const;
+    /// Whether a turn of this loop is the same piece of work as a turn of that one.
+    [[nodiscard]] bool isSameLoop(const Iterations& other) const;
+    /// "the range 'step'", or "the repeating kernels".
+    [[nodiscard]] std::string describeSource() const;
+};
+
+/// From the range that covers most of the work and repeats, or else from the repeating sequence of kernels.
+Iterations findIterations(SessionReader& reader);
+
+/// From the outermost instances on the thread that has the most.
+Iterations iterationsOf(std::span<const RangeInstance> instances, std::string range);
+
+} // namespace wg

@@ -1,0 +1,117 @@
+#include "core/analysis/summary/problems.h"
+
+#include "core/storage/tables/schema.h"
+
+#include <fmt/format.h>
+
+namespace wg {
+namespace {
+
+constexpr std::int64_t kEventsLookedBack = 100'000;
+constexpr std::size_t kMostSuspects = 5;
+
+bool mayHaveOldCodes(const Catalog& catalog) {
+    return std::ranges::any_of(catalog.info.profilers(),
+                               [](const std::string& profiler) { return profiler == "nvprof" || profiler == "nvvp"; });
+}
+
+bool waitsForGpu(std::string_view call) {
+    return call.ends_with("Synchronize") || call == "cudaMemcpy" || call == "cuMemcpyDtoH";
+}
+
+/// An error is the whole context's, so whatever ended before a wait that succeeded is innocent.
+std::vector<StoredEvent> kernelsInFlight(SessionReader& reader, const StoredEvent& failure) {
+    const Catalog& catalog = reader.session().catalog;
+    const std::int64_t end = reader.order().positionOf({failure.span.endNs + 1, failure.span.endNs + 1}, {});
+    std::int64_t healthyUntilNs = -1;
+    std::map<NameId, IndexEntry> latest;
+    for (std::int64_t position = end - 1; position >= std::max<std::int64_t>(end - kEventsLookedBack, 0); --position) {
+        const IndexEntry entry = reader.order().at(position);
+        if (catalog.track(entry.track).process != catalog.track(failure.track).process) {
+            continue;
+        }
+        if (entry.kind == EventKind::Kernel) {
+            latest.try_emplace(entry.name, entry);
+        } else if (isApiCall(entry.kind) && entry.span.endNs > healthyUntilNs &&
+                   entry.span.endNs <= failure.span.startNs && waitsForGpu(catalog.name(entry.name).full) &&
+                   reader.events().event(entry.id).value == 0) {
+            healthyUntilNs = entry.span.endNs;
+        }
+    }
+    std::vector<StoredEvent> kernels;
+    for (const auto& entry : latest) {
+        if (entry.second.span.endNs > healthyUntilNs) {
+            kernels.push_back(reader.events().event(entry.second.id));
+        }
+    }
+    std::ranges::sort(kernels, std::greater(), [](const Event& kernel) { return kernel.span.endNs; });
+    kernels.resize(std::min(kernels.size(), kMostSuspects));
+    return kernels;
+}
+
+std::string explain(const Catalog& catalog, const Problem& problem) {
+    constexpr std::int64_t kWatchdog = 702;
+    std::string text = "The call only reported it, and so does every later one.";
+    for (const Diagnostic& diagnostic : catalog.diagnostics) {
+        text += diagnostic.code == "unfinished_kernels" ? ' ' + diagnostic.message : "";
+    }
+    std::vector<std::string_view> names;
+    names.reserve(problem.inFlight.size());
+    for (const StoredEvent& kernel : problem.inFlight) {
+        names.emplace_back(catalog.name(kernel.name).brief);
+    }
+    text += names.empty() ? "" : fmt::format(" In flight, latest first: {}.", fmt::join(names, ", "));
+    return text + (problem.error.code == kWatchdog ? "" : " 'warpglass check' finds the line.");
+}
+
+} // namespace
+
+bool hasReturnCodes(const Catalog& catalog) {
+    return std::ranges::any_of(catalog.info.profilers(), [](const std::string& profiler) {
+        return profiler != "pytorch" && profiler != "chrome";
+    });
+}
+
+std::optional<CudaError> failureOf(const Catalog& catalog, const Event& event) {
+    return isApiCall(event.kind) ? cudaErrorOf(event.kind, catalog.name(event.name).full, event.value.value_or(0),
+                                               mayHaveOldCodes(catalog))
+                                 : std::nullopt;
+}
+
+Problems findProblems(SessionReader& reader) {
+    const Catalog& catalog = reader.session().catalog;
+    Problems problems;
+    // By call, code and process: the position of its group, or none if it is no failure.
+    std::map<std::tuple<std::int64_t, std::int64_t, ProcessId>, std::optional<std::size_t>> known;
+    std::map<std::pair<std::int64_t, std::int64_t>, std::size_t> groups;
+    for (auto row = reader.database().prepare(
+             fmt::format("SELECT id, name, value, track FROM wg_events WHERE {} ORDER BY start", kIsFailedCall));
+         row.step();) {
+        const auto event = [&] { return reader.events().event(row.id<EventId>(0, ~0U)); };
+        const ProcessId process = catalog.track(row.id<TrackId>(3, catalog.tracks.size())).process;
+        const auto [found, isNew] = known.try_emplace({row.integer(1), row.integer(2), process});
+        if (const std::optional<CudaError> error = isNew ? failureOf(catalog, event()) : std::nullopt) {
+            const auto owner = error->isLate ? static_cast<std::int64_t>(indexOf(process)) : row.integer(1);
+            found->second = groups.try_emplace({error->code, owner}, groups.size()).first->second;
+            if (found->second == problems.groups.size()) {
+                problems.groups.push_back({*error, event()});
+            }
+        }
+        if (found->second) {
+            ++problems.groups[*found->second].calls;
+            if (problems.calls.size() < Problems::kMostListedCalls) {
+                problems.calls.push_back(event());
+            }
+        }
+    }
+    for (Problem& problem : problems.groups) {
+        if (problem.error.isLate) {
+            problem.inFlight = kernelsInFlight(reader, problem.first);
+            problem.explanation = explain(catalog, problem);
+        }
+    }
+    std::ranges::stable_partition(problems.groups, [](const Problem& problem) { return problem.error.isLate; });
+    return problems;
+}
+
+} // namespace wg

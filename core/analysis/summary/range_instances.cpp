@@ -1,0 +1,58 @@
+#include "core/analysis/summary/range_instances.h"
+
+#include "core/storage/event_filter.h"
+
+#include <unordered_map>
+
+namespace wg {
+
+std::string_view withoutCounter(std::string_view name) {
+    // As PyTorch's emit_nvtx names its operators.
+    if (const std::size_t numbers = std::min(name.find(", seq = "), name.find(", op_id = "));
+        numbers != std::string_view::npos) {
+        return name.substr(0, numbers);
+    }
+    const std::string_view stem = name.substr(0, name.find_last_not_of("0123456789") + 1);
+    const std::string_view bare = stem.substr(0, stem.find_last_not_of(" #_-:=.") + 1);
+    return stem.size() < name.size() && !bare.empty() ? bare : name;
+}
+
+std::vector<bool> rangesNamed(const Catalog& catalog, std::string_view name) {
+    std::vector<bool> names(catalog.names.size());
+    for (const bool isExact : {true, false}) {
+        bool isFound = false;
+        for (std::size_t id = 0; const Name& each : catalog.names) {
+            if ((each.kind == EventKind::Range || each.kind == EventKind::Operator) &&
+                (isExact ? std::string_view(each.full) : withoutCounter(each.full)) == name) {
+                names[id] = isFound = true;
+            }
+            ++id;
+        }
+        if (isFound) {
+            break;
+        }
+    }
+    return names;
+}
+
+std::vector<RangeInstance> rangeInstances(SessionReader& reader, const std::vector<bool>& names) {
+    std::unordered_map<EventId, std::optional<TimeSpan>> launched;
+    for (std::uint32_t id = 0; const Row& row : reader.session().index.rows) {
+        if (const auto rowId = static_cast<RowId>(id++); row.kind == RowKind::GpuRanges) {
+            reader.forEachBar(rowId, [&](const Bar& bar) {
+                if (names[indexOf(bar.name)]) {
+                    extend(launched[bar.event], bar.span);
+                }
+            });
+        }
+    }
+    std::vector<RangeInstance> instances;
+    forEachAllowed(
+        reader, {kindsOf({EventKind::Range, EventKind::Operator}), names}, [&](const IndexEntry& entry, std::int64_t) {
+            const auto work = launched.find(entry.id);
+            instances.push_back({entry.track, entry.span, work == launched.end() ? std::nullopt : work->second});
+        });
+    return instances;
+}
+
+} // namespace wg

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "core/storage/session.h"
+
+namespace wg {
+
+/// One occurrence of a range or operator.
+struct RangeInstance {
+    TrackId track{};
+    TimeSpan host;
+    /// Of the GPU work that it launched, on all devices.
+    std::optional<TimeSpan> gpu;
+
+    /// When both the host and the GPU are done with it.
+    [[nodiscard]] std::int64_t endNs() const { return std::max(host.endNs, gpu.value_or(host).endNs); }
+};
+
+/// A name without the counter that a loop appends to it: "step" for "step 12", "ProfilerStep" for "ProfilerStep#3".
+std::string_view withoutCounter(std::string_view name);
+
+/// By name id: the ranges and operators of exactly this name, or failing that, of this name and a counter.
+std::vector<bool> rangesNamed(const Catalog& catalog, std::string_view name);
+
+/// In time order.
+std::vector<RangeInstance> rangeInstances(SessionReader& reader, const std::vector<bool>& names);
+
+} // namespace wg

@@ -1,0 +1,328 @@
+#include "core/import/chrome/chrome_importer.h"
+
+#include "core/base/text.h"
+#include "core/import/chrome/chrome_threads.h"
+#include "core/import/chrome/kineto_terms.h"
+#include "core/import/chrome/trace_event_stream.h"
+#include "core/import/common/cupti_events.h"
+#include "core/import/common/range_matcher.h"
+#include "core/model/cuda_terms.h"
+
+#include <fmt/format.h>
+
+#include <bit>
+
+namespace wg {
+namespace {
+
+/// An hour. If every other event starts later than this, a start of 0 is one that could not be taken.
+constexpr std::int64_t kFarFromZeroNs = 3'600'000'000'000;
+constexpr std::size_t kMostWaitingBytes = std::size_t{64} << 20U;
+
+class Importer {
+public:
+    explicit Importer(SessionWriter& writer)
+        : m_writer(writer), m_threads(writer, m_values, writer.addProcess({})), m_ranges(writer) {}
+
+    void takeEvent(const JsonObject& event) {
+        const std::string_view phase = rawOf(event.members, "ph");
+        switch (phase.size() == 3 ? phase[1] : '?') {
+        case 'X': takeComplete(event); break;
+        case 'B':
+        case 'E': takeEdge(event, phase[1] == 'B'); break;
+        case 'b':
+        case 'S': takeAsyncEdge(event, true); break;
+        case 'e':
+        case 'F': takeAsyncEdge(event, false); break;
+        case 'i':
+        case 'I':
+        case 'n':
+        case 'R': takeInstant(event); break;
+        case 'C': takeCounters(event); break;
+        case 'M': takeMetadata(event); break;
+        // Flows repeat what correlations say, and are often unpaired.
+        case 's':
+        case 't':
+        case 'f': break;
+        default: m_unknownEvents += event.members.empty() ? 0 : 1;
+        }
+    }
+
+    void takeDevice(const JsonObject& device) {
+        m_writer.describeDevice(
+            {m_threads.ownerOfDevice(device), m_values.integer(rawOf(device.members, "id")).value_or(m_devices)},
+            kinetoDevice(device, m_values));
+        ++m_devices;
+    }
+    void takeDistributedInfo(const JsonObject& info) { m_rank = m_values.integer(rawOf(info.members, "rank")); }
+    void takeBaseTime(std::string_view raw) { m_baseNs = m_values.integer(raw); }
+
+    void finish() {
+        m_isFinishing = true;
+        JsonObject event;
+        for (std::string_view rest = m_startsAtZero; !rest.empty() && scanObject(rest, event) == ScanResult::Read;) {
+            takeComplete(event);
+        }
+        for (auto& [process, events] : m_gpus) {
+            events.finish();
+        }
+        for (const Event& range : m_threads.finish(m_rank)) {
+            m_ranges.addNeverClosed(range);
+        }
+        m_ranges.finish(m_writer.lastEndNs().value_or(0));
+        if (m_writer.info().source.empty()) {
+            m_writer.info().source = m_isPyTorch ? "pytorch" : "chrome";
+        }
+        m_writer.info().clockToEpochNs = m_writer.lastEndNs() > kEarliestEpochNs ? 0
+                                         : m_baseNs                              ? MaybeInt(*m_baseNs - m_shiftNs)
+                                                                                 : std::nullopt;
+        reportUnread(m_writer, m_unknownEvents, "event of another phase, such as a sample or a snapshot",
+                     "events of other phases, such as samples or snapshots");
+    }
+
+private:
+    NameId nameOf(EventKind kind, const JsonObject& event) {
+        const std::string_view raw = rawOf(event.members, "name");
+        const std::string_view text = raw == "null" ? "" : m_values.text(raw);
+        return m_writer.name(kind, text.empty() ? kUnnamed : isApiCall(kind) ? withoutApiSuffixes(text) : text);
+    }
+    MaybeInt argument(const JsonObject& event, std::string_view key) {
+        return m_values.integer(rawOf(event.args, key));
+    }
+    MaybeInt startOf(const JsonObject& event) {
+        const MaybeInt ns = m_values.microsecondsAsNs(rawOf(event.members, "ts"));
+        if (ns > 0) {
+            m_firstStartNs = std::min(m_firstStartNs.value_or(*ns), *ns);
+        }
+        return ns ? MaybeInt(*ns + m_shiftNs) : std::nullopt;
+    }
+    CuptiEvents& gpuOf(const JsonObject& event) {
+        const ProcessId process = m_threads.ownerOf(event);
+        return m_gpus.try_emplace(process, m_writer, process, CuptiEvents::Clock::Signed).first->second;
+    }
+
+    void takeComplete(const JsonObject& event) {
+        const std::optional<EventKind> kind = kindOfCategory(rawOf(event.members, "cat"));
+        if (!kind) {
+            return;
+        }
+        m_isPyTorch = m_isPyTorch || kind != EventKind::Range;
+        const MaybeInt startNs = startOf(event);
+        const std::string_view duration = rawOf(event.members, "dur");
+        const MaybeInt durationNs = m_values.microsecondsAsNs(duration);
+        if (kind == EventKind::Range && startNs && duration.empty()) {
+            m_ranges.addNeverClosed(
+                {*kind, {*startNs, *startNs}, m_threads.threadOf(event).track, nameOf(*kind, event)});
+        } else if (startNs && startNs <= 0 && !m_isFinishing && m_startsAtZero.size() < kMostWaitingBytes) {
+            m_startsAtZero += event.text;
+        } else if (!startNs || !durationNs || (startNs <= 0 && m_firstStartNs > kFarFromZeroNs) ||
+                   (isApiCall(*kind) && startNs == 0 && durationNs == 0)) {
+            m_writer.addUntimed(*kind);
+        } else if (const TimeSpan span{*startNs, *startNs + *durationNs};
+                   isGpuWork(*kind) || kind == EventKind::Sync || kind == EventKind::Migration) {
+            takeGpuEvent(event, *kind, span);
+        } else if (kind == EventKind::PageFault) {
+            gpuOf(event).addPageFaults(span, argument(event, "device"), argument(event, "faults"));
+        } else if (kind == EventKind::Overhead) {
+            m_writer.add({*kind, span, gpuOf(event).threadTrack({}), nameOf(*kind, event)});
+
+        } else {
+            const auto correlation =
+                static_cast<std::uint32_t>(isApiCall(*kind) ? argument(event, "correlation").value_or(0) : 0);
+            m_writer.add({*kind,
+                          span,
+                          m_threads.threadOf(event).track,
+                          nameOf(*kind, event),
+                          correlation,
+                          {},
+                          isApiCall(*kind) ? argument(event, "return code") : std::nullopt});
+        }
+    }
+
+    void takeGpuEvent(const JsonObject& event, EventKind kind, TimeSpan span) {
+        const auto placeOf = [&](std::string_view key, std::string_view otherwise) {
+            const MaybeInt given = argument(event, key);
+            // Old files say "stream 7".
+            const std::string_view text = given ? "" : m_values.text(rawOf(event.members, otherwise));
+            return given ? *given : m_values.integer(text.substr(text.rfind(' ') + 1)).value_or(0);
+        };
+        CuptiEvents& gpu = gpuOf(event);
+        const std::int64_t device = placeOf("device", "pid");
+        const GpuWork work{span, device, argument(event, "context").value_or(device), placeOf("stream", "tid"),
+                           static_cast<std::uint32_t>(argument(event, "correlation").value_or(0))};
+        if (kind == EventKind::Kernel) {
+            gpu.addKernel(work, nameOf(kind, event), kinetoLaunch(event, m_values));
+            return;
+        }
+        const MaybeInt bytes = argument(event, "bytes");
+        const std::string_view name = m_values.text(rawOf(event.members, "name"));
+        switch (kind) {
+        case EventKind::Memcpy: gpu.addMemcpy(work, bytes, kinetoTransfer(name)); break;
+        case EventKind::Memset: gpu.addMemset(work, bytes, kinetoTransfer(name)); break;
+        case EventKind::Migration: gpu.addMigration(span, device, kinetoTransfer(name).direction, bytes); break;
+        case EventKind::Graph: gpu.addGraph(work, argument(event, "graph id")); break;
+        default:
+            if (argument(event, "device")) {
+                gpu.addContext(work.context, device, {});
+            }
+            gpu.addSync(work, kinetoSyncType(name), argument(event, "wait_on_cuda_event_id"));
+        }
+    }
+
+    void takeEdge(const JsonObject& event, bool isStart) {
+        const MaybeInt timeNs = startOf(event);
+        ChromeThreads::Thread& thread = m_threads.threadOf(event);
+        if (!timeNs) {
+            m_writer.addUntimed(EventKind::Range);
+        } else if (isStart) {
+            thread.openRanges.push_back(
+                {EventKind::Range, {*timeNs, *timeNs}, thread.track, nameOf(EventKind::Range, event)});
+        } else if (thread.openRanges.empty()) {
+            m_ranges.addEndWithoutStart();
+        } else {
+            thread.openRanges.back().span.endNs = *timeNs;
+            m_writer.add(thread.openRanges.back());
+            thread.openRanges.pop_back();
+        }
+    }
+
+    void takeAsyncEdge(const JsonObject& event, bool isStart) {
+        const MaybeInt timeNs = startOf(event);
+        const auto raw = [&](std::string_view key) { return rawOf(event.members, key); };
+        const std::uint64_t id =
+            std::hash<std::string>()(fmt::format("{}|{}|{}{}", raw("cat"), raw("name"), raw("id"), raw("id2")));
+        if (!timeNs) {
+            m_writer.addUntimed(EventKind::Range);
+        } else if (isStart) {
+            const ChromeThreads::Thread& thread = m_threads.threadOf(event);
+            const TrackId track =
+                m_writer.track({thread.process, thread.number, std::string(m_values.text(raw("cat")))});
+            m_ranges.start(id, {EventKind::Range, {*timeNs, *timeNs}, track, nameOf(EventKind::Range, event)});
+        } else {
+            m_ranges.end(id, *timeNs);
+        }
+    }
+
+    void takeInstant(const JsonObject& event) {
+        if (isKinetoBookkeeping(m_values.text(rawOf(event.members, "name")))) {
+            return;
+        }
+        // PyTorch notes every allocation as an instant; the total is what is worth drawing.
+        if (const std::optional<double> bytes = m_values.real(rawOf(event.args, "Total Allocated"))) {
+            const MaybeInt gpu = argument(event, "Device Type") == 0 ? std::nullopt : argument(event, "Device Id");
+            addSample(event, gpu ? fmt::format("Bytes allocated on GPU {}", *gpu) : "Bytes allocated on the host",
+                      *bytes);
+        } else if (const MaybeInt timeNs = startOf(event)) {
+            m_writer.add(
+                {EventKind::Mark, {*timeNs, *timeNs}, m_threads.threadOf(event).track, nameOf(EventKind::Mark, event)});
+        } else {
+            m_writer.addUntimed(EventKind::Mark);
+        }
+    }
+
+    void takeCounters(const JsonObject& event) {
+        const std::string name(m_values.text(rawOf(event.members, "name")));
+        for (const JsonMember& series : event.args) {
+            if (const std::optional<double> value = m_values.real(series.raw)) {
+                addSample(event,
+                          series.key == "value" || series.key == name ? name : fmt::format("{} {}", name, series.key),
+                          *value);
+            }
+        }
+    }
+
+    void addSample(const JsonObject& event, std::string_view series, double value) {
+        const MaybeInt timeNs = startOf(event);
+        if (!timeNs) {
+            m_writer.addUntimed(EventKind::Counter);
+            return;
+        }
+        m_writer.add({.kind = EventKind::Counter,
+                      .span = {*timeNs, *timeNs},
+                      .track = m_threads.trackOfCounter(event),
+                      .name = m_writer.name(EventKind::Counter, series),
+                      .value = std::bit_cast<std::int64_t>(value)});
+    }
+
+    void takeMetadata(const JsonObject& event) {
+        const std::string name(m_values.text(rawOf(event.members, "name")));
+        const auto textOf = [&](std::string_view key) { return validUtf8(m_values.text(rawOf(event.args, key))); };
+        if (name == "process_name" || name == "thread_name") {
+            m_threads.takeName(event, name == "thread_name");
+        } else if (name == kSessionMetadata) {
+            SessionInfo& info = m_writer.info();
+            info.source = textOf("source");
+            info.mergedFrom = split(textOf("merged_from"), ',');
+            info.simulated = textOf("simulated") == "true";
+            info.complete = textOf("complete") != "false";
+            info.untimed = std::max<std::int64_t>(argument(event, "untimed").value_or(0), 0);
+            m_shiftNs = 1;
+        } else if (name == kDiagnosticMetadata) {
+            m_writer.report({textOf("warning") == "true" ? Severity::Warning : Severity::Note, textOf("code"),
+                             textOf("message"), std::max<std::int64_t>(argument(event, "count").value_or(0), 0)});
+        }
+    }
+
+    SessionWriter& m_writer;
+    JsonValues m_values;
+    std::map<ProcessId, CuptiEvents> m_gpus;
+    ChromeThreads m_threads;
+    RangeMatcher m_ranges;
+    MaybeInt m_rank;
+    MaybeInt m_baseNs;
+    /// An export starts at 0, which would otherwise read as a time that could not be taken.
+    std::int64_t m_shiftNs = 0;
+    /// Of those after 0.
+    MaybeInt m_firstStartNs;
+    /// Events, as they were written, that can be judged only when the rest are known.
+    std::string m_startsAtZero;
+    bool m_isFinishing = false;
+    std::int64_t m_devices = 0;
+    std::int64_t m_unknownEvents = 0;
+    bool m_isPyTorch = false;
+};
+
+void reportFaults(SessionWriter& writer, const TraceEventStream::Faults& faults) {
+    if (faults.repairedEvents > 0) {
+        writer.report(
+            {Severity::Warning, "repaired_json",
+             fmt::format("Kept, though not valid JSON: {}. Names with backslashes or quotes may be spelt oddly.",
+                         counted(faults.repairedEvents, "event")),
+             faults.repairedEvents});
+    }
+    if (faults.lostEvents > 0) {
+        writer.report({Severity::Warning, "damaged_json",
+                       fmt::format("Left out as unreadable: {}. The first damage is at byte {} of the JSON.",
+                                   counted(faults.lostEvents, "event"), fmt::join(faults.lostAt, ", ")),
+                       faults.lostEvents});
+    }
+    if (faults.isCut) {
+        writer.info().complete = false;
+        writer.report(
+            {Severity::Warning, "cut_short",
+             "The trace ends early: its writer was stopped, or it was not copied whole. Every whole event was kept."});
+    }
+}
+
+} // namespace
+
+void importChromeTrace(const std::filesystem::path& path, SessionWriter& writer, const Progress& progress) {
+    Importer importer(writer);
+    const TraceEventStream::Faults faults =
+        TraceEventStream(path, progress)
+            .read({
+                [&](const JsonObject& event) { importer.takeEvent(event); },
+                [&](const JsonObject& device) { importer.takeDevice(device); },
+                [&](const JsonObject& info) { importer.takeDistributedInfo(info); },
+                [&](std::string_view raw) { importer.takeBaseTime(raw); },
+                [&](std::string_view raw) { writer.info().driverCudaVersion = JsonValues().integer(raw); },
+            });
+    if (!faults.hasEvents) {
+        throw Error("'{}' has no \"traceEvents\": it is not a Chrome trace, or it was cut before its first event.",
+                    path.string());
+    }
+    importer.finish();
+    reportFaults(writer, faults);
+}
+
+} // namespace wg

@@ -1,0 +1,98 @@
+#include "core/import/chrome/chrome_threads.h"
+
+#include "core/import/chrome/kineto_terms.h"
+#include "core/model/cuda_terms.h"
+
+namespace wg {
+
+std::string ChromeThreads::spell(std::string_view raw) {
+    const MaybeInt number = m_values.integer(raw);
+    return number ? std::to_string(*number) : std::string(m_values.text(raw));
+}
+
+ChromeThreads::Key ChromeThreads::keyOf(const JsonObject& event) {
+    return {spell(rawOf(event.members, "pid")), spell(rawOf(event.members, "tid"))};
+}
+
+ProcessId ChromeThreads::processOf(const std::string& pid) {
+    const auto [process, isNew] = m_processes.try_emplace(pid, m_main);
+    if (isNew && m_processes.size() > 1) {
+        process->second = m_writer.addProcess({{}, m_values.integer(pid)});
+    }
+    return process->second;
+}
+
+ProcessId ChromeThreads::ownerOf(const JsonObject& event) {
+    const auto found = m_owners.empty() ? m_owners.end() : m_owners.find(spell(rawOf(event.members, "pid")));
+    return found == m_owners.end() ? m_main : found->second;
+}
+
+ProcessId ChromeThreads::ownerOfDevice(const JsonObject& device) {
+    const std::string_view owner = rawOf(device.members, "of_process");
+    return owner.empty() ? m_main : processOf(spell(owner));
+}
+
+TrackId ChromeThreads::trackOfCounter(const JsonObject& event) {
+    const auto gpu = m_devices.empty() ? m_devices.end() : m_devices.find(spell(rawOf(event.members, "pid")));
+    return m_writer.track(gpu == m_devices.end() ? Track{threadOf(event).process}
+                                                 : Track{.process = ownerOf(event), .device = gpu->second});
+}
+
+ChromeThreads::Thread& ChromeThreads::threadOf(const JsonObject& event) {
+    const std::string_view pid = rawOf(event.members, "pid");
+    const std::string_view tid = rawOf(event.members, "tid");
+    if (m_last != nullptr && pid == m_lastRaw.first && tid == m_lastRaw.second) {
+        return *m_last;
+    }
+    const Key key = keyOf(event);
+    const auto [found, isNew] = m_threads.try_emplace(key);
+    if (Thread& thread = found->second; isNew) {
+        // A thread that is only a word gets a number that no real one has.
+        const MaybeInt number = m_values.integer(tid);
+        thread.process = processOf(key.first);
+        thread.number = number.value_or(-std::ssize(m_threads));
+        thread.track = m_writer.track({thread.process, thread.number});
+        if (!number) {
+            m_threadNames.try_emplace(key, key.second);
+        }
+    }
+    m_lastRaw = {std::string(pid), std::string(tid)};
+    return *(m_last = &found->second);
+}
+
+void ChromeThreads::takeName(const JsonObject& event, bool isOfThread) {
+    const Key key = keyOf(event);
+    if (const MaybeInt number = m_values.integer(rawOf(event.args, "of_thread"))) {
+        const ProcessId process = processOf(key.first);
+        m_threads[key] = {process, *number,
+                          m_writer.track({process, number, std::string(m_values.text(rawOf(event.args, "domain")))})};
+        return;
+    }
+    if (const std::string_view owner = rawOf(event.args, "of_process"); !owner.empty()) {
+        m_ranks.try_emplace(m_owners[key.first] = processOf(spell(owner)), m_values.integer(rawOf(event.args, "rank")));
+    }
+    if (const MaybeInt device = m_values.integer(rawOf(event.args, "of_device"))) {
+        m_devices[key.first] = *device;
+    }
+    (isOfThread ? m_threadNames[key] : m_processNames[key.first]) = m_values.text(rawOf(event.args, "name"));
+}
+
+std::vector<Event> ChromeThreads::finish(MaybeInt rank) {
+    m_ranks.try_emplace(m_main, rank);
+    m_writer.describeProcess(m_main, {.rank = rank});
+    for (const auto& [pid, process] : m_processes) {
+        const MaybeInt number = m_values.integer(pid);
+        const std::string name = m_processNames[pid] == kUnnamed ? "" : m_processNames[pid];
+        m_writer.describeProcess(process, {{}, number, name.empty() && !number ? pid : name, m_ranks[process]});
+    }
+    std::vector<Event> open;
+    for (const auto& [key, thread] : m_threads) {
+        if (const auto name = m_threadNames.find(key); name != m_threadNames.end()) {
+            m_writer.nameThread({thread.process, thread.number}, kinetoThreadName(name->second, thread.number));
+        }
+        open.insert(open.end(), thread.openRanges.begin(), thread.openRanges.end());
+    }
+    return open;
+}
+
+} // namespace wg

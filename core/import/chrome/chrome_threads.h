@@ -1,0 +1,57 @@
+#pragma once
+
+#include "core/import/chrome/json_scanner.h"
+#include "core/storage/session_writer.h"
+
+namespace wg {
+
+/// Gives the `pid` and `tid` of a Chrome trace, which may be numbers or any text, their processes and tracks.
+class ChromeThreads {
+public:
+    struct Thread {
+        ProcessId process{};
+        std::int64_t number = 0;
+        TrackId track{};
+        /// Those begun with "B" and not yet ended.
+        std::vector<Event> openRanges;
+    };
+
+    /// `main` goes to the first `pid` that is asked for. PyTorch's GPU events name a device there, and belong to
+    /// `main`.
+    ChromeThreads(SessionWriter& writer, JsonValues& values, ProcessId main)
+        : m_writer(writer), m_values(values), m_main(main) {}
+
+    Thread& threadOf(const JsonObject& event);
+    /// Whose GPU work an event is, or whose GPU an entry of "deviceProperties" describes.
+    ProcessId ownerOf(const JsonObject& event);
+    ProcessId ownerOfDevice(const JsonObject& device);
+    TrackId trackOfCounter(const JsonObject& event);
+    /// For a "process_name" or "thread_name" event.
+    void takeName(const JsonObject& event, bool isOfThread);
+    /// Names what had events, and returns the ranges that never ended.
+    std::vector<Event> finish(MaybeInt rank);
+
+private:
+    using Key = std::pair<std::string, std::string>;
+
+    std::string spell(std::string_view raw);
+    Key keyOf(const JsonObject& event);
+    ProcessId processOf(const std::string& pid);
+
+    SessionWriter& m_writer;
+    JsonValues& m_values;
+    ProcessId m_main;
+    std::map<std::string, ProcessId> m_processes;
+    /// By `pid`. Only Warpglass's own exports, which can hold the GPU work of several processes, fill it.
+    std::map<std::string, ProcessId> m_owners;
+    std::map<std::string, std::int64_t> m_devices;
+    std::map<ProcessId, MaybeInt> m_ranks;
+    std::map<Key, Thread> m_threads;
+    std::map<std::string, std::string> m_processNames;
+    std::map<Key, std::string> m_threadNames;
+    /// As written; an event is mostly on the thread of the one before.
+    Key m_lastRaw;
+    Thread* m_last = nullptr;
+};
+
+} // namespace wg

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/import/chrome/json_scanner.h"
+#include "core/model/entities.h"
+
+#include <map>
+
+// How PyTorch's profiler, Kineto, has spelt things since 2021.
+namespace wg {
+
+/// The names of two metadata events in Warpglass's own exports.
+inline constexpr std::string_view kSessionMetadata = "warpglass_session";
+inline constexpr std::string_view kDiagnosticMetadata = "warpglass_diagnostic";
+
+/// For a raw "cat". Any that is not Kineto's gives a range; those that only repeat other events give nothing.
+std::optional<EventKind> kindOfCategory(std::string_view rawCategory);
+std::string_view categoryOfKind(EventKind kind);
+/// Whether an instant only marks the profiler's own start or end.
+bool isKinetoBookkeeping(std::string_view name);
+
+/// "python", from "thread 12 (python)". Any other name stays as it is.
+std::string_view kinetoThreadName(std::string_view name, std::int64_t thread);
+
+Device kinetoDevice(const JsonObject& properties, JsonValues& values);
+std::map<std::string_view, std::int64_t> kinetoProperties(const Device& device);
+/// Kineto gives one sum for shared memory, which is kept as static.
+Launch kinetoLaunch(const JsonObject& kernel, JsonValues& values);
+/// From a name such as "Memcpy HtoD (Pageable -> Device)" or "Memset (Device)".
+Transfer kinetoTransfer(std::string_view name);
+/// The reverse, from "Memcpy HtoD" or "Memset".
+std::string kinetoName(const std::string& name, const Transfer& transfer);
+/// CUPTI's number for a name such as "Stream Sync".
+std::int64_t kinetoSyncType(std::string_view name);
+
+} // namespace wg

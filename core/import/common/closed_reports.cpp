@@ -1,0 +1,70 @@
+#include "core/import/common/closed_reports.h"
+
+#include "core/base/error.h"
+#include "core/base/files.h"
+#include "core/base/text.h"
+#include "core/base/tools.h"
+
+namespace fs = std::filesystem;
+
+namespace wg {
+namespace {
+
+struct Export {
+    std::string product;
+    std::string tool;
+    /// For the user to run.
+    std::string command;
+    /// The tools go by a report's ending, and may write beside it, so they are given a link of this name.
+    std::string linkName;
+    std::vector<std::string> arguments;
+    std::string outputName;
+};
+
+fs::path runExport(const Export& job, const fs::path& report, const fs::path& scratchFolder, const Progress& progress) {
+    const std::string advice = fmt::format(
+        "Export it with a version at least as new as the one that recorded it, and open the result: {}", job.command);
+    const fs::path tool = findCudaTool(job.tool);
+    if (tool.empty()) {
+        throw Error("'{}' is an {} report, which only '{}' can read, and that is not on PATH. {}", report.string(),
+                    job.product, job.tool, advice);
+    }
+    const fs::path folder = fs::absolute(scratchFolder);
+    fs::create_symlink(fs::absolute(report), folder / job.linkName);
+    const ExitStatus status = runTool(tool, job.arguments, {"LC_ALL=C"}, folder / "export.log", progress);
+    // A failed export leaves part of its output behind.
+    if (status.asShellStatus() != 0 || !fs::exists(folder / job.outputName)) {
+        std::string log = readHead(folder / "export.log", 65536);
+        log.erase(log.find_last_not_of(" \r\n.") + 1);
+        throw Error("'{} {}' failed on '{}': {}. {}", job.tool, job.arguments.front(), report.string(),
+                    printable(log.substr(log.find_last_of("\r\n") + 1)), advice);
+    }
+    return folder / job.outputName;
+}
+
+} // namespace
+
+fs::path exportNsysReport(const fs::path& report, const fs::path& scratchFolder, const Progress& progress) {
+    const std::string link = report.extension() == ".qdrep" ? "report.qdrep" : "report.nsys-rep";
+    return runExport({"Nsight Systems",
+                      "nsys",
+                      shellWords({"nsys", "export", "--type", "sqlite", report}),
+                      link,
+                      {"export", "--type", "sqlite", "--output", "report.sqlite", link},
+                      "report.sqlite"},
+                     report, scratchFolder, progress);
+}
+
+fs::path exportNcuReport(const fs::path& report, const fs::path& scratchFolder, const Progress& progress) {
+    // Symbols, because ncu's own spelling of a kernel's name differs from everyone else's.
+    return runExport({"Nsight Compute",
+                      "ncu",
+                      shellWords({"ncu", "--import", report, "--csv", "--page", "raw"}) + " > metrics.csv",
+                      "report.ncu-rep",
+                      {"--import", "report.ncu-rep", "--csv", "--page", "raw", "--print-units", "base", "--print-fp",
+                       "--print-kernel-base", "mangled"},
+                      "export.log"},
+                     report, scratchFolder, progress);
+}
+
+} // namespace wg

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "core/storage/session_writer.h"
+
+namespace wg {
+
+struct MergeInput {
+    std::filesystem::path session;
+    /// The file that it was made from, for messages.
+    std::filesystem::path original;
+};
+
+/// Puts the sessions' timelines on one clock, and gives them the counters of those that only measured.
+/// `stepProgress` is called at most once for each.
+void mergeSessions(const std::vector<MergeInput>& inputs, SessionWriter& writer,
+                   const std::function<Progress()>& stepProgress);
+
+} // namespace wg

@@ -1,0 +1,129 @@
+#include "core/import/session/session_importer.h"
+
+#include "core/import/session/measurement_copier.h"
+#include "core/storage/tables/run_details.h"
+
+namespace wg {
+namespace {
+
+constexpr std::int64_t kEventsBetweenReports = 16384;
+
+void copyInfo(const SessionInfo& from, SessionInfo& to) {
+    to.source = from.source;
+    to.mergedFrom = from.mergedFrom;
+    to.simulated = to.simulated || from.simulated;
+    to.complete = to.complete && from.complete;
+    to.untimed = saturatingAdd(to.untimed, std::max<std::int64_t>(from.untimed, 0));
+    to.exitStatus = from.exitStatus;
+    to.run = from.run;
+    to.driverVersion = from.driverVersion;
+    to.driverCudaVersion = from.driverCudaVersion;
+    to.clockToEpochNs = from.clockToEpochNs;
+}
+
+} // namespace
+
+std::vector<TrackId> copyCatalog(const Catalog& catalog, SessionWriter& writer) {
+    copyInfo(catalog.info, writer.info());
+
+    std::vector<ProcessId> processes;
+    processes.reserve(catalog.processes.size());
+    for (const Process& process : catalog.processes) {
+        processes.push_back(writer.addProcess(process));
+    }
+    const auto rescoped = [&](const ScopedId& id) { return ScopedId(processes[indexOf(id.first)], id.second); };
+    for (const auto& [id, name] : catalog.threadNames) {
+        writer.nameThread(rescoped(id), name);
+    }
+    for (const auto& [id, stream] : catalog.streams) {
+        writer.nameStream(rescoped(id), stream.name);
+        if (stream.isDefault) {
+            writer.markDefaultStream(rescoped(id));
+        }
+    }
+    for (const auto& [id, device] : catalog.devices) {
+        writer.describeDevice(rescoped(id), device);
+    }
+    std::vector<TrackId> tracks;
+    for (Track track : catalog.tracks) {
+        track.process = processes[indexOf(track.process)];
+        tracks.push_back(writer.track(track));
+    }
+    return tracks;
+}
+
+void importSession(const std::filesystem::path& path, SessionWriter& writer, const Progress& progress,
+                   const SessionPart& part) {
+    const Database database(path, Database::Mode::Read);
+    // One snapshot, in case a recorder is still writing.
+    database.execute("BEGIN");
+    const Catalog catalog = readCatalog(database);
+    copyCallStacks(database, writer.database(), static_cast<ProcessId>(writer.catalog().processes.size()));
+    const std::vector<TrackId> tracks = copyCatalog(catalog, writer);
+    for (Diagnostic diagnostic : catalog.diagnostics) {
+        diagnostic.message.insert(0, part.messagePrefix);
+        writer.report(std::move(diagnostic));
+    }
+    if (catalog.info.run && !catalog.info.exitStatus && !catalog.info.complete && !hasCurrentIndex(database)) {
+        writer.report({Severity::Warning, "unfinished",
+                       "This recording was never finished: it is still running, or Warpglass was ended. Its "
+                       "'.spool-' folder, which may hold more, is not beside it."});
+    }
+    // Only when used, so that a cut session does not carry the names of what was left out.
+    std::vector<std::optional<NameId>> names(catalog.names.size());
+    const std::int64_t originNs =
+        std::clamp(part.originNs.value_or(catalog.info.originNs), -kMaxSessionNs, kMaxSessionNs);
+
+    for (const auto& [name, span] : readBookmarks(database)) {
+        if (!part.range || span.touches(*part.range)) {
+            writer.addBookmark({name, {span.startNs + originNs, span.endNs + originNs}});
+        }
+    }
+    std::vector<ConsoleLine> lines;
+    for (ConsoleLine& line : readConsoleLines(database, catalog)) {
+        if (!part.range || TimeSpan{line.timeNs, line.timeNs}.touches(*part.range)) {
+            lines.push_back({line.timeNs + originNs, std::move(line.text)});
+        }
+    }
+    insertConsoleLines(writer.database(), lines);
+    MeasurementCopier measurements(database, catalog, writer);
+    EventTableReader reader(database, catalog);
+    const std::int64_t allEvents = reader.count();
+    std::int64_t doneEvents = 0;
+    reader.forEach([&](const StoredEvent& stored) {
+        if (doneEvents++ % kEventsBetweenReports == 0) {
+            progress(Stage::Reading, shareOf(doneEvents, allEvents));
+        }
+        if (part.range && !stored.span.touches(*part.range)) {
+            return;
+        }
+        Event event = static_cast<const Event&>(stored);
+        event.span = {stored.span.startNs + originNs, stored.span.endNs + originNs};
+        event.track = tracks[indexOf(stored.track)];
+        std::optional<NameId>& name = names[indexOf(stored.name)];
+        name = name ? name : writer.name(catalog.name(stored.name).kind, catalog.name(stored.name).recorded);
+        event.name = *name;
+        if (stored.detail) {
+            event.detail = stored.kind == EventKind::Kernel ? writer.detail(reader.launch(stored))
+                                                            : writer.detail(reader.transfer(stored));
+        }
+        measurements.noteCopied(stored);
+        writer.add(event);
+    });
+    measurements.copyWithEvents(part.range.has_value());
+}
+
+void attachMeasurements(const std::filesystem::path& path, SessionWriter& writer, const std::string& messagePrefix) {
+    const Database database(path, Database::Mode::Read);
+    const Catalog catalog = readCatalog(database);
+    writer.info().simulated = writer.info().simulated || catalog.info.simulated;
+    for (Diagnostic diagnostic : catalog.diagnostics) {
+        if (diagnostic.severity == Severity::Warning) {
+            diagnostic.message.insert(0, messagePrefix);
+            writer.report(std::move(diagnostic));
+        }
+    }
+    MeasurementCopier(database, catalog, writer).attach();
+}
+
+} // namespace wg

@@ -1,0 +1,119 @@
+#include "core/import/spool/spool_importer.h"
+
+#include "core/base/text.h"
+#include "core/import/spool/spool_control.h"
+#include "core/import/spool/spooled_process.h"
+#include "core/model/untraced.h"
+
+#include <fmt/format.h>
+
+namespace fs = std::filesystem;
+
+namespace wg {
+
+std::vector<fs::path> listSpools(const fs::path& folder) {
+    std::vector<fs::path> spools;
+    std::error_code ignored;
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
+        if (entry.path().extension() == spool::kExtension && entry.is_regular_file(ignored)) {
+            spools.push_back(entry.path());
+        }
+    }
+    std::ranges::sort(spools);
+    return spools;
+}
+
+SpoolImporter::SpoolImporter(fs::path folder, SessionWriter& writer) : m_folder(std::move(folder)), m_writer(writer) {}
+
+SpoolImporter::~SpoolImporter() = default;
+
+void SpoolImporter::poll(const Progress& progress) {
+    for (const fs::path& path : listSpools(m_folder)) {
+        if (!m_processes.contains(path)) {
+            if (const auto header = spool::Reader(path).readHeader()) {
+                m_processes[path] = std::make_unique<SpooledProcess>(path, *header, m_writer, m_state);
+            }
+        }
+    }
+    for (double done = 0; const auto& entry : m_processes) {
+        entry.second->poll(
+            [&](double share) { progress(Stage::Reading, (done + share) / static_cast<double>(m_processes.size())); });
+        ++done;
+    }
+}
+
+std::vector<Event> SpoolImporter::openRanges() const {
+    std::vector<Event> ranges;
+    for (const auto& entry : m_processes) {
+        entry.second->listOpenRanges(ranges);
+    }
+    return ranges;
+}
+
+void SpoolImporter::markPauses() {
+    const MaybeInt clockToEpochNs = m_writer.info().clockToEpochNs;
+    const std::vector<TimeSpan> pauses = clockToEpochNs ? readPauses(m_folder) : std::vector<TimeSpan>();
+    std::set<ProcessId> paused;
+    for (const auto& entry : m_processes) {
+        if (entry.second->isTracingCuda() || entry.second->id() == ProcessId{}) {
+            paused.insert(entry.second->id());
+        }
+    }
+    std::int64_t pausedNs = 0;
+    for (const TimeSpan pause : pauses) {
+        for (const ProcessId process : paused) {
+            m_writer.add({.kind = EventKind::Overhead,
+                          .span = {pause.startNs - *clockToEpochNs, pause.endNs - *clockToEpochNs},
+                          .track = m_writer.track({.process = process}),
+                          .name = m_writer.name(EventKind::Overhead, kPausedName)});
+        }
+        pausedNs = saturatingAdd(pausedNs, pause.durationNs());
+    }
+    if (!pauses.empty()) {
+        m_writer.report(
+            {Severity::Note, "paused", fmt::format("Recording was paused for {}.", formatDuration(pausedNs))});
+    }
+}
+
+void SpoolImporter::reportLoss(std::string code, const std::string& message, std::vector<std::string> pids) {
+    constexpr std::size_t kMostNamed = 8;
+    const std::string others = pids.size() > kMostNamed ? fmt::format(" and {} more", pids.size() - kMostNamed) : "";
+    pids.resize(std::min(pids.size(), kMostNamed));
+    m_writer.info().complete = false;
+    m_writer.report({Severity::Warning, std::move(code),
+                     fmt::format("{} {}{}: {}", pids.size() == 1 ? "Process" : "Processes", fmt::join(pids, ", "),
+                                 others, message)});
+}
+
+void SpoolImporter::reportUnreadSpools() {
+    std::vector<std::string> pids;
+    for (const fs::path& path : listSpools(m_folder)) {
+        if (!m_processes.contains(path)) {
+            pids.push_back(split(path.stem().string(), '-').back());
+        }
+    }
+    if (!pids.empty()) {
+        reportLoss(
+            "spool_unreadable",
+            "Nothing could be read from the spool. The disk may have been full, or the limit on a file's size too low.",
+            std::move(pids));
+    }
+}
+
+CollectorState SpoolImporter::finish() {
+    SymbolFinder symbols;
+    for (const auto& entry : m_processes) {
+        entry.second->finish(symbols);
+    }
+    markPauses();
+    for (const auto& entry : m_processes) {
+        entry.second->markUntracedRest();
+    }
+    for (const auto& [failure, pids] : m_state.failures) {
+        reportLoss(failure.first, failure.second, pids);
+    }
+    reportUnreadSpools();
+    return m_state;
+}
+
+} // namespace wg

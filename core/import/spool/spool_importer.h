@@ -1,0 +1,45 @@
+#pragma once
+
+#include "core/storage/session_writer.h"
+
+#include <memory>
+
+namespace wg {
+
+/// What the collectors said about their own start-up, over all processes.
+struct CollectorState {
+    bool wasCudaStarted = false;
+    bool wasCaptureOpened = false;
+    /// Why GPU work is missing, as a code and a message, and the pids of the processes in which that was so.
+    std::map<std::pair<std::string, std::string>, std::vector<std::string>> failures;
+};
+
+std::vector<std::filesystem::path> listSpools(const std::filesystem::path& folder);
+
+class SpooledProcess;
+
+/// Follows a folder of spools, one for each process, into a session.
+class SpoolImporter {
+public:
+    SpoolImporter(std::filesystem::path folder, SessionWriter& writer);
+    ~SpoolImporter();
+
+    /// Adds whatever is new.
+    void poll(const Progress& progress);
+    /// The ranges that are open by now.
+    [[nodiscard]] std::vector<Event> openRanges() const;
+    /// After the last poll: closes open ranges and reports what was lost. It may mark the session incomplete.
+    CollectorState finish();
+
+private:
+    void markPauses();
+    void reportUnreadSpools();
+    void reportLoss(std::string code, const std::string& message, std::vector<std::string> pids);
+
+    std::filesystem::path m_folder;
+    SessionWriter& m_writer;
+    CollectorState m_state;
+    std::map<std::filesystem::path, std::unique_ptr<SpooledProcess>> m_processes;
+};
+
+} // namespace wg

@@ -1,0 +1,85 @@
+#include "core/import/spool/spooled_stacks.h"
+
+#include "core/base/text.h"
+#include "core/model/kernel_names.h"
+
+namespace wg {
+namespace {
+
+constexpr std::size_t kLaunchesPerSave = 65536;
+
+bool isInsideCuda(const SourceFrame& frame) {
+    const std::string module = std::filesystem::path(frame.module).filename();
+    const std::string_view function = bareKernelName(frame.function);
+    const auto startsWithAny = [](std::string_view text, std::initializer_list<std::string_view> starts) {
+        return std::ranges::any_of(starts, [&](std::string_view start) { return text.starts_with(start); });
+    };
+    return startsWithAny(module, {"libwarpglass-collector", "libcupti.", "libcuda.", "libcudart"}) ||
+           startsWithAny(function, {"cudaLaunch", "cudaGraphLaunch", "__cudaLaunch", "__cudart", "libcudart_static_",
+                                    "__device_stub_", "__wrapper__device_stub_"});
+}
+
+/// Leaves the user's launch on top. Above it are CUDA, and a host stub that bears the kernel's own name.
+void dropLaunchMachinery(std::vector<SourceFrame>& frames, const std::set<std::string_view>& kernels) {
+    frames.erase(frames.begin(), std::find_if(frames.rbegin(), frames.rend(), isInsideCuda).base());
+    if (frames.size() > 1 && kernels.contains(bareKernelName(frames.front().function))) {
+        frames.erase(frames.begin());
+    }
+}
+
+} // namespace
+
+void SpooledStacks::take(const spool::Record& record) {
+    if (record.type == spool::RecordType::LaunchStack) {
+        const auto launch = record.as<spool::LaunchStack>();
+        m_unsaved.push_back({launch.correlation, launch.stack});
+        if (m_unsaved.size() == kLaunchesPerSave) {
+            saveLaunches();
+        }
+    } else if (record.type == spool::RecordType::StackFrame) {
+        const auto frame = record.as<spool::StackFrame>();
+        m_stacks[frame.stack].push_back(m_sources.try_emplace({std::string(record.text), frame.offset}).first);
+    } else if (const std::vector<std::string> parts = split(record.text, '\0'); parts.size() == 3) {
+        const auto symbol = record.as<spool::Symbol>();
+        m_sources[{parts[0], symbol.offset}].push_back({parts[1], parts[2], symbol.line, parts[0]});
+    }
+}
+
+void SpooledStacks::saveLaunches() {
+    insertLaunchStacks(m_writer.database(), m_process, std::exchange(m_unsaved, {}));
+}
+
+void SpooledStacks::finish(SymbolFinder* symbols) {
+    if (m_stacks.empty()) {
+        return;
+    }
+    saveLaunches();
+    for (auto& [address, frames] : m_sources) {
+        if (frames.empty()) {
+            frames = symbols != nullptr ? symbols->framesAt(address.first, address.second)
+                                        : std::vector<SourceFrame>{{.module = address.first}};
+        }
+    }
+    std::set<std::string_view> kernels;
+    for (const Name& name : m_writer.catalog().names) {
+        if (name.kind == EventKind::Kernel) {
+            kernels.insert(bareKernelName(name.full));
+        }
+    }
+    bool hasLines = false;
+    for (const auto& [stack, addresses] : m_stacks) {
+        std::vector<SourceFrame> frames;
+        for (const auto& address : addresses) {
+            frames.insert(frames.end(), address->second.begin(), address->second.end());
+        }
+        dropLaunchMachinery(frames, kernels);
+        insertStack(m_writer.database(), m_process, stack, frames);
+        hasLines = hasLines || (!frames.empty() && frames.front().line > 0);
+    }
+    if (!hasLines) {
+        m_writer.report({Severity::Note, "stacks_no_lines",
+                         "The code that launches has no line information. Build it with -g to get files and lines."});
+    }
+}
+
+} // namespace wg

@@ -1,0 +1,182 @@
+#include "core/import/spool/symbol_finder.h"
+
+#include "core/model/kernel_names.h"
+
+#include <dwarf.h>
+#include <elfutils/libdw.h>
+#include <elfutils/libdwelf.h>
+#include <fmt/format.h>
+#include <gelf.h>
+
+#include <filesystem>
+#include <optional>
+
+namespace wg {
+namespace {
+
+class ElfFile {
+public:
+    explicit ElfFile(const std::string& path) {
+        elf_version(EV_CURRENT);
+        if (std::error_code ignored; std::filesystem::is_regular_file(path, ignored)) {
+            m_file.reset(std::fopen(path.c_str(), "re"));
+        }
+        m_elf.reset(m_file ? elf_begin(fileno(m_file.get()), ELF_C_READ_MMAP, nullptr) : nullptr);
+        m_dwarf.reset(m_elf ? dwarf_begin_elf(m_elf.get(), DWARF_C_READ, nullptr) : nullptr);
+    }
+
+    /// Either may be null.
+    [[nodiscard]] Elf* elf() const { return m_elf.get(); }
+    [[nodiscard]] Dwarf* dwarf() const { return m_dwarf.get(); }
+
+    /// Where a distribution's debug package puts the rest of it.
+    [[nodiscard]] std::string debugFilePath() const {
+        const void* bits = nullptr;
+        const ssize_t bytes = m_elf ? dwelf_elf_gnu_build_id(m_elf.get(), &bits) : 0;
+        if (bytes < 2) {
+            return {};
+        }
+        const std::span id(static_cast<const std::uint8_t*>(bits), static_cast<std::size_t>(bytes));
+        return fmt::format("/usr/lib/debug/.build-id/{:02x}/{:02x}.debug", id[0], fmt::join(id.subspan(1), ""));
+    }
+
+private:
+    std::unique_ptr<std::FILE, int (*)(std::FILE*)> m_file{nullptr, std::fclose};
+    std::unique_ptr<Elf, int (*)(Elf*)> m_elf{nullptr, elf_end};
+    std::unique_ptr<Dwarf, int (*)(Dwarf*)> m_dwarf{nullptr, dwarf_end};
+};
+
+std::string textOf(Dwarf_Die& entry, unsigned int name) {
+    Dwarf_Attribute attribute;
+    const char* text = dwarf_formstring(dwarf_attr_integrate(&entry, name, &attribute));
+    return text == nullptr ? "" : text;
+}
+
+Dwarf_Word numberOf(Dwarf_Die& entry, unsigned int name) {
+    Dwarf_Attribute attribute;
+    Dwarf_Word number = 0;
+    dwarf_formudata(dwarf_attr(&entry, name, &attribute), &number);
+    return number;
+}
+
+std::string pathIn(Dwarf_Die& unit, const char* file) {
+    return file == nullptr ? "" : (std::filesystem::path(textOf(unit, DW_AT_comp_dir)) / file).lexically_normal();
+}
+
+/// Adds the inlined calls that hold an address, from the outside in.
+void findInlinedCalls(Dwarf_Die& parent, Dwarf_Addr address, std::vector<Dwarf_Die>& calls, int depth = 0) {
+    constexpr int kMaxDepth = 200;
+    Dwarf_Die child;
+    for (int status = dwarf_child(&parent, &child); status == 0 && depth < kMaxDepth;
+         status = dwarf_siblingof(&child, &child)) {
+        const bool holdsIt = dwarf_haspc(&child, address) > 0;
+        if (holdsIt && dwarf_tag(&child) == DW_TAG_inlined_subroutine) {
+            calls.push_back(child);
+        }
+        if (holdsIt || dwarf_tag(&child) == DW_TAG_namespace) {
+            findInlinedCalls(child, address, calls, depth + 1);
+        }
+        if (holdsIt) {
+            return;
+        }
+    }
+}
+
+} // namespace
+
+class SymbolFinder::Module {
+public:
+    explicit Module(const std::string& path) : m_path(path), m_file(path), m_debugFile(m_file.debugFilePath()) {
+        for (const ElfFile* file : {&m_file, &m_debugFile}) {
+            readFunctions(file->elf());
+        }
+        // Not by .debug_aranges, which Clang leaves out.
+        Dwarf* const dwarf = m_file.dwarf() != nullptr ? m_file.dwarf() : m_debugFile.dwarf();
+        Dwarf_Die unit;
+        for (Dwarf_CU* next = nullptr; dwarf_get_units(dwarf, next, &next, nullptr, nullptr, &unit, nullptr) == 0;) {
+            Dwarf_Addr base = 0;
+            Dwarf_Addr start = 0;
+            Dwarf_Addr end = 0;
+            for (std::ptrdiff_t at = 0; (at = dwarf_ranges(&unit, at, &base, &start, &end)) > 0;) {
+                m_units.try_emplace(start, end, unit);
+            }
+        }
+    }
+
+    [[nodiscard]] std::vector<SourceFrame> framesAt(std::uint64_t offset) const {
+        std::vector<SourceFrame> frames{{.module = m_path}};
+        if (std::optional<Dwarf_Die> unit = holder(m_units, offset)) {
+            Dwarf_Line* const line = dwarf_getsrc_die(&*unit, offset);
+            int number = 0;
+            dwarf_lineno(line, &number);
+            frames[0] = {{}, pathIn(*unit, dwarf_linesrc(line, nullptr, nullptr)), number, m_path};
+            addInlinedCalls(*unit, offset, frames);
+        }
+        frames.back().function = demangle(holder(m_functions, offset).value_or(""));
+        return frames;
+    }
+
+private:
+    /// By start: the end, and what lies there.
+    template <typename Value>
+    using Ranges = std::map<std::uint64_t, std::pair<std::uint64_t, Value>>;
+
+    template <typename Value>
+    static std::optional<Value> holder(const Ranges<Value>& ranges, std::uint64_t offset) {
+        auto found = ranges.upper_bound(offset);
+        return found != ranges.begin() && offset < (--found)->second.first ? std::optional(found->second.second)
+                                                                           : std::nullopt;
+    }
+
+    void readFunctions(Elf* elf) {
+        for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf, section)) != nullptr;) {
+            GElf_Shdr header;
+            if (gelf_getshdr(section, &header) == nullptr ||
+                (header.sh_type != SHT_SYMTAB && header.sh_type != SHT_DYNSYM)) {
+                continue;
+            }
+            Elf_Data* const symbols = elf_getdata(section, nullptr);
+            GElf_Sym symbol;
+            for (int index = 0; gelf_getsym(symbols, index, &symbol) != nullptr; ++index) {
+                const char* name = elf_strptr(elf, header.sh_link, symbol.st_name);
+                if (GELF_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_size > 0 && name != nullptr) {
+                    m_functions.try_emplace(symbol.st_value, symbol.st_value + symbol.st_size, name);
+                }
+            }
+        }
+    }
+
+    void addInlinedCalls(Dwarf_Die& unit, std::uint64_t offset, std::vector<SourceFrame>& frames) const {
+        Dwarf_Files* files = nullptr;
+        dwarf_getsrcfiles(&unit, &files, nullptr);
+        std::vector<Dwarf_Die> calls;
+        for (findInlinedCalls(unit, offset, calls); !calls.empty(); calls.pop_back()) {
+            Dwarf_Die& call = calls.back();
+            const std::string symbol = textOf(call, DW_AT_linkage_name);
+            frames.back().function = symbol.empty() ? textOf(call, DW_AT_name) : demangle(symbol);
+            frames.push_back({{},
+                              pathIn(unit, dwarf_filesrc(files, numberOf(call, DW_AT_call_file), nullptr, nullptr)),
+                              static_cast<std::int64_t>(numberOf(call, DW_AT_call_line)),
+                              m_path});
+        }
+    }
+
+    std::string m_path;
+    ElfFile m_file;
+    ElfFile m_debugFile;
+    Ranges<const char*> m_functions;
+    Ranges<Dwarf_Die> m_units;
+};
+
+SymbolFinder::SymbolFinder() = default;
+SymbolFinder::~SymbolFinder() = default;
+
+std::vector<SourceFrame> SymbolFinder::framesAt(const std::string& module, std::uint64_t offset) {
+    std::unique_ptr<Module>& known = m_modules[module];
+    if (!known) {
+        known = std::make_unique<Module>(module);
+    }
+    return known->framesAt(offset);
+}
+
+} // namespace wg

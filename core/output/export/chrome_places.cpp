@@ -1,0 +1,101 @@
+#include "core/output/export/chrome_places.h"
+
+#include "core/model/cuda_terms.h"
+
+#include <fmt/format.h>
+
+namespace wg {
+namespace {
+
+/// `Kernel` stands for all work on a stream, and `Range` for all that a thread does.
+EventKind familyOf(EventKind kind) {
+    const bool isApart = kind == EventKind::Sync || kind == EventKind::Overhead || kind == EventKind::Migration ||
+                         kind == EventKind::PageFault;
+    return isApart ? kind : isGpuWork(kind) ? EventKind::Kernel : EventKind::Range;
+}
+
+Json metadata(std::string_view name, ChromePlaces::Place place, const Json& args) {
+    return {{"ph", "M"}, {"name", name}, {"pid", place.pid}, {"tid", place.tid}, {"args", args}};
+}
+
+} // namespace
+
+ChromePlaces::ChromePlaces(const Catalog& catalog, std::function<void(const Json&)> write)
+    : m_catalog(catalog), m_write(std::move(write)) {
+    for (const Process& process : catalog.processes) {
+        m_write(metadata("process_name", {process.key},
+                         {{"name", process.command.empty() ? kUnnamed : process.command},
+                          {"of_process", process.key},
+                          {"rank", jsonOf(process.rank)}}));
+    }
+}
+
+std::int64_t ChromePlaces::pidOf(const Track& track) {
+    const std::int64_t owner = m_catalog.process(track.process).key;
+    if (!track.device) {
+        return owner;
+    }
+    const auto [found, isNew] = m_gpuPids.try_emplace({track.process, *track.device});
+    if (isNew) {
+        found->second = ++m_lastMadeUpId;
+        const std::string model = m_catalog.device(track.process, track.device).name;
+        const std::string name =
+            fmt::format("GPU {}{}{} (process {})", *track.device, model.empty() ? "" : " ", model, owner);
+        m_write(metadata("process_name", {found->second},
+                         {{"name", name}, {"of_process", owner}, {"of_device", *track.device}}));
+    }
+    return found->second;
+}
+
+std::string ChromePlaces::titleOf(const Event& event) const {
+    const Track& track = m_catalog.track(event.track);
+    switch (familyOf(event.kind)) {
+    case EventKind::Sync: return track.stream ? fmt::format("Waits on stream {}", *track.stream) : "Waits";
+    case EventKind::Overhead: return "Profiler overhead";
+    case EventKind::Migration: return "Migrations";
+    case EventKind::PageFault: return "Page faults";
+    case EventKind::Kernel: {
+        const std::string name = m_catalog.stream(track.process, track.stream).name;
+        return name.empty() ? fmt::format("Stream {}", track.stream.value_or(0)) : name;
+    }
+    default: return track.domain.empty() ? m_catalog.threadName(track.process, track.thread) : track.domain;
+    }
+}
+
+ChromePlaces::Place ChromePlaces::addPlace(const Event& event, std::size_t lane) {
+    const Track& track = m_catalog.track(event.track);
+    const EventKind family = familyOf(event.kind);
+    const MaybeInt ownId = family == EventKind::Kernel                          ? track.stream
+                           : family == EventKind::Range && track.domain.empty() ? track.thread
+                                                                                : std::nullopt;
+    const Place place{pidOf(track), lane == 0 && ownId >= 0 ? *ownId : ++m_lastMadeUpId};
+    Json args{{"name", lane == 0 ? titleOf(event) : fmt::format("{} (overlap {})", titleOf(event), lane)}};
+    if (family == EventKind::Range && track.thread && place.tid != track.thread) {
+        args["of_thread"] = *track.thread;
+        args["domain"] = track.domain;
+    }
+    // Perfetto counts an empty name as a fault.
+    if (!args["name"].get_ref<const std::string&>().empty() || args.contains("of_thread")) {
+        m_write(metadata("thread_name", place, args));
+    }
+    return place;
+}
+
+ChromePlaces::Place ChromePlaces::placeOf(const Event& event) {
+    std::vector<Lane>& lanes = m_lanes[{event.track, familyOf(event.kind)}];
+    for (std::size_t number = 0;; ++number) {
+        if (number == lanes.size()) {
+            lanes.push_back({addPlace(event, number)});
+        }
+        std::vector<std::int64_t>& openEndsNs = lanes[number].openEndsNs;
+        while (!openEndsNs.empty() && openEndsNs.back() <= event.span.startNs) {
+            openEndsNs.pop_back();
+        }
+        if (openEndsNs.empty() || event.span.endNs <= openEndsNs.back()) {
+            openEndsNs.push_back(event.span.endNs);
+            return lanes[number].place;
+        }
+    }
+}
+
+} // namespace wg

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/output/report/report_format.h"
+#include "core/run/debug/sanitizer_log.h"
+
+#include <ostream>
+
+namespace wg {
+
+void writeCheckResult(std::ostream& out, std::string_view checker, const debug::CheckResult& result,
+                      ReportFormat format);
+
+} // namespace wg

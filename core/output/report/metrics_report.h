@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/analysis/kernel/kernel_report.h"
+#include "core/output/report/report_format.h"
+
+#include <ostream>
+
+namespace wg {
+
+/// The verdict, advice and counters of each of these kernels, over its launches.
+void writeMetrics(std::ostream& out, SessionReader& reader, std::span<const KernelEntry> kernels, ReportFormat format);
+
+} // namespace wg

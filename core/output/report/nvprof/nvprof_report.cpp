@@ -1,0 +1,40 @@
+#include "core/base/text.h"
+#include "core/output/report/nvprof/nvprof_process.h"
+
+#include <fmt/format.h>
+
+namespace wg::nvprof {
+
+bool ProcessReport::includes(EventKind kind, TrackId track) const {
+    const Track& place = catalog().track(track);
+    return place.process == process && (kind != EventKind::RuntimeCall || options.showsRuntimeCalls) &&
+           (kind != EventKind::DriverCall || options.showsDriverCalls) &&
+           (!place.device || options.devices.empty() || options.devices.contains(*place.device));
+}
+
+std::string ProcessReport::nameOf(NameId id) const {
+    const Name& name = catalog().name(id);
+    switch (name.kind) {
+    case EventKind::Memcpy: return fmt::format("[CUDA memcpy {}]", name.full.substr(name.full.rfind(' ') + 1));
+    case EventKind::Memset: return "[CUDA memset]";
+    case EventKind::Graph: return "[CUDA graph]";
+    default: return options.isDemangled ? name.full : name.recorded;
+    }
+}
+
+void writeReport(std::ostream& out, SessionReader& reader, const Options& options) {
+    const std::vector<Process>& processes = reader.session().catalog.processes;
+    const bool namesProcess = options.namesProcess || processes.size() > 1;
+    for (std::size_t id = 0; id < std::max<std::size_t>(processes.size(), 1); ++id) {
+        const Process process = processes.empty() ? Process() : processes[id];
+        const ProcessReport report{out, reader, options, static_cast<ProcessId>(id),
+                                   namesProcess ? fmt::format("=={}==", process.pid.value_or(0)) : "========"};
+        if (namesProcess) {
+            out << report.prefix << " Profiling application: " << printable(process.command) << '\n';
+        }
+        out << report.prefix << " Profiling result:\n";
+        options.isTrace ? writeTraces(report) : writeSummaries(report);
+    }
+}
+
+} // namespace wg::nvprof

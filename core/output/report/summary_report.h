@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/analysis/summary/summary.h"
+#include "core/output/report/report_format.h"
+
+#include <ostream>
+
+namespace wg {
+
+/// `maxRows` limits each group; 0 is no limit.
+void writeSummary(std::ostream& out, const Session& session, ReportFormat format, std::size_t maxRows);
+
+/// Any rows, such as those that a table shows.
+void writeSummaryCsv(std::ostream& out, const Catalog& catalog, std::span<const SummaryRow> rows);
+
+std::vector<std::string> warningMessages(const Session& session);
+/// The session's warnings and notes, a line each, for standard error.
+void writeWarnings(std::ostream& out, const Session& session);
+
+} // namespace wg

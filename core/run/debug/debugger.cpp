@@ -1,0 +1,269 @@
+#include "core/run/debug/debugger.h"
+
+#include "core/base/text.h"
+
+#include <fmt/core.h>
+#include <set>
+
+namespace wg::debug {
+namespace {
+
+constexpr int kDeepestFrame = 199;
+
+std::string describeStop(const MiValue& stop) {
+    const std::string& reason = stop["reason"].text;
+    const std::string signal = fmt::format("{} ({})", stop["signal-name"].text, stop["signal-meaning"].text);
+    if (reason == "exited-normally" || reason == "exited") {
+        // It is given in octal.
+        return fmt::format("The program exited with status {}.",
+                           std::strtol(stop["exit-code"].text.c_str(), nullptr, 8));
+    }
+    return reason == "exited-signalled"           ? fmt::format("The program was ended by {}.", signal)
+           : reason == "breakpoint-hit"           ? fmt::format("Stopped at breakpoint {}.", stop["bkptno"].text)
+           : stop["signal-name"].text == "SIGINT" ? "Interrupted."
+           : reason == "signal-received"          ? fmt::format("The program received {}.", signal)
+                                                  : "Stopped.";
+}
+
+} // namespace
+
+Debugger::Debugger(std::unique_ptr<Tool> tool)
+    : m_tool(std::move(tool)), m_gdb(*m_tool, [this](const MiRecord& record) { takeNotice(record); }) {
+    m_state.status = "Loading the program…";
+    // Without the first, nothing could be said to it while the program runs.
+    for (const char* setting : {"mi-async on", "confirm off", "pagination off", "breakpoint pending on"}) {
+        command(std::string("-gdb-set ") + setting);
+    }
+    listSourceFiles();
+}
+
+void Debugger::listSourceFiles() {
+    const auto add = [this, listed = std::make_shared<std::set<std::string>>()](const MiValue& file) {
+        const std::string& path = file["fullname"].text;
+        if (!path.empty() && !path.starts_with("/usr/") && !path.starts_with("/tmp/tmpxft") &&
+            path.find('<') == std::string::npos && listed->insert(path).second) {
+            m_state.sourceFiles.push_back(path);
+        }
+    };
+    const auto begin = [this] {
+        enter(Phase::NotRunning,
+              m_state.sourceFiles.empty()
+                  ? "The program has no debugging information of its own. Build it with 'nvcc -g -G'."
+                  : "Ready. Click beside a line to set a breakpoint, then start.");
+    };
+    m_gdb.send("-file-list-exec-source-file", add);
+    m_gdb.send(
+        "-file-list-exec-source-files",
+        [add, begin](const MiValue& answer) {
+            std::ranges::for_each(answer["files"].members, add);
+            begin();
+        },
+        [begin](const std::string&) { begin(); });
+}
+
+DebugNews Debugger::poll(std::chrono::milliseconds patience) {
+    const bool wasGone = m_state.phase == Phase::DebuggerGone;
+    ToolNews news = m_tool->poll(patience);
+    m_gdb.take(news.words);
+    if (news.ending && !wasGone) {
+        enter(Phase::DebuggerGone, fmt::format("The debugger has ended: {}.", *news.ending));
+    }
+    return {!news.words.empty() || (news.ending && !wasGone), std::exchange(m_console, {}), std::move(news.output),
+            std::move(news.files)};
+}
+
+void Debugger::command(const std::string& text, MiClient::OnDone onDone) {
+    m_gdb.send(text, std::move(onDone), [this](const std::string& reason) { m_state.refusal = reason; });
+}
+
+void Debugger::enter(Phase phase, std::string status) {
+    m_state.phase = phase;
+    m_state.status = std::move(status);
+    if (phase != Phase::Stopped) {
+        m_state.stack.clear();
+        m_state.kernels.clear();
+        m_state.focus.reset();
+        m_variables.refresh(false);
+    }
+}
+
+void Debugger::takeNotice(const MiRecord& record) {
+    const MiValue& value = record.value;
+    if (record.type == '~' || record.type == '&' || record.type == '@') {
+        m_console += value.text;
+        if (const std::size_t start = value.text.find("CUDA Exception: "); start != std::string::npos) {
+            m_exception = std::string(trimmed(value.text.substr(start, value.text.find('\n', start) - start))) + ". ";
+        }
+    } else if (record.type == '^' && value.name == "error") {
+        m_state.refusal = value["msg"].text;
+        // No stop follows when a step fails on its way.
+        m_gdb.send("-stack-info-frame", [this](const MiValue&) { takeStop({}); });
+    } else if (record.type == '*' && value.name == "running") {
+        enter(Phase::Running, "Running…");
+    } else if (record.type == '*' && value.name == "stopped") {
+        takeStop(value);
+    } else if (value.name == "thread-group-exited") {
+        enter(Phase::NotRunning, "The program has ended.");
+    } else if (value.name == "thread-selected" && m_state.phase == Phase::Stopped) {
+        m_state.frame = static_cast<std::size_t>(std::max<std::int64_t>(value["frame"]["level"].number(), 0));
+    } else if (value.name == "breakpoint-created" || value.name == "breakpoint-modified") {
+        takeBreakpoint(value["bkpt"]);
+    } else if (value.name == "breakpoint-deleted") {
+        std::erase_if(m_state.breakpoints, [&](const Breakpoint& each) { return each.number == value["id"].number(); });
+    }
+}
+
+void Debugger::takeStop(const MiValue& stop) {
+    std::string status = std::exchange(m_exception, {}) + describeStop(stop);
+    if (stop["reason"].text.starts_with("exited")) {
+        const auto idle = std::ranges::count_if(
+            m_state.breakpoints, [](const Breakpoint& each) { return !each.canStop() && each.hits == 0; });
+        if (idle > 0) {
+            status += fmt::format(" {} never bound. Check its place and condition, and build with 'nvcc -g -G'.",
+                                  counted(idle, "breakpoint"));
+        }
+        enter(Phase::NotRunning, status);
+        return;
+    }
+    enter(Phase::Stopped, status);
+    takeFocus(stop);
+    m_state.frame = 0;
+    inspect();
+}
+
+void Debugger::takeFocus(const MiValue& holder) {
+    const MiValue& focus = holder["CudaFocus"];
+    m_state.focus =
+        focus.members.empty()
+            ? std::nullopt
+            : std::optional(Focus{focus["kernel"].number(), focus["blockIdx"].text, focus["threadIdx"].text});
+}
+
+void Debugger::inspect() {
+    command(fmt::format("-stack-list-frames 0 {}", kDeepestFrame), [this](const MiValue& answer) {
+        m_state.stack.clear();
+        for (const MiValue& frame :
+             m_state.phase == Phase::Stopped ? answer["stack"].members : std::vector<MiValue>()) {
+            m_state.stack.push_back(
+                {frame["func"].text, frame["fullname"].text, frame["line"].number(), frame["from"].text});
+        }
+        ++m_state.selections;
+    });
+    // Plain gdb refuses this, and so has none.
+    m_gdb.send("-cuda-info-kernels", [this](const MiValue& answer) {
+        m_state.kernels.clear();
+        for (const MiValue& row : answer["InfoCudaKernelsTable"]["body"].members) {
+            const std::string& call = row["invocation"].text;
+            m_state.kernels.push_back(
+                {row["kernel"].number(), call.substr(0, call.rfind('(')), row["gridDim"].text, row["blockDim"].text});
+        }
+    });
+    m_variables.refresh(true);
+}
+
+std::string Debugger::explainVariables() const {
+    if (m_state.frame >= m_state.stack.size() || m_gdb.isWaiting()) {
+        return {};
+    }
+    const bool lacksDeviceDebug = std::ranges::count(m_tool->cautions(), "no_device_debug", &Check::code) > 0;
+    if (m_state.focus && (lacksDeviceDebug || m_state.stack[m_state.frame].line == 0)) {
+        return "This kernel's variables cannot be read, because it was built without -G. Build it with 'nvcc -g -G'.";
+    }
+    if (m_state.stack[m_state.frame].line == 0) {
+        return "This function's variables cannot be read, because it was built without -g. If it is yours, build it "
+               "with "
+               "'nvcc -g -G'; if not, choose a frame that is.";
+    }
+    return !m_variables.hasUnreadableLocals() ? ""
+           : m_state.focus                    ? "Some variables hold no value at this instruction."
+                                              : "Some variables were optimised away. Build with 'nvcc -g -G -O0'.";
+}
+
+void Debugger::go() {
+    m_state.refusal.clear();
+    command(m_state.phase == Phase::Stopped ? "-exec-continue" : "-exec-run");
+}
+
+void Debugger::step(Step step) {
+    m_state.refusal.clear();
+    command(step == Step::Over ? "-exec-next" : step == Step::Into ? "-exec-step" : "-exec-finish");
+}
+
+void Debugger::interrupt() {
+    command("-exec-interrupt");
+}
+
+void Debugger::kill() {
+    command("-interpreter-exec console kill");
+}
+
+void Debugger::selectFrame(std::size_t level) {
+    command(fmt::format("-stack-select-frame {}", level), [this, level](const MiValue&) {
+        m_state.frame = level;
+        ++m_state.selections;
+        m_variables.refresh(m_state.phase == Phase::Stopped);
+    });
+}
+
+void Debugger::focusOn(std::int64_t kernel, std::string_view block, std::string_view thread) {
+    const std::optional<std::string> blockIndex = coordinatesOf(block);
+    const std::optional<std::string> threadIndex = coordinatesOf(thread);
+    m_state.refusal = blockIndex && threadIndex ? "" : "Give a block and a thread as 3, or as 3,1,0.";
+    if (!m_state.refusal.empty()) {
+        return;
+    }
+    m_gdb.send(
+        fmt::format("-cuda-focus-switch kernel {} block {} thread {}", kernel, *blockIndex, *threadIndex),
+        [this](const MiValue& answer) {
+            takeFocus(answer);
+            m_state.frame = 0;
+            inspect();
+        },
+        [this](const std::string& reason) {
+            m_state.refusal =
+                reason + " Only threads that are on the GPU now can be chosen; a breakpoint can wait for another.";
+        });
+}
+
+void Debugger::takeBreakpoint(const MiValue& description, const Spot& wanted) {
+    std::vector<Breakpoint>& all = m_state.breakpoints;
+    const auto known = std::ranges::find(all, description["number"].number(), &Breakpoint::number);
+    (known != all.end() ? *known : all.emplace_back(Breakpoint{.wanted = wanted})).update(description);
+}
+
+void Debugger::addBreakpoint(const Spot& spot, const std::string& condition) {
+    m_state.refusal.clear();
+    // A condition on blockIdx is valid only once the kernel is loaded, so it is forced.
+    command(fmt::format("-break-insert -f {}{}",
+                        condition.empty() ? "" : "--force-condition -c " + miQuoted(condition) + ' ',
+                        spot.line > 0 ? fmt::format("--source {} --line {}", miQuoted(spot.file), spot.line)
+                                      : "--function " + miQuoted(spot.function)),
+            [this, spot](const MiValue& answer) { takeBreakpoint(answer["bkpt"], spot); });
+}
+
+void Debugger::removeBreakpoint(std::int64_t number) {
+    command(fmt::format("-break-delete {}", number), [this, number](const MiValue&) {
+        std::erase_if(m_state.breakpoints, [number](const Breakpoint& each) { return each.number == number; });
+    });
+}
+
+void Debugger::runCommand(const std::string& line) {
+    m_console += "(gdb) " + line + '\n';
+    // These would read what follows as their body.
+    const std::string word = split(trimmed(line), ' ').front();
+    const bool isAlone = word == trimmed(line);
+    if (word == "commands" || word == "define" || word == "document" || word == "if" || word == "while" ||
+        (isAlone && (word.starts_with("py") || word == "pi" || word == "shell"))) {
+        m_console += "A command of several lines cannot be typed here. Put it in a file, and use 'source FILE'.\n";
+        return;
+    }
+    // Its error is on the console already. It may have changed a variable, the frame or the focus.
+    m_gdb.send("-interpreter-exec console " + miQuoted(line), [this](const MiValue& answer) {
+        if (m_state.phase == Phase::Stopped && answer.name == "done") {
+            m_gdb.send("-cuda-focus-query kernel block thread", [this](const MiValue& focus) { takeFocus(focus); });
+            inspect();
+        }
+    });
+}
+
+} // namespace wg::debug

@@ -1,0 +1,55 @@
+#include "core/run/launch/loadable_collector.h"
+
+#include "core/base/installation.h"
+
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+namespace fs = std::filesystem;
+
+namespace wg {
+namespace {
+
+bool isOpenToAll(const fs::path& path, fs::perms needed) {
+    std::error_code ignored;
+    const fs::path real = fs::canonical(path, ignored);
+    return !real.empty() && (fs::status(real, ignored).permissions() & needed) == needed &&
+           (!real.has_relative_path() || isOpenToAll(real.parent_path(), fs::perms::others_exec));
+}
+
+bool canHoldLibraries(const fs::path& folder) {
+    struct statvfs fileSystem {};
+    return isOpenToAll(folder, fs::perms::others_exec) && statvfs(folder.c_str(), &fileSystem) == 0 &&
+           (fileSystem.f_flag & ST_NOEXEC) == 0;
+}
+
+} // namespace
+
+LoadableCollector::LoadableCollector() : m_path(installation::collector()) {
+    if (geteuid() != 0 || isOpenToAll(m_path, fs::perms::others_read)) {
+        return;
+    }
+    constexpr fs::perms kForAll =
+        fs::perms::group_read | fs::perms::group_exec | fs::perms::others_read | fs::perms::others_exec;
+    for (const fs::path parent : {"/tmp", "/var/tmp"}) {
+        try {
+            if (canHoldLibraries(parent)) {
+                // Under its whole path, so that the program's memory map shows where it came from.
+                const fs::path copy =
+                    m_copyFolder.emplace(parent / "warpglass-", parent).path() / m_path.relative_path();
+                fs::create_directories(copy.parent_path());
+                fs::copy_file(m_path, copy);
+                for (fs::path part = copy; part != parent; part = part.parent_path()) {
+                    fs::permissions(part, fs::perms::owner_all | kForAll);
+                }
+                m_path = copy;
+                return;
+            }
+        } catch (const std::runtime_error&) {
+            // The original still serves every process that stays root.
+            m_copyFolder.reset();
+        }
+    }
+}
+
+} // namespace wg

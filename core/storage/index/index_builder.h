@@ -1,0 +1,36 @@
+#pragma once
+
+#include "core/base/progress.h"
+#include "core/storage/index/event_sorter.h"
+#include "core/storage/index/index_tuning.h"
+#include "core/storage/index/launch_census.h"
+#include "core/storage/index/stats_builder.h"
+
+namespace wg {
+
+class RowBuilder;
+
+/// Takes events in any order and writes the whole index.
+class IndexBuilder {
+public:
+    IndexBuilder(const std::filesystem::path& scratchFolder, IndexTuning tuning);
+
+    /// Times are as stored: `catalog.shiftNs` is added when the index is written.
+    /// Ids follow the order of arrival.
+    void add(std::span<const Event> events, std::span<const ProcessId> processes);
+    void write(const Database& database, const Catalog& catalog, const Progress& progress);
+
+private:
+    void writeInTimeOrder(const Database& database, const Catalog& catalog, RowBuilder& rows, IndexTop& top,
+                          const Progress& progress);
+
+    IndexTuning m_tuning;
+    EventSorter m_sorter;
+    EventSorter m_projections;
+    StatsBuilder m_stats;
+    LaunchCensus m_census;
+    std::int64_t m_events = 0;
+    bool m_hasRanges = false;
+};
+
+} // namespace wg

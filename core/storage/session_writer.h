@@ -1,0 +1,143 @@
+#pragma once
+
+#include "core/base/handoff.h"
+#include "core/model/fields.h"
+#include "core/storage/index/index_builder.h"
+#include "core/storage/tables/bookmarks.h"
+#include "core/storage/tables/event_table.h"
+#include "core/storage/tables/measurements.h"
+
+#include <array>
+#include <set>
+#include <unordered_map>
+
+namespace wg {
+
+/// The one event sink: recordings and imports alike become a session through it. Events may come in any order and on
+/// any clock. Rows are inserted and sorted on a second thread while the caller goes on.
+class SessionWriter {
+public:
+    static constexpr std::int64_t kMaxEvents = 2'000'000'000;
+    /// These two live in memory, at about 500 bytes each.
+    static constexpr std::int64_t kMaxNames = 10'000'000;
+    static constexpr std::int64_t kMaxTracks = 1'000'000;
+
+    struct Options {
+        /// For sorting; needs about 40 bytes an event.
+        std::filesystem::path scratchFolder;
+        /// What messages call the file.
+        std::string displayName;
+        /// Keeps the file valid at each `commit`, should this process die. Not needed for a staged file.
+        bool isJournalled = false;
+        IndexTuning tuning;
+        /// Not needed for a session that is only a step towards another.
+        bool isIndexed = true;
+        /// Sees each event as it is added, on the source's clock.
+        std::function<void(const Event&)> onEvent;
+    };
+
+    SessionWriter(const std::filesystem::path& path, const Options& options);
+
+    /// Throws `Error` if this much more would not fit. An importer that knows its size asks before it reads.
+    void checkRoomFor(std::int64_t events, std::int64_t names = 0, std::int64_t tracks = 0) const;
+
+    SessionInfo& info() { return m_catalog.info; }
+    [[nodiscard]] const Catalog& catalog() const { return m_catalog; }
+    [[nodiscard]] std::int64_t count() const { return m_events; }
+    [[nodiscard]] bool hasGpuWork() const { return m_hasGpuWork; }
+
+    ProcessId addProcess(Process process);
+    /// For what is learnt of a process after its first events.
+    void describeProcess(ProcessId id, Process process);
+    void nameThread(ScopedId thread, std::string_view name);
+    void nameStream(ScopedId stream, std::string_view name);
+    void markDefaultStream(ScopedId stream);
+    void describeDevice(ScopedId id, Device device);
+    /// Repeats of one message are kept once, with their counts added.
+    void report(Diagnostic diagnostic);
+
+    /// These four give equal values the same id.
+    NameId name(EventKind kind, std::string_view recorded);
+    TrackId track(const Track& track);
+    DetailId detail(const Launch& launch);
+    DetailId detail(const Transfer& transfer);
+
+    /// An event with an impossible span is counted as untimed instead.
+    void add(const Event& event);
+    void addUntimed(EventKind kind);
+    /// One with no event is matched to the timeline at the end, if there is one.
+    void addMeasurement(const Measurement& measurement);
+    void setSampledCode(NameId kernel, const SampledCode& code);
+    [[nodiscard]] bool hasMeasurements() const { return m_hasMeasurements; }
+    /// For the tables beside the events. It lasts until the next event is added.
+    const Database& database();
+    /// On the source's clock.
+    void addBookmark(Bookmark bookmark) { m_bookmarks.push_back(std::move(bookmark)); }
+    /// The earliest start and the latest end so far, on the source's clock.
+    [[nodiscard]] MaybeInt firstStartNs() const { return m_span ? MaybeInt(m_span->startNs) : std::nullopt; }
+    [[nodiscard]] MaybeInt lastEndNs() const { return m_span ? MaybeInt(m_span->endNs) : std::nullopt; }
+
+    /// Puts everything so far into the file.
+    void commit();
+    /// Writes the index. Nothing may be added afterwards.
+    void finish(const Progress& progress);
+
+private:
+    struct TextHash {
+        using is_transparent = void;
+        std::size_t operator()(std::string_view text) const { return std::hash<std::string_view>()(text); }
+    };
+    template <typename Detail>
+    struct Details {
+        std::unordered_map<Detail, DetailId, FieldHash<Detail>> ids;
+        std::uint32_t count = 0;
+
+        DetailId intern(const Detail& detail, std::vector<Detail>& unsaved);
+    };
+
+    void store(const EventBatch& batch, std::span<const ProcessId> processes);
+    void saveAll();
+    void reportUntimed();
+    void assignBriefNames();
+
+    Database m_database;
+    EventTableWriter m_eventTable;
+    MeasurementWriter m_measurements;
+    CatalogWriter m_catalogWriter;
+    IndexBuilder m_index;
+    Catalog m_catalog;
+
+    std::array<std::unordered_map<std::string, NameId, TextHash, std::equal_to<>>, kEventKindCount> m_nameIds;
+    std::map<Track, TrackId> m_trackIds;
+    std::set<std::int64_t> m_processKeys;
+    Details<Launch> m_launches;
+    Details<Transfer> m_transfers;
+    std::vector<Bookmark> m_bookmarks;
+
+    bool m_isIndexed;
+    std::function<void(const Event&)> m_onEvent;
+    bool m_hasGpuWork = false;
+    bool m_hasMeasurements = false;
+    std::array<std::int64_t, kEventKindCount> m_untimed{};
+    std::int64_t m_events = 0;
+    std::int64_t m_repairedNames = 0;
+    std::int64_t m_baseNs = 0;
+    std::optional<TimeSpan> m_span;
+
+    struct Batch : EventBatch {
+        /// Of each event; the catalog may grow while the batch is consumed.
+        std::vector<ProcessId> processes;
+
+        void clear() {
+            EventBatch::clear();
+            processes.clear();
+        }
+    };
+    /// Last, so that it is waited for before anything that it uses is destroyed.
+    Handoff<Batch> m_batches;
+};
+
+/// Notes how many records of a kind that Warpglass does not show a file holds, if any.
+void reportUnread(SessionWriter& writer, std::int64_t count, std::string_view singular, std::string_view plural);
+
+} // namespace wg

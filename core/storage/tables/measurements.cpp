@@ -1,0 +1,153 @@
+#include "core/storage/tables/measurements.h"
+
+#include "core/base/text.h"
+#include "core/storage/tables/schema.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+namespace wg {
+namespace {
+
+constexpr int kLeadingColumns = 11;
+
+std::vector<NameId> kernelsIn(const Database& database, const Catalog& catalog, std::string_view table) {
+    std::vector<NameId> kernels;
+    if (hasMeasurementTables(database)) {
+        for (auto row = database.prepare(fmt::format("SELECT DISTINCT kernel FROM {} ORDER BY 1", table));
+             row.step();) {
+            kernels.push_back(row.id<NameId>(0, catalog.names.size()));
+        }
+    }
+    return kernels;
+}
+
+} // namespace
+
+MeasurementWriter::MeasurementWriter(const Database& database)
+    : m_database(database),
+      m_insertMeasurement(database, fmt::format("INSERT INTO wg_measured VALUES (NULL, {}) RETURNING id",
+                                                placeholders(kLeadingColumns - 1 + Fields<Launch>::kAll.size()))),
+      m_insertReading(database, "INSERT OR IGNORE INTO wg_readings VALUES (?, ?, ?)") {
+    for (auto row = database.prepare("SELECT name, unit, id FROM wg_metric_names"); row.step();) {
+        m_metricIds[{std::string(row.text(0)), std::string(row.text(1))}] = row.integer(2);
+    }
+}
+
+void MeasurementWriter::add(const Measurement& measurement) {
+    const GpuModel& gpu = measurement.gpu;
+    bindFields(m_insertMeasurement.with(measurement.kernel, measurement.event, measurement.occurrence,
+                                        measurement.runLaunches, measurement.launches, measurement.durationNs, gpu.name,
+                                        gpu.computeMajor, gpu.computeMinor, gpu.multiprocessors),
+               kLeadingColumns, measurement.launch);
+    m_insertMeasurement.step();
+    const std::int64_t id = m_insertMeasurement.integer(0);
+    m_insertMeasurement.reset();
+    for (const Reading& reading : measurement.readings) {
+        const auto [metric, isNew] = m_metricIds.try_emplace({reading.metric, reading.unit}, m_metricIds.size());
+        if (isNew) {
+            m_database.prepare("INSERT INTO wg_metric_names VALUES (?, ?, ?)")
+                .run(metric->second, reading.metric, reading.unit);
+        }
+        m_insertReading.run(id, metric->second, reading.value);
+    }
+    for (const std::string& remark : measurement.remarks) {
+        m_database.prepare("INSERT OR IGNORE INTO wg_remarks VALUES (?, ?)").run(id, remark);
+    }
+}
+
+void MeasurementWriter::setSampledCode(NameId kernel, const SampledCode& code) {
+    m_database.prepare("DELETE FROM wg_samples WHERE code IN (SELECT id FROM wg_code WHERE kernel = ?)").run(kernel);
+    m_database.prepare("DELETE FROM wg_code WHERE kernel = ?").run(kernel);
+    Statement insertCode = m_database.prepare("INSERT INTO wg_code VALUES (NULL, ?, ?, ?, ?, ?, ?) RETURNING id");
+    Statement insertSamples = m_database.prepare("INSERT INTO wg_samples VALUES (?, ?, ?)");
+    for (const Instruction& instruction : code.instructions) {
+        insertCode.run(kernel, instruction.function, instruction.offset, instruction.file, instruction.line,
+                       instruction.sass);
+        const std::int64_t id = insertCode.integer(0);
+        insertCode.reset();
+        for (const auto& [reason, samples] : instruction.samples) {
+            insertSamples.run(id, reason, samples);
+        }
+    }
+    for (const auto& [path, text] : code.sources) {
+        m_database.prepare("INSERT OR REPLACE INTO wg_sources VALUES (?, ?)").run(path, text);
+    }
+}
+
+void forEachMeasurement(const Database& database, const Catalog& catalog, const MeasurementFilter& filter,
+                        const std::function<void(std::int64_t, Measurement&)>& visit) {
+    if (!hasMeasurementTables(database)) {
+        return;
+    }
+    Statement rows =
+        database.prepare(fmt::format("SELECT * FROM wg_measured WHERE {} AND (?2 IS NULL OR event = ?2) ORDER BY id",
+                                     filter.kernel ? "kernel = ?1" : "1"));
+    Statement readings =
+        database.prepare("SELECT n.name, r.value, n.unit FROM wg_readings r CROSS JOIN wg_metric_names n "
+                         "ON n.id = r.metric WHERE r.measured = ?");
+    Statement remarks = database.prepare("SELECT text FROM wg_remarks WHERE measured = ?");
+    for (rows.with(filter.kernel, filter.event); rows.step();) {
+        constexpr std::int64_t kMost = std::numeric_limits<std::int32_t>::max();
+        Measurement measurement{
+            rows.id<NameId>(1, catalog.names.size()),
+            rows.isNull(2) ? std::nullopt : std::optional(rows.id<EventId>(2, kMost)),
+            rows.maybeInteger(3),
+            rows.maybeInteger(4),
+            std::clamp<std::int64_t>(rows.integer(5), 1, kMost),
+            rows.integer(6) >= 0 ? rows.maybeInteger(6) : std::nullopt,
+            {validUtf8(rows.text(7)), rows.maybeInteger(8), rows.maybeInteger(9), rows.maybeInteger(10)},
+            readFields<Launch>(rows, kLeadingColumns)};
+        for (readings.with(rows.integer(0)); filter.withReadings && readings.step();) {
+            const bool hasValue = !readings.isNull(1) && std::isfinite(readings.real(1));
+            measurement.readings.push_back({std::string(readings.text(0)),
+                                            hasValue ? std::optional(readings.real(1)) : std::nullopt,
+                                            std::string(readings.text(2))});
+        }
+        for (remarks.with(rows.integer(0)); filter.withReadings && remarks.step();) {
+            measurement.remarks.emplace_back(remarks.text(0));
+        }
+        visit(rows.integer(0), measurement);
+    }
+}
+
+void placeMeasurement(const Database& database, std::int64_t id, std::optional<EventId> event, const GpuModel& gpu) {
+    database
+        .prepare("UPDATE wg_measured SET event = ?, gpu = ?, compute_major = ?, compute_minor = ?, multiprocessors = ? "
+                 "WHERE id = ?")
+        .run(event, gpu.name, gpu.computeMajor, gpu.computeMinor, gpu.multiprocessors, id);
+}
+
+std::vector<NameId> measuredKernels(const Database& database, const Catalog& catalog) {
+    return kernelsIn(database, catalog, "wg_measured");
+}
+
+std::vector<NameId> sampledKernels(const Database& database, const Catalog& catalog) {
+    return kernelsIn(database, catalog, "wg_code");
+}
+
+SampledCode readSampledCode(const Database& database, NameId kernel) {
+    SampledCode code;
+    if (!hasMeasurementTables(database)) {
+        return code;
+    }
+    Statement rows =
+        database.prepare("SELECT id, function, offset, file, line, sass FROM wg_code WHERE kernel = ? ORDER BY id");
+    Statement samples = database.prepare("SELECT reason, samples FROM wg_samples WHERE code = ? AND samples > 0");
+    Statement source = database.prepare("SELECT text FROM wg_sources WHERE path = ?");
+    for (rows.with(kernel); rows.step();) {
+        Instruction& instruction = code.instructions.emplace_back(
+            Instruction{std::string(rows.text(1)), rows.integer(2), std::string(rows.text(3)), rows.integer(4),
+                        std::string(rows.text(5))});
+        for (samples.with(rows.integer(0)); samples.step();) {
+            instruction.samples[std::string(samples.text(0))] = std::max<std::int64_t>(samples.integer(1), 0);
+        }
+        if (!code.sources.contains(instruction.file) && source.with(instruction.file).step()) {
+            code.sources[instruction.file] = source.text(0);
+        }
+    }
+    return code;
+}
+
+} // namespace wg

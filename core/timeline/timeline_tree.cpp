@@ -1,0 +1,188 @@
+#include "core/timeline/timeline_tree.h"
+
+#include <tuple>
+
+namespace wg {
+namespace {
+
+constexpr std::size_t kShownThreads = 2;
+constexpr std::size_t kShownStreams = 8;
+/// With more devices than this, their streams start folded so that all of them can be seen at once.
+constexpr std::size_t kMostDevicesWithOpenStreams = 1;
+
+using Rows = std::vector<RowId>;
+
+class TreeBuilder {
+public:
+    TreeBuilder(const Session& session, bool hasIdleRows) : m_session(session), m_hasIdleRows(hasIdleRows) {}
+
+    std::vector<TreeNode> build() {
+        std::map<ProcessId, std::size_t> places;
+        for (std::size_t place = 0; const ProcessId process : m_session.catalog.processesByRank()) {
+            places[process] = place++;
+        }
+        std::map<std::size_t, Rows> hosts;
+        std::map<std::pair<std::size_t, std::int64_t>, Rows> devices;
+        for (std::size_t index = 0; index < m_session.index.rows.size(); ++index) {
+            const auto id = static_cast<RowId>(index);
+            const Track& track = trackOf(id);
+            const std::size_t place = places.at(track.process);
+            (track.device ? devices[{place, *track.device}] : hosts[place]).push_back(id);
+        }
+        for (const auto& host : hosts) {
+            addProcess(host.second, hosts.size() == 1);
+        }
+        // A device that only ever synchronised has nothing to show above those that worked.
+        for (const bool hasWork : {true, false}) {
+            for (const auto& device : devices) {
+                if (hasWork != ofKind(device.second, RowKind::DeviceBusy).empty()) {
+                    addDevice(device.second, devices.size() <= kMostDevicesWithOpenStreams);
+                }
+            }
+        }
+        return std::move(m_nodes);
+    }
+
+private:
+    [[nodiscard]] const Row& rowOf(RowId id) const { return m_session.index.row(id); }
+    [[nodiscard]] const Track& trackOf(RowId id) const { return m_session.catalog.track(rowOf(id).track); }
+
+    [[nodiscard]] Rows ofKind(Rows rows, RowKind kind) const {
+        std::erase_if(rows, [&](RowId id) { return rowOf(id).kind != kind; });
+        return rows;
+    }
+
+    std::size_t add(NodeKind kind, RowId example, std::optional<std::size_t> parent, bool startsExpanded = true) {
+        const int depth = parent ? m_nodes[*parent].depth + 1 : 0;
+        if (parent) {
+            ++m_nodes[*parent].children;
+        }
+        m_nodes.push_back({kind,
+                           rowOf(example).track,
+                           kind == NodeKind::Row ? std::optional(example) : std::nullopt,
+                           {},
+                           startsExpanded,
+                           depth,
+                           parent,
+                           0});
+        return m_nodes.size() - 1;
+    }
+
+    void addRows(const Rows& rows, std::size_t parent) {
+        for (const RowId row : rows) {
+            add(NodeKind::Row, row, parent);
+        }
+    }
+
+    void addProcess(const Rows& rows, bool isAlone) {
+        const std::size_t process = add(NodeKind::Process, rows.front(), {}, isAlone || !m_session.index.gpuSpan);
+        std::map<MaybeInt, Rows> byThread;
+        Rows shared;
+        for (const RowId id : rows) {
+            const bool isShared = !trackOf(id).thread || rowOf(id).kind == RowKind::Overhead;
+            (isShared ? shared : byThread[trackOf(id).thread]).push_back(id);
+        }
+        std::vector<std::pair<std::int64_t, Rows>> threads;
+        for (auto& thread : byThread) {
+            std::int64_t events = 0;
+            for (const RowId id : thread.second) {
+                events += rowOf(id).bars;
+            }
+            std::ranges::sort(thread.second, {}, [&](RowId id) {
+                // From the outermost to the innermost.
+                const RowKind kind = rowOf(id).kind;
+                return std::tuple(kind != RowKind::Ranges, kind != RowKind::Python, kind != RowKind::Operators, kind,
+                                  trackOf(id).domain);
+            });
+            threads.emplace_back(-events, std::move(thread.second));
+        }
+        std::ranges::sort(threads);
+        std::size_t parent = process;
+        for (std::size_t rank = 0; rank < threads.size(); ++rank) {
+            const Rows& own = threads[rank].second;
+            if (rank == kShownThreads && threads.size() > kShownThreads + 1) {
+                parent = add(NodeKind::MoreThreads, own.front(), process, false);
+            }
+            addRows(own, add(NodeKind::Thread, own.front(), parent));
+        }
+        addRows(shared, process);
+    }
+
+    void addDevice(const Rows& rows, bool areStreamsOpen) {
+        const std::size_t device = add(NodeKind::Device, rows.front(), {});
+        for (const RowId busy : ofKind(rows, RowKind::DeviceBusy)) {
+            m_nodes[device].row = busy;
+            if (m_session.untracedOf(m_session.catalog.track(rowOf(busy).track).process).empty()) {
+                m_nodes[device].share =
+                    shareOf(rowOf(busy).totalNs, m_session.index.gpuSpan.value_or(TimeSpan()).durationNs());
+            }
+            if (m_hasIdleRows) {
+                add(NodeKind::Idle, busy, device);
+            }
+        }
+        addRows(ofKind(rows, RowKind::GpuRanges), device);
+        addRows(ofKind(rows, RowKind::Compute), device);
+        Rows transfers = ofKind(rows, RowKind::Transfers);
+        std::ranges::sort(transfers, {}, [&](RowId id) {
+            const std::string& name = m_session.catalog.name(rowOf(id).name).full;
+            return std::tuple(!name.ends_with("HtoD"), !name.ends_with("DtoH"), name);
+        });
+        addRows(transfers, device);
+        for (const RowKind kind : {RowKind::UnifiedMemory, RowKind::Counter, RowKind::Sync}) {
+            addRows(ofKind(rows, kind), device);
+        }
+        addStreams(ofKind(rows, RowKind::Stream), device, areStreamsOpen);
+        addKernels(ofKind(rows, RowKind::Kernel), device);
+    }
+
+    void sortByTotal(Rows& rows) const {
+        std::ranges::stable_sort(rows, std::greater(), [&](RowId id) { return rowOf(id).totalNs; });
+    }
+
+    void addStreams(Rows streams, std::size_t device, bool startsExpanded) {
+        if (streams.empty()) {
+            return;
+        }
+        const std::size_t group = add(NodeKind::Streams, streams.front(), device, startsExpanded);
+        sortByTotal(streams);
+        const auto firstFolded =
+            streams.size() > kShownStreams * 3 / 2 ? streams.begin() + kShownStreams : streams.end();
+        Rows shown(streams.begin(), firstFolded);
+        Rows folded(firstFolded, streams.end());
+        for (Rows* part : {&shown, &folded}) {
+            std::ranges::sort(*part, {}, [&](RowId id) { return trackOf(id); });
+        }
+        addRows(shown, group);
+        if (!folded.empty()) {
+            addRows(folded, add(NodeKind::MoreStreams, folded.front(), group, false));
+        }
+    }
+
+    void addKernels(Rows kernels, std::size_t device) {
+        if (kernels.empty()) {
+            return;
+        }
+        const std::size_t group = add(NodeKind::Kernels, kernels.front(), device, false);
+        sortByTotal(kernels);
+        std::int64_t allNs = 0;
+        for (const RowId id : kernels) {
+            allNs = saturatingAdd(allNs, rowOf(id).totalNs);
+        }
+        for (const RowId id : kernels) {
+            const std::size_t node = add(NodeKind::Row, id, group);
+            m_nodes[node].share = shareOf(rowOf(id).totalNs, allNs);
+        }
+    }
+
+    const Session& m_session;
+    bool m_hasIdleRows;
+    std::vector<TreeNode> m_nodes;
+};
+
+} // namespace
+
+std::vector<TreeNode> buildTimelineTree(const Session& session, bool hasIdleRows) {
+    return TreeBuilder(session, hasIdleRows).build();
+}
+
+} // namespace wg
