@@ -124,7 +124,7 @@ std::map<NameId, NaiveName> naiveProfile(const SampleSession& sample, const std:
     return names;
 }
 
-TEST(RunProfile, EqualsANaiveScanOfAnyWindows) {
+TEST(RunProfile, EqualsANaiveScanOfAnySpans) {
     forRandomSessions([](const SampleSession& sample, SessionReader& reader) {
         Scope scope;
         for (std::int64_t ns = 0; ns <= sample.session->index.wallNs;) {

@@ -203,7 +203,7 @@ TEST(Iterations, WarmUpAndOutliersAreMarkedWithOrWithoutRanges) {
         EXPECT_EQ(times.count, 20);
         EXPECT_EQ(times.warmUps, 2);
         EXPECT_EQ(times.outliers, 1);
-        EXPECT_EQ(times.turns.at(11).kind, Turn::Kind::Outlier);
+        EXPECT_EQ(times.listed.at(11).kind, Iteration::Kind::Outlier);
     }
 }
 

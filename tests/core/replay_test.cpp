@@ -273,7 +273,7 @@ TEST(Analysis, IsKeptWholeAndMadeAgainIfDamaged) {
     EXPECT_EQ(kept.findings.at(0).spans, made.findings.at(0).spans);
     EXPECT_EQ(kept.findings.at(0).evidence, made.findings.at(0).evidence);
     EXPECT_EQ(kept.devices.at(0).gaps.back().span, made.devices.at(0).gaps.back().span);
-    EXPECT_EQ(kept.iterations.turns.size(), 100);
+    EXPECT_EQ(kept.iterations.listed.size(), 100);
     Database("run", Database::Mode::Write)
         .execute("UPDATE wg_analysis SET result = substr(result, 1, length(result) / 2)");
     EXPECT_FALSE(keptAnalysis(reader));

@@ -47,7 +47,7 @@ TEST_F(FindingsPanel, OpensOnTheAnswerAndAFindingLightsItsIntervals) {
     press(Qt::Key_Tab);
     press(Qt::Key_Return);
     press(Qt::Key_0);
-    EXPECT_EQ(document().explainer()->lights().at(0).spans.size(), 4);
+    EXPECT_EQ(document().explainer()->highlights().at(0).spans.size(), 4);
     EXPECT_NE(colourAt(pointAt(RowKind::Compute, 500'000)), kernel);
     EXPECT_EQ(colourAt(onIdleRow(3'500'000)), gap);
     press(Qt::Key_Escape);

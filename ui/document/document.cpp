@@ -24,7 +24,7 @@ Document::~Document() = default;
 void Document::beginAnalysis() {
     m_explainer = std::make_unique<Explainer>(m_session);
     connect(m_explainer.get(), &Explainer::changed, this, &Document::analysisChanged);
-    connect(m_explainer.get(), &Explainer::lightsChanged, this, &Document::analysisChanged);
+    connect(m_explainer.get(), &Explainer::highlightsChanged, this, &Document::analysisChanged);
 }
 
 ReaderQueue Document::makeReader() {
@@ -124,8 +124,8 @@ void Document::focusName(NameId name) {
 }
 
 void Document::setHighlight(std::vector<bool> names) {
-    if (m_explainer && !m_explainer->lights().empty()) {
-        m_explainer->setLights({});
+    if (m_explainer && !m_explainer->highlights().empty()) {
+        m_explainer->setHighlights({});
     }
     if (names != m_highlight) {
         m_highlight = std::move(names);

@@ -79,9 +79,9 @@ void Explainer::predict(const bottlenecks::WhatIf& change, const std::function<v
         done);
 }
 
-void Explainer::setLights(std::vector<bottlenecks::Light> lights) {
-    m_lights = std::move(lights);
-    Q_EMIT lightsChanged();
+void Explainer::setHighlights(std::vector<bottlenecks::Highlight> highlights) {
+    m_highlights = std::move(highlights);
+    Q_EMIT highlightsChanged();
 }
 
 } // namespace wg::ui

@@ -27,12 +27,12 @@ public:
     void predict(const bottlenecks::WhatIf& change, const std::function<void(std::int64_t wallNs)>& done);
 
     /// All else is veiled, unless there are none.
-    [[nodiscard]] const std::vector<bottlenecks::Light>& lights() const { return m_lights; }
-    void setLights(std::vector<bottlenecks::Light> lights);
+    [[nodiscard]] const std::vector<bottlenecks::Highlight>& highlights() const { return m_highlights; }
+    void setHighlights(std::vector<bottlenecks::Highlight> highlights);
 
 Q_SIGNALS:
     void changed();
-    void lightsChanged();
+    void highlightsChanged();
 
 private:
     void finish(bottlenecks::Analysis analysis);
@@ -41,7 +41,7 @@ private:
     State m_state = State::Running;
     QString m_failure;
     std::optional<bottlenecks::Analysis> m_analysis;
-    std::vector<bottlenecks::Light> m_lights;
+    std::vector<bottlenecks::Highlight> m_highlights;
     /// Only the reader's thread touches it. It is large, so it is kept only once what-ifs are asked.
     std::optional<bottlenecks::Graph> m_graph;
     ReaderQueue m_reader;

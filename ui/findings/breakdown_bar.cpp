@@ -86,12 +86,12 @@ bool BreakdownBar::event(QEvent* event) {
     if (event->type() == QEvent::ToolTip) {
         const auto& help = *static_cast<QHelpEvent*>(event);
         const Part* part = partAt(help.pos());
-        const QString text =
-            part == nullptr
-                ? QString()
-                : asTooltip(part->label + ", " + durationText(m_breakdown[indexOf(part->cause)]) +
-                            (bottlenecks::isIdle(part->cause) ? '\n' + tr("The GPU is idle. Click to light these gaps.")
-                                                              : ""));
+        const QString text = part == nullptr
+                                 ? QString()
+                                 : asTooltip(part->label + ", " + durationText(m_breakdown[indexOf(part->cause)]) +
+                                             (bottlenecks::isIdle(part->cause)
+                                                  ? '\n' + tr("The GPU is idle. Click to highlight these gaps.")
+                                                  : ""));
         QToolTip::showText(help.globalPos(), text, this);
         return true;
     }

@@ -1,7 +1,7 @@
 #include "ui/findings/findings_panel.h"
 
 #include "core/analysis/bottlenecks/graph_builder.h"
-#include "core/analysis/bottlenecks/lights.h"
+#include "core/analysis/bottlenecks/highlights.h"
 #include "core/analysis/bottlenecks/wording.h"
 #include "core/base/text_file.h"
 #include "core/output/report/analysis_report.h"
@@ -38,9 +38,9 @@ FindingsPanel::FindingsPanel(Document& document)
 
     QToolBar* bar = panelToolBar();
     bar->setStyleSheet("QToolBar { background: transparent; padding: 0; }");
-    m_lightPath = addAction(tr("Light the Critical Path"));
-    m_lightPath->setIconText(tr("Light the Path"));
-    m_lightPath->setCheckable(true);
+    m_highlightPath = addAction(tr("Highlight the Critical Path"));
+    m_highlightPath->setIconText(tr("Highlight the Path"));
+    m_highlightPath->setCheckable(true);
     addAction(icon("save"), tr("Save the Report as a Page…"), this, &FindingsPanel::askForPage);
     bar->addActions(actions());
     auto* right = new QTabWidget;
@@ -59,15 +59,16 @@ FindingsPanel::FindingsPanel(Document& document)
 
     connect(&m_explainer, &Explainer::changed, this, &FindingsPanel::refresh);
     connect(&Theme::current(), &Theme::changed, this, &FindingsPanel::refresh);
-    connect(&m_explainer, &Explainer::lightsChanged, this, [this] { m_lightPath->setChecked(false); });
-    connect(m_lightPath, &QAction::triggered, this, [this](bool isOn) {
+    connect(&m_explainer, &Explainer::highlightsChanged, this, [this] { m_highlightPath->setChecked(false); });
+    connect(m_highlightPath, &QAction::triggered, this, [this](bool isOn) {
         m_document.setHighlight({});
-        m_explainer.setLights(isOn ? m_explainer.analysis()->criticalPath.lights : std::vector<bottlenecks::Light>());
-        m_lightPath->setChecked(isOn);
+        m_explainer.setHighlights(isOn ? m_explainer.analysis()->criticalPath.highlights
+                                       : std::vector<bottlenecks::Highlight>());
+        m_highlightPath->setChecked(isOn);
     });
     connect(m_device, &QComboBox::activated, this, &FindingsPanel::showBreakdown);
     connect(m_bar, &BreakdownBar::causeChosen, this, &FindingsPanel::lightCause);
-    connect(m_iterations, &IterationChart::turnChosen, &document, &Document::revealRange);
+    connect(m_iterations, &IterationChart::iterationChosen, &document, &Document::revealRange);
     refresh();
 }
 
@@ -144,14 +145,14 @@ void FindingsPanel::lightFinding(const bottlenecks::Finding& finding) {
         m_document.selectName(*finding.name);
     }
     m_document.setHighlight({});
-    m_explainer.setLights({{{}, finding.spans}});
+    m_explainer.setHighlights({{{}, finding.spans}});
     if (!finding.spans.empty()) {
         Q_EMIT m_document.rangeRevealRequested(finding.spans.front().united(finding.spans.back()));
     }
 }
 
 void FindingsPanel::lightCause(bottlenecks::Cause cause) {
-    m_explainer.setLights(bottlenecks::lightsOf(*m_explainer.analysis(), cause));
+    m_explainer.setHighlights(bottlenecks::highlightsOf(*m_explainer.analysis(), cause));
 }
 
 void FindingsPanel::askForPage() {

@@ -36,7 +36,7 @@ private:
     Placeholder* m_placeholder;
     QLabel* m_headline;
     QComboBox* m_device;
-    QAction* m_lightPath = nullptr;
+    QAction* m_highlightPath = nullptr;
     BreakdownBar* m_bar;
     FactSheet* m_findings;
     PathView* m_path;

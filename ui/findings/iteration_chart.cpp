@@ -23,21 +23,21 @@ IterationChart::IterationChart() : m_summary(plainLabel({}, "faint")), m_chart(n
     layout->addWidget(m_chart, 1);
     connect(m_chart, &QCustomPlot::mouseRelease, this, [this](QMouseEvent* event) {
         const double number = m_chart->xAxis->pixelToCoord(event->position().x()) - 1;
-        Q_EMIT turnChosen(std::ranges::min(m_turns, {}, [number](const bottlenecks::Turn& turn) {
-                              return std::abs(static_cast<double>(turn.number) - number);
-                          }).span);
+        Q_EMIT iterationChosen(std::ranges::min(m_iterations, {}, [number](const bottlenecks::Iteration& iteration) {
+                                   return std::abs(static_cast<double>(iteration.number) - number);
+                               }).span);
     });
 }
 
 void IterationChart::plot(const bottlenecks::IterationTimes& iterations) {
-    m_turns = iterations.turns;
-    m_summary->setText(m_turns.empty()
+    m_iterations = iterations.listed;
+    m_summary->setText(m_iterations.empty()
                            ? tr("No loop was found. Put an NVTX range around each iteration to see their times.")
                            : oneLine(bottlenecks::describe(iterations)));
-    m_chart->setVisible(!m_turns.empty());
+    m_chart->setVisible(!m_iterations.empty());
     restyle(*m_chart);
     scaleAsDuration(*m_chart->yAxis, false);
-    const double dotPx = m_turns.size() > 200 ? 3 : 6;
+    const double dotPx = m_iterations.size() > 200 ? 3 : 6;
     for (const QCPScatterStyle& style :
          {QCPScatterStyle(QCPScatterStyle::ssDisc, Theme::colours().accent, dotPx),
           QCPScatterStyle(QCPScatterStyle::ssCircle, Theme::colours().text, 8),
@@ -50,10 +50,10 @@ void IterationChart::plot(const bottlenecks::IterationTimes& iterations) {
     m_chart->graph(1)->setName(tr("Warm-up"));
     m_chart->graph(2)->setName(tr("Outlier"));
     std::int64_t longestNs = 1;
-    for (const bottlenecks::Turn& turn : m_turns) {
-        m_chart->graph(static_cast<int>(turn.kind))
-            ->addData(static_cast<double>(turn.number + 1), static_cast<double>(turn.span.durationNs()));
-        longestNs = std::max(longestNs, turn.span.durationNs());
+    for (const bottlenecks::Iteration& iteration : m_iterations) {
+        m_chart->graph(static_cast<int>(iteration.kind))
+            ->addData(static_cast<double>(iteration.number + 1), static_cast<double>(iteration.span.durationNs()));
+        longestNs = std::max(longestNs, iteration.span.durationNs());
     }
     showKey(*m_chart, iterations.warmUps + iterations.outliers > 0);
     tickWholeNumbers(*m_chart->xAxis, 6);

@@ -19,10 +19,10 @@ public:
     void plot(const bottlenecks::IterationTimes& iterations);
 
 Q_SIGNALS:
-    void turnChosen(wg::TimeSpan span);
+    void iterationChosen(wg::TimeSpan span);
 
 private:
-    std::vector<bottlenecks::Turn> m_turns;
+    std::vector<bottlenecks::Iteration> m_iterations;
     QLabel* m_summary;
     QCustomPlot* m_chart;
 };

@@ -63,28 +63,28 @@ void AnalysisPainter::paintIdleRow(QPainter& painter, const PlacedRow& row) cons
 
 void AnalysisPainter::paintVeil(QPainter& painter) const {
     const Explainer* explainer = m_scene.document().explainer();
-    if (explainer == nullptr || explainer->lights().empty()) {
+    if (explainer == nullptr || explainer->highlights().empty()) {
         return;
     }
     const Catalog& catalog = m_scene.document().catalog();
     const QRect plot = m_scene.plot();
     QColor veil = Theme::colours().base;
     veil.setAlphaF(kVeilOpacity);
-    std::map<const bottlenecks::Light*, std::vector<bool>> litColumns{
+    std::map<const bottlenecks::Highlight*, std::vector<bool>> litColumns{
         {nullptr, touchedColumns({}, m_scene.viewport())}};
     for (const PlacedRow& row : m_scene.rows().rowsInView()) {
         const TreeNode& node = m_scene.rows().nodes()[row.node];
         const Track& track = catalog.track(node.track);
-        const auto found = std::ranges::find_if(explainer->lights(), [&](const bottlenecks::Light& light) {
-            const Track& own = catalog.track(light.track.value_or(node.track));
+        const auto found = std::ranges::find_if(explainer->highlights(), [&](const bottlenecks::Highlight& highlight) {
+            const Track& own = catalog.track(highlight.track.value_or(node.track));
             return own.process == track.process && own.device == track.device &&
                    (track.device || own.thread == track.thread);
         });
-        const bottlenecks::Light* light = found != explainer->lights().end() ? &*found : nullptr;
-        if (!litColumns.contains(light)) {
-            litColumns[light] = touchedColumns(light->spans, m_scene.viewport());
+        const bottlenecks::Highlight* highlight = found != explainer->highlights().end() ? &*found : nullptr;
+        if (!litColumns.contains(highlight)) {
+            litColumns[highlight] = touchedColumns(highlight->spans, m_scene.viewport());
         }
-        const std::vector<bool>& isLit = litColumns[light];
+        const std::vector<bool>& isLit = litColumns[highlight];
         painter.setClipRect(plot.adjusted(0, row.isPinned ? 0 : m_scene.rows().pinnedHeightPx(), 0, 0));
         for (auto first = std::ranges::find(isLit, false);
              first != isLit.end() && (node.row || node.kind == NodeKind::Idle);) {

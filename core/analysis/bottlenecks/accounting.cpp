@@ -158,7 +158,7 @@ private:
                 if (gap.durationNs() >= threshold::kShortestHostGapNs) {
                     HostWait& wait = m_shared.waits[piece.name];
                     wait.idleNs = saturatingAdd(wait.idleNs, piece.span.durationNs());
-                    light(wait.spans, piece.span, m_shared.wallNs);
+                    highlight(wait.spans, piece.span, m_shared.wallNs);
                 }
             }
         }
@@ -189,7 +189,7 @@ private:
 
 } // namespace
 
-void light(std::vector<TimeSpan>& spans, TimeSpan span, std::int64_t wallNs) {
+void highlight(std::vector<TimeSpan>& spans, TimeSpan span, std::int64_t wallNs) {
     const std::int64_t bridgedNs = std::ssize(spans) < kFinestParts / 10 ? 0 : wallNs / kFinestParts * 10;
     if (!spans.empty() && span.startNs <= spans.back().endNs + bridgedNs &&
         span.endNs >= spans.back().startNs - bridgedNs) {
@@ -221,9 +221,9 @@ Owners ownersOf(const Graph& graph, const Session& session) {
 HostWaits accountForTime(const Graph& graph, const Session& session, const Owners& owners, Analysis& analysis) {
     const std::int64_t deviceCount =
         std::max<std::int64_t>(std::ranges::count(session.index.rows, RowKind::DeviceBusy, &Row::kind), 1);
-    DeviceAccountant::Shared shared{graph, owners, session.index.wallNs, deviceCount,
-                                    analysis.iterations.turns.empty() ? kMaxSessionNs
-                                                                      : analysis.iterations.turns.front().span.startNs};
+    DeviceAccountant::Shared shared{
+        graph, owners, session.index.wallNs, deviceCount,
+        analysis.iterations.listed.empty() ? kMaxSessionNs : analysis.iterations.listed.front().span.startNs};
     Places places(session.catalog);
     std::deque<DeviceAccountant> accountants;
     for (const Work work : graph.work) {

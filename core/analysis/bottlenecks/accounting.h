@@ -25,6 +25,6 @@ HostWaits accountForTime(const Graph& graph, const Session& session, const Owner
 CriticalPath criticalPathOf(const Graph& graph, const Session& session, const Owners& owners);
 
 /// Adds a span to those of a finding, which come about in order, so that their number stays bounded.
-void light(std::vector<TimeSpan>& spans, TimeSpan span, std::int64_t wallNs);
+void highlight(std::vector<TimeSpan>& spans, TimeSpan span, std::int64_t wallNs);
 
 } // namespace wg::bottlenecks

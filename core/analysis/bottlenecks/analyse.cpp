@@ -4,7 +4,7 @@
 #include "core/analysis/bottlenecks/iteration_times.h"
 #include "core/analysis/bottlenecks/rules/rule.h"
 #include "core/analysis/kernel/kernel_report.h"
-#include "core/analysis/summary/windows.h"
+#include "core/model/span_set.h"
 
 #include <fmt/format.h>
 
@@ -79,7 +79,7 @@ Analysis analyse(SessionReader& reader, const Graph& graph, const Progress& prog
             if (evidence.isWorthSaying(finding.savingNs)) {
                 const std::int64_t bridgedNs =
                     std::ssize(finding.spans) > kFinestParts ? analysis.wallNs / kFinestParts : 0;
-                finding.spans = Windows::of(std::move(finding.spans), bridgedNs).spans();
+                finding.spans = SpanSet::of(std::move(finding.spans), bridgedNs).spans();
                 analysis.findings.push_back(std::move(finding));
             }
         }

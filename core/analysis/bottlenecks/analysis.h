@@ -60,7 +60,7 @@ struct DeviceTime {
 };
 
 /// Intervals to light up on the rows of one thread or device, or with no track, on all rows.
-struct Light {
+struct Highlight {
     std::optional<TrackId> track;
     std::vector<TimeSpan> spans;
 };
@@ -70,7 +70,7 @@ struct CriticalPath {
     std::vector<NamedTime> byName;
     /// Between a launch and its work, and whatever nothing explains. With `byName`, it adds up to the wall time.
     std::int64_t delaysNs = 0;
-    std::vector<Light> lights;
+    std::vector<Highlight> highlights;
 };
 
 struct Finding {
@@ -86,7 +86,7 @@ struct Finding {
     std::vector<TimeSpan> spans;
 };
 
-struct Turn {
+struct Iteration {
     enum class Kind : std::uint8_t { Usual, WarmUp, Outlier };
 
     /// From 0.
@@ -103,7 +103,7 @@ struct IterationTimes {
     std::int64_t outliers = 0;
     std::int64_t medianNs = 0;
     /// All of them, or of very many the longest of each few.
-    std::vector<Turn> turns;
+    std::vector<Iteration> listed;
 };
 
 struct Analysis {

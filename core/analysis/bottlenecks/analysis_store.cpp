@@ -39,9 +39,9 @@ void transfer(Codec& codec, Whole& analysis) {
     });
     times(analysis.criticalPath.byName);
     codec.time(analysis.criticalPath.delaysNs);
-    codec.list(analysis.criticalPath.lights, [&](auto& light) {
-        codec.track(light.track);
-        spans(light.spans);
+    codec.list(analysis.criticalPath.highlights, [&](auto& highlight) {
+        codec.track(highlight.track);
+        spans(highlight.spans);
     });
     codec.list(analysis.findings, [&](auto& finding) {
         for (auto* text : {&finding.rule, &finding.title, &finding.evidence, &finding.change}) {
@@ -56,10 +56,10 @@ void transfer(Codec& codec, Whole& analysis) {
     for (auto* number : {&iterations.count, &iterations.warmUps, &iterations.outliers, &iterations.medianNs}) {
         codec.time(*number);
     }
-    codec.list(iterations.turns, [&](auto& turn) {
-        codec.time(turn.number);
-        codec.span(turn.span);
-        codec.choice(turn.kind, 3);
+    codec.list(iterations.listed, [&](auto& iteration) {
+        codec.time(iteration.number);
+        codec.span(iteration.span);
+        codec.choice(iteration.kind, 3);
     });
     codec.text(analysis.inferred);
 }

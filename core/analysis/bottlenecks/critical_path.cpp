@@ -14,8 +14,8 @@ CriticalPath criticalPathOf(const Graph& graph, const Session& session, const Ow
         }
         nsByContext[node.context] += span.durationNs();
         const auto [number, isNew] = places.numberOf(node.track);
-        light((isNew ? path.lights.emplace_back(Light{node.track}) : path.lights[number]).spans, span,
-              session.index.wallNs);
+        highlight((isNew ? path.highlights.emplace_back(Highlight{node.track}) : path.highlights[number]).spans, span,
+                  session.index.wallNs);
     });
     TimeByName byName;
     for (std::size_t context = 0; context < nsByContext.size(); ++context) {
@@ -24,7 +24,7 @@ CriticalPath criticalPathOf(const Graph& graph, const Session& session, const Ow
         }
     }
     path.byName = largestFirst(byName);
-    std::ranges::for_each(path.lights, [](Light& each) { std::ranges::reverse(each.spans); });
+    std::ranges::for_each(path.highlights, [](Highlight& each) { std::ranges::reverse(each.spans); });
     return path;
 }
 

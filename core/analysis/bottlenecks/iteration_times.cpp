@@ -5,7 +5,7 @@
 namespace wg::bottlenecks {
 namespace {
 
-constexpr std::int64_t kMostTurns = 5000;
+constexpr std::int64_t kMostListedIterations = 5000;
 constexpr double kDeviationsPerMad = 1.4826;
 
 std::int64_t lowerMedianOf(std::vector<std::int64_t> values) {
@@ -29,17 +29,17 @@ IterationTimes timesOf(const Iterations& iterations) {
     const double slowFromNs =
         std::max(medianNs * threshold::kOutlierRatio, medianNs + threshold::kOutlierDeviations * kDeviationsPerMad *
                                                                      static_cast<double>(lowerMedianOf(valuesNs)));
-    const std::int64_t turnsPerPoint = (times.count + kMostTurns - 1) / kMostTurns;
+    const std::int64_t iterationsPerPoint = (times.count + kMostListedIterations - 1) / kMostListedIterations;
     for (std::int64_t number = 0; const TimeSpan span : iterations.spans) {
-        Turn turn{number, span};
+        Iteration iteration{number, span};
         if (static_cast<double>(span.durationNs()) > slowFromNs) {
-            turn.kind = times.warmUps == number ? Turn::Kind::WarmUp : Turn::Kind::Outlier;
-            ++(turn.kind == Turn::Kind::WarmUp ? times.warmUps : times.outliers);
+            iteration.kind = times.warmUps == number ? Iteration::Kind::WarmUp : Iteration::Kind::Outlier;
+            ++(iteration.kind == Iteration::Kind::WarmUp ? times.warmUps : times.outliers);
         }
-        if (number++ % turnsPerPoint == 0) {
-            times.turns.push_back(turn);
-        } else if (span.durationNs() > times.turns.back().span.durationNs()) {
-            times.turns.back() = turn;
+        if (number++ % iterationsPerPoint == 0) {
+            times.listed.push_back(iteration);
+        } else if (span.durationNs() > times.listed.back().span.durationNs()) {
+            times.listed.back() = iteration;
         }
     }
     return times;

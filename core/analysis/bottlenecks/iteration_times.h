@@ -5,7 +5,7 @@
 
 namespace wg::bottlenecks {
 
-/// The slow turns at the start are warm-up, and the other slow ones outliers.
+/// The slow iterations at the start are warm-up, and the other slow ones outliers.
 IterationTimes timesOf(const Iterations& iterations);
 
 } // namespace wg::bottlenecks

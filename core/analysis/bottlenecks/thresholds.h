@@ -34,7 +34,7 @@ inline constexpr double kPcie4BytesPerNs = 24;
 inline constexpr double kBestPinnedFactor = 0.25;
 
 /// Changes of direction, for unified memory to be thrashing. Going there and back makes one.
-inline constexpr std::int64_t kThrashingTurns = 4;
+inline constexpr std::int64_t kThrashingReversals = 4;
 
 /// The share of all lateness that one GPU must have, for it to be more than jitter.
 inline constexpr double kLeastBlame = 0.6;

@@ -56,12 +56,12 @@ class Batches {
 public:
     Batches() = default;
     Batches(std::int64_t count, std::int64_t iterations)
-        : m_count(count), m_turns(iterations > 1 && count >= iterations ? iterations : count),
-          m_sums(static_cast<std::size_t>(std::min(m_turns, kMostBatches))) {}
+        : m_count(count), m_iterations(iterations > 1 && count >= iterations ? iterations : count),
+          m_sums(static_cast<std::size_t>(std::min(m_iterations, kMostBatches))) {}
 
     void add(std::int64_t ns) {
-        const std::int64_t turn = m_added++ * m_turns / m_count;
-        auto& [sumNs, count] = m_sums[static_cast<std::size_t>(turn * std::ssize(m_sums) / m_turns)];
+        const std::int64_t iteration = m_added++ * m_iterations / m_count;
+        auto& [sumNs, count] = m_sums[static_cast<std::size_t>(iteration * std::ssize(m_sums) / m_iterations)];
         sumNs += static_cast<double>(ns);
         ++count;
     }
@@ -77,7 +77,7 @@ public:
 
 private:
     std::int64_t m_count = 0;
-    std::int64_t m_turns = 0;
+    std::int64_t m_iterations = 0;
     std::int64_t m_added = 0;
     std::vector<std::pair<double, double>> m_sums;
 };
@@ -118,14 +118,14 @@ private:
 template <typename Visit>
 void forEachInScope(SessionReader& reader, const Scope& scope, const NameFamilies& families, EventFilter filter,
                     Visit visit) {
-    for (const Windows* windows : {&scope.gpu, &scope.host}) {
+    for (const SpanSet* windows : {&scope.gpu, &scope.host}) {
         if (!windows->spans().empty()) {
             extend(filter.range, {windows->spans().front().startNs, windows->spans().back().endNs + 1});
         }
     }
 
     forEachAllowed(reader, filter, [&](IndexEntry entry, std::int64_t position) {
-        if (summaryGroupOf(entry.kind) && scope.windowsFor(entry.kind).touch(entry.span)) {
+        if (summaryGroupOf(entry.kind) && scope.spansFor(entry.kind).touch(entry.span)) {
             entry.name = families.leaderOf(entry.name);
             visit(entry, position);
         }
@@ -170,7 +170,7 @@ void readTimeline(SessionReader& reader, RunProfile& run, const Progress& progre
     BusySplitter busy(nameCount);
     stats.beginSecondPass();
     forEachInScope(reader, run.scope, families, {}, [&](const IndexEntry& entry, std::int64_t position) {
-        const Windows& windows = run.scope.windowsFor(entry.kind);
+        const SpanSet& windows = run.scope.spansFor(entry.kind);
         const TimeSpan inside{windows.clockAt(entry.span.startNs), windows.clockAt(entry.span.endNs)};
         stats.secondPass(entry);
         batches[indexOf(entry.name)].add(inside.durationNs());
@@ -240,10 +240,10 @@ RunProfile profileRun(SessionReader& reader, Scope scope, const Progress& progre
     readTimeline(reader, run, progress);
     readCounters(reader, run);
 
-    const std::vector<TimeSpan>& turns = run.scope.iterations.spans;
-    Batches wall(std::ssize(turns), 0);
-    for (const TimeSpan turn : turns) {
-        wall.add(run.scope.gpu.overlapNs(turn));
+    const std::vector<TimeSpan>& iterations = run.scope.iterations.spans;
+    Batches wall(std::ssize(iterations), 0);
+    for (const TimeSpan iteration : iterations) {
+        wall.add(run.scope.gpu.overlapNs(iteration));
     }
     run.wallNs = {static_cast<double>(run.scope.gpu.totalNs()), wall.total().noise};
     run.busyNs.noise =
@@ -264,7 +264,7 @@ std::vector<double> sampleDurations(SessionReader& reader, const Scope& scope, c
     while (filter.names.size() < reader.session().catalog.names.size()) {
         filter.names.push_back(families.leaderOf(static_cast<NameId>(filter.names.size())) == name.name);
     }
-    // At random, since every Nth launch of a loop may always be the same one of its turn.
+    // At random, since every Nth launch of a loop may always be the same one of its iteration.
     std::minstd_rand random;
     std::bernoulli_distribution isTaken(std::min(kMostDurations / static_cast<double>(name.calls), 1.0));
     std::vector<double> durationsNs;

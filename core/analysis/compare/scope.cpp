@@ -25,7 +25,7 @@ namespace {
 }
 
 /// A range begins on the GPU once the work launched before it is done.
-Windows gpuWindowsOf(SessionReader& reader, std::vector<RangeInstance> instances) {
+SpanSet gpuSpansOf(SessionReader& reader, std::vector<RangeInstance> instances) {
     const auto firstWorkNs = [](const RangeInstance& each) { return each.gpu.value_or(each.host).startNs; };
     std::ranges::stable_sort(instances, {}, firstWorkNs);
     std::vector<TimeSpan> spans;
@@ -42,7 +42,7 @@ Windows gpuWindowsOf(SessionReader& reader, std::vector<RangeInstance> instances
                        busyUntilNs = std::max(busyUntilNs, entry.span.endNs);
                    });
     settleUpTo(kMaxSessionNs);
-    return Windows::of(std::move(spans));
+    return SpanSet::of(std::move(spans));
 }
 
 Scope scopeOfRange(SessionReader& reader, const std::string& range) {
@@ -50,7 +50,7 @@ Scope scopeOfRange(SessionReader& reader, const std::string& range) {
     if (instances.empty()) {
         throwNoSuchRange(reader.session(), range);
     }
-    Scope scope{gpuWindowsOf(reader, instances), {}, iterationsOf(instances, range)};
+    Scope scope{gpuSpansOf(reader, instances), {}, iterationsOf(instances, range)};
     for (const RangeInstance& instance : instances) {
         scope.host.add(instance.host);
     }
@@ -99,12 +99,12 @@ Scope scopeOf(SessionReader& reader, const Limits& limits) {
     if (limits.warmUpNs > 0) {
         scope.keepWithin({saturatingAdd(mainGpuSpan(session.index).startNs, limits.warmUpNs), kMaxSessionNs});
     }
-    if (const std::vector<TimeSpan>& turns = scope.iterations.spans; limits.warmUpIterations > 0) {
-        if (std::ssize(turns) <= limits.warmUpIterations) {
+    if (const std::vector<TimeSpan>& iterations = scope.iterations.spans; limits.warmUpIterations > 0) {
+        if (std::ssize(iterations) <= limits.warmUpIterations) {
             throw Error("'{}' has {}, so {} cannot be skipped as warm-up. Give a time instead, such as 200ms.",
-                        session.title(), counted(std::ssize(turns), "iteration"), limits.warmUpIterations);
+                        session.title(), counted(std::ssize(iterations), "iteration"), limits.warmUpIterations);
         }
-        scope.keepWithin({turns[static_cast<std::size_t>(limits.warmUpIterations)].startNs, kMaxSessionNs});
+        scope.keepWithin({iterations[static_cast<std::size_t>(limits.warmUpIterations)].startNs, kMaxSessionNs});
     }
     return scope;
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/analysis/summary/iterations.h"
-#include "core/analysis/summary/windows.h"
+#include "core/model/span_set.h"
 
 namespace wg {
 
@@ -22,12 +22,12 @@ struct Limits {
 /// The part of one run that is compared.
 struct Scope {
     /// They differ where a range's work runs later than the range. `gpu` gives the wall time.
-    Windows gpu;
-    Windows host;
+    SpanSet gpu;
+    SpanSet host;
     /// Those that lie wholly in it.
     Iterations iterations;
 
-    [[nodiscard]] const Windows& windowsFor(EventKind kind) const { return isGpuWork(kind) ? gpu : host; }
+    [[nodiscard]] const SpanSet& spansFor(EventKind kind) const { return isGpuWork(kind) ? gpu : host; }
     void keepWithin(TimeSpan bounds);
 };
 

@@ -10,9 +10,9 @@ namespace {
 
 /// Set-up and tear-down do not grow with the loop, so they are left out.
 void narrowToLoop(Scope& scope) {
-    const std::vector<TimeSpan>& turns = scope.iterations.spans;
-    const bool isLastCut = scope.iterations.range.empty() && turns.size() > 1;
-    scope.keepWithin({turns.front().startNs, isLastCut ? turns.back().startNs : turns.back().endNs});
+    const std::vector<TimeSpan>& iterations = scope.iterations.spans;
+    const bool isLastCut = scope.iterations.range.empty() && iterations.size() > 1;
+    scope.keepWithin({iterations.front().startNs, isLastCut ? iterations.back().startNs : iterations.back().endNs});
 }
 
 bool goesPerIteration(const Sides& sides, Basis basis) {

@@ -19,7 +19,7 @@ struct SideRequest {
 };
 
 enum class Basis : std::uint8_t {
-    /// Per iteration if the runs made different numbers of turns of the same loop.
+    /// Per iteration if the runs made different numbers of iterations of the same loop.
     Automatic,
     Run,
     Iteration

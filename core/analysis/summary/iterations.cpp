@@ -82,12 +82,12 @@ std::vector<const Row*> mainKernelRows(const Session& session) {
 }
 
 struct KernelLoop {
-    std::int64_t turns = 0;
+    std::int64_t iterations = 0;
     std::vector<const Row*> rows;
     double cover = 0;
 };
 
-/// In a loop of N turns, each kernel runs a multiple of N times, and all of them over about the same stretch.
+/// In a loop of N iterations, each kernel runs a multiple of N times, and all of them over about the same stretch.
 KernelLoop mainKernelLoop(const std::vector<const Row*>& rows) {
     std::int64_t totalNs = 0;
     for (const Row* row : rows) {
@@ -97,13 +97,14 @@ KernelLoop mainKernelLoop(const std::vector<const Row*>& rows) {
     for (const Row* once : rows) {
         KernelLoop loop{once->bars};
         for (const Row* row : once->bars >= kLeastIterations ? std::span(rows) : std::span<const Row* const>()) {
-            if (row->bars % loop.turns == 0 &&
+            if (row->bars % loop.iterations == 0 &&
                 row->span.overlapNs(once->span) >= row->span.united(once->span).durationNs() / 2) {
                 loop.rows.push_back(row);
                 loop.cover = std::min(loop.cover + shareOf(row->totalNs, totalNs), kAlikeCover);
             }
         }
-        if (loop.cover >= kLeastCover && std::pair(loop.cover, loop.turns) > std::pair(best.cover, best.turns)) {
+        if (loop.cover >= kLeastCover &&
+            std::pair(loop.cover, loop.iterations) > std::pair(best.cover, best.iterations)) {
             best = std::move(loop);
         }
     }
@@ -123,14 +124,14 @@ Iterations iterationsOfKernels(SessionReader& reader) {
         whole = whole.united(row->span);
         const std::optional<Bar> first = reader.neighbour(idOf(row), {}, {{0, kMaxSessionNs}}, Direction::Later);
         iterations.kernels[session.catalog.name(row->name).full] = {
-            row->bars / loop.turns,
+            row->bars / loop.iterations,
             first ? fitOf(reader.events().launch(reader.events().event(first->event)), {}).gridBlocks : std::nullopt};
     }
     const Row* opener = std::ranges::min(loop.rows, {}, [](const Row* row) { return row->span.startNs; });
     std::vector<std::int64_t> startsNs;
     reader.forEachBar(idOf(opener), [&](const Bar& bar) { startsNs.push_back(bar.span.startNs); });
     std::ranges::sort(startsNs);
-    const auto stride = static_cast<std::size_t>(opener->bars / loop.turns);
+    const auto stride = static_cast<std::size_t>(opener->bars / loop.iterations);
     for (std::size_t at = 0; at < startsNs.size(); at += stride) {
         iterations.spans.push_back({startsNs[at], at + stride < startsNs.size() ? startsNs[at + stride] : whole.endNs});
     }
@@ -176,7 +177,7 @@ Iterations iterationsOf(std::span<const RangeInstance> instances, std::string ra
     for (const RangeInstance& instance : instances) {
         if (instance.track == busiest->first && instance.host.startNs >= hostEndNs) {
             hostEndNs = instance.host.endNs;
-            // The host may run far ahead of the GPU, so a turn lasts until its work is done.
+            // The host may run far ahead of the GPU, so an iteration lasts until its work is done.
             const std::int64_t startNs =
                 iterations.spans.empty() ? instance.host.startNs : iterations.spans.back().endNs;
             iterations.spans.push_back({startNs, std::max(startNs, instance.endNs())});

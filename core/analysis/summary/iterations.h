@@ -4,9 +4,9 @@
 
 namespace wg {
 
-/// The turns of a program's main loop.
+/// The iterations of a program's main loop.
 struct Iterations {
-    /// What one turn does with a kernel.
+    /// What one iteration does with a kernel.
     struct Launches {
         std::int64_t count = 0;
         /// Of the first.
@@ -19,11 +19,11 @@ struct Iterations {
     std::vector<TimeSpan> spans;
     /// The range that marks them, without its counter. Empty if they were found from the kernels.
     std::string range;
-    /// If so, the loop's kernels by full name. The last turn then lacks whatever pause follows the others.
+    /// If so, the loop's kernels by full name. The last iteration then lacks whatever pause follows the others.
     std::map<std::string, Launches> kernels;
 
     [[nodiscard]] bool isMarkedBy(const Name& name) const;
-    /// Whether a turn of this loop is the same piece of work as a turn of that one.
+    /// Whether an iteration of this loop is the same piece of work as an iteration of that one.
     [[nodiscard]] bool isSameLoop(const Iterations& other) const;
     /// "the range 'step'", or "the repeating kernels".
     [[nodiscard]] std::string describeSource() const;

@@ -128,11 +128,11 @@ Json timesJson(const Catalog& catalog, const std::vector<NamedTime>& times) {
 Json iterationsJson(const IterationTimes& iterations) {
     Json json{{"source", iterations.source},   {"count", iterations.count},       {"median_ns", iterations.medianNs},
               {"warm_up", iterations.warmUps}, {"outliers", iterations.outliers}, {"times", Json::array()}};
-    for (const Turn& turn : iterations.turns) {
-        json["times"].push_back({{"number", turn.number},
-                                 {"start_ns", turn.span.startNs},
-                                 {"duration_ns", turn.span.durationNs()},
-                                 {"kind", std::to_array({"usual", "warm_up", "outlier"}).at(indexOf(turn.kind))}});
+    for (const Iteration& iteration : iterations.listed) {
+        json["times"].push_back({{"number", iteration.number},
+                                 {"start_ns", iteration.span.startNs},
+                                 {"duration_ns", iteration.span.durationNs()},
+                                 {"kind", std::to_array({"usual", "warm_up", "outlier"}).at(indexOf(iteration.kind))}});
     }
     return iterations.count > 0 ? json : Json();
 }

@@ -18,7 +18,7 @@ Findings findAllocationInLoop(const Evidence& evidence) {
             dropped[id] = true;
             rounds += role == Role::Allocate && std::exchange(hasWorkedSince, false) ? 1 : 0;
             totalNs = saturatingAdd(totalNs, graph.edgesOf(node).beforeNs);
-            evidence.light(finding, graph.spanUpTo(node));
+            evidence.highlight(finding, graph.spanUpTo(node));
         }
         ++id;
     }

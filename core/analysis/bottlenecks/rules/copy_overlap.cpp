@@ -17,7 +17,7 @@ Findings findUnhiddenCopies(const Evidence& evidence) {
             std::int64_t& sumNs = nsByDirection[copy.isToDevice ? 1 : 0];
             sumNs = std::min(sumNs + span.durationNs(), kMaxSessionNs - 1);
             ++count;
-            evidence.light(finding, span);
+            evidence.highlight(finding, span);
         }
     }
     if (count < threshold::kLeastRepeats) {

@@ -9,7 +9,7 @@ Findings findDefaultStreamWaits(const Evidence& evidence) {
     for (const Node& node : graph.nodes) {
         if (node.step == Step::DefaultStreamJoin) {
             ++count;
-            evidence.light(finding, graph.spanUpTo(graph.nodes[node.other]));
+            evidence.highlight(finding, graph.spanUpTo(graph.nodes[node.other]));
         }
     }
     if (count < threshold::kLeastRepeats) {

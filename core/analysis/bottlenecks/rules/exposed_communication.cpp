@@ -12,7 +12,7 @@ Findings findExposedCommunication(const Evidence& evidence) {
     Finding finding{"exposed_communication", "Communication is not hidden behind compute"};
     for (const Work work : graph.work) {
         if (graph.roleAt(work.start) == Role::Communication) {
-            evidence.light(finding, graph.spanOf(work));
+            evidence.highlight(finding, graph.spanOf(work));
         }
     }
     finding.evidence = fmt::format("For {} a GPU runs collectives and no other kernel.", evidence.describe(exposedNs));

@@ -33,7 +33,7 @@ Findings findLaunchBoundStretches(const Evidence& evidence) {
         all.kernels += stretch.kernels;
         all.busyNs += stretch.busyNs;
         all.starvedNs += stretch.starvedNs;
-        evidence.light(finding, stretch.span);
+        evidence.highlight(finding, stretch.span);
     };
     std::map<TrackId, Stretch> open;
     for (const Work work : graph.work) {

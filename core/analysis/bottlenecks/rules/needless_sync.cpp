@@ -47,7 +47,7 @@ Findings findNeedlessSyncs(const Evidence& evidence) {
             dropped[id] = true;
             ++calls[graph.contextOf(node).name];
             ++count;
-            evidence.light(finding, graph.spanUpTo(node));
+            evidence.highlight(finding, graph.spanUpTo(node));
         }
     }
     if (count < threshold::kLeastRepeats) {

@@ -47,7 +47,7 @@ Findings findPageableCopies(const Evidence& evidence) {
             factors[work.end] = std::clamp(pinnedNs / static_cast<double>(graph.spanOf(work).durationNs() + 1),
                                            threshold::kBestPinnedFactor, 1.0);
             evidence.markCall(staging, copy);
-            evidence.light(finding, graph.spanOf(work));
+            evidence.highlight(finding, graph.spanOf(work));
         }
     }
     finding.evidence = fmt::format(

@@ -29,7 +29,9 @@ struct Evidence {
     [[nodiscard]] std::string describe(std::int64_t ns) const {
         return fmt::format("{} ({} of the run)", formatDuration(ns), formatShare(shareOf(ns, analysis.wallNs)));
     }
-    void light(Finding& finding, TimeSpan span) const { bottlenecks::light(finding.spans, span, analysis.wallNs); }
+    void highlight(Finding& finding, TimeSpan span) const {
+        bottlenecks::highlight(finding.spans, span, analysis.wallNs);
+    }
     [[nodiscard]] std::vector<bool> noNodes() const { return std::vector<bool>(graph.nodes.size()); }
 
     template <typename EditOf>

@@ -15,7 +15,7 @@ Findings findSmallCopies(const Evidence& evidence) {
             bytes += *copy.bytes;
             copies[graph.work[copy.work].end] = true;
             evidence.markCall(calls, copy);
-            evidence.light(finding, graph.spanOf(graph.work[copy.work]));
+            evidence.highlight(finding, graph.spanOf(graph.work[copy.work]));
         }
     }
     if (count < threshold::kManySmallCopies) {

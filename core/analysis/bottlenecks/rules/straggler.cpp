@@ -23,7 +23,7 @@ Findings findStraggler(const Evidence& evidence) {
             lateness.ns = saturatingAdd(lateness.ns, wait.durationNs());
             ++lateness.times;
             allNs = saturatingAdd(allNs, wait.durationNs());
-            evidence.light(lateness.finding, wait);
+            evidence.highlight(lateness.finding, wait);
         }
     }
     const auto worst = std::ranges::max_element(byDevice, {}, [](const auto& entry) { return entry.second.ns; });

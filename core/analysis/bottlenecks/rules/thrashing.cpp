@@ -1,5 +1,5 @@
 #include "core/analysis/bottlenecks/rules/rule.h"
-#include "core/analysis/summary/windows.h"
+#include "core/model/span_set.h"
 #include "core/storage/event_filter.h"
 
 namespace wg::bottlenecks {
@@ -7,29 +7,29 @@ namespace wg::bottlenecks {
 Findings findThrashing(const Evidence& evidence) {
     const Graph& graph = evidence.graph;
     std::optional<NameId> direction;
-    std::int64_t turns = 0;
+    std::int64_t reversals = 0;
     std::int64_t bytes = 0;
-    Windows stalls;
+    SpanSet stalls;
     forEachAllowed(evidence.reader, {kindsOf({EventKind::Migration, EventKind::PageFault})},
                    [&](const IndexEntry& entry, std::int64_t) {
                        if (entry.kind == EventKind::Migration) {
-                           turns += direction && direction != entry.name ? 1 : 0;
+                           reversals += direction && direction != entry.name ? 1 : 0;
                            direction = entry.name;
                        }
                        // Going there once, and coming back, cannot be helped.
-                       if (turns >= 2 || (turns == 1 && entry.span.startNs < evidence.computeSpan.endNs)) {
+                       if (reversals >= 2 || (reversals == 1 && entry.span.startNs < evidence.computeSpan.endNs)) {
                            stalls.add(entry.span);
                            bytes = saturatingAdd(bytes, entry.kind == EventKind::Migration ? entry.amount() : 0);
                        }
                    });
-    if (turns < threshold::kThrashingTurns) {
+    if (reversals < threshold::kThrashingReversals) {
         return {};
     }
     Finding finding{"unified_memory_thrashing", "Unified memory moves back and forth"};
-    std::ranges::for_each(stalls.spans(), [&](TimeSpan span) { evidence.light(finding, span); });
+    std::ranges::for_each(stalls.spans(), [&](TimeSpan span) { evidence.highlight(finding, span); });
     finding.evidence = fmt::format(
         "Migrations change direction {} times. After the first trip, {} move again, which with their faults takes {}.",
-        formatCount(turns), formatBytes(bytes), evidence.describe(stalls.totalNs()));
+        formatCount(reversals), formatBytes(bytes), evidence.describe(stalls.totalNs()));
     finding.change = "Keep the host off these pages between kernels. Or mark them cudaMemAdviseSetReadMostly, give "
                      "them a preferred location, or move them ahead with cudaMemPrefetchAsync.";
     finding.savingNs = evidence.savingOf([&](NodeId, const Node& node) {

@@ -29,7 +29,7 @@ Findings findTopKernels(const Evidence& evidence) {
                     onPath.name});
         for (const Work work : graph.work) {
             if (isOwn(graph.nodes[work.end])) {
-                evidence.light(finding, graph.spanOf(work));
+                evidence.highlight(finding, graph.spanOf(work));
             }
         }
     }

@@ -1,17 +1,17 @@
-#include "core/analysis/summary/windows.h"
+#include "core/model/span_set.h"
 
 #include <utility>
 
 namespace wg {
 
-Windows Windows::of(std::vector<TimeSpan> spans, std::int64_t bridgedNs) {
+SpanSet SpanSet::of(std::vector<TimeSpan> spans, std::int64_t bridgedNs) {
     std::ranges::sort(spans, {}, &TimeSpan::startNs);
-    Windows windows;
+    SpanSet windows;
     std::ranges::for_each(spans, [&](TimeSpan span) { windows.add(span, bridgedNs); });
     return windows;
 }
 
-void Windows::add(TimeSpan span, std::int64_t bridgedNs) {
+void SpanSet::add(TimeSpan span, std::int64_t bridgedNs) {
     if (!m_spans.empty() && span.startNs <= m_spans.back().endNs + bridgedNs) {
         m_spans.back() = m_spans.back().united(span);
     } else {
@@ -21,8 +21,8 @@ void Windows::add(TimeSpan span, std::int64_t bridgedNs) {
     m_totalNs = m_beforeNs.back() + m_spans.back().durationNs();
 }
 
-void Windows::keepWithin(TimeSpan bounds) {
-    const Windows all = std::exchange(*this, {});
+void SpanSet::keepWithin(TimeSpan bounds) {
+    const SpanSet all = std::exchange(*this, {});
     for (const TimeSpan span : all.m_spans) {
         if (span.overlapNs(bounds) > 0) {
             add({std::max(span.startNs, bounds.startNs), std::min(span.endNs, bounds.endNs)});
@@ -30,13 +30,13 @@ void Windows::keepWithin(TimeSpan bounds) {
     }
 }
 
-std::int64_t Windows::clockAt(std::int64_t ns) const {
+std::int64_t SpanSet::clockAt(std::int64_t ns) const {
     const auto at =
         static_cast<std::size_t>(std::ranges::upper_bound(m_spans, ns, {}, &TimeSpan::endNs) - m_spans.begin());
     return at == m_spans.size() ? m_totalNs : m_beforeNs[at] + std::max<std::int64_t>(ns - m_spans[at].startNs, 0);
 }
 
-bool Windows::touch(TimeSpan span) const {
+bool SpanSet::touch(TimeSpan span) const {
     const auto window = std::ranges::upper_bound(m_spans, span.startNs, {}, &TimeSpan::endNs);
     // An instant at the very end, such as the last event of a run, has no later window to fall into.
     return window != m_spans.end() ? span.touches(*window) : !m_spans.empty() && span.endNs == m_spans.back().endNs;

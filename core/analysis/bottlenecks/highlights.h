@@ -5,21 +5,21 @@
 namespace wg::bottlenecks {
 
 /// The gaps of each GPU that have this cause. Empty unless it is a cause of idleness.
-inline std::vector<Light> lightsOf(const Analysis& analysis, Cause cause) {
-    std::vector<Light> lights;
+inline std::vector<Highlight> highlightsOf(const Analysis& analysis, Cause cause) {
+    std::vector<Highlight> highlights;
     if (!isIdle(cause)) {
-        return lights;
+        return highlights;
     }
     for (const DeviceTime& device : analysis.devices) {
-        Light& light =
-            lights.emplace_back(Light{analysis.devices.size() > 1 ? std::optional(device.track) : std::nullopt});
+        Highlight& highlight = highlights.emplace_back(
+            Highlight{analysis.devices.size() > 1 ? std::optional(device.track) : std::nullopt});
         for (const Gap& gap : device.gaps) {
             if (gap.cause == cause) {
-                light.spans.push_back(gap.span);
+                highlight.spans.push_back(gap.span);
             }
         }
     }
-    return lights;
+    return highlights;
 }
 
 } // namespace wg::bottlenecks

@@ -7,10 +7,10 @@
 namespace wg {
 
 /// Stretches of time that are in order and do not overlap.
-class Windows {
+class SpanSet {
 public:
     /// The union of spans in any order. Gaps up to `bridgedNs` are closed.
-    static Windows of(std::vector<TimeSpan> spans, std::int64_t bridgedNs = 0);
+    static SpanSet of(std::vector<TimeSpan> spans, std::int64_t bridgedNs = 0);
 
     /// Spans come in the order of their starts.
     void add(TimeSpan span, std::int64_t bridgedNs = 0);
