@@ -2,7 +2,7 @@
 #include "core/base/child_process.h"
 #include "core/base/error.h"
 #include "core/base/installation.h"
-#include "core/import/detect.h"
+#include "core/import/formats.h"
 #include "core/import/spool/leftover_spools.h"
 
 namespace wg::cli {

@@ -1,15 +1,22 @@
 #include "core/import/open.h"
 
-#include "core/import/detect.h"
+#include "core/import/formats.h"
 #include "core/import/import.h"
 #include "core/import/import_cache.h"
-#include "core/import/spool/leftover_spools.h"
+#include "core/import/session/session_format.h"
+#include "core/import/spool/spool_format.h"
+#include "core/storage/tables/migration.h"
 
 namespace fs = std::filesystem;
 
 namespace wg {
 
 namespace {
+
+bool opensAsItIs(const fs::path& session) {
+    const Database database(session, Database::Mode::Read);
+    return isOfCurrentFormat(database) && hasCurrentIndex(database);
+}
 
 SessionPtr importForNow(const std::vector<fs::path>& paths, const fs::path& name, const Progress& progress) {
     TempFolder home = TempFolder::inSystemTemp();
@@ -21,12 +28,12 @@ SessionPtr importForNow(const std::vector<fs::path>& paths, const fs::path& name
 } // namespace
 
 SessionPtr openSession(const fs::path& path, const Progress& progress) {
-    const Format format = leftoverSpoolsOf(path) ? Format::SpoolFolder : detectFormat(path);
-    if (format == Format::Session && hasCurrentIndex(Database(path, Database::Mode::Read))) {
+    const FileFormat* format = &detectFormat(path);
+    if (format == &kSessionFormat && opensAsItIs(path)) {
         return loadSession(path, path);
     }
     const ImportCache cache = ImportCache::ofUser();
-    if (format == Format::SpoolFolder || !cache.isUsable()) {
+    if (format == &kSpoolFormat || !cache.isUsable()) {
         return importForNow({path}, path, progress);
     }
     const fs::path store = cache.entryFor(path);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/model/event.h"
+#include "core/model/name_class.h"
 
 #include <cstdint>
 #include <string>
@@ -17,6 +18,12 @@ struct Name {
     std::string full;
     /// What labels show.
     std::string brief;
+    /// Of a counter, if it is known.
+    std::string unit;
+    NameClass meaning;
+
+    /// What the names that differ only in a running number have in common.
+    [[nodiscard]] std::string_view stem() const { return std::string_view(full).substr(0, meaning.stemBytes); }
 };
 
 struct Process {
@@ -29,7 +36,8 @@ struct Process {
     std::int64_t key = 0;
 };
 
-/// Where events happen: a host thread (with an NVTX domain for annotations), or a stream of a device.
+/// Where events happen: a host thread (with the NVTX domain of annotations, or the library of calls), or a stream of a
+/// device.
 struct Track {
     ProcessId process{};
     MaybeInt thread;

@@ -1,13 +1,14 @@
 #pragma once
 
+#include "core/model/event_kinds.h"
+
 #include <algorithm>
 #include <bit>
-#include <cstddef>
 #include <cstdint>
 #include <limits>
 #include <optional>
+#include <string>
 #include <string_view>
-#include <type_traits>
 
 namespace wg {
 
@@ -17,82 +18,7 @@ enum class NameId : std::uint32_t {};
 enum class TrackId : std::uint32_t {};
 enum class ProcessId : std::uint32_t {};
 enum class DetailId : std::uint32_t {};
-
-template <typename Id>
-constexpr std::size_t indexOf(Id id) {
-    static_assert(std::is_enum_v<Id>);
-    return static_cast<std::size_t>(id);
-}
-
-/// These numbers are stored in sessions.
-enum class EventKind : std::uint8_t {
-    Kernel = 0,
-    Memcpy = 1,
-    Memset = 2,
-    RuntimeCall = 3,
-    DriverCall = 4,
-    Range = 5,
-    OpenRange = 6, ///< Never closed; it runs to the last moment known of its process.
-    Mark = 7,
-    Sync = 8,
-    Overhead = 9,
-    /// Of a framework such as PyTorch.
-    Operator = 10,
-    PythonFrame = 11,
-    /// Unified memory moving between processors.
-    Migration = 12,
-    PageFault = 13,
-    /// One launch of a CUDA graph whose nodes were not traced.
-    Graph = 14,
-    /// One sample of a series.
-    Counter = 15,
-};
-inline constexpr std::size_t kEventKindCount = 16;
-
-constexpr bool isGpuWork(EventKind kind) {
-    return kind == EventKind::Kernel || kind == EventKind::Memcpy || kind == EventKind::Memset ||
-           kind == EventKind::Graph;
-}
-constexpr bool hasBytes(EventKind kind) {
-    return kind == EventKind::Memcpy || kind == EventKind::Memset || kind == EventKind::Migration;
-}
-/// Bytes, or a number of faults.
-constexpr bool hasAmount(EventKind kind) {
-    return hasBytes(kind) || kind == EventKind::PageFault;
-}
-constexpr bool isApiCall(EventKind kind) {
-    return kind == EventKind::RuntimeCall || kind == EventKind::DriverCall;
-}
-constexpr bool isAnnotation(EventKind kind) {
-    return kind == EventKind::Range || kind == EventKind::OpenRange || kind == EventKind::Mark;
-}
-
-constexpr bool hasDuration(EventKind kind) {
-    return kind != EventKind::Mark && kind != EventKind::OpenRange && kind != EventKind::Counter;
-}
-
-/// The kind as reports and SQL spell it.
-constexpr std::string_view keyOf(EventKind kind) {
-    switch (kind) {
-    case EventKind::Kernel: return "kernel";
-    case EventKind::Memcpy: return "memcpy";
-    case EventKind::Memset: return "memset";
-    case EventKind::RuntimeCall: return "runtime";
-    case EventKind::DriverCall: return "driver";
-    case EventKind::Range: return "range";
-    case EventKind::OpenRange: return "open_range";
-    case EventKind::Mark: return "mark";
-    case EventKind::Sync: return "sync";
-    case EventKind::Overhead: return "overhead";
-    case EventKind::Operator: return "operator";
-    case EventKind::PythonFrame: return "python";
-    case EventKind::Migration: return "migration";
-    case EventKind::PageFault: return "page_fault";
-    case EventKind::Graph: return "graph";
-    case EventKind::Counter: return "counter";
-    }
-    return "unknown";
-}
+enum class StackId : std::uint32_t {};
 
 /// A number that the source may not have given. Unknown is not zero.
 using MaybeInt = std::optional<std::int64_t>;
@@ -135,11 +61,11 @@ struct Event {
     NameId name{};
     /// Ties a call to its GPU work within one process; 0 is none.
     std::uint32_t correlation = 0;
-    /// A `Launch` for a kernel, a `Transfer` for a copy, memset, migration or graph.
+    /// What these three hold depends on the kind; see `KindTraits`.
     std::optional<DetailId> detail;
-    /// Bytes, number of page faults, return code of a call, ARGB colour of an annotation, CUDA event of a
-    /// synchronisation, or the bits of the double that a counter reads.
+    /// A reading is the bits of a double.
     MaybeInt value;
+    std::optional<StackId> stack;
 
     bool operator==(const Event&) const = default;
 };
@@ -149,8 +75,27 @@ inline std::optional<double> readingOf(const Event& event) {
                                                            : std::nullopt;
 }
 
+/// What a sampled thread was doing. These numbers are stored in sessions.
+enum class ThreadState : std::uint8_t { Running = 1, Waiting = 2 };
+inline constexpr auto kThreadStates = std::to_array<std::string_view>({"", "running", "waiting"});
+
+/// Empty unless it is a sample whose state is known.
+inline std::string_view threadStateOf(const Event& event) {
+    const bool isKnown = traitsOf(event.kind).value == ValueKind::ThreadState && event.value > 0 &&
+                         event.value < std::ssize(kThreadStates);
+    return isKnown ? kThreadStates[static_cast<std::size_t>(*event.value)] : "";
+}
+
 struct StoredEvent : Event {
     EventId id{};
+};
+
+/// Says that one event led to another, as a forward operator does to its backward one.
+struct EventLink {
+    EventId from{};
+    EventId to{};
+    /// The producer's word for it, such as "fwdbwd".
+    std::string kind;
 };
 
 } // namespace wg

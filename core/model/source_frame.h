@@ -1,9 +1,14 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 
 namespace wg {
+
+/// These numbers are stored in sessions.
+enum class Language : std::uint8_t { Native = 0, Python = 1 };
+inline constexpr auto kLanguages = std::to_array<std::string_view>({"native", "python"});
 
 /// One level of a call stack. What is unknown is empty, or 0.
 struct SourceFrame {
@@ -12,6 +17,7 @@ struct SourceFrame {
     std::int64_t line = 0;
     /// The program or library.
     std::string module;
+    Language language = Language::Native;
 
     /// "solver.cu:42", or else the module's name.
     [[nodiscard]] std::string place() const {

@@ -16,7 +16,8 @@ void scan(SessionReader& reader, const EventFilter& filter, std::pair<std::int64
             return onPage(node, order.entriesOf(node)) ? Step::Skip : Step::Stop;
         }
         const bool isInside = onTotals && node.span.startNs >= range.startNs && node.span.endNs < range.endNs;
-        if (!isInside && filter.names.empty() && filter.kinds.all()) {
+        // Totals are by name, and say nothing of single events.
+        if (filter.events || (!isInside && filter.names.empty() && filter.kinds.all())) {
             return Step::Enter;
         }
         std::vector<NameTotal> totals = order.totalsOf(node);
@@ -43,6 +44,18 @@ std::int64_t countAllowed(SessionReader& reader, const EventFilter& filter) {
             return true;
         });
     return count;
+}
+
+std::shared_ptr<const std::vector<bool>> eventsWithArgument(SessionReader& reader,
+                                                            const std::function<bool(const Argument&)>& isWanted) {
+    std::vector<bool> events;
+    reader.arguments().forEachMatch(isWanted, [&](EventId event) {
+        events.resize(static_cast<std::size_t>(reader.session().index.events));
+        if (indexOf(event) < events.size()) {
+            events[indexOf(event)] = true;
+        }
+    });
+    return events.empty() ? nullptr : std::make_shared<const std::vector<bool>>(std::move(events));
 }
 
 std::optional<IndexEntry> findAllowed(SessionReader& reader, const EventFilter& filter, std::int64_t position,

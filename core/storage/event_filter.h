@@ -16,18 +16,32 @@ inline KindSet kindsOf(std::initializer_list<EventKind> kinds) {
     return set;
 }
 
+template <typename Predicate>
+KindSet kindsWhere(Predicate isWanted) {
+    KindSet set;
+    for (const KindTraits& traits : kEventKinds) {
+        set[indexOf(traits.kind)] = isWanted(traits.kind);
+    }
+    return set;
+}
+
 struct EventFilter {
     KindSet kinds = KindSet().set();
     /// By name id; empty for all.
     std::vector<bool> names;
     /// Events that lie in it, wholly or partly.
     std::optional<TimeSpan> range;
+    /// By event id: those that are allowed whatever their name. Null for none.
+    std::shared_ptr<const std::vector<bool>> events;
 
     [[nodiscard]] bool allows(NameId name, EventKind kind) const {
         return kinds[indexOf(kind)] && (names.empty() || names[indexOf(name)]);
     }
+    [[nodiscard]] bool allows(EventId event, NameId name, EventKind kind) const {
+        return allows(name, kind) || (events && indexOf(event) < events->size() && (*events)[indexOf(event)]);
+    }
     [[nodiscard]] bool allows(const IndexEntry& entry) const {
-        return allows(entry.name, entry.kind) && (!range || entry.span.touches(*range));
+        return allows(entry.id, entry.name, entry.kind) && (!range || entry.span.touches(*range));
     }
 };
 
@@ -58,6 +72,10 @@ void forEachAllowed(SessionReader& reader, const EventFilter& filter, Visit visi
 }
 
 std::int64_t countAllowed(SessionReader& reader, const EventFilter& filter);
+
+/// For `EventFilter::events`: those with an argument that `isWanted`.
+std::shared_ptr<const std::vector<bool>> eventsWithArgument(SessionReader& reader,
+                                                            const std::function<bool(const Argument&)>& isWanted);
 
 /// The first allowed event at or after a position in time order, or the last before it.
 std::optional<IndexEntry> findAllowed(SessionReader& reader, const EventFilter& filter, std::int64_t position,

@@ -2,6 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/storage/launched_within.h"
 
 #include <fmt/format.h>
 #include <sqlite3.h>
@@ -44,8 +45,8 @@ Cell cellOf(sqlite3_stmt* row, int column) {
 } // namespace
 
 Query::Query(const Database& database, std::string_view sql)
-    : m_database(database), m_secrets(database), m_rights(database.handle(), takeRights),
-      m_statement(nullptr, sqlite3_finalize) {
+    : m_database(database), m_rights(database.handle(), takeRights), m_statement(nullptr, sqlite3_finalize) {
+    offerLaunchedWithin(database);
     sqlite3_db_config(database.handle(), SQLITE_DBCONFIG_ENABLE_VIEW, 1, nullptr);
     sqlite3_set_authorizer(database.handle(), allowOnlyReading, nullptr);
     const std::string text(sql);
@@ -87,9 +88,7 @@ std::optional<std::vector<Cell>> Query::next() {
     std::vector<Cell> row;
     row.reserve(m_columns.size());
     for (int column = 0; column < std::ssize(m_columns); ++column) {
-        if (auto* text = std::get_if<std::string>(&row.emplace_back(cellOf(m_statement.get(), column)))) {
-            *text = m_secrets.maskedWithin(*text);
-        }
+        row.push_back(cellOf(m_statement.get(), column));
     }
     return row;
 }

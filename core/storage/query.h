@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/storage/tables/stored_secrets.h"
+#include "core/storage/tables/sqlite.h"
 
 #include <variant>
 #include <vector>
@@ -25,7 +25,6 @@ private:
     [[noreturn]] void throwFailure(int code) const;
 
     const Database& m_database;
-    StoredSecrets m_secrets;
     /// Takes the query's rights off the connection again.
     std::unique_ptr<sqlite3, void (*)(sqlite3*)> m_rights;
     std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> m_statement;

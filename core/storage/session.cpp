@@ -3,7 +3,6 @@
 #include "core/base/text.h"
 #include "core/storage/measured_times.h"
 #include "core/storage/tables/measurements.h"
-#include "core/storage/tables/stored_secrets.h"
 #include "core/storage/untraced_spans.h"
 
 #include <sqlite3.h>
@@ -30,7 +29,8 @@ SessionPtr loadSession(const std::filesystem::path& storePath, const std::filesy
 SessionReader::SessionReader(SessionPtr session)
     : m_session(std::move(session)),
       m_database(m_session->storePath, Database::Mode::Read, m_session->sourcePath.string()),
-      m_events(m_database, m_session->catalog), m_order(m_database, m_session->catalog, m_session->index),
+      m_events(m_database, m_session->catalog), m_arguments(m_database), m_stacks(m_database, m_session->catalog),
+      m_links(m_database, m_session->index.events), m_order(m_database, m_session->catalog, m_session->index),
       m_tiles(m_database, m_session->catalog.names.size()), m_cursor(m_database, m_session->catalog.names.size()) {}
 
 void SessionReader::forEachBar(RowId row, const std::function<void(const Bar&)>& visit) {
@@ -106,7 +106,6 @@ void SessionReader::saveAs(const std::filesystem::path& output, const std::vecto
             insertBookmark(copy, bookmark);
         }
         copy.execute("COMMIT");
-        StoredSecrets(copy).eraseFrom(copy);
     }
     staged.commit();
 }

@@ -6,8 +6,11 @@
 #include "core/storage/index/index_top.h"
 #include "core/storage/index/order_reader.h"
 #include "core/storage/index/tile_store.h"
+#include "core/storage/tables/argument_table.h"
 #include "core/storage/tables/bookmarks.h"
 #include "core/storage/tables/event_table.h"
+#include "core/storage/tables/link_table.h"
+#include "core/storage/tables/stack_table.h"
 
 #include <memory>
 
@@ -60,6 +63,9 @@ public:
     [[nodiscard]] const Session& session() const { return *m_session; }
     Database& database() { return m_database; }
     EventTableReader& events() { return m_events; }
+    ArgumentTableReader& arguments() { return m_arguments; }
+    StackTableReader& stacks() { return m_stacks; }
+    LinkTableReader& links() { return m_links; }
     OrderReader& order() { return m_order; }
     Tile tile(const TileKey& key) { return m_tiles.tile(key); }
     /// Visits the bars of a row, lane by lane.
@@ -77,6 +83,9 @@ private:
     SessionPtr m_session;
     Database m_database;
     EventTableReader m_events;
+    ArgumentTableReader m_arguments;
+    StackTableReader m_stacks;
+    LinkTableReader m_links;
     OrderReader m_order;
     TileReader m_tiles;
     LaneCursor m_cursor;

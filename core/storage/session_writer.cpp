@@ -4,12 +4,14 @@
 #include "core/model/kernel_names.h"
 #include "core/model/secrets.h"
 #include "core/storage/measurement_join.h"
+#include "core/storage/tables/link_table.h"
 #include "core/storage/tables/schema.h"
 
 namespace wg {
 namespace {
 
 constexpr std::size_t kBatchEvents = 8192;
+constexpr std::size_t kBatchArgumentBytes = std::size_t{1} << 20U;
 /// Forgetting known details only stores some of them twice.
 constexpr std::size_t kMaxRememberedDetails = 100'000;
 /// Source clocks may run from 36 years before their zero to the year 2079 of the Unix epoch.
@@ -26,16 +28,24 @@ Database& prepared(Database& database, bool isJournalled) {
 }
 
 std::string_view nounOf(EventKind kind) {
-    return isApiCall(kind) ? "API call" : isAnnotation(kind) ? "range or mark" : keyOf(kind);
+    if (isApiCall(kind)) {
+        return "API call";
+    }
+    return isAnnotation(kind) ? "range or mark" : keyOf(kind);
+}
+
+/// PyTorch numbers the ranges that it emits for its operators.
+bool isNumberedAsOperator(const Arguments& arguments) {
+    return arguments.find("op_id") || arguments.find("seq");
 }
 
 } // namespace
 
 SessionWriter::SessionWriter(const std::filesystem::path& path, const Options& options)
     : m_database(path, Database::Mode::Write, options.displayName),
-      m_eventTable(prepared(m_database, options.isJournalled)), m_measurements(m_database),
+      m_eventTable(prepared(m_database, options.isJournalled)), m_argumentTable(m_database), m_measurements(m_database),
       m_index(options.scratchFolder, options.tuning), m_isIndexed(options.isIndexed), m_onEvent(options.onEvent),
-      m_batches([this](const Batch& batch) { store(batch, batch.processes); }) {}
+      m_batches([this](const Batch& batch) { store(batch); }) {}
 
 void SessionWriter::checkRoomFor(std::int64_t events, std::int64_t names, std::int64_t tracks) const {
     const auto check = [](std::int64_t wanted, std::int64_t most, const char* what) {
@@ -95,22 +105,25 @@ void SessionWriter::report(Diagnostic diagnostic) {
     }
 }
 
-NameId SessionWriter::name(EventKind kind, std::string_view recorded) {
+NameId SessionWriter::name(EventKind kind, std::string_view recorded, std::string_view unit) {
     kind = kind == EventKind::OpenRange ? EventKind::Range : kind;
+    const std::string withUnit = unit.empty() ? std::string() : (std::string(recorded) + '\0').append(unit);
+    const std::string_view key = unit.empty() ? recorded : withUnit;
     auto& ids = m_nameIds[indexOf(kind)];
-    if (const auto found = ids.find(recorded); found != ids.end()) {
+    if (const auto found = ids.find(key); found != ids.end()) {
         return found->second;
     }
     if (const std::string masked = spool::maskUrls(recorded); masked != recorded) {
-        const NameId id = name(kind, masked);
-        return ids.emplace(recorded, id).first->second;
+        const NameId id = name(kind, masked, unit);
+        return ids.emplace(key, id).first->second;
     }
     checkRoomFor(0, 1);
     const std::string valid = validUtf8(recorded);
     m_repairedNames += valid == recorded ? 0 : 1;
     const std::string full = kind == EventKind::Kernel ? demangle(valid) : valid;
-    m_catalog.names.push_back({kind, valid, full, {}});
-    return ids.emplace(recorded, static_cast<NameId>(m_catalog.names.size() - 1)).first->second;
+    m_catalog.names.push_back(
+        {.kind = kind, .recorded = valid, .full = full, .unit = validUtf8(unit), .meaning = classify(kind, full)});
+    return ids.emplace(key, static_cast<NameId>(m_catalog.names.size() - 1)).first->second;
 }
 
 TrackId SessionWriter::track(const Track& track) {
@@ -143,10 +156,40 @@ DetailId SessionWriter::detail(const Transfer& transfer) {
     return m_transfers.intern(transfer, m_batches.filling().transfers);
 }
 
-void SessionWriter::add(const Event& event) {
+StackId SessionWriter::stack(std::span<const SourceFrame> frames) {
+    const StackId id = m_stacks.intern(frames, m_batches.filling().stacks);
+    sendIfFull();
+    return id;
+}
+
+void SessionWriter::defineStack(StackId id, std::span<const SourceFrame> frames) {
+    m_stacks.define(id, frames, m_batches.filling().stacks);
+    sendIfFull();
+}
+
+void SessionWriter::addCallStack(const CallStack& call) {
+    m_batches.filling().stacks.calls.push_back(call);
+    sendIfFull();
+}
+
+void SessionWriter::addLink(EventLink link) {
+    m_batches.filling().links.push_back(std::move(link));
+    sendIfFull();
+}
+
+void SessionWriter::sendIfFull() {
+    const Batch& batch = m_batches.filling();
+    const std::size_t rows =
+        batch.events.size() + batch.stacks.levels.size() + batch.stacks.calls.size() + batch.links.size();
+    if (rows >= kBatchEvents || batch.arguments.all.bytes().size() >= kBatchArgumentBytes) {
+        m_batches.send();
+    }
+}
+
+std::optional<EventId> SessionWriter::add(const Event& event, const Arguments& arguments) {
     if (event.span.startNs < kEarliestNs || event.span.endNs > kLatestNs || event.span.endNs < event.span.startNs) {
         addUntimed(event.kind);
-        return;
+        return std::nullopt;
     }
     checkRoomFor(1);
     if (!m_span) {
@@ -156,14 +199,20 @@ void SessionWriter::add(const Event& event) {
     if (m_onEvent) {
         m_onEvent(event);
     }
-    Event& stored = m_batches.filling().events.emplace_back(event);
-    stored.span = {event.span.startNs - m_baseNs, event.span.endNs - m_baseNs};
-    m_batches.filling().processes.push_back(m_catalog.tracks[indexOf(event.track)].process);
-    ++m_events;
-    m_hasGpuWork = m_hasGpuWork || isGpuWork(event.kind);
-    if (m_batches.filling().events.size() == kBatchEvents) {
-        m_batches.send();
+    const auto id = static_cast<EventId>(m_events++);
+    Batch& batch = m_batches.filling();
+    batch.events.emplace_back(event).span = {event.span.startNs - m_baseNs, event.span.endNs - m_baseNs};
+    batch.processes.push_back(m_catalog.tracks[indexOf(event.track)].process);
+    if (!arguments.empty()) {
+        batch.arguments.all.append(arguments);
+        batch.arguments.owners.push_back({id, arguments.size()});
+        if (event.kind == EventKind::Range && isNumberedAsOperator(arguments)) {
+            m_catalog.names[indexOf(event.name)].meaning.isOperatorRange = true;
+        }
     }
+    m_hasGpuWork = m_hasGpuWork || isGpuWork(event.kind);
+    sendIfFull();
+    return id;
 }
 
 void SessionWriter::addUntimed(EventKind kind) {
@@ -188,10 +237,22 @@ void SessionWriter::setSampledCode(NameId kernel, const SampledCode& code) {
     m_measurements.setSampledCode(kernel, code);
 }
 
-void SessionWriter::store(const EventBatch& batch, std::span<const ProcessId> processes) {
+void SessionWriter::forEachByTrack(std::span<const TrackId> tracks, const EventTableReader::Visitor& visit) {
+    saveAll();
+    const std::int64_t originNs = m_catalog.info.originNs;
+    EventTableReader(m_database, m_catalog).forEachByTrack(tracks, [&](StoredEvent event) {
+        event.span = {event.span.startNs + originNs, event.span.endNs + originNs};
+        visit(event);
+    });
+}
+
+void SessionWriter::store(const Batch& batch) {
     m_eventTable.append(batch);
+    m_argumentTable.append(batch.arguments);
+    insertStacks(m_database, batch.stacks);
+    insertLinks(m_database, batch.links);
     if (m_isIndexed) {
-        m_index.add(batch.events, processes);
+        m_index.add(batch.events, batch.processes);
     }
 }
 
@@ -257,7 +318,7 @@ void SessionWriter::finish(const Progress& progress) {
     m_nameIds = {};
     if (m_isIndexed) {
         assignBriefNames();
-        CatalogWriter::saveBriefNames(m_database, m_catalog);
+        CatalogWriter::finishNames(m_database, m_catalog);
         for (Diagnostic& mismatch : joinMeasurements(m_database, m_catalog, 0, Severity::Note)) {
             report(std::move(mismatch));
             m_catalogWriter.save(m_database, m_catalog);

@@ -3,9 +3,11 @@
 #include "core/base/handoff.h"
 #include "core/model/fields.h"
 #include "core/storage/index/index_builder.h"
+#include "core/storage/tables/argument_table.h"
 #include "core/storage/tables/bookmarks.h"
 #include "core/storage/tables/event_table.h"
 #include "core/storage/tables/measurements.h"
+#include "core/storage/tables/stack_table.h"
 
 #include <array>
 #include <set>
@@ -56,14 +58,21 @@ public:
     /// Repeats of one message are kept once, with their counts added.
     void report(Diagnostic diagnostic);
 
-    /// These four give equal values the same id.
-    NameId name(EventKind kind, std::string_view recorded);
+    /// These five give equal values the same id.
+    NameId name(EventKind kind, std::string_view recorded, std::string_view unit = {});
     TrackId track(const Track& track);
     DetailId detail(const Launch& launch);
     DetailId detail(const Transfer& transfer);
+    /// Innermost first.
+    StackId stack(std::span<const SourceFrame> frames);
+    /// For a stack whose frames are learnt only after it is used. Define it once.
+    StackId reserveStack() { return m_stacks.reserve(); }
+    void defineStack(StackId id, std::span<const SourceFrame> frames);
+    void addCallStack(const CallStack& call);
 
-    /// An event with an impossible span is counted as untimed instead.
-    void add(const Event& event);
+    /// An event with an impossible span is counted as untimed instead, and gets no id.
+    std::optional<EventId> add(const Event& event, const Arguments& arguments = {});
+    void addLink(EventLink link);
     void addUntimed(EventKind kind);
     /// One with no event is matched to the timeline at the end, if there is one.
     void addMeasurement(const Measurement& measurement);
@@ -71,6 +80,9 @@ public:
     [[nodiscard]] bool hasMeasurements() const { return m_hasMeasurements; }
     /// For the tables beside the events. It lasts until the next event is added.
     const Database& database();
+    /// Reads back the events so far of one track after another, each in time order and on the source's clock.
+    /// Meanwhile nothing may be added.
+    void forEachByTrack(std::span<const TrackId> tracks, const EventTableReader::Visitor& visit);
     /// On the source's clock.
     void addBookmark(Bookmark bookmark) { m_bookmarks.push_back(std::move(bookmark)); }
     /// The earliest start and the latest end so far, on the source's clock.
@@ -83,10 +95,6 @@ public:
     void finish(const Progress& progress);
 
 private:
-    struct TextHash {
-        using is_transparent = void;
-        std::size_t operator()(std::string_view text) const { return std::hash<std::string_view>()(text); }
-    };
     template <typename Detail>
     struct Details {
         std::unordered_map<Detail, DetailId, FieldHash<Detail>> ids;
@@ -95,23 +103,28 @@ private:
         DetailId intern(const Detail& detail, std::vector<Detail>& unsaved);
     };
 
-    void store(const EventBatch& batch, std::span<const ProcessId> processes);
+    struct Batch;
+
+    void sendIfFull();
+    void store(const Batch& batch);
     void saveAll();
     void reportUntimed();
     void assignBriefNames();
 
     Database m_database;
     EventTableWriter m_eventTable;
+    ArgumentTableWriter m_argumentTable;
     MeasurementWriter m_measurements;
     CatalogWriter m_catalogWriter;
     IndexBuilder m_index;
     Catalog m_catalog;
 
-    std::array<std::unordered_map<std::string, NameId, TextHash, std::equal_to<>>, kEventKindCount> m_nameIds;
+    std::array<TextMap<NameId>, kEventKindCount> m_nameIds;
     std::map<Track, TrackId> m_trackIds;
     std::set<std::int64_t> m_processKeys;
     Details<Launch> m_launches;
     Details<Transfer> m_transfers;
+    StackInterner m_stacks;
     std::vector<Bookmark> m_bookmarks;
 
     bool m_isIndexed;
@@ -127,10 +140,16 @@ private:
     struct Batch : EventBatch {
         /// Of each event; the catalog may grow while the batch is consumed.
         std::vector<ProcessId> processes;
+        ArgumentBatch arguments;
+        StackBatch stacks;
+        std::vector<EventLink> links;
 
         void clear() {
             EventBatch::clear();
             processes.clear();
+            arguments.clear();
+            stacks.clear();
+            links.clear();
         }
     };
     /// Last, so that it is waited for before anything that it uses is destroyed.

@@ -25,8 +25,7 @@ std::vector<UntracedSpan> withoutOverlaps(std::vector<UntracedSpan> spans) {
 std::vector<UntracedSpan> readUntracedSpans(const Database& database, const Catalog& catalog, const IndexTop& index) {
     std::set<NameId> markers;
     for (const NameStats& stats : index.stats) {
-        const Name& name = catalog.name(stats.name);
-        if (name.kind == EventKind::Overhead && (name.full == kPausedName || name.full == kUntracedName)) {
+        if (catalog.name(stats.name).meaning.isUntraced) {
             markers.insert(stats.name);
         }
     }

@@ -2,7 +2,7 @@
 
 namespace wg {
 
-std::vector<std::int64_t> matchTimes(SessionReader& reader, const std::vector<bool>& names, const Viewport& viewport) {
+std::vector<std::int64_t> matchTimes(SessionReader& reader, const EventFilter& matches, const Viewport& viewport) {
     using Step = OrderReader::Step;
     const TimeSpan view = viewport.span();
     OrderReader& order = reader.order();
@@ -17,14 +17,14 @@ std::vector<std::int64_t> matchTimes(SessionReader& reader, const std::vector<bo
             return Step::Skip;
         }
         if (node.level > 0) {
-            const std::vector<NameTotal> totals = order.totalsOf(node);
+            const std::vector<NameTotal> totals = matches.events ? std::vector<NameTotal>() : order.totalsOf(node);
             const bool mayMatch = totals.empty() || std::ranges::any_of(totals, [&](const NameTotal& total) {
-                                      return names[indexOf(total.name)];
+                                      return matches.allows(total.name, total.kind);
                                   });
             return mayMatch ? Step::Enter : Step::Skip;
         }
         for (const IndexEntry& entry : order.entriesOf(node)) {
-            if (names[indexOf(entry.name)] && entry.span.startNs >= fromNs && entry.span.startNs < view.endNs &&
+            if (matches.allows(entry) && entry.span.startNs >= fromNs && entry.span.startNs < view.endNs &&
                 (times.empty() || viewport.columnOf(entry.span.startNs) > viewport.columnOf(times.back()))) {
                 times.push_back(entry.span.startNs);
                 fromNs = viewport.nsAt(viewport.columnOf(entry.span.startNs) + 1);

@@ -5,8 +5,8 @@
 
 namespace wg {
 
-/// For each pixel column, the start of one event of these names that starts in it, if there is any. A bucket takes the
+/// For each pixel column, the start of one matching event that starts in it, if there is any. A bucket takes the
 /// colour of its longest event, so this is what shows where a search's short matches are.
-std::vector<std::int64_t> matchTimes(SessionReader& reader, const std::vector<bool>& names, const Viewport& viewport);
+std::vector<std::int64_t> matchTimes(SessionReader& reader, const EventFilter& matches, const Viewport& viewport);
 
 } // namespace wg

@@ -1,5 +1,7 @@
 #include "core/timeline/timeline_tree.h"
 
+#include "core/model/cuda_terms.h"
+
 #include <tuple>
 
 namespace wg {
@@ -124,8 +126,9 @@ private:
         addRows(ofKind(rows, RowKind::Compute), device);
         Rows transfers = ofKind(rows, RowKind::Transfers);
         std::ranges::sort(transfers, {}, [&](RowId id) {
-            const std::string& name = m_session.catalog.name(rowOf(id).name).full;
-            return std::tuple(!name.ends_with("HtoD"), !name.ends_with("DtoH"), name);
+            const Name& name = m_session.catalog.name(rowOf(id).name);
+            const MaybeInt direction = name.meaning.direction;
+            return std::tuple(direction != kHostToDevice, direction != kDeviceToHost, name.full);
         });
         addRows(transfers, device);
         for (const RowKind kind : {RowKind::UnifiedMemory, RowKind::Counter, RowKind::Sync}) {

@@ -254,8 +254,8 @@ TEST_P(CudaPath, UnifiedMemoryAndSensorsComeWhenAskedFor) {
     record({"kernel", "migrate", "sense"}, {"--trace", "all"});
     EXPECT_EQ(query(kSession, "SELECT direction, bytes, device FROM migrations"), "HtoD|4096|0;DtoH|8192|0");
     EXPECT_EQ(query(kSession, "SELECT device, faults, duration_ns FROM page_faults"), "0|12|300;|1|0");
-    EXPECT_EQ(query(kSession, "SELECT name, value FROM counters"),
-              "SM clock (MHz)|1980;Memory clock (MHz)|2619;Power (W)|312.5;Temperature (°C)|61");
+    EXPECT_EQ(query(kSession, "SELECT name, value, unit FROM counters"),
+              "SM clock|1980|MHz;Memory clock|2619|MHz;Power|312.5|W;Temperature|61|°C");
     EXPECT_THAT(record({"kernel", "migrate"}, {"--trace", "all"}, "no-unified-memory").err,
                 HasSubstr("tracing unified memory gave CUPTI_ERROR_UM_PROFILING_NOT_SUPPORTED"));
     EXPECT_EQ(kernels(), "1");

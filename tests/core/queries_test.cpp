@@ -151,7 +151,7 @@ TEST(Queries, SearchesEqualAScan) {
                 expected.push_back(event.span.startNs);
             }
         }
-        RC_ASSERT(matchTimes(reader, filter.names, viewport) == expected);
+        RC_ASSERT(matchTimes(reader, {.names = filter.names}, viewport) == expected);
     });
 }
 

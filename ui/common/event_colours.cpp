@@ -1,5 +1,7 @@
 #include "ui/common/event_colours.h"
 
+#include "core/model/cuda_terms.h"
+
 #include <array>
 
 namespace wg::ui {
@@ -33,38 +35,40 @@ QRgb pick(const std::array<QRgb, Size>& colours, std::string_view text) {
     return colours[hash % Size];
 }
 
-QRgb colourOfCall(std::string_view name) {
-    const auto has = [name](std::string_view part) { return name.find(part) != std::string_view::npos; };
-    return has("Synchronize") || has("Wait")             ? kWaiting
-           : has("Launch")                               ? kLaunching
-           : has("Memcpy") || has("Memset")              ? kCopying
-           : has("alloc") || has("Alloc") || has("Free") ? kAllocating
-                                                         : kOtherCall;
+QRgb colourOfCall(Role role) {
+    if (isSync(role) || role == Role::StreamWait) {
+        return kWaiting;
+    }
+    if (startsWork(role)) {
+        return role == Role::Launch ? kLaunching : kCopying;
+    }
+    return role == Role::Allocate || role == Role::Free || role == Role::PooledMemory ? kAllocating : kOtherCall;
+}
+
+QRgb colourOfTransfer(MaybeInt direction) {
+    if (direction == kHostToDevice) {
+        return kToDevice;
+    }
+    return direction == kDeviceToHost ? kToHost : kOtherCopy;
 }
 
 } // namespace
 
 QRgb colourOf(const Name& name) {
     switch (name.kind) {
-    case EventKind::Kernel: return pick(kKernelColours, name.full);
-    case EventKind::Memcpy:
-        return name.full.ends_with("HtoD") ? kToDevice : name.full.ends_with("DtoH") ? kToHost : kOtherCopy;
-    case EventKind::Memset: return kMemset;
-    case EventKind::RuntimeCall:
-    case EventKind::DriverCall: return colourOfCall(name.full);
-    case EventKind::Migration: return name.full.ends_with("DtoH") ? kToHost : kToDevice;
-    case EventKind::PageFault: return kOverhead;
+    case EventKind::Kernel:
     case EventKind::Graph:
     case EventKind::Counter: return pick(kKernelColours, name.full);
-    case EventKind::Operator:
-    case EventKind::PythonFrame:
-    case EventKind::Range:
-    case EventKind::OpenRange:
-    case EventKind::Mark: return pick(kRangeColours, name.full);
+    case EventKind::Memcpy:
+    case EventKind::Migration: return colourOfTransfer(name.meaning.direction);
+    case EventKind::Memset: return kMemset;
+    case EventKind::RuntimeCall:
+    case EventKind::DriverCall: return colourOfCall(name.meaning.role);
     case EventKind::Sync: return kWaiting;
+    case EventKind::PageFault:
     case EventKind::Overhead: return kOverhead;
+    default: return pick(kRangeColours, name.full);
     }
-    return kOtherCall;
 }
 
 QRgb colourOfNumber(std::int64_t number) {

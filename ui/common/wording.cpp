@@ -5,25 +5,11 @@
 namespace wg::ui {
 
 QString Wording::kind(EventKind kind) {
-    switch (kind) {
-    case EventKind::Kernel: return tr("Kernel");
-    case EventKind::Memcpy: return tr("Copy");
-    case EventKind::Memset: return tr("Memset");
-    case EventKind::RuntimeCall: return tr("Runtime call");
-    case EventKind::DriverCall: return tr("Driver call");
-    case EventKind::Range: return tr("Range");
-    case EventKind::OpenRange: return tr("Unclosed range");
-    case EventKind::Mark: return tr("Mark");
-    case EventKind::Sync: return tr("Synchronisation");
-    case EventKind::Overhead: return tr("Profiler overhead");
-    case EventKind::Operator: return tr("Operator");
-    case EventKind::PythonFrame: return tr("Python frame");
-    case EventKind::Migration: return tr("Migration");
-    case EventKind::PageFault: return tr("Page faults");
-    case EventKind::Graph: return tr("Graph launch");
-    case EventKind::Counter: return tr("Counter");
-    }
-    return {};
+    return qs(traitsOf(kind).title);
+}
+
+QString Wording::reading(double value, const Name& series, int digits) {
+    return (QString::number(value, 'g', digits) + ' ' + oneLine(series.unit)).trimmed();
 }
 
 QString Wording::stage(Stage stage) {

@@ -12,6 +12,8 @@ class Wording {
 
 public:
     static QString kind(EventKind kind);
+    /// With its unit.
+    static QString reading(double value, const Name& series, int digits = 6);
     static QString stage(Stage stage);
     static QString process(const Catalog& catalog, ProcessId process);
     static QString thread(const Catalog& catalog, const Track& track);

@@ -153,7 +153,7 @@ void LinkedTimelines::highlight(const Match& match) {
         if (const NameProfile* name = shownRunOf(match, side)) {
             document.selectName(name->name);
         } else {
-            document.setHighlight(std::vector<bool>(document.catalog().names.size()));
+            document.setHighlight({.names = std::vector<bool>(document.catalog().names.size())});
         }
     }
 }

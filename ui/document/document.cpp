@@ -113,7 +113,7 @@ void Document::selectName(NameId name) {
     }
     std::vector<bool> names(catalog().names.size());
     names[indexOf(name)] = true;
-    setHighlight(std::move(names));
+    setHighlight({.names = std::move(names)});
     focusName(name);
 }
 
@@ -123,12 +123,12 @@ void Document::focusName(NameId name) {
     }
 }
 
-void Document::setHighlight(std::vector<bool> names) {
+void Document::setHighlight(EventFilter highlight) {
     if (m_explainer && !m_explainer->highlights().empty()) {
         m_explainer->setHighlights({});
     }
-    if (names != m_highlight) {
-        m_highlight = std::move(names);
+    if (highlight.names != m_highlight.names || highlight.events != m_highlight.events) {
+        m_highlight = std::move(highlight);
         Q_EMIT highlightChanged();
     }
 }

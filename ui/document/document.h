@@ -4,6 +4,7 @@
 #include "core/analysis/summary/event_details.h"
 #include "core/analysis/summary/range_summary.h"
 #include "core/run/counters/metric_request.h"
+#include "core/storage/event_filter.h"
 #include "ui/document/reader_queue.h"
 
 namespace wg::ui {
@@ -38,8 +39,9 @@ public:
     [[nodiscard]] const std::optional<EventDetails>& selection() const { return m_selection; }
     /// The name last chosen, by itself or through one of its events.
     [[nodiscard]] std::optional<NameId> focusedName() const { return m_focusedName; }
-    /// By name id: which events stand out while the rest are dimmed. Empty if none do.
-    [[nodiscard]] const std::vector<bool>& highlight() const { return m_highlight; }
+    /// Which events stand out while the rest are dimmed.
+    [[nodiscard]] const EventFilter& highlight() const { return m_highlight; }
+    [[nodiscard]] bool hasHighlight() const { return !m_highlight.names.empty(); }
     [[nodiscard]] std::optional<TimeSpan> range() const { return m_range; }
 
     /// Of the selected range, or for a moment of the one before it.
@@ -69,7 +71,7 @@ public:
     void revealRange(TimeSpan range);
     void setFollowsRange(bool follows);
     /// This also puts out whatever the analysis has lit.
-    void setHighlight(std::vector<bool> names);
+    void setHighlight(EventFilter highlight);
     void deselectEvent();
 
     /// Runs a job that writes a file, off the GUI thread. `done` gets the reason for a failure, or nothing.
@@ -117,7 +119,7 @@ private:
     Summary m_summary;
     std::optional<EventDetails> m_selection;
     std::optional<NameId> m_focusedName;
-    std::vector<bool> m_highlight;
+    EventFilter m_highlight;
     std::optional<TimeSpan> m_range;
     std::optional<RangeSummary> m_rangeSummary;
     bool m_followsRange = true;

@@ -1,6 +1,6 @@
 #include "ui/panels/console_panel.h"
 
-#include "core/storage/tables/run_details.h"
+#include "core/storage/tables/console.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
 #include "ui/common/widgets.h"

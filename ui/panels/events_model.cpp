@@ -110,10 +110,7 @@ QString EventsModel::text(const StoredEvent& event, Column column) const {
     case Title: return oneLine(m_catalog.name(event.name).brief);
     case Kind: return Wording::kind(event.kind);
     case Start: return timeText(event.span.startNs);
-    case Duration:
-        return event.kind == EventKind::Mark || event.kind == EventKind::Counter
-                   ? QString()
-                   : durationText(event.span.durationNs());
+    case Duration: return isInstant(event.kind) ? QString() : durationText(event.span.durationNs());
     case Place: return Wording::place(m_catalog, m_catalog.track(event.track));
     case Size:
         return !hasAmount(event.kind) || !event.value ? QString()

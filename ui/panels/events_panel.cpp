@@ -46,18 +46,14 @@ EventsPanel::EventsPanel(Document& document)
 }
 
 QToolBar* EventsPanel::makeToolBar() {
-    const std::initializer_list<std::pair<QString, KindSet>> choices = {
-        {tr("All events"), KindSet().set()},
-        {tr("GPU work"), kindsOf({EventKind::Kernel, EventKind::Memcpy, EventKind::Memset, EventKind::Graph})},
-        {tr("Kernels"), kindsOf({EventKind::Kernel})},
-        {tr("Copies and memsets"), kindsOf({EventKind::Memcpy, EventKind::Memset})},
-        {tr("API calls"), kindsOf({EventKind::RuntimeCall, EventKind::DriverCall})},
-        {tr("Ranges and marks"), kindsOf({EventKind::Range, EventKind::OpenRange, EventKind::Mark})},
-        {tr("Operators"), kindsOf({EventKind::Operator})},
-        {tr("Python frames"), kindsOf({EventKind::PythonFrame})},
-        {tr("Unified memory"), kindsOf({EventKind::Migration, EventKind::PageFault})},
-        {tr("Synchronisations"), kindsOf({EventKind::Sync})},
-    };
+    std::vector<std::pair<QString, KindSet>> choices{{tr("All events"), KindSet().set()},
+                                                     {tr("GPU work"), kindsWhere(isGpuWork)}};
+    for (const KindTraits& traits : kEventKinds) {
+        const KindSet kinds = kindsWhere([&](EventKind kind) { return traitsOf(kind).listedAs == traits.listedAs; });
+        if (std::ranges::count(choices, kinds, &std::pair<QString, KindSet>::second) == 0) {
+            choices.emplace_back(qs(traits.listedAs), kinds);
+        }
+    }
     for (const auto& [title, kinds] : choices) {
         m_kinds->addItem(title, kinds.to_ullong());
     }

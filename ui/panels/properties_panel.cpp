@@ -1,14 +1,14 @@
 #include "ui/panels/properties_panel.h"
 
+#include "core/analysis/summary/problems.h"
 #include "core/model/cuda_terms.h"
 #include "core/model/secrets.h"
 #include "ui/common/event_colours.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
 #include "ui/common/wording.h"
-
-#include "core/analysis/summary/problems.h"
 #include "ui/source/source_window.h"
+
 #include <QDateTime>
 
 namespace wg::ui {
@@ -16,6 +16,14 @@ namespace {
 
 constexpr std::size_t kListedPartners = 12;
 constexpr std::size_t kListedDevices = 16;
+constexpr std::size_t kListedArguments = 100;
+constexpr qsizetype kLongestKeyChars = 32;
+constexpr qsizetype kLongestValueChars = 2000;
+
+QString shortened(std::string_view text, qsizetype mostChars) {
+    const QString line = oneLine(text);
+    return line.size() > mostChars ? line.left(mostChars) + "…" : line;
+}
 
 QString numberText(MaybeInt number) {
     return number ? QString::number(*number) : QString();
@@ -118,13 +126,15 @@ void PropertiesPanel::describeEvent(const EventDetails& details) {
     const Track& track = catalog.track(event.track);
     addTitle(oneLine(name.brief), Wording::kind(event.kind) + " · " + Wording::place(catalog, track), colourOf(name));
     if (const std::optional<double> reading = readingOf(event)) {
-        addFact(tr("Value"), QString::number(*reading, 'g', QLocale::FloatingPointShortest));
-    } else if (event.kind != EventKind::Mark) {
+        addFact(tr("Value"), Wording::reading(*reading, name, QLocale::FloatingPointShortest));
+    } else if (!isInstant(event.kind)) {
         const QString duration = durationText(event.span.durationNs());
         addFact(tr("Duration"), event.kind == EventKind::OpenRange ? tr("at least %1").arg(duration) : duration);
     }
     addFact(tr("Start"), timeText(event.span.startNs));
+    addFact(tr("Thread state"), qs(threadStateOf(event)));
     describePartners(details);
+    describeLinks(details);
     for (const Projection& work : details.projections) {
         addFact(tr("On GPU %1").arg(catalog.track(work.track).device.value_or(0)),
                 tr("%1 of work over %2; kernels: %3")
@@ -133,16 +143,42 @@ void PropertiesPanel::describeEvent(const EventDetails& details) {
     }
     describeKind(details);
     addFact(tr("End"), event.span.durationNs() > 0 ? timeText(event.span.endNs) : "");
-    addFact(tr("Domain"), oneLine(track.domain));
+    addFact(event.kind == EventKind::LibraryCall ? tr("Library") : tr("Domain"), oneLine(track.domain));
     addFact(tr("Context"), numberText(track.context));
     addFact(tr("Correlation"), numberText(unlessZero(event.correlation)));
+    describeArguments(details.arguments);
     if (!details.callStack.empty()) {
-        addSection(tr("Launched from"));
+        addSection(isGpuWork(event.kind) || !details.partners.empty() ? tr("Launched from") : tr("Stack"));
         addStack(*this, details.callStack, m_document.catalog().info.run.value_or(RunSettings()).host.empty());
     }
     if (name.full != name.brief) {
         addSection(tr("Full name"));
         addParagraph(oneLine(name.full));
+    }
+}
+
+void PropertiesPanel::describeArguments(const Arguments& arguments) {
+    if (!arguments.empty()) {
+        addSection(tr("Arguments"));
+    }
+    for (std::size_t listed = 0; const auto& [key, value] : arguments) {
+        if (++listed > kListedArguments) {
+            addFact({}, tr("and %1 more; the args view has them all").arg(arguments.size() - kListedArguments));
+            break;
+        }
+        const QString text = shortened(textOf(value), kLongestValueChars);
+        addFact(shortened(key, kLongestKeyChars), text.isEmpty() ? R"("")" : text);
+    }
+}
+
+void PropertiesPanel::describeLinks(const EventDetails& details) {
+    for (const LinkedEvent& linked : std::span(details.links).first(std::min(details.links.size(), kListedPartners))) {
+        addFact((linked.isSource ? tr("From (%1)") : tr("To (%1)")).arg(shortened(linked.linkKind, kLongestKeyChars)),
+                oneLine(m_document.catalog().name(linked.event.name).brief),
+                [this, id = linked.event.id] { m_document.selectEvent(id, Reveal::Yes); });
+    }
+    if (details.links.size() > kListedPartners) {
+        addFact({}, tr("and more; the links view has them all"));
     }
 }
 

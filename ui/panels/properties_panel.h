@@ -18,6 +18,8 @@ private:
     void describeSession();
     void describeRange(TimeSpan range);
     void describeEvent(const EventDetails& details);
+    void describeArguments(const Arguments& arguments);
+    void describeLinks(const EventDetails& details);
     void describeKind(const EventDetails& details);
     void describePartners(const EventDetails& details);
 

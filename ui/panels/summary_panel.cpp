@@ -156,7 +156,7 @@ void SummaryPanel::markFocusedRow() {
     }
     const QScopedValueRollback guard(m_isFollowing, true);
     const std::optional<NameId> name = m_document.focusedName();
-    const std::vector<bool>& highlight = m_document.highlight();
+    const std::vector<bool>& highlight = m_document.highlight().names;
     const bool isChosen = name && (m_document.selection() || (!highlight.empty() && highlight[indexOf(*name)]));
     if (const std::optional<int> position = isChosen ? m_model.positionOf(*name) : std::nullopt) {
         m_table->setCurrentIndex(m_model.index(*position, std::max(m_table->currentIndex().column(), 0)));

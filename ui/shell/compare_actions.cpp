@@ -69,7 +69,7 @@ void CompareActions::ask(CompareTab* tab) {
         offered << qs(each->file());
         for (const SummaryRow& row :
              each->document()->summary().rows(SummaryGroup::Ranges) | std::views::take(kMostOfferedRanges)) {
-            rangeNames << qs(withoutCounter(each->document()->catalog().name(row.name).full));
+            rangeNames << qs(each->document()->catalog().name(row.name).stem());
         }
     }
     rangeNames.removeDuplicates();

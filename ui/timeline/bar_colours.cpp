@@ -38,7 +38,7 @@ QRgb BarColours::undimmed(const Row& row, const Bar& bar) {
 
 QRgb BarColours::of(const Row& row, const Bar& bar, QRgb background) {
     if (row.kind == RowKind::DeviceBusy) {
-        return mix(background, kBusyColour, m_document.highlight().empty() ? 5 : 2);
+        return mix(background, kBusyColour, m_document.hasHighlight() ? 2 : 5);
     }
     return isDimmed(bar) ? mix(background, mix(0x8C939E, undimmed(row, bar), 2), 2) : undimmed(row, bar);
 }

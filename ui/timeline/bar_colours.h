@@ -18,8 +18,7 @@ public:
     void setMode(ColourBy mode) { m_mode = mode; }
 
     [[nodiscard]] bool isDimmed(const Bar& bar) const {
-        const std::vector<bool>& highlight = m_document.highlight();
-        return !highlight.empty() && !highlight[indexOf(bar.name)];
+        return m_document.hasHighlight() && !m_document.highlight().allows(bar.event, bar.name, bar.kind);
     }
     /// Dimming fades towards `background`.
     QRgb of(const Row& row, const Bar& bar, QRgb background);

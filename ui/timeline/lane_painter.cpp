@@ -41,7 +41,9 @@ void LanePainter::paint(QImage& image, LaneId lane, const QRect& box, const QRec
     m_tops.assign(columns.size(), box.height());
 
     const auto heightPx = static_cast<float>(box.height());
-    const float floorPx = row.kind == RowKind::Marks ? heightPx : std::max(heightPx * kFloorShare, 1.0F);
+    const bool areBarsEvents = row.kind != RowKind::DeviceBusy && row.kind != RowKind::Counter;
+    const bool areBarsInstants = areBarsEvents && isInstant(m_scene.document().catalog().name(row.name).kind);
+    const float floorPx = areBarsInstants ? heightPx : std::max(heightPx * kFloorShare, 1.0F);
     const Bar* lastBar = nullptr;
     QRgb colour = 0;
     for (std::size_t x = 0; x < columns.size(); ++x) {
@@ -57,7 +59,6 @@ void LanePainter::paint(QImage& image, LaneId lane, const QRect& box, const QRec
     if (lastBar == nullptr) {
         return;
     }
-    const bool areBarsEvents = row.kind != RowKind::DeviceBusy && row.kind != RowKind::Counter;
     for (const WideBar& wide : m_raster.wideBars()) {
         const auto last = static_cast<std::size_t>(wide.rightPx - 1);
         if (areBarsEvents && wide.rightPx - wide.leftPx >= kSeparatedFromPx && last + 1 < columns.size() &&

@@ -14,9 +14,9 @@ MatchMarks::MatchMarks(Document& document) : m_document(document), m_reader(docu
 }
 
 const std::vector<std::int64_t>& MatchMarks::timesFor(const Viewport& viewport) {
-    if (!m_document.highlight().empty() && std::exchange(m_asked, viewport) != viewport) {
-        m_reader.replace([names = m_document.highlight(),
-                          viewport](SessionReader& reader) { return matchTimes(reader, names, viewport); },
+    if (m_document.hasHighlight() && std::exchange(m_asked, viewport) != viewport) {
+        m_reader.replace([matches = m_document.highlight(),
+                          viewport](SessionReader& reader) { return matchTimes(reader, matches, viewport); },
                          [this](std::vector<std::int64_t> times) {
                              m_times = std::move(times);
                              Q_EMIT changed();

@@ -82,9 +82,8 @@ void OverlayPainter::paintFailures(std::span<const StoredEvent> calls) {
             QPolygonF({{x - kFlagPx, top - 2 * kFlagPx}, {x + kFlagPx, top - 2 * kFlagPx}, {x, top}}));
         for (const PlacedRow& placed : rows) {
             const TreeNode& node = m_scene.rows().nodes()[placed.node];
-            const RowKind kind = call.kind == EventKind::RuntimeCall ? RowKind::RuntimeApi : RowKind::DriverApi;
             if (node.row && node.track == call.track &&
-                m_scene.document().session().index.row(*node.row).kind == kind) {
+                m_scene.document().session().index.row(*node.row).kind == traitsOf(call.kind).row) {
                 outline({*node.row, 0}, call.span, QPen(colour, 2));
             }
         }
@@ -148,6 +147,14 @@ void OverlayPainter::paintSelection(const EventDetails& selection) {
             paintArrow(isCall ? *own : *other, isCall ? *other : *own);
         }
     }
+    for (const LinkedEvent& linked : selection.links) {
+        for (const Placement& place : linked.places) {
+            outline(place.lane, place.span, QPen(colour, 1));
+        }
+        if (const std::optional<QRectF> other = anchorOf(linked.places); own && other) {
+            paintArrow(linked.isSource ? *other : *own, linked.isSource ? *own : *other);
+        }
+    }
     for (const Placement& place : selection.places) {
         outline(place.lane, place.span, QPen(colour, 2, Qt::SolidLine, Qt::SquareCap, Qt::MiterJoin));
     }
@@ -169,17 +176,18 @@ QStringList OverlayPainter::describe(const Session& session, const Hit& hit) {
     }
     QStringList lines{oneLine(session.catalog.name(hit.bar.name).brief)};
     if (hit.bar.kind == EventKind::Counter) {
-        return lines << QString::number(hit.bar.reading())
+        return lines << Wording::reading(hit.bar.reading(), session.catalog.name(hit.bar.name))
                      << (hit.events > 1 ? tr("The highest of %1 samples here").arg(countText(hit.events))
                                         : timeText(hit.bar.span.startNs));
     }
-    lines << (hit.bar.kind == EventKind::Mark ? Wording::kind(hit.bar.kind)
-                                              : Wording::kind(hit.bar.kind) + " · " + duration)
+    lines << (isInstant(hit.bar.kind) ? Wording::kind(hit.bar.kind) : Wording::kind(hit.bar.kind) + " · " + duration)
           << tr("Starts at %1").arg(timeText(hit.bar.span.startNs));
     if (session.index.row(hit.lane.row).kind == RowKind::GpuRanges) {
         lines[1] = tr("The GPU work of this range spans %1").arg(duration);
     }
-    if (hit.events > 1) {
+    if (hit.events > 1 && isInstant(hit.bar.kind)) {
+        lines << tr("The first of %1 here").arg(countText(hit.events));
+    } else if (hit.events > 1) {
         lines << tr("The longest of %1 events here, %2 busy").arg(countText(hit.events), shareText(hit.busyShare));
     }
     return lines;

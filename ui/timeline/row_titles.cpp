@@ -7,26 +7,17 @@ namespace wg::ui {
 
 QString RowTitles::rowTitle(const Catalog& catalog, const Row& row) {
     const Track& track = catalog.track(row.track);
-    const QString domain = track.domain.empty() ? "" : " · " + oneLine(track.domain);
-    switch (row.kind) {
-    case RowKind::Ranges: return tr("Ranges") + domain;
-    case RowKind::GpuRanges: return tr("Ranges on the GPU");
-    case RowKind::Marks: return tr("Marks") + domain;
-    case RowKind::RuntimeApi: return tr("Runtime API");
-    case RowKind::DriverApi: return tr("Driver API");
-    case RowKind::Overhead: return tr("Profiler overhead");
-    case RowKind::DeviceBusy: return Wording::device(catalog, track);
-    case RowKind::Compute: return tr("Compute");
-    case RowKind::Sync: return tr("Synchronisation");
-    case RowKind::Stream: return Wording::stream(catalog, track);
-    case RowKind::Operators: return tr("Operators");
-    case RowKind::Python: return tr("Python");
-    case RowKind::UnifiedMemory:
-    case RowKind::Counter:
-    case RowKind::Transfers:
-    case RowKind::Kernel: return oneLine(catalog.name(row.name).brief);
+    if (row.kind == RowKind::DeviceBusy) {
+        return Wording::device(catalog, track);
     }
-    return {};
+    if (row.kind == RowKind::Stream) {
+        return Wording::stream(catalog, track);
+    }
+    if (traitsOf(row.kind).scope == RowScope::Name) {
+        return oneLine(catalog.name(row.name).brief);
+    }
+    const bool hasDomain = traitsOf(row.kind).scope == RowScope::Track && !track.domain.empty();
+    return qs(traitsOf(row.kind).title) + (hasDomain ? " · " + oneLine(track.domain) : "");
 }
 
 QString RowTitles::title(const Session& session, const TreeNode& node) {
@@ -74,7 +65,11 @@ QString RowTitles::tooltip(const Session& session, const TreeNode& node) {
     } else if (node.kind == NodeKind::Device && node.share) {
         lines << tr("Busy for %1 of the time from the first GPU work to the last").arg(shareText(*node.share));
     } else if (node.row && session.index.row(*node.row).kind == RowKind::Counter) {
-        lines << tr("From %1 to %2").arg(session.index.row(*node.row).lowest).arg(session.index.row(*node.row).highest);
+        const Row& row = session.index.row(*node.row);
+        lines << tr("From %1 to %2")
+                     .arg(QString::number(row.lowest), Wording::reading(row.highest, session.catalog.name(row.name)));
+    } else if (node.row && session.index.row(*node.row).totalNs == 0) {
+        lines << tr("Events: %1").arg(countText(session.index.row(*node.row).bars));
     } else if (node.row) {
         const Row& row = session.index.row(*node.row);
         lines << tr("Events: %1, taking %2 in all").arg(countText(row.bars), durationText(row.totalNs));

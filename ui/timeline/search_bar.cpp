@@ -13,6 +13,30 @@
 #include <QToolBar>
 
 namespace wg::ui {
+namespace {
+
+EventFilter findMatches(SessionReader& reader, const QRegularExpression& pattern, bool mayMatchNumbers) {
+    EventFilter matches;
+    for (const Name& name : reader.session().catalog.names) {
+        reader.database().throwIfCancelled();
+        matches.names.push_back(qs(name.brief).contains(pattern) ||
+                                (name.full != name.brief && qs(name.full).contains(pattern)));
+    }
+    // Nearly every event has the same keys, so they count only where they are asked for.
+    const bool looksAtKeys = pattern.pattern().contains('=');
+    matches.events = eventsWithArgument(reader, [&](const Argument& argument) {
+        const bool isNumber =
+            std::holds_alternative<std::int64_t>(argument.value) || std::holds_alternative<double>(argument.value);
+        if (isNumber && !mayMatchNumbers) {
+            return false;
+        }
+        return qs((looksAtKeys ? std::string(argument.key) + '=' : std::string()) + textOf(argument.value))
+            .contains(pattern);
+    });
+    return matches;
+}
+
+} // namespace
 
 SearchBar::SearchBar(TimelineView& view, QToolBar& bar, QMenu& menu)
     : m_view(view), m_document(view.scene().document()), m_field(filterField(tr("Find (Ctrl+F)"))),
@@ -43,6 +67,7 @@ SearchBar::SearchBar(TimelineView& view, QToolBar& bar, QMenu& menu)
         view.addAction(enter);
     }
 
+    m_field->setToolTip(tr("Finds names, and the values of arguments. Type key=value to name the argument too."));
     m_count->setIndent(6);
     m_count->setAccessibleName(tr("Matches"));
     bar.addSeparator();
@@ -68,25 +93,17 @@ void SearchBar::search() {
         m_count->setText(pattern.isValid() ? QString() : pattern.errorString());
         return;
     }
-    m_reader.post(
-        [pattern](SessionReader& reader) {
-            std::vector<bool> names;
-            for (const Name& name : reader.session().catalog.names) {
-                reader.database().throwIfCancelled();
-                names.push_back(qs(name.brief).contains(pattern) ||
-                                (name.full != name.brief && qs(name.full).contains(pattern)));
-            }
-            return names;
-        },
-        [this](std::vector<bool> names) {
-            const QScopedValueRollback guard(m_isApplying, true);
-            m_isSearching = false;
-            m_document.setHighlight(std::move(names));
-            onHighlightChanged();
-            if (const std::optional<Direction> direction = std::exchange(m_pendingStep, std::nullopt)) {
-                step(*direction);
-            }
-        });
+    const bool mayMatchNumbers = m_isRegex->isChecked() || text.contains(QRegularExpression("[0-9=]"));
+    m_reader.post([=](SessionReader& reader) { return findMatches(reader, pattern, mayMatchNumbers); },
+                  [this](EventFilter matches) {
+                      const QScopedValueRollback guard(m_isApplying, true);
+                      m_isSearching = false;
+                      m_document.setHighlight(std::move(matches));
+                      onHighlightChanged();
+                      if (const std::optional<Direction> direction = std::exchange(m_pendingStep, std::nullopt)) {
+                          step(*direction);
+                      }
+                  });
 }
 
 void SearchBar::onHighlightChanged() {
@@ -98,9 +115,9 @@ void SearchBar::onHighlightChanged() {
         m_field->clear();
     }
     m_count->clear();
-    if (!m_document.highlight().empty()) {
+    if (m_document.hasHighlight()) {
         m_reader.post(
-            [names = m_document.highlight()](SessionReader& reader) { return countAllowed(reader, {.names = names}); },
+            [matches = m_document.highlight()](SessionReader& reader) { return countAllowed(reader, matches); },
             [this](std::int64_t count) {
                 m_count->setText(count == 0 ? tr("No match") : tr("Matches: %1").arg(countText(count)));
             });
@@ -112,7 +129,7 @@ void SearchBar::step(Direction direction) {
         m_pendingStep = direction;
         return;
     }
-    if (m_document.highlight().empty()) {
+    if (!m_document.hasHighlight()) {
         return;
     }
     const bool isLater = direction == Direction::Later;
@@ -124,7 +141,7 @@ void SearchBar::step(Direction direction) {
     const EventId id = selection ? selection->event.id : EventId();
     const std::int64_t skipped = selection && isLater ? 1 : 0;
     m_document.selectFound(
-        [=, filter = EventFilter{.names = m_document.highlight()}](SessionReader& reader) {
+        [=, filter = m_document.highlight()](SessionReader& reader) {
             std::optional<IndexEntry> match =
                 findAllowed(reader, filter, reader.order().positionOf(from, id) + skipped, direction);
             if (!match) {

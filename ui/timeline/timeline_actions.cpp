@@ -200,8 +200,7 @@ void TimelineActions::step(Direction direction) {
         for (const Placement& place : selection->places) {
             // Among nested ranges, the next one is the next at the same depth.
             if (const EventKind kind = selection->event.kind;
-                place.lane.row == row &&
-                (isAnnotation(kind) || kind == EventKind::Operator || kind == EventKind::PythonFrame)) {
+                place.lane.row == row && (isAnnotation(kind) || traitsOf(kind).nesting != Nesting::None)) {
                 pivot.span = place.span;
                 lane = place.lane.lane;
             }

@@ -2,6 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/storage/tables/stored_analysis.h"
 
 #include <numeric>
 
@@ -126,25 +127,18 @@ struct Reader {
 void keepAnalysis(const Session& session, const Analysis& analysis) try {
     Writer writer;
     transfer(writer, analysis);
-    // Throws if the file has gone, where opening it would create an empty one.
-    readHead(session.storePath, 1);
-    const Database database(session.storePath, Database::Mode::Write);
-    database.execute(
-        "BEGIN IMMEDIATE; DROP TABLE IF EXISTS wg_analysis; CREATE TABLE wg_analysis(version, events, result)");
-    database.prepare("INSERT INTO wg_analysis VALUES (?, ?, ?)")
-        .run(kAnalysisVersion, session.index.events, writer.out.bytes());
-    database.execute("COMMIT");
+    storeAnalysis(session.storePath, {kAnalysisVersion, session.index.events}, writer.out.bytes());
 } catch (const Error&) { // NOLINT(bugprone-empty-catch)
 }
 
 std::optional<Analysis> readAnalysis(SessionReader& reader) try {
     const Session& session = reader.session();
-    Statement row = reader.database().prepare("SELECT result FROM wg_analysis WHERE version = ? AND events = ?");
-    if (!row.with(kAnalysisVersion, session.index.events).step()) {
+    const auto encoded = loadAnalysis(reader.database(), {kAnalysisVersion, session.index.events});
+    if (!encoded) {
         return std::nullopt;
     }
     Analysis analysis;
-    Reader codec{VarintReader(row.blob(0)), session.catalog};
+    Reader codec{VarintReader(*encoded), session.catalog};
     transfer(codec, analysis);
     const bool addsUp = std::accumulate(analysis.breakdown.begin(), analysis.breakdown.end(), std::int64_t{0},
                                         saturatingAdd) == session.index.wallNs;

@@ -40,7 +40,7 @@ void GpuTracker::findCollectives() {
     std::map<NameId, std::vector<std::int64_t>> launches;
     for (const Row& row : m_reader.session().index.rows) {
         if (row.kind == RowKind::Kernel && m_devices.size() > 2 &&
-            isCommunicationKernel(m_catalog.name(row.name).full)) {
+            m_catalog.name(row.name).meaning.role == Role::Communication) {
             launches[row.name].push_back(row.bars);
         }
     }
@@ -108,11 +108,11 @@ NodeId GpuTracker::latestEnd(ProcessId process, std::int64_t ns) {
 }
 
 std::optional<Copy> GpuTracker::copyOf(const IndexEntry& entry) const {
-    const std::string& name = m_catalog.name(entry.name).full;
-    if (entry.kind != EventKind::Memcpy || !(name.ends_with("HtoD") || name.ends_with("DtoH"))) {
+    const MaybeInt direction = m_catalog.name(entry.name).meaning.direction;
+    const bool isToDevice = direction == kHostToDevice;
+    if (entry.kind != EventKind::Memcpy || !(isToDevice || direction == kDeviceToHost)) {
         return std::nullopt;
     }
-    const bool isToDevice = name.ends_with("HtoD");
     const Transfer transfer = m_reader.events().transfer(m_reader.events().event(entry.id));
     const std::string_view memory = memoryKindName(isToDevice ? transfer.sourceKind : transfer.destinationKind);
     return Copy{0, kOrigin, unlessZero(entry.amount()), isToDevice, memory == "pageable", memory == "pinned"};

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/bottlenecks/roles.h"
+#include "core/model/entities.h"
 
 #include <deque>
 #include <map>

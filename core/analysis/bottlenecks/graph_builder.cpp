@@ -93,7 +93,8 @@ private:
 
     static std::vector<Role> rolesOf(const Catalog& catalog) {
         std::vector<Role> roles;
-        std::ranges::transform(catalog.names, std::back_inserter(roles), roleOf);
+        std::ranges::transform(catalog.names, std::back_inserter(roles),
+                               [](const Name& name) { return name.meaning.role; });
         return roles;
     }
     [[nodiscard]] ProcessId processOf(const IndexEntry& entry) const { return m_catalog.track(entry.track).process; }
@@ -331,7 +332,7 @@ private:
         launch.work = work;
         launch.awaited.clear();
         // Only a graph's launch has more work to come.
-        if (m_catalog.name(m_graph.contexts[launch.context].name).full.find("Graph") == std::string::npos) {
+        if (!m_catalog.name(m_graph.contexts[launch.context].name).meaning.isGraphCall) {
             for (const std::uint32_t correlation : launch.correlations) {
                 m_launches.erase(keyOf(entry, correlation));
             }
@@ -371,10 +372,12 @@ Graph buildGraph(SessionReader& reader, const Progress& progress) {
     }
     Graph graph;
     GraphBuilder builder(reader, graph, progress);
-    const KindSet unused = kindsOf({EventKind::OpenRange, EventKind::Mark, EventKind::PythonFrame, EventKind::Migration,
-                                    EventKind::PageFault, EventKind::Counter});
+    const KindSet used = kindsWhere([](EventKind kind) {
+        return isGpuWork(kind) || isApiCall(kind) || ownsWork(kind) || kind == EventKind::Sync ||
+               kind == EventKind::Overhead;
+    });
     std::int64_t taken = 0;
-    forEachAllowed(reader, {~unused}, [&](const IndexEntry& entry, std::int64_t position) {
+    forEachAllowed(reader, {used}, [&](const IndexEntry& entry, std::int64_t position) {
         if (taken++ % kEventsPerReport == 0) {
             progress(Stage::Analysing, shareOf(position, session.index.events));
         }

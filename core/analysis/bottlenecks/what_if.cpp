@@ -26,8 +26,7 @@ std::vector<NameId> namesMeantBy(const Catalog& catalog, std::string_view text) 
         },
         isExact,
         [&](const Name& name) {
-            return (name.kind == EventKind::Memcpy && containsIgnoringCase(name.full, text)) ||
-                   withoutCounter(name.full) == text;
+            return (name.kind == EventKind::Memcpy && containsIgnoringCase(name.full, text)) || name.stem() == text;
         },
         [&](const Name& name) { return containsIgnoringCase(name.full, text); }};
     std::vector<NameId> names;

@@ -91,16 +91,14 @@ public:
         for (const NameStats& stats : session.index.stats) {
             const Name& name = session.catalog.name(stats.name);
             if (name.kind == EventKind::Range || iterations.isMarkedBy(name)) {
-                auto& [members, calls] = families[withoutCounter(name.full)];
+                auto& [members, calls] = families[name.stem()];
                 members.push_back(stats.name);
                 calls += static_cast<std::size_t>(stats.calls);
             }
         }
         for (const auto& [stem, family] : families) {
             const auto& [members, calls] = family;
-            const bool isOfOperator =
-                session.catalog.name(members.front()).full.find(", op_id = ") != std::string::npos;
-            if (stem == iterations.range || isOfOperator ||
+            if (stem == iterations.range ||
                 (members.size() >= kLeastMembers && calls <= members.size() * session.catalog.processes.size())) {
                 std::ranges::for_each(
                     members, [&, leader = members.front()](NameId name) { m_leaders[indexOf(name)] = leader; });
@@ -134,7 +132,7 @@ void forEachInScope(SessionReader& reader, const Scope& scope, const NameFamilie
 
 NameProfile nameProfileOf(const Catalog& catalog, const NameStats& stats, bool isFamily) {
     const Name& name = catalog.name(stats.name);
-    const std::string stem(withoutCounter(name.full));
+    const std::string stem(name.stem());
     return {stats.name,
             isFamily ? EventKind::Range : name.kind,
             isFamily ? stem : name.full,

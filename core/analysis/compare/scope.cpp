@@ -16,7 +16,7 @@ namespace {
     std::vector<std::string> ranges;
     for (const Name& name : session.catalog.names) {
         if (name.kind == EventKind::Range) {
-            ranges.emplace_back(withoutCounter(name.full).substr(0, 100));
+            ranges.emplace_back(name.stem().substr(0, 100));
         }
     }
     throw Error("'{}' has no range named '{}'. {}", session.title(), wanted,

@@ -94,7 +94,7 @@ KernelReport reportOnKernel(SessionReader& reader, NameId kernel, const NameStat
     report.facts = factsOf(evidence);
     report.verdict = verdictOn(report.facts);
     report.advice = adviceOn(report.facts);
-    if (isCommunicationKernel(reader.session().catalog.name(kernel).full)) {
+    if (reader.session().catalog.name(kernel).meaning.role == Role::Communication) {
         report.verdict = {
             Bound::Unknown, "Communication",
             "It runs on a few SMs by design, and its time is that of the links and of waiting for its peers."};

@@ -1,7 +1,6 @@
 #include "core/analysis/summary/event_details.h"
 
 #include "core/storage/index/projection_store.h"
-#include "core/storage/tables/run_details.h"
 
 namespace wg {
 namespace {
@@ -9,25 +8,13 @@ namespace {
 bool shows(const Row& row, const Event& event, const Catalog& catalog) {
     const Track& own = catalog.track(event.track);
     const Track& rowTrack = catalog.track(row.track);
-    const bool isSameTrack = row.track == event.track;
-    const bool isSameGroup = own.process == rowTrack.process && own.device == rowTrack.device;
-    switch (row.kind) {
-    case RowKind::Ranges: return isSameTrack && (event.kind == EventKind::Range || event.kind == EventKind::OpenRange);
-    case RowKind::Marks: return isSameTrack && event.kind == EventKind::Mark;
-    case RowKind::RuntimeApi: return isSameTrack && event.kind == EventKind::RuntimeCall;
-    case RowKind::DriverApi: return isSameTrack && event.kind == EventKind::DriverCall;
-    case RowKind::Stream: return isSameTrack && isGpuWork(event.kind);
-    case RowKind::Overhead: return isSameGroup && event.kind == EventKind::Overhead;
-    case RowKind::Sync: return isSameGroup && event.kind == EventKind::Sync;
-    case RowKind::Compute: return isSameGroup && event.kind == EventKind::Kernel;
-    case RowKind::Operators: return isSameTrack && event.kind == EventKind::Operator;
-    case RowKind::Python: return isSameTrack && event.kind == EventKind::PythonFrame;
-    case RowKind::UnifiedMemory:
-    case RowKind::Counter:
-    case RowKind::Transfers:
-    case RowKind::Kernel: return isSameGroup && row.name == event.name;
-    case RowKind::DeviceBusy:
-    case RowKind::GpuRanges: return false;
+    const bool isSameDevice = own.process == rowTrack.process && own.device == rowTrack.device;
+    const bool isItsKindOfRow =
+        row.kind == traitsOf(event.kind).row || (row.kind == RowKind::Compute && event.kind == EventKind::Kernel);
+    switch (traitsOf(row.kind).scope) {
+    case RowScope::Track: return isItsKindOfRow && row.track == event.track;
+    case RowScope::Device: return isItsKindOfRow && isSameDevice;
+    case RowScope::Name: return isSameDevice && row.name == event.name;
     }
     return false;
 }
@@ -69,7 +56,15 @@ EventDetails describeEvent(SessionReader& reader, EventId id) {
     const StoredEvent event = reader.events().event(id);
     EventDetails details{place(reader, event), reader.events().launch(event), reader.events().transfer(event), {}, {}};
     addProjections(reader, details);
-    details.callStack = readCallStack(reader.database(), reader.session().catalog, event);
+    if (const std::optional<StackId> stack = reader.stacks().stackOf(event)) {
+        details.callStack = reader.stacks().frames(*stack);
+    }
+    details.arguments = reader.arguments().of(id);
+    for (const StoredLink& link : reader.links().of(id, kMaxPlacedPartners)) {
+        const bool isIncoming = link.to == id;
+        details.links.push_back(
+            {place(reader, reader.events().event(isIncoming ? link.from : link.to)), link.kind, isIncoming});
+    }
     for (const EventId partnerId : reader.order().partnersOf(event)) {
         const StoredEvent partner = reader.events().event(partnerId);
         details.partners.push_back(details.partners.size() < kMaxPlacedPartners ? place(reader, partner)

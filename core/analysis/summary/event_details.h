@@ -18,6 +18,13 @@ struct PlacedEvent {
     std::vector<Placement> places;
 };
 
+/// The other end of a link.
+struct LinkedEvent : PlacedEvent {
+    std::string linkKind;
+    /// Whether the link starts there.
+    bool isSource = false;
+};
+
 /// All that the window shows about one selected event.
 struct EventDetails : PlacedEvent {
     Launch launch;
@@ -28,8 +35,11 @@ struct EventDetails : PlacedEvent {
     MaybeInt launchLatencyNs;
     /// For a range or an operator: what it launched on each device.
     std::vector<Projection> projections;
-    /// For a launch or its GPU work, if stacks were recorded.
+    /// Its own, or for GPU work that of its call.
     std::vector<SourceFrame> callStack;
+    Arguments arguments;
+    /// At most `kMaxPlacedPartners`.
+    std::vector<LinkedEvent> links;
 };
 
 inline constexpr std::size_t kMaxPlacedPartners = 64;

@@ -24,10 +24,6 @@ bool soundsLikeAnIteration(std::string_view name) {
                                [&](std::string_view word) { return containsIgnoringCase(name, word); });
 }
 
-bool isOperatorRange(std::string_view name) {
-    return name.starts_with("aten::") || name.find(", op_id = ") != std::string_view::npos;
-}
-
 std::string mainLoopRange(const Session& session) {
     std::map<std::string_view, RangeFamily> families;
     std::int64_t gpuNs = 0;
@@ -35,9 +31,8 @@ std::string mainLoopRange(const Session& session) {
         const Name& name = session.catalog.name(stats.name);
         gpuNs = saturatingAdd(gpuNs, isGpuWork(name.kind) ? stats.totalNs : 0);
         // Older PyTorch writes its steps as operators.
-        if (name.kind == EventKind::Range ? !isOperatorRange(name.full)
-                                          : name.kind == EventKind::Operator && name.full.starts_with("ProfilerStep")) {
-            RangeFamily& family = families[withoutCounter(name.full)];
+        if (name.meaning.isProfilerStep || (name.kind == EventKind::Range && !name.meaning.isOperatorRange)) {
+            RangeFamily& family = families[name.stem()];
             family.calls += stats.calls;
             family.hostNs = saturatingAdd(family.hostNs, stats.totalNs);
             family.launchedNs = saturatingAdd(family.launchedNs, stats.launchedNs);
@@ -141,8 +136,7 @@ Iterations iterationsOfKernels(SessionReader& reader) {
 } // namespace
 
 bool Iterations::isMarkedBy(const Name& name) const {
-    return (name.kind == EventKind::Range || name.kind == EventKind::Operator) && !range.empty() &&
-           withoutCounter(name.full) == range;
+    return ownsWork(name.kind) && !range.empty() && name.stem() == range;
 }
 
 bool Iterations::isSameLoop(const Iterations& other) const {

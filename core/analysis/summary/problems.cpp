@@ -1,7 +1,5 @@
 #include "core/analysis/summary/problems.h"
 
-#include "core/storage/tables/schema.h"
-
 #include <fmt/format.h>
 
 namespace wg {
@@ -13,10 +11,6 @@ constexpr std::size_t kMostSuspects = 5;
 bool mayHaveOldCodes(const Catalog& catalog) {
     return std::ranges::any_of(catalog.info.profilers(),
                                [](const std::string& profiler) { return profiler == "nvprof" || profiler == "nvvp"; });
-}
-
-bool waitsForGpu(std::string_view call) {
-    return call.ends_with("Synchronize") || call == "cudaMemcpy" || call == "cuMemcpyDtoH";
 }
 
 /// An error is the whole context's, so whatever ended before a wait that succeeded is innocent.
@@ -33,7 +27,7 @@ std::vector<StoredEvent> kernelsInFlight(SessionReader& reader, const StoredEven
         if (entry.kind == EventKind::Kernel) {
             latest.try_emplace(entry.name, entry);
         } else if (isApiCall(entry.kind) && entry.span.endNs > healthyUntilNs &&
-                   entry.span.endNs <= failure.span.startNs && waitsForGpu(catalog.name(entry.name).full) &&
+                   entry.span.endNs <= failure.span.startNs && catalog.name(entry.name).meaning.waitsForGpu &&
                    reader.events().event(entry.id).value == 0) {
             healthyUntilNs = entry.span.endNs;
         }
@@ -82,28 +76,25 @@ Problems findProblems(SessionReader& reader) {
     const Catalog& catalog = reader.session().catalog;
     Problems problems;
     // By call, code and process: the position of its group, or none if it is no failure.
-    std::map<std::tuple<std::int64_t, std::int64_t, ProcessId>, std::optional<std::size_t>> known;
-    std::map<std::pair<std::int64_t, std::int64_t>, std::size_t> groups;
-    for (auto row = reader.database().prepare(
-             fmt::format("SELECT id, name, value, track FROM wg_events WHERE {} ORDER BY start", kIsFailedCall));
-         row.step();) {
-        const auto event = [&] { return reader.events().event(row.id<EventId>(0, ~0U)); };
-        const ProcessId process = catalog.track(row.id<TrackId>(3, catalog.tracks.size())).process;
-        const auto [found, isNew] = known.try_emplace({row.integer(1), row.integer(2), process});
-        if (const std::optional<CudaError> error = isNew ? failureOf(catalog, event()) : std::nullopt) {
-            const auto owner = error->isLate ? static_cast<std::int64_t>(indexOf(process)) : row.integer(1);
+    std::map<std::tuple<NameId, MaybeInt, ProcessId>, std::optional<std::size_t>> known;
+    std::map<std::pair<std::int64_t, std::size_t>, std::size_t> groups;
+    reader.events().forEachFailedCall([&](const StoredEvent& call) {
+        const ProcessId process = catalog.track(call.track).process;
+        const auto [found, isNew] = known.try_emplace({call.name, call.value, process});
+        if (const std::optional<CudaError> error = isNew ? failureOf(catalog, call) : std::nullopt) {
+            const std::size_t owner = error->isLate ? indexOf(process) : indexOf(call.name);
             found->second = groups.try_emplace({error->code, owner}, groups.size()).first->second;
             if (found->second == problems.groups.size()) {
-                problems.groups.push_back({*error, event()});
+                problems.groups.push_back({*error, call});
             }
         }
         if (found->second) {
             ++problems.groups[*found->second].calls;
             if (problems.calls.size() < Problems::kMostListedCalls) {
-                problems.calls.push_back(event());
+                problems.calls.push_back(call);
             }
         }
-    }
+    });
     for (Problem& problem : problems.groups) {
         if (problem.error.isLate) {
             problem.inFlight = kernelsInFlight(reader, problem.first);

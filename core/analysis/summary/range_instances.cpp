@@ -6,24 +6,12 @@
 
 namespace wg {
 
-std::string_view withoutCounter(std::string_view name) {
-    // As PyTorch's emit_nvtx names its operators.
-    if (const std::size_t numbers = std::min(name.find(", seq = "), name.find(", op_id = "));
-        numbers != std::string_view::npos) {
-        return name.substr(0, numbers);
-    }
-    const std::string_view stem = name.substr(0, name.find_last_not_of("0123456789") + 1);
-    const std::string_view bare = stem.substr(0, stem.find_last_not_of(" #_-:=.") + 1);
-    return stem.size() < name.size() && !bare.empty() ? bare : name;
-}
-
 std::vector<bool> rangesNamed(const Catalog& catalog, std::string_view name) {
     std::vector<bool> names(catalog.names.size());
     for (const bool isExact : {true, false}) {
         bool isFound = false;
         for (std::size_t id = 0; const Name& each : catalog.names) {
-            if ((each.kind == EventKind::Range || each.kind == EventKind::Operator) &&
-                (isExact ? std::string_view(each.full) : withoutCounter(each.full)) == name) {
+            if (ownsWork(each.kind) && (isExact ? std::string_view(each.full) : each.stem()) == name) {
                 names[id] = isFound = true;
             }
             ++id;

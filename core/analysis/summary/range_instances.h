@@ -15,9 +15,6 @@ struct RangeInstance {
     [[nodiscard]] std::int64_t endNs() const { return std::max(host.endNs, gpu.value_or(host).endNs); }
 };
 
-/// A name without the counter that a loop appends to it: "step" for "step 12", "ProfilerStep" for "ProfilerStep#3".
-std::string_view withoutCounter(std::string_view name);
-
 /// By name id: the ranges and operators of exactly this name, or failing that, of this name and a counter.
 std::vector<bool> rangesNamed(const Catalog& catalog, std::string_view name);
 

@@ -29,22 +29,6 @@ void addToTotals(Totals& totals, EventKind kind, const NameStats& stats) {
 
 } // namespace
 
-std::optional<SummaryGroup> summaryGroupOf(EventKind kind) {
-    if (isGpuWork(kind)) {
-        return SummaryGroup::Gpu;
-    }
-    if (isApiCall(kind)) {
-        return SummaryGroup::Api;
-    }
-    if (kind == EventKind::Migration || kind == EventKind::PageFault) {
-        return SummaryGroup::UnifiedMemory;
-    }
-    if (kind == EventKind::Operator) {
-        return SummaryGroup::Operators;
-    }
-    return kind == EventKind::Range ? std::optional(SummaryGroup::Ranges) : std::nullopt;
-}
-
 const SummaryRow* Summary::find(NameId name) const {
     for (const std::vector<SummaryRow>& group : groups) {
         if (const auto found = std::ranges::find(group, name, &SummaryRow::name); found != group.end()) {

@@ -6,7 +6,6 @@
 
 namespace wg {
 
-enum class SummaryGroup : std::uint8_t { Gpu, Api, Ranges, Operators, UnifiedMemory };
 inline constexpr auto kSummaryGroups = std::to_array(
     {SummaryGroup::Gpu, SummaryGroup::Api, SummaryGroup::Ranges, SummaryGroup::Operators, SummaryGroup::UnifiedMemory});
 
@@ -14,8 +13,6 @@ inline constexpr auto kSummaryGroups = std::to_array(
 constexpr bool launchesWork(SummaryGroup group) {
     return group == SummaryGroup::Ranges || group == SummaryGroup::Operators;
 }
-
-std::optional<SummaryGroup> summaryGroupOf(EventKind kind);
 
 struct SummaryRow : NameStats {
     /// Of the summed time of its group, from 0 to 1.

@@ -1,10 +1,13 @@
 #include "core/import/chrome/chrome_importer.h"
 
 #include "core/base/text.h"
+#include "core/import/chrome/chrome_flows.h"
 #include "core/import/chrome/chrome_threads.h"
+#include "core/import/chrome/export_metadata.h"
 #include "core/import/chrome/kineto_terms.h"
 #include "core/import/chrome/trace_event_stream.h"
 #include "core/import/common/cupti_events.h"
+#include "core/import/common/pytorch_nvtx.h"
 #include "core/import/common/range_matcher.h"
 #include "core/model/cuda_terms.h"
 
@@ -21,8 +24,9 @@ constexpr std::size_t kMostWaitingBytes = std::size_t{64} << 20U;
 
 class Importer {
 public:
-    explicit Importer(SessionWriter& writer)
-        : m_writer(writer), m_threads(writer, m_values, writer.addProcess({})), m_ranges(writer) {}
+    Importer(SessionWriter& writer, const std::filesystem::path& scratchFolder)
+        : m_writer(writer), m_threads(writer, m_values, writer.addProcess({})), m_ranges(writer),
+          m_flows(scratchFolder / "flows", writer, m_threads, m_values), m_export(writer, m_values) {}
 
     void takeEvent(const JsonObject& event) {
         const std::string_view phase = rawOf(event.members, "ph");
@@ -40,10 +44,9 @@ public:
         case 'R': takeInstant(event); break;
         case 'C': takeCounters(event); break;
         case 'M': takeMetadata(event); break;
-        // Flows repeat what correlations say, and are often unpaired.
         case 's':
         case 't':
-        case 'f': break;
+        case 'f': takeFlowPoint(event, phase[1]); break;
         default: m_unknownEvents += event.members.empty() ? 0 : 1;
         }
     }
@@ -66,25 +69,51 @@ public:
         for (auto& [process, events] : m_gpus) {
             events.finish();
         }
-        for (const Event& range : m_threads.finish(m_rank)) {
-            m_ranges.addNeverClosed(range);
+        for (BegunRange& range : m_threads.finish(m_rank)) {
+            m_ranges.addNeverClosed(std::move(range));
         }
         m_ranges.finish(m_writer.lastEndNs().value_or(0));
+        m_flows.finish();
         if (m_writer.info().source.empty()) {
             m_writer.info().source = m_isPyTorch ? "pytorch" : "chrome";
         }
-        m_writer.info().clockToEpochNs = m_writer.lastEndNs() > kEarliestEpochNs ? 0
-                                         : m_baseNs                              ? MaybeInt(*m_baseNs - m_shiftNs)
-                                                                                 : std::nullopt;
+        if (m_writer.lastEndNs() > kEarliestEpochNs) {
+            m_writer.info().clockToEpochNs = 0;
+        } else if (m_baseNs) {
+            m_writer.info().clockToEpochNs = *m_baseNs - m_export.shiftNs();
+        }
         reportUnread(m_writer, m_unknownEvents, "event of another phase, such as a sample or a snapshot",
                      "events of other phases, such as samples or snapshots");
     }
 
 private:
+    void readArguments(EventKind kind, const std::vector<JsonMember>& members) {
+        m_arguments.clear();
+        for (const JsonMember& member : members) {
+            if (!isFieldArgument(kind, member.key)) {
+                m_arguments.add(m_keys.unescaped(member.key), m_values.typed(member.raw));
+            }
+        }
+    }
+    /// A range's text may add to the arguments that were read.
     NameId nameOf(EventKind kind, const JsonObject& event) {
         const std::string_view raw = rawOf(event.members, "name");
-        const std::string_view text = raw == "null" ? "" : m_values.text(raw);
-        return m_writer.name(kind, text.empty() ? kUnnamed : isApiCall(kind) ? withoutApiSuffixes(text) : text);
+        std::string_view text = raw == "null" ? "" : m_values.text(raw);
+        if (isApiCall(kind)) {
+            text = withoutApiSuffixes(text);
+        } else if (kind == EventKind::Range) {
+            text = splitPyTorchNvtx(text, m_arguments);
+        }
+        return m_writer.name(kind, text.empty() ? kUnnamed : text);
+    }
+    BegunRange begin(const JsonObject& event, std::int64_t startNs, TrackId track) {
+        readArguments(EventKind::Range, event.args);
+        const NameId name = nameOf(EventKind::Range, event);
+        return {{.kind = EventKind::Range, .span = {startNs, startNs}, .track = track, .name = name}, m_arguments};
+    }
+    RangeEnd end(const JsonObject& event, std::int64_t endNs) {
+        readArguments(EventKind::Range, event.args);
+        return {.ns = endNs, .arguments = m_arguments};
     }
     MaybeInt argument(const JsonObject& event, std::string_view key) {
         return m_values.integer(rawOf(event.args, key));
@@ -94,7 +123,7 @@ private:
         if (ns > 0) {
             m_firstStartNs = std::min(m_firstStartNs.value_or(*ns), *ns);
         }
-        return ns ? MaybeInt(*ns + m_shiftNs) : std::nullopt;
+        return ns ? MaybeInt(*ns + m_export.shiftNs()) : std::nullopt;
     }
     CuptiEvents& gpuOf(const JsonObject& event) {
         const ProcessId process = m_threads.ownerOf(event);
@@ -111,31 +140,57 @@ private:
         const std::string_view duration = rawOf(event.members, "dur");
         const MaybeInt durationNs = m_values.microsecondsAsNs(duration);
         if (kind == EventKind::Range && startNs && duration.empty()) {
-            m_ranges.addNeverClosed(
-                {*kind, {*startNs, *startNs}, m_threads.threadOf(event).track, nameOf(*kind, event)});
+            m_ranges.addNeverClosed(begin(event, *startNs, m_threads.threadOf(event).track));
         } else if (startNs && startNs <= 0 && !m_isFinishing && m_startsAtZero.size() < kMostWaitingBytes) {
             m_startsAtZero += event.text;
         } else if (!startNs || !durationNs || (startNs <= 0 && m_firstStartNs > kFarFromZeroNs) ||
                    (isApiCall(*kind) && startNs == 0 && durationNs == 0)) {
             m_writer.addUntimed(*kind);
-        } else if (const TimeSpan span{*startNs, *startNs + *durationNs};
-                   isGpuWork(*kind) || kind == EventKind::Sync || kind == EventKind::Migration) {
-            takeGpuEvent(event, *kind, span);
+        } else {
+            takeTimed(event, *kind, {*startNs, *startNs + *durationNs});
+        }
+    }
+
+    void takeTimed(const JsonObject& event, EventKind kind, TimeSpan span) {
+        readArguments(kind, event.args);
+        const std::int64_t countBefore = m_writer.count();
+        const ChromeThreads::Thread* thread = nullptr;
+        if (isGpuWork(kind) || kind == EventKind::Sync || kind == EventKind::Migration) {
+            takeGpuEvent(event, kind, span);
         } else if (kind == EventKind::PageFault) {
             gpuOf(event).addPageFaults(span, argument(event, "device"), argument(event, "faults"));
         } else if (kind == EventKind::Overhead) {
-            m_writer.add({*kind, span, gpuOf(event).threadTrack({}), nameOf(*kind, event)});
-
+            m_writer.add({kind, span, gpuOf(event).threadTrack({}), nameOf(kind, event)}, m_arguments);
         } else {
-            const auto correlation =
-                static_cast<std::uint32_t>(isApiCall(*kind) ? argument(event, "correlation").value_or(0) : 0);
-            m_writer.add({*kind,
-                          span,
-                          m_threads.threadOf(event).track,
-                          nameOf(*kind, event),
-                          correlation,
-                          {},
-                          isApiCall(*kind) ? argument(event, "return code") : std::nullopt});
+            thread = &m_threads.threadOf(event);
+            takeHostEvent(event, {.kind = kind, .span = span, .track = thread->track, .name = nameOf(kind, event)});
+        }
+        if (m_writer.count() > countBefore) {
+            m_flows.noteEvent(static_cast<EventId>(m_writer.count() - 1), span.startNs, thread);
+        }
+    }
+
+    void takeHostEvent(const JsonObject& source, Event event) {
+        const std::optional<StackId> stack = m_export.stackOf(source);
+        if (isApiCall(event.kind)) {
+            event.correlation = static_cast<std::uint32_t>(argument(source, "correlation").value_or(0));
+            event.value = argument(source, "return code");
+            if (stack && event.correlation != 0) {
+                m_writer.addCallStack({m_writer.catalog().track(event.track).process, event.correlation, *stack});
+            }
+        } else if (traitsOf(event.kind).detail == DetailKind::Stack) {
+            event.stack = stack;
+        }
+        m_writer.add(event, m_arguments);
+    }
+
+    void takeFlowPoint(const JsonObject& point, char phase) {
+        const auto unquoted = [&](std::string_view key) {
+            const std::string_view raw = rawOf(point.members, key);
+            return raw.size() < 2 ? raw : raw.substr(1, raw.size() - 2);
+        };
+        if (const MaybeInt timeNs = isLaunchFlow(unquoted("cat"), unquoted("name")) ? std::nullopt : startOf(point)) {
+            m_flows.addPoint(point, phase, *timeNs);
         }
     }
 
@@ -148,8 +203,12 @@ private:
         };
         CuptiEvents& gpu = gpuOf(event);
         const std::int64_t device = placeOf("device", "pid");
-        const GpuWork work{span, device, argument(event, "context").value_or(device), placeOf("stream", "tid"),
-                           static_cast<std::uint32_t>(argument(event, "correlation").value_or(0))};
+        const GpuWork work{.span = span,
+                           .device = device,
+                           .context = argument(event, "context").value_or(device),
+                           .stream = placeOf("stream", "tid"),
+                           .correlation = static_cast<std::uint32_t>(argument(event, "correlation").value_or(0)),
+                           .arguments = m_arguments};
         if (kind == EventKind::Kernel) {
             gpu.addKernel(work, nameOf(kind, event), kinetoLaunch(event, m_values));
             return;
@@ -175,13 +234,11 @@ private:
         if (!timeNs) {
             m_writer.addUntimed(EventKind::Range);
         } else if (isStart) {
-            thread.openRanges.push_back(
-                {EventKind::Range, {*timeNs, *timeNs}, thread.track, nameOf(EventKind::Range, event)});
+            thread.openRanges.push_back(begin(event, *timeNs, thread.track));
         } else if (thread.openRanges.empty()) {
             m_ranges.addEndWithoutStart();
         } else {
-            thread.openRanges.back().span.endNs = *timeNs;
-            m_writer.add(thread.openRanges.back());
+            m_ranges.addClosed(std::move(thread.openRanges.back()), end(event, *timeNs));
             thread.openRanges.pop_back();
         }
     }
@@ -197,9 +254,9 @@ private:
             const ChromeThreads::Thread& thread = m_threads.threadOf(event);
             const TrackId track =
                 m_writer.track({thread.process, thread.number, std::string(m_values.text(raw("cat")))});
-            m_ranges.start(id, {EventKind::Range, {*timeNs, *timeNs}, track, nameOf(EventKind::Range, event)});
+            m_ranges.start(id, begin(event, *timeNs, track));
         } else {
-            m_ranges.end(id, *timeNs);
+            m_ranges.end(id, end(event, *timeNs));
         }
     }
 
@@ -207,31 +264,50 @@ private:
         if (isKinetoBookkeeping(m_values.text(rawOf(event.members, "name")))) {
             return;
         }
+        const bool isSample = m_export.isExport() && m_values.text(rawOf(event.members, "cat")) ==
+                                                         traitsOf(EventKind::CpuSample).chromeCategory;
+        const EventKind kind = isSample ? EventKind::CpuSample : EventKind::Mark;
+        readArguments(kind, event.args);
         // PyTorch notes every allocation as an instant; the total is what is worth drawing.
         if (const std::optional<double> bytes = m_values.real(rawOf(event.args, "Total Allocated"))) {
             const MaybeInt gpu = argument(event, "Device Type") == 0 ? std::nullopt : argument(event, "Device Id");
-            addSample(event, gpu ? fmt::format("Bytes allocated on GPU {}", *gpu) : "Bytes allocated on the host",
-                      *bytes);
+            const std::string name =
+                gpu ? fmt::format("Bytes allocated on GPU {}", *gpu) : "Bytes allocated on the host";
+            addReading(event, {name, "bytes"}, *bytes);
         } else if (const MaybeInt timeNs = startOf(event)) {
-            m_writer.add(
-                {EventKind::Mark, {*timeNs, *timeNs}, m_threads.threadOf(event).track, nameOf(EventKind::Mark, event)});
+            const MaybeInt state = isSample ? threadStateIn(event) : std::nullopt;
+            takeHostEvent(event, {.kind = kind,
+                                  .span = {*timeNs, *timeNs},
+                                  .track = m_threads.threadOf(event).track,
+                                  .name = nameOf(kind, event),
+                                  .value = state});
         } else {
-            m_writer.addUntimed(EventKind::Mark);
+            m_writer.addUntimed(kind);
         }
+    }
+
+    MaybeInt threadStateIn(const JsonObject& sample) {
+        const auto* const found = std::ranges::find(kThreadStates, m_values.text(rawOf(sample.members, kStateMember)));
+        return found == kThreadStates.end() ? std::nullopt : unlessZero(found - kThreadStates.begin());
     }
 
     void takeCounters(const JsonObject& event) {
         const std::string name(m_values.text(rawOf(event.members, "name")));
+        const std::string unit(m_values.text(rawOf(event.members, kUnitMember)));
+        JsonObject arguments;
+        if (std::string_view raw = rawOf(event.members, kCounterArgumentsMember); raw.starts_with('{')) {
+            scanObject(raw, arguments);
+        }
+        readArguments(EventKind::Counter, arguments.members);
         for (const JsonMember& series : event.args) {
             if (const std::optional<double> value = m_values.real(series.raw)) {
-                addSample(event,
-                          series.key == "value" || series.key == name ? name : fmt::format("{} {}", name, series.key),
-                          *value);
+                const bool isOnlySeries = series.key == "value" || series.key == name;
+                addReading(event, {isOnlySeries ? name : fmt::format("{} {}", name, series.key), unit}, *value);
             }
         }
     }
 
-    void addSample(const JsonObject& event, std::string_view series, double value) {
+    void addReading(const JsonObject& event, Series series, double value) {
         const MaybeInt timeNs = startOf(event);
         if (!timeNs) {
             m_writer.addUntimed(EventKind::Counter);
@@ -240,38 +316,33 @@ private:
         m_writer.add({.kind = EventKind::Counter,
                       .span = {*timeNs, *timeNs},
                       .track = m_threads.trackOfCounter(event),
-                      .name = m_writer.name(EventKind::Counter, series),
-                      .value = std::bit_cast<std::int64_t>(value)});
+                      .name = m_writer.name(EventKind::Counter, series.name, series.unit),
+                      .value = std::bit_cast<std::int64_t>(value)},
+                     m_arguments);
     }
 
     void takeMetadata(const JsonObject& event) {
         const std::string name(m_values.text(rawOf(event.members, "name")));
-        const auto textOf = [&](std::string_view key) { return validUtf8(m_values.text(rawOf(event.args, key))); };
         if (name == "process_name" || name == "thread_name") {
             m_threads.takeName(event, name == "thread_name");
-        } else if (name == kSessionMetadata) {
-            SessionInfo& info = m_writer.info();
-            info.source = textOf("source");
-            info.mergedFrom = split(textOf("merged_from"), ',');
-            info.simulated = textOf("simulated") == "true";
-            info.complete = textOf("complete") != "false";
-            info.untimed = std::max<std::int64_t>(argument(event, "untimed").value_or(0), 0);
-            m_shiftNs = 1;
-        } else if (name == kDiagnosticMetadata) {
-            m_writer.report({textOf("warning") == "true" ? Severity::Warning : Severity::Note, textOf("code"),
-                             textOf("message"), std::max<std::int64_t>(argument(event, "count").value_or(0), 0)});
+        } else {
+            m_export.take(name, event);
         }
     }
 
     SessionWriter& m_writer;
     JsonValues m_values;
+    /// Apart, so that a key lasts while its value is read.
+    JsonValues m_keys;
     std::map<ProcessId, CuptiEvents> m_gpus;
     ChromeThreads m_threads;
     RangeMatcher m_ranges;
+    ChromeFlows m_flows;
+    ExportMetadata m_export;
+    /// Of the event at hand.
+    Arguments m_arguments;
     MaybeInt m_rank;
     MaybeInt m_baseNs;
-    /// An export starts at 0, which would otherwise read as a time that could not be taken.
-    std::int64_t m_shiftNs = 0;
     /// Of those after 0.
     MaybeInt m_firstStartNs;
     /// Events, as they were written, that can be judged only when the rest are known.
@@ -306,8 +377,9 @@ void reportFaults(SessionWriter& writer, const TraceEventStream::Faults& faults)
 
 } // namespace
 
-void importChromeTrace(const std::filesystem::path& path, SessionWriter& writer, const Progress& progress) {
-    Importer importer(writer);
+void importChromeTrace(const std::filesystem::path& path, const std::filesystem::path& scratchFolder,
+                       SessionWriter& writer, const Progress& progress) {
+    Importer importer(writer, scratchFolder);
     const TraceEventStream::Faults faults =
         TraceEventStream(path, progress)
             .read({

@@ -14,6 +14,11 @@ ChromeThreads::Key ChromeThreads::keyOf(const JsonObject& event) {
     return {spell(rawOf(event.members, "pid")), spell(rawOf(event.members, "tid"))};
 }
 
+const ChromeThreads::Thread* ChromeThreads::find(const Key& key) const {
+    const auto found = m_threads.find(key);
+    return found == m_threads.end() ? nullptr : &found->second;
+}
+
 ProcessId ChromeThreads::processOf(const std::string& pid) {
     const auto [process, isNew] = m_processes.try_emplace(pid, m_main);
     if (isNew && m_processes.size() > 1) {
@@ -77,7 +82,7 @@ void ChromeThreads::takeName(const JsonObject& event, bool isOfThread) {
     (isOfThread ? m_threadNames[key] : m_processNames[key.first]) = m_values.text(rawOf(event.args, "name"));
 }
 
-std::vector<Event> ChromeThreads::finish(MaybeInt rank) {
+std::vector<BegunRange> ChromeThreads::finish(MaybeInt rank) {
     m_ranks.try_emplace(m_main, rank);
     m_writer.describeProcess(m_main, {.rank = rank});
     for (const auto& [pid, process] : m_processes) {
@@ -85,7 +90,7 @@ std::vector<Event> ChromeThreads::finish(MaybeInt rank) {
         const std::string name = m_processNames[pid] == kUnnamed ? "" : m_processNames[pid];
         m_writer.describeProcess(process, {{}, number, name.empty() && !number ? pid : name, m_ranks[process]});
     }
-    std::vector<Event> open;
+    std::vector<BegunRange> open;
     for (const auto& [key, thread] : m_threads) {
         if (const auto name = m_threadNames.find(key); name != m_threadNames.end()) {
             m_writer.nameThread({thread.process, thread.number}, kinetoThreadName(name->second, thread.number));

@@ -1,19 +1,21 @@
 #pragma once
 
 #include "core/import/chrome/json_scanner.h"
-#include "core/storage/session_writer.h"
+#include "core/import/common/range_matcher.h"
 
 namespace wg {
 
 /// Gives the `pid` and `tid` of a Chrome trace, which may be numbers or any text, their processes and tracks.
 class ChromeThreads {
 public:
+    /// A `pid` and a `tid`.
+    using Key = std::pair<std::string, std::string>;
     struct Thread {
         ProcessId process{};
         std::int64_t number = 0;
         TrackId track{};
         /// Those begun with "B" and not yet ended.
-        std::vector<Event> openRanges;
+        std::vector<BegunRange> openRanges;
     };
 
     /// `main` goes to the first `pid` that is asked for. PyTorch's GPU events name a device there, and belong to
@@ -22,6 +24,9 @@ public:
         : m_writer(writer), m_values(values), m_main(main) {}
 
     Thread& threadOf(const JsonObject& event);
+    Key keyOf(const JsonObject& event);
+    /// Null if it has had no events.
+    [[nodiscard]] const Thread* find(const Key& key) const;
     /// Whose GPU work an event is, or whose GPU an entry of "deviceProperties" describes.
     ProcessId ownerOf(const JsonObject& event);
     ProcessId ownerOfDevice(const JsonObject& device);
@@ -29,13 +34,10 @@ public:
     /// For a "process_name" or "thread_name" event.
     void takeName(const JsonObject& event, bool isOfThread);
     /// Names what had events, and returns the ranges that never ended.
-    std::vector<Event> finish(MaybeInt rank);
+    std::vector<BegunRange> finish(MaybeInt rank);
 
 private:
-    using Key = std::pair<std::string, std::string>;
-
     std::string spell(std::string_view raw);
-    Key keyOf(const JsonObject& event);
     ProcessId processOf(const std::string& pid);
 
     SessionWriter& m_writer;

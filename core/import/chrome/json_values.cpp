@@ -80,10 +80,10 @@ bool hasBareBackslashes(std::string_view content) {
 }
 
 std::string_view JsonValues::text(std::string_view raw) {
-    if (raw.size() < 2 || raw.front() != '"') {
-        return raw;
-    }
-    std::string_view rest = raw.substr(1, raw.size() - 2);
+    return raw.size() < 2 || raw.front() != '"' ? raw : unescaped(raw.substr(1, raw.size() - 2));
+}
+
+std::string_view JsonValues::unescaped(std::string_view rest) {
     if (rest.find('\\') == std::string_view::npos || hasBareBackslashes(rest)) {
         return rest;
     }
@@ -130,6 +130,35 @@ std::optional<double> JsonValues::real(std::string_view raw) {
     return result.ec == std::errc() && result.ptr == digits.data() + digits.size() && std::isfinite(number)
                ? std::optional(number)
                : std::nullopt;
+}
+
+ArgumentValue JsonValues::typed(std::string_view raw) {
+    if (raw.starts_with('"')) {
+        return text(raw);
+    }
+    if (raw.empty() || raw == "null") {
+        return {};
+    }
+    if (raw.front() == '[' || raw.front() == '{' || raw == "true" || raw == "false") {
+        return JsonText{raw};
+    }
+    const auto wholeNumber = [](std::string_view digits) {
+        std::int64_t number = 0;
+        const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
+        return error == std::errc() && end == digits.data() + digits.size() ? MaybeInt(number) : std::nullopt;
+    };
+    if (const MaybeInt number = wholeNumber(raw)) {
+        return *number;
+    }
+    // Beyond 63 bits, as addresses and hashes are, a double would lose digits.
+    if (std::ranges::all_of(raw, isDigit)) {
+        return raw;
+    }
+    if (const MaybeInt number = wholeNumber(plainNumber(raw))) {
+        return *number;
+    }
+    const std::optional<double> number = real(raw);
+    return number ? ArgumentValue(*number) : raw;
 }
 
 MaybeInt JsonValues::scaled(std::string_view raw, int decimals) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/model/arguments.h"
 #include "core/model/event.h"
 
 #include <string>
@@ -18,11 +19,15 @@ class JsonValues {
 public:
     /// A string's content, or any other value as it stands. It lasts until the next call.
     std::string_view text(std::string_view raw);
+    /// The same for what lies between the quotes.
+    std::string_view unescaped(std::string_view rest);
     /// Of a number or a string that holds one.
     MaybeInt integer(std::string_view raw) { return scaled(raw, 0); }
     /// Exact, where a double would be off by hundreds.
     MaybeInt microsecondsAsNs(std::string_view raw) { return scaled(raw, 3); }
     std::optional<double> real(std::string_view raw);
+    /// Of whatever type it is. NaN and other bare words are text. It lasts until the next call.
+    ArgumentValue typed(std::string_view raw);
 
 private:
     MaybeInt scaled(std::string_view raw, int decimals);

@@ -11,16 +11,8 @@ namespace wg {
 namespace {
 
 using Category = std::pair<std::string_view, std::optional<EventKind>>;
-constexpr auto kCategories = std::to_array<Category>({
-    {"cpu_op", EventKind::Operator},
-    {"cuda_runtime", EventKind::RuntimeCall},
-    {"kernel", EventKind::Kernel},
-    {"python_function", EventKind::PythonFrame},
-    {"gpu_memcpy", EventKind::Memcpy},
-    {"gpu_memset", EventKind::Memset},
-    {"cuda_driver", EventKind::DriverCall},
-    {"cuda_sync", EventKind::Sync},
-    {"overhead", EventKind::Overhead},
+/// Beside the `chromeCategory` of each kind.
+constexpr auto kOtherCategories = std::to_array<Category>({
     {"Operator", EventKind::Operator},
     {"Runtime", EventKind::RuntimeCall},
     {"Kernel", EventKind::Kernel},
@@ -28,12 +20,6 @@ constexpr auto kCategories = std::to_array<Category>({
     {"Memset", EventKind::Memset},
     {"xpu_runtime", EventKind::RuntimeCall},
     {"privateuse1_runtime", EventKind::RuntimeCall},
-    {"user_annotation", EventKind::Range},
-    // These four are only in Warpglass's own exports.
-    {"open_range", EventKind::OpenRange},
-    {"page_fault", EventKind::PageFault},
-    {"gpu_graph", EventKind::Graph},
-    {"gpu_migration", EventKind::Migration},
     // The timeline works out for itself where a range's GPU work lies.
     {"gpu_user_annotation", std::nullopt},
     {"Trace", std::nullopt},
@@ -68,13 +54,37 @@ MaybeInt positionIn(std::span<const std::string_view> words, std::string_view wo
 
 std::optional<EventKind> kindOfCategory(std::string_view rawCategory) {
     const std::string_view category = rawCategory.size() < 2 ? "" : rawCategory.substr(1, rawCategory.size() - 2);
-    const auto* const found = std::ranges::find(kCategories, category, &Category::first);
-    return found == kCategories.end() ? EventKind::Range : found->second;
+    if (const auto* const own = std::ranges::find(kEventKinds, category, &KindTraits::chromeCategory);
+        own != kEventKinds.end() && !isInstant(own->kind)) {
+        return own->kind;
+    }
+    const auto* const other = std::ranges::find(kOtherCategories, category, &Category::first);
+    return other == kOtherCategories.end() ? EventKind::Range : other->second;
 }
 
-std::string_view categoryOfKind(EventKind kind) {
-    const auto* const found = std::ranges::find(kCategories, std::optional(kind), &Category::second);
-    return found == kCategories.end() ? keyOf(kind) : found->first;
+bool isFieldArgument(EventKind kind, std::string_view key) {
+    const auto isAnyOf = [key](auto... keys) { return ((key == std::string_view(keys)) || ...); };
+    if (isApiCall(kind)) {
+        return isAnyOf("correlation", "return code");
+    }
+    if (!isGpuWork(kind) && kind != EventKind::Sync) {
+        return false;
+    }
+    if (isAnyOf("device", "context", "stream", "correlation")) {
+        return true;
+    }
+    switch (kind) {
+    case EventKind::Kernel:
+        return isAnyOf("grid", "block", "registers per thread", "shared memory", "graph id", "graph node id");
+    case EventKind::Graph: return key == "graph id";
+    case EventKind::Sync: return key == "wait_on_cuda_event_id";
+    default: return key == "bytes";
+    }
+}
+
+bool isLaunchFlow(std::string_view category, std::string_view name) {
+    return category == "ac2g" || category == "async_cpu_to_gpu" || category == "async_gpu" ||
+           (category == "async" && name == "launch");
 }
 
 bool isKinetoBookkeeping(std::string_view name) {

@@ -8,13 +8,23 @@
 // How PyTorch's profiler, Kineto, has spelt things since 2021.
 namespace wg {
 
-/// The names of two metadata events in Warpglass's own exports.
+/// The names of the metadata events in Warpglass's own exports.
 inline constexpr std::string_view kSessionMetadata = "warpglass_session";
 inline constexpr std::string_view kDiagnosticMetadata = "warpglass_diagnostic";
+inline constexpr std::string_view kStackMetadata = "warpglass_stack";
+/// What those exports put beside an event's "args", where other viewers ignore it. A counter's "args" are its series,
+/// so its arguments go there too.
+inline constexpr std::string_view kStackMember = "of_stack";
+inline constexpr std::string_view kStateMember = "of_state";
+inline constexpr std::string_view kUnitMember = "of_unit";
+inline constexpr std::string_view kCounterArgumentsMember = "of_args";
 
 /// For a raw "cat". Any that is not Kineto's gives a range; those that only repeat other events give nothing.
 std::optional<EventKind> kindOfCategory(std::string_view rawCategory);
-std::string_view categoryOfKind(EventKind kind);
+/// Whether an argument of such an event is read into one of the event's own fields, and so not stored again.
+bool isFieldArgument(EventKind kind, std::string_view key);
+/// Whether flows of this category only repeat what correlations say.
+bool isLaunchFlow(std::string_view category, std::string_view name);
 /// Whether an instant only marks the profiler's own start or end.
 bool isKinetoBookkeeping(std::string_view name);
 

@@ -32,9 +32,9 @@ TimeSpan CuptiEvents::onHostClock(TimeSpan span) const {
     return isTimed(span) ? TimeSpan{span.startNs + m_gpuShiftNs, span.endNs + m_gpuShiftNs} : span;
 }
 
-void CuptiEvents::addTimed(const Event& event) {
+void CuptiEvents::addTimed(const Event& event, const Arguments& arguments) {
     if (isTimed(event.span)) {
-        m_writer.add(event);
+        m_writer.add(event, arguments);
     } else {
         m_writer.addUntimed(event.kind);
     }
@@ -64,7 +64,7 @@ void CuptiEvents::addGpuWork(EventKind kind, const GpuWork& work, NameId name, D
         learnDevice(work.context, work.device);
         return m_writer.track({m_process, {}, {}, work.device, work.context, work.stream});
     });
-    m_writer.add({kind, onHostClock(work.span), track, name, work.correlation, detail, bytes});
+    m_writer.add({kind, onHostClock(work.span), track, name, work.correlation, detail, bytes}, work.arguments);
 }
 
 void CuptiEvents::addKernel(const GpuWork& work, NameId name, Launch launch) {
@@ -143,7 +143,8 @@ void CuptiEvents::storeSync(const PendingSync& sync, MaybeInt device) {
               m_writer.name(EventKind::Sync, syncName(sync.type)),
               sync.work.correlation,
               {},
-              unlessInvalidId(sync.cudaEvent)});
+              unlessInvalidId(sync.cudaEvent)},
+             sync.work.arguments);
 }
 
 void CuptiEvents::addOverhead(TimeSpan span, std::int64_t kind, MaybeInt thread) {
@@ -156,12 +157,12 @@ void CuptiEvents::addOverhead(TimeSpan span, std::int64_t kind, MaybeInt thread)
               {}});
 }
 
-void CuptiEvents::addSample(std::int64_t timeNs, std::int64_t device, std::string_view series, double value,
-                            std::uint32_t correlation) {
+void CuptiEvents::addReading(std::int64_t timeNs, std::int64_t device, Series series, double value,
+                             std::uint32_t correlation) {
     addTimed({EventKind::Counter,
               {timeNs, timeNs},
               m_writer.track({.process = m_process, .device = device}),
-              m_writer.name(EventKind::Counter, series),
+              m_writer.name(EventKind::Counter, series.name, series.unit),
               correlation,
               {},
               std::bit_cast<std::int64_t>(value)});

@@ -13,6 +13,13 @@ struct GpuWork {
     std::int64_t context = 0;
     std::int64_t stream = 0;
     std::uint32_t correlation = 0;
+    Arguments arguments;
+};
+
+/// What a counter measures.
+struct Series {
+    std::string_view name;
+    std::string_view unit;
 };
 
 /// Turns the CUPTI records of one process into events. Every profiler of CUDA passes such records
@@ -44,8 +51,8 @@ public:
     void addSync(const GpuWork& work, std::int64_t type, MaybeInt cudaEvent);
     void addOverhead(TimeSpan span, std::int64_t kind, MaybeInt thread);
     /// One reading of a device's series, and the call that caused it, if any.
-    void addSample(std::int64_t timeNs, std::int64_t device, std::string_view series, double value,
-                   std::uint32_t correlation = 0);
+    void addReading(std::int64_t timeNs, std::int64_t device, Series series, double value,
+                    std::uint32_t correlation = 0);
     /// Stores the synchronisations whose context was never described, and names the kernels that a crash cut short.
     void finish();
 
@@ -60,7 +67,7 @@ private:
 
     [[nodiscard]] bool isTimed(TimeSpan span) const;
     [[nodiscard]] TimeSpan onHostClock(TimeSpan span) const;
-    void addTimed(const Event& event);
+    void addTimed(const Event& event, const Arguments& arguments = {});
     void addGpuWork(EventKind kind, const GpuWork& work, NameId name, DetailId detail, MaybeInt bytes);
     void addTransfer(EventKind kind, const GpuWork& work, NameId name, MaybeInt bytes, Transfer transfer);
     void storeSync(const PendingSync& sync, MaybeInt device);

@@ -4,37 +4,41 @@
 
 namespace wg {
 
-void RangeMatcher::addClosed(Event range, End end) {
-    range.span.endNs = end.ns;
-    range.name = end.newName.value_or(range.name);
-    m_writer.add(range);
+void RangeMatcher::addClosed(BegunRange range, const RangeEnd& end) {
+    range.event.span.endNs = end.ns;
+    range.event.name = end.newName.value_or(range.event.name);
+    range.arguments.update(end.arguments);
+    m_writer.add(range.event, range.arguments);
 }
 
-void RangeMatcher::start(std::uint64_t id, const Event& range) {
+void RangeMatcher::start(std::uint64_t id, BegunRange range) {
     if (const auto end = m_ends.extract(id)) {
-        addClosed(range, end.mapped());
-    } else if (const auto [earlier, isNew] = m_starts.try_emplace(id, range); !isNew) {
-        m_neverClosed.push_back(std::exchange(earlier->second, range));
+        addClosed(std::move(range), end.mapped());
+        return;
     }
+    if (const auto earlier = m_starts.extract(id)) {
+        addNeverClosed(std::move(earlier.mapped()));
+    }
+    m_starts.emplace(id, std::move(range));
 }
 
-void RangeMatcher::end(std::uint64_t id, std::int64_t endNs, std::optional<NameId> newName) {
+void RangeMatcher::end(std::uint64_t id, RangeEnd end) {
     if (const auto range = m_starts.extract(id)) {
-        addClosed(range.mapped(), {endNs, newName});
-    } else if (!m_ends.try_emplace(id, End{endNs, newName}).second) {
+        addClosed(std::move(range.mapped()), end);
+    } else if (!m_ends.try_emplace(id, std::move(end)).second) {
         ++m_endsWithoutStart;
     }
 }
 
 void RangeMatcher::finish(std::int64_t lastNs, std::string_view where) {
-    for (const auto& entry : m_starts) {
-        m_neverClosed.push_back(entry.second);
+    for (auto& entry : m_starts) {
+        m_neverClosed.push_back(std::move(entry.second));
     }
-    std::ranges::stable_sort(m_neverClosed, {}, [](const Event& range) { return range.span.startNs; });
-    lastNs = m_neverClosed.empty() ? lastNs : std::max(lastNs, m_neverClosed.back().span.startNs);
-    for (Event& range : m_neverClosed) {
-        range.kind = EventKind::OpenRange;
-        addClosed(range, {lastNs});
+    std::ranges::stable_sort(m_neverClosed, {}, [](const BegunRange& range) { return range.event.span.startNs; });
+    lastNs = m_neverClosed.empty() ? lastNs : std::max(lastNs, m_neverClosed.back().event.span.startNs);
+    for (BegunRange& range : m_neverClosed) {
+        range.event.kind = EventKind::OpenRange;
+        addClosed(std::move(range), {lastNs});
     }
     if (const std::int64_t open = std::ssize(m_neverClosed); open > 0) {
         m_writer.report({Severity::Warning, "open_ranges",

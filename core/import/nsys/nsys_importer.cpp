@@ -236,7 +236,7 @@ private:
             if (hasEnd || kind == EventKind::Mark) {
                 m_writer.add(event);
             } else {
-                ranges.addNeverClosed(event);
+                ranges.addNeverClosed({event});
             }
         });
         ranges.finish(m_writer.lastEndNs().value_or(0));

@@ -234,7 +234,7 @@ private:
                 if (timeNs <= 0) {
                     m_writer.addUntimed(kind);
                 } else if ((flags & kEnd) != 0) {
-                    ranges.end(static_cast<std::uint64_t>(id), timeNs);
+                    ranges.end(static_cast<std::uint64_t>(id), {timeNs});
                 } else if ((flags & (kInstant | kStart)) != 0) {
                     const auto [track, isNew] = tracks.try_emplace({NvprofObject::read(row, 3).thread, row.integer(6)});
                     if (isNew) {
@@ -247,7 +247,7 @@ private:
                     if (kind == EventKind::Mark) {
                         m_writer.add(event);
                     } else {
-                        ranges.start(static_cast<std::uint64_t>(id), event);
+                        ranges.start(static_cast<std::uint64_t>(id), {event});
                     }
                 }
             });

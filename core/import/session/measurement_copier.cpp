@@ -4,27 +4,10 @@
 
 namespace wg {
 
-MeasurementCopier::MeasurementCopier(const Database& database, const Catalog& catalog, SessionWriter& writer)
-    : m_database(database), m_catalog(catalog), m_writer(writer), m_isCopiedName(catalog.names.size()) {
-    forEachMeasurement(database, catalog, {.withReadings = false},
-                       [this](std::int64_t, const Measurement& measurement) {
-                           if (measurement.event) {
-                               m_newIds[*measurement.event];
-                           }
-                       });
-}
-
-void MeasurementCopier::noteCopied(const StoredEvent& event) {
-    m_isCopiedName[indexOf(event.name)] = true;
-    if (const auto found = m_newIds.find(event.id); found != m_newIds.end()) {
-        found->second = static_cast<EventId>(m_writer.count());
-    }
-}
-
-void MeasurementCopier::copyWithEvents(bool isCut) {
+void MeasurementCopier::copyWith(const EventCopier& events, bool isCut) {
     copy(
         [&](NameId name) {
-            return isCut && !m_isCopiedName[indexOf(name)]
+            return isCut && !events.copyOf(name)
                        ? std::nullopt
                        : std::optional(m_writer.name(EventKind::Kernel, m_catalog.name(name).recorded));
         },
@@ -32,7 +15,7 @@ void MeasurementCopier::copyWithEvents(bool isCut) {
             if (isCut) {
                 measurement.occurrence.reset();
             }
-            return !measurement.event || (measurement.event = m_newIds[*measurement.event]);
+            return !measurement.event || (measurement.event = events.copied().copyOf(*measurement.event));
         });
 }
 

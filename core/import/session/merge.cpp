@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/import/session/session_importer.h"
+#include "core/storage/tables/migration.h"
 
 #include <set>
 
@@ -20,7 +21,7 @@ struct MergePart {
 };
 
 MergePart partOf(const MergeInput& input) {
-    const Database database(input.session, Database::Mode::Read, input.original.string());
+    const MigratedDatabase database(input.session, input.original.string());
     const Catalog catalog = readCatalog(database);
     const bool isSerialised = std::ranges::count(catalog.diagnostics, "serialised_kernels", &Diagnostic::code) > 0;
     return {input.session, catalog.info, !catalog.tracks.empty(),

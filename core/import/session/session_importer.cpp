@@ -1,12 +1,10 @@
 #include "core/import/session/session_importer.h"
 
 #include "core/import/session/measurement_copier.h"
-#include "core/storage/tables/run_details.h"
+#include "core/storage/tables/console.h"
 
 namespace wg {
 namespace {
-
-constexpr std::int64_t kEventsBetweenReports = 16384;
 
 void copyInfo(const SessionInfo& from, SessionInfo& to) {
     to.source = from.source;
@@ -54,23 +52,18 @@ std::vector<TrackId> copyCatalog(const Catalog& catalog, SessionWriter& writer) 
 
 void importSession(const std::filesystem::path& path, SessionWriter& writer, const Progress& progress,
                    const SessionPart& part) {
-    const Database database(path, Database::Mode::Read);
-    // One snapshot, in case a recorder is still writing.
-    database.execute("BEGIN");
+    const MigratedDatabase database(path);
     const Catalog catalog = readCatalog(database);
-    copyCallStacks(database, writer.database(), static_cast<ProcessId>(writer.catalog().processes.size()));
     const std::vector<TrackId> tracks = copyCatalog(catalog, writer);
     for (Diagnostic diagnostic : catalog.diagnostics) {
         diagnostic.message.insert(0, part.messagePrefix);
         writer.report(std::move(diagnostic));
     }
-    if (catalog.info.run && !catalog.info.exitStatus && !catalog.info.complete && !hasCurrentIndex(database)) {
+    if (catalog.info.run && !catalog.info.exitStatus && !catalog.info.complete && !hasIndex(database)) {
         writer.report({Severity::Warning, "unfinished",
                        "This recording was never finished: it is still running, or Warpglass was ended. Its "
                        "'.spool-' folder, which may hold more, is not beside it."});
     }
-    // Only when used, so that a cut session does not carry the names of what was left out.
-    std::vector<std::optional<NameId>> names(catalog.names.size());
     const std::int64_t originNs =
         std::clamp(part.originNs.value_or(catalog.info.originNs), -kMaxSessionNs, kMaxSessionNs);
 
@@ -86,35 +79,13 @@ void importSession(const std::filesystem::path& path, SessionWriter& writer, con
         }
     }
     insertConsoleLines(writer.database(), lines);
-    MeasurementCopier measurements(database, catalog, writer);
-    EventTableReader reader(database, catalog);
-    const std::int64_t allEvents = reader.count();
-    std::int64_t doneEvents = 0;
-    reader.forEach([&](const StoredEvent& stored) {
-        if (doneEvents++ % kEventsBetweenReports == 0) {
-            progress(Stage::Reading, shareOf(doneEvents, allEvents));
-        }
-        if (part.range && !stored.span.touches(*part.range)) {
-            return;
-        }
-        Event event = static_cast<const Event&>(stored);
-        event.span = {stored.span.startNs + originNs, stored.span.endNs + originNs};
-        event.track = tracks[indexOf(stored.track)];
-        std::optional<NameId>& name = names[indexOf(stored.name)];
-        name = name ? name : writer.name(catalog.name(stored.name).kind, catalog.name(stored.name).recorded);
-        event.name = *name;
-        if (stored.detail) {
-            event.detail = stored.kind == EventKind::Kernel ? writer.detail(reader.launch(stored))
-                                                            : writer.detail(reader.transfer(stored));
-        }
-        measurements.noteCopied(stored);
-        writer.add(event);
-    });
-    measurements.copyWithEvents(part.range.has_value());
+    EventCopier events(database, catalog, writer, tracks, originNs);
+    events.copy(part.range, progress);
+    MeasurementCopier(database, catalog, writer).copyWith(events, part.range.has_value());
 }
 
 void attachMeasurements(const std::filesystem::path& path, SessionWriter& writer, const std::string& messagePrefix) {
-    const Database database(path, Database::Mode::Read);
+    const MigratedDatabase database(path);
     const Catalog catalog = readCatalog(database);
     writer.info().simulated = writer.info().simulated || catalog.info.simulated;
     for (Diagnostic diagnostic : catalog.diagnostics) {

@@ -3,6 +3,7 @@
 #include "core/base/error.h"
 #include "core/base/files.h"
 #include "core/storage/index/index_top.h"
+#include "core/storage/tables/migration.h"
 #include "core/storage/tables/schema.h"
 #include "core/storage/tables/sqlite_header.h"
 
@@ -47,12 +48,11 @@ std::optional<fs::path> leftoverSpoolsOf(const fs::path& session) {
         return std::nullopt;
     }
     try {
-        const Database database(session, Database::Mode::Read);
-        if (hasCurrentIndex(database)) {
+        if (hasIndex(Database(session, Database::Mode::Read))) {
             return std::nullopt;
         }
         // The first releases stored no id, so there only the name connects the two.
-        const SessionInfo info = readCatalog(database).info;
+        const SessionInfo info = readCatalog(MigratedDatabase(session)).info;
         const bool isUnfinished = !info.spoolId.empty() || (info.run && !info.complete && !info.exitStatus);
         return isUnfinished ? findFolder(session, info.spoolId) : std::nullopt;
     } catch (const Error&) {

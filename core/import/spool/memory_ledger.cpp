@@ -40,7 +40,8 @@ void MemoryLedger::applyEarliest() {
         bytes = saturatingAdd(bytes, change.bytes);
     }
     if (change.isKept != 0) {
-        m_events.addSample(change.timeNs, change.device, "Memory in use (MiB)", mebibytes(bytes), change.correlation);
+        m_events.addReading(change.timeNs, change.device, {"Memory in use", "MiB"}, mebibytes(bytes),
+                            change.correlation);
     }
 }
 
@@ -64,7 +65,7 @@ void MemoryLedger::finish(bool hasExitedNormally) {
         std::int64_t& bytes = m_bytesByDevice[held.device];
         bytes = saturatingAdd(bytes, held.bytes);
         if (held.isKept != 0) {
-            m_events.addSample(held.timeNs, held.device, "Never freed (MiB)", mebibytes(bytes), held.correlation);
+            m_events.addReading(held.timeNs, held.device, {"Never freed", "MiB"}, mebibytes(bytes), held.correlation);
         }
     }
     m_writer.report({Severity::Note, "never_freed",

@@ -108,7 +108,7 @@ void SpooledProcess::take(const spool::Record& record) {
     }
     case RecordType::RangeEnd: {
         const auto end = record.as<spool::RangeEnd>();
-        m_ranges.end(end.id, seen(end.timeNs, end.timeNs).endNs, rangeNameOf(record.text));
+        m_ranges.end(end.id, {seen(end.timeNs, end.timeNs).endNs, rangeNameOf(record.text)});
         break;
     }
     }
@@ -213,7 +213,7 @@ void SpooledProcess::takeAnnotation(const spool::Annotation& annotation, std::st
     switch (annotation.kind) {
     case spool::AnnotationKind::Mark: m_writer.add(event); break;
     case spool::AnnotationKind::Push: m_stacks[{annotation.thread, annotation.id}].push_back(event); break;
-    case spool::AnnotationKind::Start: m_ranges.start(annotation.id, event); break;
+    case spool::AnnotationKind::Start: m_ranges.start(annotation.id, {event}); break;
     }
 }
 
@@ -256,11 +256,11 @@ void SpooledProcess::takeUnifiedMemory(const spool::UnifiedMemory& activity) {
 }
 
 void SpooledProcess::takeSensor(const spool::Sensor& sensor) {
-    constexpr auto kSeries = std::to_array<std::pair<std::string_view, double>>(
-        {{"Power (W)", 1000}, {"SM clock (MHz)", 1}, {"Memory clock (MHz)", 1}, {"Temperature (°C)", 1}});
+    constexpr auto kSeries = std::to_array<std::pair<Series, double>>(
+        {{{"Power", "W"}, 1000}, {{"SM clock", "MHz"}, 1}, {{"Memory clock", "MHz"}, 1}, {{"Temperature", "°C"}, 1}});
     if (indexOf(sensor.kind) < kSeries.size()) {
         const auto [series, divisor] = kSeries[indexOf(sensor.kind)];
-        m_events.addSample(sensor.timeNs, sensor.device, series, static_cast<double>(sensor.value) / divisor);
+        m_events.addReading(sensor.timeNs, sensor.device, series, static_cast<double>(sensor.value) / divisor);
     }
 }
 
@@ -283,7 +283,7 @@ void SpooledProcess::finish(SymbolFinder& symbols) {
     m_events.finish();
     for (const auto& stack : m_stacks) {
         for (const Event& range : stack.second) {
-            m_ranges.addNeverClosed(range);
+            m_ranges.addNeverClosed({range});
         }
     }
     m_ranges.finish(m_lastNs, fmt::format(" in process {}", m_header.pid));

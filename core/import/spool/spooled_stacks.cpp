@@ -6,8 +6,6 @@
 namespace wg {
 namespace {
 
-constexpr std::size_t kLaunchesPerSave = 65536;
-
 bool isInsideCuda(const SourceFrame& frame) {
     const std::string module = std::filesystem::path(frame.module).filename();
     const std::string_view function = bareKernelName(frame.function);
@@ -32,10 +30,7 @@ void dropLaunchMachinery(std::vector<SourceFrame>& frames, const std::set<std::s
 void SpooledStacks::take(const spool::Record& record) {
     if (record.type == spool::RecordType::LaunchStack) {
         const auto launch = record.as<spool::LaunchStack>();
-        m_unsaved.push_back({launch.correlation, launch.stack});
-        if (m_unsaved.size() == kLaunchesPerSave) {
-            saveLaunches();
-        }
+        m_writer.addCallStack({.process = m_process, .correlation = launch.correlation, .stack = idOf(launch.stack)});
     } else if (record.type == spool::RecordType::StackFrame) {
         const auto frame = record.as<spool::StackFrame>();
         m_stacks[frame.stack].push_back(m_sources.try_emplace({std::string(record.text), frame.offset}).first);
@@ -45,15 +40,15 @@ void SpooledStacks::take(const spool::Record& record) {
     }
 }
 
-void SpooledStacks::saveLaunches() {
-    insertLaunchStacks(m_writer.database(), m_process, std::exchange(m_unsaved, {}));
+StackId SpooledStacks::idOf(std::uint32_t stack) {
+    const auto found = m_ids.find(stack);
+    return found != m_ids.end() ? found->second : m_ids[stack] = m_writer.reserveStack();
 }
 
 void SpooledStacks::finish(SymbolFinder* symbols) {
     if (m_stacks.empty()) {
         return;
     }
-    saveLaunches();
     for (auto& [address, frames] : m_sources) {
         if (frames.empty()) {
             frames = symbols != nullptr ? symbols->framesAt(address.first, address.second)
@@ -73,7 +68,7 @@ void SpooledStacks::finish(SymbolFinder* symbols) {
             frames.insert(frames.end(), address->second.begin(), address->second.end());
         }
         dropLaunchMachinery(frames, kernels);
-        insertStack(m_writer.database(), m_process, stack, frames);
+        m_writer.defineStack(idOf(stack), frames);
         hasLines = hasLines || (!frames.empty() && frames.front().line > 0);
     }
     if (!hasLines) {

@@ -3,7 +3,6 @@
 #include "collector/spool/reader.h"
 #include "core/import/spool/symbol_finder.h"
 #include "core/storage/session_writer.h"
-#include "core/storage/tables/run_details.h"
 
 namespace wg {
 
@@ -21,11 +20,12 @@ private:
     /// A module, and an offset in it.
     using Address = std::pair<std::string, std::uint64_t>;
 
-    void saveLaunches();
+    /// From its number in the process.
+    StackId idOf(std::uint32_t stack);
 
     SessionWriter& m_writer;
     ProcessId m_process;
-    std::vector<LaunchStack> m_unsaved;
+    std::unordered_map<std::uint32_t, StackId> m_ids;
     std::map<Address, std::vector<SourceFrame>> m_sources;
     std::map<std::uint32_t, std::vector<decltype(m_sources)::iterator>> m_stacks;
 };

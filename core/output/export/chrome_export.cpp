@@ -9,12 +9,33 @@
 #include <fmt/format.h>
 
 #include <unordered_map>
+#include <unordered_set>
 
 namespace wg {
 namespace {
 
 std::string microseconds(std::int64_t ns) {
     return fmt::format("{}.{:03}", ns / 1000, ns % 1000);
+}
+
+std::string ownMetadata(std::string_view name, const Json& args) {
+    return dump({{"ph", "M"}, {"name", name}, {"pid", 0}, {"tid", 0}, {"args", args}}, -1);
+}
+
+std::string jsonTextOf(const ArgumentValue& value) {
+    if (const auto* text = std::get_if<std::string_view>(&value)) {
+        return dump(*text, -1);
+    }
+    // A whole number keeps its point, and so its type.
+    const auto* real = std::get_if<double>(&value);
+    return real != nullptr ? dump(*real, -1) : textOf(value);
+}
+
+std::string phaseOf(const Event& event) {
+    if (event.kind == EventKind::Counter) {
+        return R"("C")";
+    }
+    return isInstant(event.kind) ? R"("i","s":"t")" : R"("X","dur":)" + microseconds(event.span.durationNs());
 }
 
 /// Where the latest calls are. Work starts soon after its call, so older ones are forgotten.
@@ -50,28 +71,38 @@ private:
 class EventWriter {
 public:
     /// Comes after the first event of the array, so each that it writes starts with a comma.
-    EventWriter(std::ostream& out, SessionReader& reader)
-        : m_out(out), m_events(reader.events()), m_catalog(reader.session().catalog),
+    EventWriter(std::ostream& out, SessionReader& reader, std::optional<TimeSpan> range)
+        : m_out(out), m_reader(reader), m_range(range), m_events(reader.events()), m_catalog(reader.session().catalog),
           m_places(m_catalog, [&out](const Json& event) { out << ",\n"
                                                               << dump(event, -1); }),
-          m_quotedNames(m_catalog.names.size()) {}
+          m_quotedNames(m_catalog.names.size()) {
+        reader.links().forEach([&](const StoredLink& link) {
+            m_isLinked.resize(static_cast<std::size_t>(reader.session().index.events));
+            m_isLinked[indexOf(link.from)] = true;
+            m_isLinked[indexOf(link.to)] = true;
+        });
+    }
 
     void write(const StoredEvent& event) {
         const ChromePlaces::Place place = m_places.placeOf(event);
         const bool isTransfer = hasBytes(event.kind);
         const Transfer transfer = isTransfer || event.kind == EventKind::Graph ? m_events.transfer(event) : Transfer();
-        const std::string phase = event.kind == EventKind::Counter ? R"("C")"
-                                  : event.kind == EventKind::Mark
-                                      ? R"("i","s":"t")"
-                                      : R"("X","dur":)" + microseconds(event.span.durationNs());
+        const std::string ownMembers = membersBeyondChrome(event);
         m_args.clear();
-        addArguments(event, transfer);
-        m_out << fmt::format(
-            ",\n{{\"ph\":{},\"cat\":\"{}\",\"name\":{},{},\"args\":{{{}}}}}", phase, categoryOfKind(event.kind),
-            isTransfer ? dump(kinetoName(m_catalog.name(event.name).full, transfer), -1) : quotedName(event.name),
-            whereAndWhen(place, event.span.startNs), m_args);
+        addFields(event, transfer);
+        if (event.kind != EventKind::Counter) {
+            appendArguments(event, m_args);
+        }
+        m_out << fmt::format(",\n{{\"ph\":{},\"cat\":\"{}\",\"name\":{},{}{},\"args\":{{{}}}}}", phaseOf(event),
+                             traitsOf(event.kind).chromeCategory,
+                             isTransfer ? dump(kinetoName(m_catalog.name(event.name).full, transfer), -1)
+                                        : quotedName(event.name),
+                             whereAndWhen(place, event.span.startNs), ownMembers, m_args);
+        if (indexOf(event.id) < m_isLinked.size() && m_isLinked[indexOf(event.id)]) {
+            writeLinks(event, place);
+        }
         if (event.correlation != 0) {
-            link(event, place);
+            writeLaunchFlow(event, place);
         }
     }
 
@@ -95,7 +126,74 @@ private:
         add(key, x && y && z ? std::optional(fmt::format("[{},{},{}]", *x, *y, *z)) : std::nullopt);
     }
 
-    void addArguments(const Event& event, const Transfer& transfer) {
+    void appendArguments(const StoredEvent& event, std::string& members) {
+        for (const auto& [key, value] : m_reader.arguments().of(event.id)) {
+            members += fmt::format("{}{}:{}", members.empty() ? "" : ",", dump(key, -1), jsonTextOf(value));
+        }
+    }
+
+    /// Writes the event's stack first, if this is its first use.
+    std::string membersBeyondChrome(const StoredEvent& event) {
+        std::string members;
+        const auto addMember = [&](std::string_view key, const auto& json) {
+            members += fmt::format(",\"{}\":{}", key, json);
+        };
+        if (const auto stack = event.stack || isApiCall(event.kind) ? m_reader.stacks().stackOf(event) : std::nullopt) {
+            if (m_writtenStacks.insert(*stack).second) {
+                writeStack(*stack);
+            }
+            addMember(kStackMember, indexOf(*stack));
+        }
+        if (const std::string_view state = threadStateOf(event); !state.empty()) {
+            addMember(kStateMember, dump(state, -1));
+        }
+        if (const std::string& unit = m_catalog.name(event.name).unit; !unit.empty()) {
+            addMember(kUnitMember, dump(unit, -1));
+        }
+        if (event.kind == EventKind::Counter) {
+            std::string arguments;
+            appendArguments(event, arguments);
+            if (!arguments.empty()) {
+                addMember(kCounterArgumentsMember, '{' + arguments + '}');
+            }
+        }
+        return members;
+    }
+
+    void writeStack(StackId stack) {
+        Json frames = Json::array();
+        for (const SourceFrame& frame : m_reader.stacks().frames(stack)) {
+            frames.push_back({{"function", frame.function},
+                              {"file", frame.file},
+                              {"line", frame.line},
+                              {"module", frame.module},
+                              {"language", kLanguages[indexOf(frame.language)]}});
+        }
+        m_out << ",\n" << ownMetadata(kStackMetadata, {{"id", indexOf(stack)}, {"frames", frames}});
+    }
+
+    /// Straight after the event, which tells the importer that they are its own.
+    void writeLinks(const StoredEvent& event, ChromePlaces::Place place) {
+        for (const StoredLink& link : m_reader.links().of(event.id, kMaxSessionNs)) {
+            if (m_range && !m_events.event(link.from == event.id ? link.to : link.from).span.touches(*m_range)) {
+                continue;
+            }
+            // Past the ids of the launches' flows, for viewers that go by the id alone.
+            const std::size_t id = m_isLinked.size() + 1 + static_cast<std::size_t>(link.id);
+            const auto writePoint = [&](std::string_view phase) {
+                m_out << fmt::format(",\n{{\"ph\":{0},\"cat\":{1},\"name\":{1},\"id\":{2},{3}}}", phase,
+                                     dump(link.kind, -1), id, whereAndWhen(place, event.span.startNs));
+            };
+            if (link.from == event.id) {
+                writePoint(R"("s")");
+            }
+            if (link.to == event.id) {
+                writePoint(R"("f","bp":"e")");
+            }
+        }
+    }
+
+    void addFields(const Event& event, const Transfer& transfer) {
         // Every argument of a counter is a series.
         if (event.kind == EventKind::Counter) {
             add("value", readingOf(event));
@@ -123,11 +221,13 @@ private:
             add(hasBytes(event.kind) ? "bytes" : "faults", event.value);
         } else if (isApiCall(event.kind)) {
             add("return code", unlessZero(event.value));
+        } else if (event.kind == EventKind::Sync) {
+            add("wait_on_cuda_event_id", event.value);
         }
     }
 
     /// Each piece of work gets an arrow of its own, since one call can start a whole graph.
-    void link(const StoredEvent& event, ChromePlaces::Place place) {
+    void writeLaunchFlow(const StoredEvent& event, ChromePlaces::Place place) {
         const std::uint64_t key = LaunchCensus::keyOf(m_catalog.track(event.track).process, event.correlation);
         if (isApiCall(event.kind)) {
             m_calls.add(key, {place, event.span.startNs});
@@ -140,11 +240,16 @@ private:
     }
 
     std::ostream& m_out;
+    SessionReader& m_reader;
+    std::optional<TimeSpan> m_range;
     EventTableReader& m_events;
     const Catalog& m_catalog;
     ChromePlaces m_places;
     RecentCalls m_calls;
     std::vector<std::string> m_quotedNames;
+    /// By event id; empty if there are no links.
+    std::vector<bool> m_isLinked;
+    std::unordered_set<StackId> m_writtenStacks;
     std::string m_args;
 };
 
@@ -163,21 +268,18 @@ void writeHead(std::ostream& out, const Catalog& catalog) {
     if (const MaybeInt startNs = info.epochStartNs()) {
         out << ",\n\"baseTimeNanoseconds\":" << std::to_string(*startNs);
     }
-    const auto note = [](std::string_view name, const Json& args) {
-        return dump({{"ph", "M"}, {"name", name}, {"pid", 0}, {"tid", 0}, {"args", args}}, -1);
-    };
     out << ",\n\"traceEvents\":[\n"
-        << note(kSessionMetadata, {{"source", info.source},
-                                   {"merged_from", fmt::to_string(fmt::join(info.mergedFrom, ","))},
-                                   {"simulated", info.simulated},
-                                   {"complete", info.complete},
-                                   {"untimed", info.untimed}});
+        << ownMetadata(kSessionMetadata, {{"source", info.source},
+                                          {"merged_from", fmt::to_string(fmt::join(info.mergedFrom, ","))},
+                                          {"simulated", info.simulated},
+                                          {"complete", info.complete},
+                                          {"untimed", info.untimed}});
     for (const Diagnostic& diagnostic : catalog.diagnostics) {
         out << ",\n"
-            << note(kDiagnosticMetadata, {{"warning", diagnostic.severity == Severity::Warning},
-                                          {"code", diagnostic.code},
-                                          {"message", diagnostic.message},
-                                          {"count", diagnostic.count}});
+            << ownMetadata(kDiagnosticMetadata, {{"warning", diagnostic.severity == Severity::Warning},
+                                                 {"code", diagnostic.code},
+                                                 {"message", diagnostic.message},
+                                                 {"count", diagnostic.count}});
     }
     for (const Process& process : info.simulated ? catalog.processes : std::vector<Process>()) {
         out << ",\n"
@@ -192,7 +294,7 @@ void writeHead(std::ostream& out, const Catalog& catalog) {
 void writeChromeTrace(std::ostream& out, SessionReader& reader, std::optional<TimeSpan> range,
                       const Progress& progress) {
     writeHead(out, reader.session().catalog);
-    EventWriter writer(out, reader);
+    EventWriter writer(out, reader, range);
     EventList(reader, {.range = range}).forEach(progress, [&](const StoredEvent& event) {
         writer.write(event);
         return out.good();

@@ -9,9 +9,11 @@ namespace {
 
 /// `Kernel` stands for all work on a stream, and `Range` for all that a thread does.
 EventKind familyOf(EventKind kind) {
-    const bool isApart = kind == EventKind::Sync || kind == EventKind::Overhead || kind == EventKind::Migration ||
-                         kind == EventKind::PageFault;
-    return isApart ? kind : isGpuWork(kind) ? EventKind::Kernel : EventKind::Range;
+    if (isGpuWork(kind)) {
+        return EventKind::Kernel;
+    }
+    const bool isOfThread = traitsOf(traitsOf(kind).row).scope == RowScope::Track || kind == EventKind::Counter;
+    return isOfThread ? EventKind::Range : kind;
 }
 
 Json metadata(std::string_view name, ChromePlaces::Place place, const Json& args) {
@@ -51,23 +53,26 @@ std::string ChromePlaces::titleOf(const Event& event) const {
     const Track& track = m_catalog.track(event.track);
     switch (familyOf(event.kind)) {
     case EventKind::Sync: return track.stream ? fmt::format("Waits on stream {}", *track.stream) : "Waits";
-    case EventKind::Overhead: return "Profiler overhead";
     case EventKind::Migration: return "Migrations";
-    case EventKind::PageFault: return "Page faults";
     case EventKind::Kernel: {
         const std::string name = m_catalog.stream(track.process, track.stream).name;
         return name.empty() ? fmt::format("Stream {}", track.stream.value_or(0)) : name;
     }
-    default: return track.domain.empty() ? m_catalog.threadName(track.process, track.thread) : track.domain;
+    case EventKind::Range:
+        return track.domain.empty() ? m_catalog.threadName(track.process, track.thread) : track.domain;
+    default: return std::string(traitsOf(event.kind).title);
     }
 }
 
 ChromePlaces::Place ChromePlaces::addPlace(const Event& event, std::size_t lane) {
     const Track& track = m_catalog.track(event.track);
     const EventKind family = familyOf(event.kind);
-    const MaybeInt ownId = family == EventKind::Kernel                          ? track.stream
-                           : family == EventKind::Range && track.domain.empty() ? track.thread
-                                                                                : std::nullopt;
+    MaybeInt ownId;
+    if (family == EventKind::Kernel) {
+        ownId = track.stream;
+    } else if (family == EventKind::Range && track.domain.empty()) {
+        ownId = track.thread;
+    }
     const Place place{pidOf(track), lane == 0 && ownId >= 0 ? *ownId : ++m_lastMadeUpId};
     Json args{{"name", lane == 0 ? titleOf(event) : fmt::format("{} (overlap {})", titleOf(event), lane)}};
     if (family == EventKind::Range && track.thread && place.tid != track.thread) {

@@ -13,7 +13,6 @@
 #include "core/run/launch/profiled_program.h"
 #include "core/run/supervisor/signals.h"
 #include "core/storage/measurement_join.h"
-#include "core/storage/tables/schema.h"
 
 #include <cmath>
 #include <fstream>
@@ -74,14 +73,11 @@ public:
             samplePcs();
         }
         // What an earlier attempt could not do is no longer news.
-        m_database.execute("BEGIN IMMEDIATE; DELETE FROM wg_diagnostics WHERE code IN ('metrics_refused', "
-                           "'metrics_failed', 'metrics_no_kernels', 'metrics_no_launches')");
-        for (const Diagnostic& entry : m_diagnostics) {
-            m_database.prepare("DELETE FROM wg_diagnostics WHERE message = ?").run(entry.message);
-            m_database.prepare("INSERT INTO wg_diagnostics VALUES (NULL, ?, ?, ?, ?)")
-                .run(entry.severity, entry.code, entry.message, entry.count);
-        }
-        m_database.execute("COMMIT");
+        constexpr auto kOutdated = std::to_array<std::string_view>(
+            {"metrics_refused", "metrics_failed", "metrics_no_kernels", "metrics_no_launches"});
+        m_database.beginWriting();
+        replaceDiagnostics(m_database, kOutdated, m_diagnostics);
+        m_database.commit();
         return m_diagnostics;
     }
 
@@ -158,8 +154,7 @@ private:
     }
 
     MeasurementWriter beginWriting() {
-        m_database.execute("BEGIN IMMEDIATE");
-        upgradeSchema(m_database);
+        m_database.beginWriting();
         return MeasurementWriter(m_database);
     }
 
@@ -168,7 +163,7 @@ private:
         const TempFolder folder(m_path.string() + kSpoolFolderMark, m_path);
         const Outcome outcome = runProgram(folder.path(), "read the counters of");
         MeasurementWriter writer = beginWriting();
-        const std::int64_t firstId = m_database.scalar("SELECT max(id) FROM wg_measured").value_or(0) + 1;
+        const std::int64_t firstId = writer.nextId();
         for (const auto& [symbol, kernel] : outcome.measured.kernels) {
             for (const CountedLaunch& launch : kernel.counted) {
                 writer.add(measurementOf(m_choice.bySymbol.at(symbol), kernel, launch, counters, outcome.isWhole));
@@ -176,7 +171,7 @@ private:
         }
         std::ranges::copy(joinMeasurements(m_database, m_catalog, firstId, Severity::Warning),
                           std::back_inserter(m_diagnostics));
-        m_database.execute("COMMIT");
+        m_database.commit();
         if (const std::int64_t lost = outcome.measured.launchesNotIsolated; lost > 0) {
             report(Severity::Warning, "metrics_not_isolated",
                    fmt::format("Thrown away: the counters of {} of the launches, during which another thread also ran "
@@ -207,7 +202,7 @@ private:
             writer.setSampledCode(m_choice.bySymbol.at(symbol), code);
             withoutLines += std::ranges::max(code.instructions, {}, &Instruction::line).line == 0 ? 1 : 0;
         }
-        m_database.execute("COMMIT");
+        m_database.commit();
         if (withoutLines > 0) {
             report(Severity::Note, "metrics_no_lines",
                    fmt::format("The samples of {} have no source lines. Build with 'nvcc -lineinfo' to get them.",

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/storage/tables/run_details.h"
+#include "core/storage/tables/console.h"
 
 #include <deque>
 

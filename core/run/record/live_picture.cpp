@@ -37,7 +37,9 @@ LivePicture LiveTail::picture(const Catalog& catalog, const std::vector<Event>& 
     {
         SessionWriter writer(file, {.scratchFolder = home.path()});
         const std::vector<TrackId> tracks = copyCatalog(catalog, writer);
-        const auto renamed = [&](NameId id) { return writer.name(catalog.name(id).kind, catalog.name(id).recorded); };
+        const auto renamed = [&](NameId id) {
+            return writer.name(catalog.name(id).kind, catalog.name(id).recorded, catalog.name(id).unit);
+        };
         const auto copy = [&](Event event) {
             event.name = renamed(event.name);
             event.track = tracks[indexOf(event.track)];

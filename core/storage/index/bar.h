@@ -7,6 +7,10 @@ namespace wg {
 
 enum class RowId : std::uint32_t {};
 
+/// How many bits the index gives the kind of an event.
+inline constexpr unsigned kKindBits = 5;
+static_assert(kEventKindCount <= 1U << kKindBits);
+
 /// A row is split into lanes. Within a lane bars never overlap, so their starts and their ends are both sorted.
 struct LaneId {
     RowId row{};
@@ -43,7 +47,7 @@ public:
             out.put(zigzag(eventStep));
         }
         if (isRestyled) {
-            out.put(std::uint64_t{bar.tag} << 4U | indexOf(bar.kind));
+            out.put(std::uint64_t{bar.tag} << kKindBits | indexOf(bar.kind));
         }
         out.put(zigzag(bar.span.startNs - m_last.span.endNs));
         out.put(static_cast<std::uint64_t>(bar.span.durationNs()));
@@ -59,8 +63,9 @@ public:
         }
         if ((head & kRestyled) != 0) {
             const std::uint64_t style = in.next();
-            m_last.kind = static_cast<EventKind>(std::min<std::uint64_t>(style & 15U, kEventKindCount - 1));
-            m_last.tag = static_cast<std::uint32_t>(style >> 4U);
+            m_last.kind =
+                static_cast<EventKind>(std::min<std::uint64_t>(style % (1U << kKindBits), kEventKindCount - 1));
+            m_last.tag = static_cast<std::uint32_t>(style >> kKindBits);
         }
         const std::uint64_t start =
             static_cast<std::uint64_t>(m_last.span.endNs) + static_cast<std::uint64_t>(unzigzag(in.next()));

@@ -52,7 +52,7 @@ void IndexBuilder::add(std::span<const Event> events, std::span<const ProcessId>
         } else if (event.correlation != 0 && isGpuWork(event.kind)) {
             m_census.addGpuWork(launch);
         }
-        m_hasRanges = m_hasRanges || event.kind == EventKind::Range || event.kind == EventKind::Operator;
+        m_hasRanges = m_hasRanges || ownsWork(event.kind);
     }
 }
 

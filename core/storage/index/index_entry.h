@@ -25,17 +25,26 @@ struct IndexEntry {
     EventKind kind : 8 = EventKind::Kernel;
 
     static IndexEntry of(const Event& event, EventId id) {
+        return {.span = event.span,
+                .id = id,
+                .name = event.name,
+                .track = event.track,
+                .correlation = event.correlation,
+                .value = indexedValueOf(event) & kMaxValue,
+                .kind = event.kind};
+    }
+    static std::uint64_t indexedValueOf(const Event& event) {
         constexpr double kMaxReading = std::numeric_limits<float>::max();
-        const std::int64_t value =
-            hasAmount(event.kind)      ? std::clamp<std::int64_t>(event.value.value_or(0), 0, kMaxValue)
-            : isAnnotation(event.kind) ? static_cast<std::uint32_t>(event.value.value_or(0))
-            : event.kind == EventKind::Counter
-                ? std::bit_cast<std::uint32_t>(
-                      static_cast<float>(std::clamp(readingOf(event).value_or(0), -kMaxReading, kMaxReading)))
-                : 0;
-        return {
-            event.span, id, event.name, event.track, event.correlation, static_cast<std::uint64_t>(value) & kMaxValue,
-            event.kind};
+        switch (traitsOf(event.kind).value) {
+        case ValueKind::Bytes:
+        case ValueKind::Faults:
+            return static_cast<std::uint64_t>(std::clamp<std::int64_t>(event.value.value_or(0), 0, kMaxValue));
+        case ValueKind::Argb: return static_cast<std::uint32_t>(event.value.value_or(0));
+        case ValueKind::Reading:
+            return std::bit_cast<std::uint32_t>(
+                static_cast<float>(std::clamp(readingOf(event).value_or(0), -kMaxReading, kMaxReading)));
+        default: return 0;
+        }
     }
 
     [[nodiscard]] std::int64_t amount() const { return hasAmount(kind) ? static_cast<std::int64_t>(value) : 0; }

@@ -61,9 +61,13 @@ void saveIndexTop(const Database& database, const IndexTop& top) {
              top.gpuSpan ? top.gpuSpan->endNs : MaybeInt(), top.pageEvents);
 }
 
-bool hasCurrentIndex(const Database& database) {
+bool hasIndex(const Database& database) {
     return database.scalar("SELECT count(*) FROM sqlite_master WHERE name = 'wg_index'") == 1 &&
-           database.scalar("SELECT version FROM wg_index") == kIndexVersion;
+           database.scalar("SELECT count(*) FROM wg_index") > 0;
+}
+
+bool hasCurrentIndex(const Database& database) {
+    return hasIndex(database) && database.scalar("SELECT version FROM wg_index") == kIndexVersion;
 }
 
 IndexTop readIndexTop(const Database& database, const Catalog& catalog) {

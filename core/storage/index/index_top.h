@@ -6,33 +6,7 @@
 namespace wg {
 
 /// The index is derived: a session whose index has another version is indexed again, not refused.
-inline constexpr std::int64_t kIndexVersion = 3;
-
-enum class RowKind : std::uint8_t {
-    Ranges,
-    Marks,
-    RuntimeApi,
-    DriverApi,
-    Overhead,
-    /// The union of a device's work. Its bars are stretches of busy time, not events.
-    DeviceBusy,
-    Compute,
-    /// Copies in one direction, memsets, or whole graphs.
-    Transfers,
-    Sync,
-    Stream,
-    /// The launches of one kernel on one device.
-    Kernel,
-    /// Ranges, each drawn over the work that it launched on one device.
-    GpuRanges,
-    Operators,
-    Python,
-    /// Migrations in one direction, or page faults.
-    UnifiedMemory,
-    /// One series. Each sample's bar lasts until the next.
-    Counter,
-};
-inline constexpr std::size_t kRowKindCount = 16;
+inline constexpr std::int64_t kIndexVersion = 4;
 
 struct Row {
     RowKind kind = RowKind::Ranges;
@@ -96,7 +70,9 @@ TimeSpan mainGpuSpan(const IndexTop& index);
 
 void createIndexTables(const Database& database);
 void saveIndexTop(const Database& database, const IndexTop& top);
-/// False for a recording that was never finished, and for an index of another version.
+/// False for a recording that was never finished.
+bool hasIndex(const Database& database);
+/// Also false for an index of another version.
 bool hasCurrentIndex(const Database& database);
 IndexTop readIndexTop(const Database& database, const Catalog& catalog);
 

@@ -122,7 +122,6 @@ public:
     }
 
 private:
-    static constexpr unsigned kKindBits = 4;
     struct Last {
         std::uint32_t id = 0;
         std::uint32_t correlation = 0;

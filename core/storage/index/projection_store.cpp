@@ -25,7 +25,7 @@ void ProjectionWriter::flush() {
 
 std::vector<Projection> readProjections(const Database& database, const Catalog& catalog, const StoredEvent& range) {
     std::vector<Projection> found;
-    if (range.kind != EventKind::Range && range.kind != EventKind::Operator) {
+    if (!ownsWork(range.kind)) {
         return found;
     }
     Statement blocks =

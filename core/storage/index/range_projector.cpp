@@ -110,7 +110,7 @@ void RangeProjector::addToLaunch(const IndexEntry& entry) {
 }
 
 void RangeProjector::add(const IndexEntry& entry, std::int64_t position) {
-    if (entry.kind == EventKind::Range || entry.kind == EventKind::Operator) {
+    if (ownsWork(entry.kind)) {
         addRange(entry, position);
     } else if (entry.correlation != 0 && (isApiCall(entry.kind) || isGpuWork(entry.kind))) {
         addToLaunch(entry);

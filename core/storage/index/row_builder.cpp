@@ -21,28 +21,17 @@ RowBuilder::RowBuilder(const Database& database, const Catalog& catalog)
 }
 
 void RowBuilder::add(const IndexEntry& entry) {
-    RowSlots& own = m_rowsOfTrack[indexOf(entry.track)];
     Group& group = m_groups[m_groupOfTrack[indexOf(entry.track)]];
-    switch (entry.kind) {
-    case EventKind::Kernel:
-    case EventKind::Memcpy:
-    case EventKind::Memset:
-    case EventKind::Graph:
-        append(own, RowKind::Stream, entry);
+    const RowKind row = traitsOf(entry.kind).row;
+    if (row == RowKind::Counter) {
+        addSample(group, entry);
+    } else if (traitsOf(row).scope == RowScope::Name) {
+        append(group.rowsByName[entry.name], row, entry);
+    } else {
+        append(traitsOf(row).scope == RowScope::Track ? m_rowsOfTrack[indexOf(entry.track)] : group.rows, row, entry);
+    }
+    if (isGpuWork(entry.kind)) {
         addGpuWork(group, entry);
-        break;
-    case EventKind::RuntimeCall: append(own, RowKind::RuntimeApi, entry); break;
-    case EventKind::DriverCall: append(own, RowKind::DriverApi, entry); break;
-    case EventKind::Range:
-    case EventKind::OpenRange: append(own, RowKind::Ranges, entry); break;
-    case EventKind::Mark: append(own, RowKind::Marks, entry); break;
-    case EventKind::Operator: append(own, RowKind::Operators, entry); break;
-    case EventKind::PythonFrame: append(own, RowKind::Python, entry); break;
-    case EventKind::Migration:
-    case EventKind::PageFault: append(group.rowsByName[entry.name], RowKind::UnifiedMemory, entry); break;
-    case EventKind::Counter: addSample(group, entry); break;
-    case EventKind::Sync: append(group.rows, RowKind::Sync, entry); break;
-    case EventKind::Overhead: append(group.rows, RowKind::Overhead, entry); break;
     }
     if (m_bufferedBytes > kMaxBufferedBytes) {
         flushAll();

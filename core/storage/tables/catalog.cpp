@@ -4,7 +4,6 @@
 #include "core/model/secrets.h"
 #include "core/storage/tables/run_settings_json.h"
 #include "core/storage/tables/schema.h"
-#include "core/storage/tables/stored_secrets.h"
 
 #include <fmt/format.h>
 
@@ -36,7 +35,7 @@ void readInOrder(const Database& database, std::string_view sql, ReadRow readRow
     }
 }
 
-void readMeta(const Database& database, const StoredSecrets& secrets, Catalog& catalog) {
+void readMeta(const Database& database, Catalog& catalog) {
     Statement row = database.prepare("SELECT value FROM wg_meta WHERE key = ?");
     const auto number = [&](std::string_view key) { return row.with(key).step() ? row.maybeInteger(0) : std::nullopt; };
     const auto text = [&](std::string_view key) { return std::string(row.with(key).step() ? row.text(0) : ""); };
@@ -47,7 +46,7 @@ void readMeta(const Database& database, const StoredSecrets& secrets, Catalog& c
     info.complete = number("complete") == 1;
     info.untimed = number("untimed").value_or(0);
     info.exitStatus = number("exit_status");
-    info.run = runSettingsFromJson(secrets.masked(text("run")));
+    info.run = runSettingsFromJson(text("run"));
     info.spoolId = text("spool_id");
     info.driverVersion = text("driver_version");
     info.driverCudaVersion = number("driver_cuda_version");
@@ -61,6 +60,23 @@ void readMeta(const Database& database, const StoredSecrets& secrets, Catalog& c
     }
 }
 
+void readNames(const Database& database, Catalog& catalog) {
+    enum : std::uint8_t { Kind = 1, Recorded, Full, Brief, Unit, IsOperator };
+    readInOrder(database,
+                "SELECT id, kind, coalesce(recorded, full), full, coalesce(brief, full), unit, is_operator "
+                "FROM wg_names ORDER BY id",
+                [&](const Statement& row) {
+                    Name name{.kind = row.id<EventKind>(Kind, kEventKindCount),
+                              .recorded = std::string(row.text(Recorded)),
+                              .full = std::string(row.text(Full)),
+                              .brief = std::string(row.text(Brief)),
+                              .unit = std::string(row.text(Unit))};
+                    name.meaning = classify(name.kind, name.full);
+                    name.meaning.isOperatorRange = name.meaning.isOperatorRange || row.integer(IsOperator) != 0;
+                    catalog.names.push_back(std::move(name));
+                });
+}
+
 void saveMeta(const Database& database, const Catalog& catalog) {
     const SessionInfo& info = catalog.info;
     Statement set = database.prepare("INSERT OR REPLACE INTO wg_meta VALUES (?, ?)");
@@ -72,7 +88,6 @@ void saveMeta(const Database& database, const Catalog& catalog) {
     set.run("untimed", info.untimed);
     set.run("exit_status", info.exitStatus);
     set.run("run", info.run ? toJson(withoutSecrets(*info.run, maskFor(*info.run))) : "");
-    set.run(kSecretsMaskedKey, true);
     set.run("spool_id", info.spoolId);
     set.run("driver_version", info.driverVersion);
     set.run("driver_cuda_version", info.driverCudaVersion);
@@ -131,29 +146,23 @@ Device Catalog::device(ProcessId process, MaybeInt device) const {
 
 Catalog readCatalog(const Database& database) {
     Catalog catalog;
-    const StoredSecrets secrets(database);
-    readMeta(database, secrets, catalog);
+    readMeta(database, catalog);
     for (auto row = database.prepare("SELECT severity, code, message, count FROM wg_diagnostics ORDER BY id");
          row.step();) {
         catalog.diagnostics.push_back(
-            {row.id<Severity>(0, 2), std::string(row.text(1)), secrets.masked(row.text(2)), row.integer(3)});
+            {row.id<Severity>(0, 2), std::string(row.text(1)), std::string(row.text(2)), row.integer(3)});
     }
-    readInOrder(database,
-                "SELECT id, kind, coalesce(recorded, full), full, coalesce(brief, full) FROM wg_names ORDER BY id",
-                [&](const Statement& row) {
-                    catalog.names.push_back({row.id<EventKind>(1, kEventKindCount), secrets.masked(row.text(2)),
-                                             secrets.masked(row.text(3)), secrets.masked(row.text(4))});
-                });
+    readNames(database, catalog);
     readInOrder(database, "SELECT id, host, pid, command, key, rank FROM wg_processes ORDER BY id",
                 [&](const Statement& row) {
                     catalog.processes.push_back({std::string(row.text(1)), row.maybeInteger(2),
-                                                 secrets.masked(row.text(3)), row.maybeInteger(5), row.integer(4)});
+                                                 std::string(row.text(3)), row.maybeInteger(5), row.integer(4)});
                 });
     const std::size_t processes = catalog.processes.size();
     readInOrder(database, "SELECT id, process, thread, domain, device, context, stream FROM wg_tracks ORDER BY id",
                 [&](const Statement& row) {
                     catalog.tracks.push_back({row.id<ProcessId>(1, processes), row.maybeInteger(2),
-                                              secrets.masked(row.text(3)), row.maybeInteger(4), row.maybeInteger(5),
+                                              std::string(row.text(3)), row.maybeInteger(4), row.maybeInteger(5),
                                               row.maybeInteger(6)});
                 });
     const auto scopedId = [processes](const Statement& row) {
@@ -175,10 +184,11 @@ Catalog readCatalog(const Database& database) {
 void CatalogWriter::save(const Database& database, const Catalog& catalog) {
     saveMeta(database, catalog);
     saveDescriptions(database, catalog);
-    Statement name = database.prepare("INSERT INTO wg_names VALUES (?, ?, ?, ?, NULL)");
+    Statement name = database.prepare("INSERT INTO wg_names VALUES (?, ?, ?, ?, NULL, ?, NULL)");
     for (; m_savedNames < catalog.names.size(); ++m_savedNames) {
         const Name& entry = catalog.names[m_savedNames];
-        name.run(m_savedNames, entry.kind, entry.full, unlessSame(entry.recorded, entry.full));
+        name.run(m_savedNames, entry.kind, entry.full, unlessSame(entry.recorded, entry.full),
+                 unlessSame(entry.unit, {}));
     }
     Statement track = database.prepare("INSERT INTO wg_tracks VALUES (?, ?, ?, ?, ?, ?, ?)");
     for (; m_savedTracks < catalog.tracks.size(); ++m_savedTracks) {
@@ -187,12 +197,25 @@ void CatalogWriter::save(const Database& database, const Catalog& catalog) {
     }
 }
 
-void CatalogWriter::saveBriefNames(const Database& database, const Catalog& catalog) {
-    Statement update = database.prepare("UPDATE wg_names SET brief = ? WHERE id = ?");
-    for (std::size_t id = 0; id < catalog.names.size(); ++id) {
-        if (const auto brief = unlessSame(catalog.names[id].brief, catalog.names[id].full)) {
-            update.run(brief, id);
+void CatalogWriter::finishNames(const Database& database, const Catalog& catalog) {
+    Statement update = database.prepare("UPDATE wg_names SET brief = ?, is_operator = ? WHERE id = ?");
+    for (std::size_t id = 0; const Name& name : catalog.names) {
+        if (const auto brief = unlessSame(name.brief, name.full); brief || name.meaning.isOperatorRange) {
+            update.run(brief, name.meaning.isOperatorRange, id);
         }
+        ++id;
+    }
+}
+
+void replaceDiagnostics(const Database& database, std::span<const std::string_view> outdatedCodes,
+                        std::span<const Diagnostic> added) {
+    for (const std::string_view code : outdatedCodes) {
+        database.prepare("DELETE FROM wg_diagnostics WHERE code = ?").run(code);
+    }
+    for (const Diagnostic& entry : added) {
+        database.prepare("DELETE FROM wg_diagnostics WHERE message = ?").run(entry.message);
+        database.prepare("INSERT INTO wg_diagnostics VALUES (NULL, ?, ?, ?, ?)")
+            .run(entry.severity, entry.code, entry.message, entry.count);
     }
 }
 

@@ -37,12 +37,16 @@ Catalog readCatalog(const Database& database);
 class CatalogWriter {
 public:
     void save(const Database& database, const Catalog& catalog);
-    /// Labels depend on all of a session's kernels, so they are set last.
-    static void saveBriefNames(const Database& database, const Catalog& catalog);
+    /// Labels depend on all of a session's kernels, and which ranges are operators on all of its events.
+    static void finishNames(const Database& database, const Catalog& catalog);
 
 private:
     std::size_t m_savedNames = 0;
     std::size_t m_savedTracks = 0;
 };
+
+/// In a finished session. A message that it already has is not repeated.
+void replaceDiagnostics(const Database& database, std::span<const std::string_view> outdatedCodes,
+                        std::span<const Diagnostic> added);
 
 } // namespace wg

@@ -2,7 +2,7 @@
 
 #include "core/storage/tables/schema.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace wg {
 namespace {
@@ -11,6 +11,7 @@ constexpr int kBoundColumns = 8;
 /// One row a statement is half as fast.
 constexpr std::size_t kRowsPerInsert = 64;
 constexpr std::size_t kAnyId = std::numeric_limits<std::uint32_t>::max();
+enum EventColumn : std::uint8_t { kId, kKind, kTrack, kStart, kDuration, kName, kCorrelation, kDetail, kValue };
 const std::string kSelectEvents =
     "SELECT id, kind, track, start, duration, name, correlation, detail, value FROM wg_events";
 
@@ -40,14 +41,17 @@ void insertEvents(Statement& insert, std::span<const Event> events) {
     insert.reset();
     int position = 0;
     for (const Event& event : events) {
-
         insert.bind(++position, event.kind);
         insert.bind(++position, event.track);
         insert.bind(++position, event.span.startNs);
         insert.bind(++position, event.span.durationNs());
         insert.bind(++position, event.name);
         insert.bind(++position, event.correlation == 0 ? MaybeInt() : event.correlation);
-        insert.bind(++position, event.detail);
+        if (traitsOf(event.kind).detail == DetailKind::Stack) {
+            insert.bind(++position, event.stack);
+        } else {
+            insert.bind(++position, event.detail);
+        }
         if (event.kind == EventKind::Counter) {
             insert.bind(++position, readingOf(event));
         } else {
@@ -75,13 +79,17 @@ EventTableWriter::EventTableWriter(const Database& database)
 void EventTableWriter::append(const EventBatch& batch) {
     insertDetails(m_insertLaunch, batch.launches, m_launches);
     insertDetails(m_insertTransfer, batch.transfers, m_transfers);
-    for (std::span<const Event> rest = batch.events; !rest.empty();) {
-        const std::size_t rows = rest.size() >= kRowsPerInsert && !m_isEmpty ? kRowsPerInsert : 1;
-        insertEvents(std::exchange(m_isEmpty, false) ? m_insertFirst
-                     : rows == 1                     ? m_insertOne
-                                                     : m_insertMany,
-                     rest.first(rows));
-        rest = rest.subspan(rows);
+    std::span<const Event> rest = batch.events;
+    if (m_isEmpty && !rest.empty()) {
+        insertEvents(m_insertFirst, rest.first(1));
+        rest = rest.subspan(1);
+        m_isEmpty = false;
+    }
+    for (; rest.size() >= kRowsPerInsert; rest = rest.subspan(kRowsPerInsert)) {
+        insertEvents(m_insertMany, rest.first(kRowsPerInsert));
+    }
+    for (; !rest.empty(); rest = rest.subspan(1)) {
+        insertEvents(m_insertOne, rest.first(1));
     }
 }
 
@@ -104,37 +112,59 @@ StoredEvent EventTableReader::event(EventId id) {
 }
 
 Launch EventTableReader::launch(const Event& event) {
-    return readDetail<Launch>(m_selectLaunch, event.kind == EventKind::Kernel ? event.detail : std::nullopt);
+    return readDetail<Launch>(m_selectLaunch,
+                              traitsOf(event.kind).detail == DetailKind::Launch ? event.detail : std::nullopt);
 }
 
 Transfer EventTableReader::transfer(const Event& event) {
-    return readDetail<Transfer>(m_selectTransfer, event.kind == EventKind::Kernel ? std::nullopt : event.detail);
+    return readDetail<Transfer>(m_selectTransfer,
+                                traitsOf(event.kind).detail == DetailKind::Transfer ? event.detail : std::nullopt);
 }
 
-void EventTableReader::forEach(const std::function<void(const StoredEvent&)>& visit) const {
-    for (Statement row = m_database.prepare(kSelectEvents); row.step();) {
+void EventTableReader::forEachRow(const std::string& clauses, const Visitor& visit) const {
+    for (Statement row = m_database.prepare(kSelectEvents + ' ' + clauses); row.step();) {
         visit(read(row));
     }
 }
 
+void EventTableReader::forEach(const Visitor& visit) const {
+    forEachRow("", visit);
+}
+
+void EventTableReader::forEachFailedCall(const Visitor& visit) const {
+    forEachRow(fmt::format("WHERE {} ORDER BY start", failedCallCondition()), visit);
+}
+
+void EventTableReader::forEachByTrack(std::span<const TrackId> tracks, const Visitor& visit) const {
+    std::vector<std::size_t> numbers;
+    std::ranges::transform(tracks, std::back_inserter(numbers), indexOf<TrackId>);
+    forEachRow(fmt::format("WHERE track IN ({}) ORDER BY track, start, duration DESC, id", fmt::join(numbers, ",")),
+               visit);
+}
+
 StoredEvent EventTableReader::read(const Statement& row) const {
-    const std::int64_t start = row.integer(3);
-    const std::int64_t durationNs = row.integer(4);
+    const std::int64_t start = row.integer(kStart);
+    const std::int64_t durationNs = row.integer(kDuration);
     if (start <= -kMaxSessionNs || start >= kMaxSessionNs || start + m_catalog.shiftNs < 0 || durationNs < 0 ||
         durationNs >= kMaxSessionNs - (start + m_catalog.shiftNs)) {
         m_database.throwDamaged("an event's time is out of range");
     }
     StoredEvent event;
-    event.id = row.id<EventId>(0, kAnyId);
-    event.kind = row.id<EventKind>(1, kEventKindCount);
-    event.track = row.id<TrackId>(2, m_catalog.tracks.size());
+    event.id = row.id<EventId>(kId, kAnyId);
+    event.kind = row.id<EventKind>(kKind, kEventKindCount);
+    event.track = row.id<TrackId>(kTrack, m_catalog.tracks.size());
     event.span = {start + m_catalog.shiftNs, start + m_catalog.shiftNs + durationNs};
-    event.name = row.id<NameId>(5, m_catalog.names.size());
-    event.correlation = static_cast<std::uint32_t>(row.integer(6));
-    if (!row.isNull(7)) {
-        event.detail = row.id<DetailId>(7, kAnyId);
+    event.name = row.id<NameId>(kName, m_catalog.names.size());
+    event.correlation = static_cast<std::uint32_t>(row.integer(kCorrelation));
+    if (row.isNull(kDetail)) {
+        // It has neither.
+    } else if (traitsOf(event.kind).detail == DetailKind::Stack) {
+        event.stack = row.id<StackId>(kDetail, kAnyId);
+    } else {
+        event.detail = row.id<DetailId>(kDetail, kAnyId);
     }
-    event.value = event.kind == EventKind::Counter ? std::bit_cast<std::int64_t>(row.real(8)) : row.maybeInteger(8);
+    event.value =
+        event.kind == EventKind::Counter ? std::bit_cast<std::int64_t>(row.real(kValue)) : row.maybeInteger(kValue);
     return event;
 }
 

@@ -38,6 +38,8 @@ private:
 /// Gives events in session time, with their ids checked against the catalog.
 class EventTableReader {
 public:
+    using Visitor = std::function<void(const StoredEvent&)>;
+
     EventTableReader(const Database& database, const Catalog& catalog);
 
     [[nodiscard]] std::int64_t count() const;
@@ -46,9 +48,14 @@ public:
     Launch launch(const Event& event);
     Transfer transfer(const Event& event);
     /// In the order of arrival.
-    void forEach(const std::function<void(const StoredEvent&)>& visit) const;
+    void forEach(const Visitor& visit) const;
+    /// The API calls that returned neither success nor "not ready", by start.
+    void forEachFailedCall(const Visitor& visit) const;
+    /// The events of one track after another, each in time order. It needs no index.
+    void forEachByTrack(std::span<const TrackId> tracks, const Visitor& visit) const;
 
 private:
+    void forEachRow(const std::string& clauses, const Visitor& visit) const;
     [[nodiscard]] StoredEvent read(const Statement& row) const;
 
     const Database& m_database;

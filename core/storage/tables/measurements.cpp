@@ -14,11 +14,8 @@ constexpr int kLeadingColumns = 11;
 
 std::vector<NameId> kernelsIn(const Database& database, const Catalog& catalog, std::string_view table) {
     std::vector<NameId> kernels;
-    if (hasMeasurementTables(database)) {
-        for (auto row = database.prepare(fmt::format("SELECT DISTINCT kernel FROM {} ORDER BY 1", table));
-             row.step();) {
-            kernels.push_back(row.id<NameId>(0, catalog.names.size()));
-        }
+    for (auto row = database.prepare(fmt::format("SELECT DISTINCT kernel FROM {} ORDER BY 1", table)); row.step();) {
+        kernels.push_back(row.id<NameId>(0, catalog.names.size()));
     }
     return kernels;
 }
@@ -33,6 +30,10 @@ MeasurementWriter::MeasurementWriter(const Database& database)
     for (auto row = database.prepare("SELECT name, unit, id FROM wg_metric_names"); row.step();) {
         m_metricIds[{std::string(row.text(0)), std::string(row.text(1))}] = row.integer(2);
     }
+}
+
+std::int64_t MeasurementWriter::nextId() const {
+    return m_database.scalar("SELECT max(id) FROM wg_measured").value_or(0) + 1;
 }
 
 void MeasurementWriter::add(const Measurement& measurement) {
@@ -78,9 +79,6 @@ void MeasurementWriter::setSampledCode(NameId kernel, const SampledCode& code) {
 
 void forEachMeasurement(const Database& database, const Catalog& catalog, const MeasurementFilter& filter,
                         const std::function<void(std::int64_t, Measurement&)>& visit) {
-    if (!hasMeasurementTables(database)) {
-        return;
-    }
     Statement rows =
         database.prepare(fmt::format("SELECT * FROM wg_measured WHERE {} AND (?2 IS NULL OR event = ?2) ORDER BY id",
                                      filter.kernel ? "kernel = ?1" : "1"));
@@ -129,9 +127,6 @@ std::vector<NameId> sampledKernels(const Database& database, const Catalog& cata
 
 SampledCode readSampledCode(const Database& database, NameId kernel) {
     SampledCode code;
-    if (!hasMeasurementTables(database)) {
-        return code;
-    }
     Statement rows =
         database.prepare("SELECT id, function, offset, file, line, sass FROM wg_code WHERE kernel = ? ORDER BY id");
     Statement samples = database.prepare("SELECT reason, samples FROM wg_samples WHERE code = ? AND samples > 0");

@@ -5,7 +5,7 @@
 
 #include <functional>
 
-// The tables of counters and PC samples. Sessions of format 1 have none, and read as empty.
+// The tables of counters and PC samples.
 namespace wg {
 
 class MeasurementWriter {
@@ -13,6 +13,7 @@ public:
     /// Adds to what the session already has.
     explicit MeasurementWriter(const Database& database);
 
+    [[nodiscard]] std::int64_t nextId() const;
     void add(const Measurement& measurement);
     /// In place of any earlier samples of that kernel.
     void setSampledCode(NameId kernel, const SampledCode& code);

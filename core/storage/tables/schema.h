@@ -8,17 +8,29 @@ namespace wg {
 /// "WGDB".
 inline constexpr std::uint32_t kApplicationId = 0x57474442;
 /// Raise it, and migrate, whenever the tables of schema.cpp change. The index has its own version.
-inline constexpr std::uint32_t kFormatVersion = 2;
+inline constexpr std::uint32_t kFormatVersion = 3;
+
+/// How many of an event's arguments can be stored beside it instead of in its set.
+inline constexpr std::size_t kArgumentSlots = 8;
+
+struct TableDefinition {
+    std::string_view name;
+    /// The first format that has it.
+    std::uint32_t sinceFormat = 1;
+    /// What follows its name in CREATE TABLE.
+    std::string body;
+};
+
+std::vector<TableDefinition> tableDefinitions();
 
 /// The API calls of wg_events that returned neither success nor "not ready". Asked in these words, it has an index.
-inline constexpr const char* kIsFailedCall = "value > 0 AND kind BETWEEN 3 AND 4 AND value != 600";
+std::string failedCallCondition();
+
+/// "slot0, slot1, ...".
+std::string argumentSlotColumns();
 
 /// Creates the tables of recorded facts and the documented views in an empty database.
 void createSchema(const Database& database);
-
-/// Format 2 only adds tables, so a session of format 1 is read as it is, and upgraded when they are needed.
-void upgradeSchema(const Database& database);
-bool hasMeasurementTables(const Database& database);
 
 /// "grid_x, grid_y, ...".
 template <typename T>

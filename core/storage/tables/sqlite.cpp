@@ -50,6 +50,10 @@ void Statement::reset() {
     sqlite3_reset(m_statement.get());
 }
 
+void Statement::clearBindings() {
+    sqlite3_clear_bindings(m_statement.get());
+}
+
 void Statement::bindInteger(int position, std::int64_t value) {
     sqlite3_bind_int64(m_statement.get(), position, value);
 }
@@ -104,6 +108,14 @@ Bytes Statement::blob(int column) const {
 
 bool Statement::isNull(int column) const {
     return sqlite3_column_type(m_statement.get(), column) == SQLITE_NULL;
+}
+
+bool Statement::isInteger(int column) const {
+    return sqlite3_column_type(m_statement.get(), column) == SQLITE_INTEGER;
+}
+
+bool Statement::isReal(int column) const {
+    return sqlite3_column_type(m_statement.get(), column) == SQLITE_FLOAT;
 }
 
 std::size_t Statement::below(int column, std::size_t count) const {

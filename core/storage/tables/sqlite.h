@@ -49,6 +49,8 @@ public:
     }
     bool step();
     void reset();
+    /// Makes every parameter NULL.
+    void clearBindings();
 
     template <typename Value>
     void bind(int position, const Value& value) {
@@ -74,6 +76,8 @@ public:
     [[nodiscard]] std::string_view text(int column) const;
     [[nodiscard]] Bytes blob(int column) const;
     [[nodiscard]] bool isNull(int column) const;
+    [[nodiscard]] bool isInteger(int column) const;
+    [[nodiscard]] bool isReal(int column) const;
 
     /// Reads an id or enumeration, which must be below `count`; anything else is damage.
     template <typename Id>
@@ -114,6 +118,9 @@ public:
     ~Database() = default;
 
     void execute(const std::string& sql) const;
+    /// Waits for any other writer.
+    void beginWriting() const { execute("BEGIN IMMEDIATE"); }
+    void commit() const { execute("COMMIT"); }
     [[nodiscard]] Statement prepare(std::string_view sql) const { return {*this, sql}; }
     /// The first column of the first row.
     [[nodiscard]] MaybeInt scalar(std::string_view sql) const;

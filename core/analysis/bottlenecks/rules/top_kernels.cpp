@@ -11,7 +11,7 @@ Findings findTopKernels(const Evidence& evidence) {
             break;
         }
         const Name* name = onPath.name ? &evidence.catalog().name(*onPath.name) : nullptr;
-        if (name == nullptr || name->kind != EventKind::Kernel || isCommunicationKernel(name->full)) {
+        if (name == nullptr || name->kind != EventKind::Kernel || name->meaning.role == Role::Communication) {
             continue;
         }
         const auto isOwn = [&](const Node& node) {

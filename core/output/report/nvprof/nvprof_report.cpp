@@ -1,4 +1,5 @@
 #include "core/base/text.h"
+#include "core/model/cuda_terms.h"
 #include "core/output/report/nvprof/nvprof_process.h"
 
 #include <fmt/format.h>
@@ -15,7 +16,7 @@ bool ProcessReport::includes(EventKind kind, TrackId track) const {
 std::string ProcessReport::nameOf(NameId id) const {
     const Name& name = catalog().name(id);
     switch (name.kind) {
-    case EventKind::Memcpy: return fmt::format("[CUDA memcpy {}]", name.full.substr(name.full.rfind(' ') + 1));
+    case EventKind::Memcpy: return fmt::format("[CUDA memcpy {}]", copyDirectionName(name.meaning.direction));
     case EventKind::Memset: return "[CUDA memset]";
     case EventKind::Graph: return "[CUDA graph]";
     default: return options.isDemangled ? name.full : name.recorded;

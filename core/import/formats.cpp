@@ -1,13 +1,15 @@
-#include "core/import/detect.h"
+#include "core/import/formats.h"
 
+#include "core/base/error.h"
 #include "core/base/files.h"
-#include "core/base/text.h"
-#include "core/import/chrome/trace_event_stream.h"
-#include "core/import/ncu/ncu_table.h"
+#include "core/import/chrome/chrome_format.h"
+#include "core/import/ncu/ncu_format.h"
+#include "core/import/nsys/nsys_format.h"
 #include "core/import/nvprof/nvprof_database.h"
-#include "core/import/nvvp/nvvp_xml.h"
-#include "core/import/spool/spool_importer.h"
-#include "core/storage/tables/schema.h"
+#include "core/import/nvprof/nvprof_format.h"
+#include "core/import/nvvp/nvvp_format.h"
+#include "core/import/session/session_format.h"
+#include "core/import/spool/spool_format.h"
 #include "core/storage/tables/sqlite_header.h"
 
 namespace fs = std::filesystem;
@@ -15,33 +17,34 @@ namespace fs = std::filesystem;
 namespace wg {
 namespace {
 
+/// The first that recognises a file reads it, so those with a signature come before those that search text.
+constexpr auto kFormats = std::to_array<const FileFormat*>({
+    &kSessionFormat,
+    &kNvprofFormat,
+    &kNsysExportFormat,
+    &kNsysReportFormat,
+    &kNcuReportFormat,
+    &kChromeTraceFormat,
+    &kVisualProfilerFormat,
+    &kNcuCsvFormat,
+});
+
 constexpr std::size_t kHeadBytes = 65536;
-/// How much a program may have printed above the header of Nsight Compute's CSV.
-constexpr std::size_t kMaxPreambleBytes = std::size_t{64} << 20U;
 constexpr std::string_view kWhatOpens =
     "Warpglass opens its own sessions (.wgdb), Nsight Systems and Nsight Compute reports and their exports, "
     "PyTorch and Chrome traces, and the files of nvprof and the Visual Profiler.";
 
-Format detectDatabase(const fs::path& path, std::string_view head) {
-    const std::optional<SqliteHeader> header = SqliteHeader::parse(head);
-    const bool isSession = header && header->applicationId == kApplicationId;
-    if (isSession && header->userVersion > kFormatVersion) {
-        throw Error("'{}' was saved by a newer version of Warpglass, in session format {}; Warpglass {} reads up to "
-                    "format {}. Update Warpglass to open it. The file was not changed.",
-                    path.string(), header->userVersion, WARPGLASS_VERSION, kFormatVersion);
+FileProbe probe(const fs::path& path) {
+    FileProbe file{.path = path, .head = readHead(path, kHeadBytes)};
+    if (file.head.starts_with(SqliteHeader::kMagic)) {
+        // A newer session is named as that, whatever else is wrong with it.
+        kSessionFormat.recognises(file);
+        checkDatabaseIsWhole(path, path.string());
+    } else {
+        file.unpackedHead.resize(kHeadBytes);
+        file.unpackedHead.resize(GzipReader(path).read(file.unpackedHead));
     }
-    checkDatabaseIsWhole(path, path.string());
-    if (isSession) {
-        return Format::Session;
-    }
-    const Database database(path, Database::Mode::ReadForeign);
-    if (hasTable(database, "StringTable")) {
-        return Format::Nvprof;
-    }
-    if (hasTable(database, "StringIds")) {
-        return Format::NsysExport;
-    }
-    throw Error("'{}' is an SQLite database, but not a profiler's recording. {}", path.string(), kWhatOpens);
+    return file;
 }
 
 /// Logs are often saved by a Windows shell as UTF-16, so NULs are dropped before looking for their phrases.
@@ -54,6 +57,9 @@ bool containsAny(std::string head, std::initializer_list<std::string_view> phras
 [[noreturn]] void refuse(const std::string& name, const std::string& head) {
     if (head.empty()) {
         throw Error("'{}' is empty.", name);
+    }
+    if (head.starts_with(SqliteHeader::kMagic)) {
+        throw Error("'{}' is an SQLite database, but not a profiler's recording. {}", name, kWhatOpens);
     }
     if (head.starts_with(kOldNvprofMagic)) {
         throwOldNvprofFormat(name);
@@ -86,40 +92,24 @@ bool containsAny(std::string head, std::initializer_list<std::string_view> phras
 
 } // namespace
 
-Format detectFormat(const fs::path& path) {
+const FileFormat& detectFormat(const fs::path& path) {
+    // Only these may be a folder, or a database that was cut off in the middle of a write.
+    if (kSpoolFormat.recognises({.path = path})) {
+        return kSpoolFormat;
+    }
     std::error_code ignored;
     const fs::file_status status = fs::status(path, ignored);
-    if (fs::is_directory(status) && !listSpools(path).empty()) {
-        return Format::SpoolFolder;
-    }
     if (fs::exists(status) && !fs::is_regular_file(status)) {
         throw Error("'{}' is {}. {}", path.string(), fs::is_directory(status) ? "a folder" : "not a regular file",
                     kWhatOpens);
     }
-    const std::string head = readHead(path, kHeadBytes);
-    if (head.starts_with(SqliteHeader::kMagic)) {
-        return detectDatabase(path, head);
+    const FileProbe file = probe(path);
+    for (const FileFormat* format : kFormats) {
+        if (format->recognises(file)) {
+            return *format;
+        }
     }
-    if (head.starts_with("NVIDIA Tegra Profiler Report")) {
-        return Format::NsysReport;
-    }
-    if (head.starts_with(std::string_view("NVR\0", 4))) {
-        return Format::NcuReport;
-    }
-
-    std::string unpacked(kHeadBytes, '\0');
-    unpacked.resize(GzipReader(path).read(unpacked));
-    if (looksLikeChromeTrace(unpacked)) {
-        return Format::ChromeTrace;
-    }
-    if (findVisualProfilerXml(head)) {
-        return Format::VisualProfilerXml;
-    }
-    if (NcuTable::isIn(head) ||
-        NcuTable::isIn(readHead(path, std::min<std::size_t>(fs::file_size(path), kMaxPreambleBytes)))) {
-        return Format::NcuCsv;
-    }
-    refuse(path.string(), head);
+    refuse(path.string(), file.head);
 }
 
 } // namespace wg

@@ -1,0 +1,102 @@
+#include "core/model/name_class.h"
+
+#include "core/model/cuda_terms.h"
+#include "core/model/kernel_names.h"
+#include "core/model/untraced.h"
+
+namespace wg {
+namespace {
+
+/// Calls go by the words in their names, so that those of the runtime, the driver and HIP are all known.
+Role roleOfCall(std::string_view name) {
+    const auto has = [name](auto... parts) { return ((name.find(parts) != std::string_view::npos) || ...); };
+    if (has("Synchronize")) {
+        if (has("Stream")) {
+            return Role::StreamSync;
+        }
+        return has("Event") ? Role::EventSync : Role::DeviceSync;
+    }
+    if (has("Get", "Params", "AddMem", "Configur")) {
+        return has("GetProcAddress", "cuDeviceGet", "DeviceProperties", "DeviceCount", "GetFunction") ? Role::StartUp
+                                                                                                      : Role::OtherCall;
+    }
+    if (has("Launch", "Memset")) {
+        return Role::Launch;
+    }
+    if (has("Memcpy")) {
+        return has("Async") ? Role::AsyncCopyCall : Role::BlockingCopyCall;
+    }
+    if (has("alloc", "Alloc", "Free", "HostRegister", "HostUnregister")) {
+        if (has("Async")) {
+            return Role::PooledMemory;
+        }
+        return has("Free", "Unregister") ? Role::Free : Role::Allocate;
+    }
+    if (has("EventQuery", "StreamQuery")) {
+        return Role::Query;
+    }
+    if (has("EventRecord")) {
+        return Role::EventRecord;
+    }
+    if (has("StreamWaitEvent")) {
+        return Role::StreamWait;
+    }
+    const bool isStartUp = has("cuInit", "CtxCreate", "CtxDestroy", "PrimaryCtx", "ModuleLoad", "ModuleUnload",
+                               "LibraryLoad", "LibraryUnload", "cuLink", "DeviceReset");
+    return isStartUp ? Role::StartUp : Role::OtherCall;
+}
+
+/// CUPTI reports the driver's own loading, and a full queue, as overhead too.
+Role roleOfOverhead(std::string_view name) {
+    if (name.ends_with("oading") || name == "Driver compiler") {
+        return Role::StartUp;
+    }
+    return name.starts_with("Command ") ? Role::Launch : Role::Profiler;
+}
+
+/// From "Memcpy HtoD" or "Migration DtoH".
+MaybeInt directionInName(std::string_view name) {
+    const auto* const found = std::ranges::find(kCopyDirections, name.substr(name.rfind(' ') + 1));
+    return found == kCopyDirections.end() ? std::nullopt : MaybeInt(found - kCopyDirections.begin());
+}
+
+} // namespace
+
+std::string_view withoutCounter(std::string_view name) {
+    const std::string_view stem = name.substr(0, name.find_last_not_of("0123456789") + 1);
+    const std::string_view bare = stem.substr(0, stem.find_last_not_of(" #_-:=.") + 1);
+    return stem.size() < name.size() && !bare.empty() ? bare : name;
+}
+
+NameClass classify(EventKind kind, std::string_view fullName) {
+    NameClass found{.stemBytes = withoutCounter(fullName).size()};
+    switch (kind) {
+    case EventKind::RuntimeCall:
+    case EventKind::DriverCall:
+        found.role = roleOfCall(fullName);
+        found.waitsForGpu = fullName.ends_with("Synchronize") || fullName == "cudaMemcpy" || fullName == "cuMemcpyDtoH";
+        found.isGraphCall = fullName.find("Graph") != std::string_view::npos;
+        break;
+    case EventKind::Kernel: found.role = isCommunicationKernel(fullName) ? Role::Communication : Role::Compute; break;
+    case EventKind::Graph: found.role = Role::Compute; break;
+    case EventKind::Memcpy:
+        found.role = Role::Copy;
+        found.direction = directionInName(fullName);
+        break;
+    case EventKind::Memset: found.role = Role::Copy; break;
+    case EventKind::Migration: found.direction = directionInName(fullName); break;
+    case EventKind::Overhead:
+        found.role = roleOfOverhead(fullName);
+        found.isUntraced = fullName == kPausedName || fullName == kUntracedName;
+        break;
+    case EventKind::Range:
+    case EventKind::Operator:
+        found.isOperatorRange = kind == EventKind::Range && fullName.starts_with("aten::");
+        found.isProfilerStep = fullName.starts_with("ProfilerStep");
+        break;
+    default: break;
+    }
+    return found;
+}
+
+} // namespace wg

@@ -1,0 +1,164 @@
+#include "core/storage/launched_within.h"
+
+#include "core/base/error.h"
+#include "core/storage/launch_ancestry.h"
+
+#include <sqlite3.h>
+
+namespace wg {
+namespace {
+
+constexpr const char* kLaunchedWithin = "launched_within";
+
+/// The first two are also the plans that look rows up by that column.
+enum AncestryColumn : std::uint8_t { kWorkColumn, kAncestorColumn, kDepthColumn };
+constexpr int kFullScan = kDepthColumn;
+
+struct AncestryTable : sqlite3_vtab {
+    const Database* database = nullptr;
+    std::optional<LaunchAncestry> ancestry;
+
+    const LaunchAncestry& built() {
+        if (!ancestry) {
+            const Catalog catalog = readCatalog(*database);
+            const IndexTop index = readIndexTop(*database, catalog);
+            OrderReader order(*database, catalog, index);
+            ancestry.emplace(order, catalog);
+        }
+        return *ancestry;
+    }
+};
+
+struct AncestryCursor : sqlite3_vtab_cursor {
+    std::vector<LaunchAncestry::Entry> rows;
+    std::size_t position = 0;
+    /// In a full scan, the work that follows `rows`.
+    std::optional<std::size_t> nextWork;
+
+    [[nodiscard]] AncestryTable& table() const { return *static_cast<AncestryTable*>(pVtab); }
+    void refill() {
+        while (position == rows.size() && nextWork && *nextWork < table().built().workCount()) {
+            rows = table().built().ancestorsOf(table().built().workAt((*nextWork)++));
+            position = 0;
+        }
+    }
+};
+
+AncestryCursor& cursorOf(sqlite3_vtab_cursor* cursor) {
+    return *static_cast<AncestryCursor*>(cursor);
+}
+
+/// No exception may pass through SQLite.
+template <typename Work>
+int resultOf(sqlite3_vtab& table, Work work) {
+    try {
+        work();
+        return SQLITE_OK;
+    } catch (const Cancelled&) {
+        return SQLITE_INTERRUPT;
+    } catch (const std::exception& failure) {
+        table.zErrMsg = sqlite3_mprintf("%s", failure.what());
+        return SQLITE_ERROR;
+    }
+}
+
+int connectTable(sqlite3* handle, void* database, int /*count*/, const char* const* /*arguments*/, sqlite3_vtab** table,
+                 char** /*error*/) {
+    const int code = sqlite3_declare_vtab(
+        handle, "CREATE TABLE x(event INT, ancestor INT, depth INT, PRIMARY KEY(event, depth)) WITHOUT ROWID");
+    if (code == SQLITE_OK) {
+        *table = new AncestryTable{{}, static_cast<const Database*>(database)};
+    }
+    return code;
+}
+
+int choosePlan(sqlite3_vtab* /*table*/, sqlite3_index_info* plan) {
+    // Dearer than a scan of the events, so that a query which names few of them starts from those.
+    constexpr double kFullScanCost = 1e9;
+    constexpr double kLookUpCost = 20;
+    plan->idxNum = kFullScan;
+    int chosen = 0;
+    for (int number = 0; number < plan->nConstraint; ++number) {
+        const auto& constraint = plan->aConstraint[number];
+        if (constraint.usable != 0 && constraint.op == SQLITE_INDEX_CONSTRAINT_EQ && constraint.iColumn >= 0 &&
+            constraint.iColumn < plan->idxNum) {
+            plan->idxNum = constraint.iColumn;
+            chosen = number;
+        }
+    }
+    if (plan->idxNum != kFullScan) {
+        plan->aConstraintUsage[chosen].argvIndex = 1;
+    }
+    plan->estimatedCost = plan->idxNum == kFullScan ? kFullScanCost : kLookUpCost;
+    plan->estimatedRows = static_cast<sqlite3_int64>(plan->estimatedCost / 2);
+    return SQLITE_OK;
+}
+
+int startScan(sqlite3_vtab_cursor* base, int plan, const char* /*name*/, int /*count*/, sqlite3_value** values) {
+    AncestryCursor& cursor = cursorOf(base);
+    return resultOf(cursor.table(), [&] {
+        cursor.rows.clear();
+        cursor.position = 0;
+        cursor.nextWork.reset();
+        if (plan == kFullScan) {
+            cursor.nextWork = 0;
+            cursor.refill();
+            return;
+        }
+        // SQLite compares the column with the value again, so one that is no id finds nothing.
+        const auto id = static_cast<EventId>(sqlite3_value_int64(values[0]));
+        const LaunchAncestry& ancestry = cursor.table().built();
+        cursor.rows = plan == kWorkColumn ? ancestry.ancestorsOf(id) : ancestry.workWithin(id);
+    });
+}
+
+int readColumn(sqlite3_vtab_cursor* base, sqlite3_context* result, int column) {
+    const LaunchAncestry::Entry& row = cursorOf(base).rows[cursorOf(base).position];
+    const std::array<std::size_t, 3> cells{indexOf(row.work), indexOf(row.ancestor), row.depth};
+    sqlite3_result_int64(result, static_cast<sqlite3_int64>(cells[static_cast<std::size_t>(column)]));
+    return SQLITE_OK;
+}
+
+constexpr sqlite3_module kAncestryModule{
+    .xConnect = connectTable,
+    .xBestIndex = choosePlan,
+    .xDisconnect =
+        [](sqlite3_vtab* table) {
+            delete static_cast<AncestryTable*>(table);
+            return SQLITE_OK;
+        },
+    .xOpen =
+        [](sqlite3_vtab* /*table*/, sqlite3_vtab_cursor** cursor) {
+            *cursor = new AncestryCursor();
+            return SQLITE_OK;
+        },
+    .xClose =
+        [](sqlite3_vtab_cursor* cursor) {
+            delete &cursorOf(cursor);
+            return SQLITE_OK;
+        },
+    .xFilter = startScan,
+    .xNext =
+        [](sqlite3_vtab_cursor* cursor) {
+            ++cursorOf(cursor).position;
+            return resultOf(*cursor->pVtab, [cursor] { cursorOf(cursor).refill(); });
+        },
+    .xEof =
+        [](sqlite3_vtab_cursor* cursor) { return cursorOf(cursor).position == cursorOf(cursor).rows.size() ? 1 : 0; },
+    .xColumn = readColumn,
+};
+
+} // namespace
+
+void offerLaunchedWithin(const Database& database) {
+    if (database.prepare("SELECT 1 FROM pragma_module_list WHERE name = ?").with(kLaunchedWithin).step()) {
+        return;
+    }
+    if (const int code = sqlite3_create_module(database.handle(), kLaunchedWithin, &kAncestryModule,
+                                               const_cast<Database*>(&database));
+        code != SQLITE_OK) {
+        database.throwFailure(code);
+    }
+}
+
+} // namespace wg

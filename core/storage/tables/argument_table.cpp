@@ -1,0 +1,234 @@
+#include "core/storage/tables/argument_table.h"
+
+#include "collector/spool/secret_names.h"
+#include "core/base/text.h"
+#include "core/model/secrets.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+namespace wg {
+namespace {
+
+constexpr std::size_t kMostSharedNumbers = 64;
+constexpr std::size_t kMostWatchedKeys = 4096;
+constexpr std::size_t kArgumentRowsPerInsert = 64;
+constexpr std::size_t kMaxCachedSetBytes = std::size_t{24} << 20U;
+constexpr std::size_t kBytesPerCachedSet = 256;
+/// In a set that is being interned, it stands for a number in a slot. No JSON is empty.
+constexpr JsonText kInSlot{};
+
+enum EventArgsColumn : std::uint8_t { kEventColumn, kSetColumn, kFirstSlotColumn };
+constexpr std::size_t kEventArgsColumns = kFirstSlotColumn + kArgumentSlots;
+
+std::string insertEventArgsSql(std::size_t rows) {
+    std::string sql = "INSERT OR FAIL INTO wg_event_args VALUES ";
+    for (std::size_t row = 0; row < rows; ++row) {
+        sql += fmt::format("{}({})", row == 0 ? "" : ", ", placeholders(kEventArgsColumns));
+    }
+    return sql;
+}
+
+std::string selectEventArgsSql() {
+    return fmt::format("SELECT event, arg_set, {} FROM wg_event_args", argumentSlotColumns());
+}
+
+std::string maskedArgumentText(std::string_view key, std::string_view text) {
+    const spool::Secrecy secrecy = spool::secrecyOf(key);
+    const bool isSecret =
+        (secrecy == spool::Secrecy::Likely || secrecy == spool::Secrecy::Certain) && !spool::isHarmless(text, secrecy);
+    return isSecret ? std::string(kRedacted) : validUtf8(SecretMask().maskOutput(text));
+}
+
+/// Any other value is bound as NULL.
+void bindNumber(Statement& statement, int position, const ArgumentValue& value) {
+    if (const auto* integer = std::get_if<std::int64_t>(&value)) {
+        statement.bind(position, *integer);
+    } else if (const auto* real = std::get_if<double>(&value)) {
+        statement.bind(position, *real);
+    } else {
+        statement.bind(position, MaybeInt());
+    }
+}
+
+ArgumentValue valueIn(const Statement& row, int column) {
+    if (row.isInteger(column)) {
+        return row.integer(column);
+    }
+    if (row.isReal(column)) {
+        return row.real(column);
+    }
+    return row.isNull(column) ? ArgumentValue() : row.text(column);
+}
+
+} // namespace
+
+ArgumentTableWriter::ArgumentTableWriter(const Database& database)
+    : m_insertArgument(database, "INSERT INTO wg_args VALUES (?1, ?2, ?3, ?5, NULL, ?4)"),
+      m_insertJson(database,
+                   "INSERT INTO wg_args VALUES (?1, ?2, ?3, iif(json_valid(?4), json(?4), ?4), json_valid(?4), NULL)"),
+      m_insertMany(database, insertEventArgsSql(kArgumentRowsPerInsert)), m_insertOne(database, insertEventArgsSql(1)) {
+}
+
+bool ArgumentTableWriter::varies(const Argument& argument) {
+    const auto* integer = std::get_if<std::int64_t>(&argument.value);
+    const auto* real = std::get_if<double>(&argument.value);
+    if (integer == nullptr && real == nullptr) {
+        return false;
+    }
+    auto numbers = m_numbersByKey.find(argument.key);
+    if (numbers == m_numbersByKey.end()) {
+        if (m_numbersByKey.size() == kMostWatchedKeys) {
+            return false;
+        }
+        numbers = m_numbersByKey.try_emplace(std::string(argument.key)).first;
+    }
+    if (numbers->second.size() > kMostSharedNumbers) {
+        return true;
+    }
+    numbers->second.insert(integer != nullptr ? std::bit_cast<std::uint64_t>(*integer)
+                                              : std::bit_cast<std::uint64_t>(*real));
+    return false;
+}
+
+void ArgumentTableWriter::append(const ArgumentBatch& batch) {
+    Arguments::Iterator next = batch.all.begin();
+    for (const ArgumentBatch::Owner& owner : batch.owners) {
+        m_set.clear();
+        std::size_t slots = 0;
+        for (std::size_t taken = 0; taken < owner.count; ++taken, ++next) {
+            const Argument& argument = *next;
+            if (slots < kArgumentSlots && varies(argument)) {
+                m_set.add(argument.key, kInSlot);
+                m_slots.push_back(argument.value);
+                ++slots;
+            } else {
+                m_set.add(argument.key, argument.value == ArgumentValue(kInSlot) ? ArgumentValue() : argument.value);
+            }
+        }
+        const auto [set, isNew] = m_sets.intern(m_set.bytes());
+        if (isNew) {
+            insertSet(set);
+        }
+        m_rows.push_back({owner.event, set, slots});
+    }
+    insertRows();
+}
+
+void ArgumentTableWriter::insertSet(ArgumentSetId set) {
+    constexpr int kValueParameter = 5;
+    int slot = 0;
+    for (int position = 0; const auto& [rawKey, value] : m_set) {
+        const std::string key = validUtf8(spool::maskUrls(rawKey));
+        if (value == ArgumentValue(kInSlot)) {
+            m_insertArgument.run(set, position, key, slot++, MaybeInt());
+        } else if (const auto* json = std::get_if<JsonText>(&value)) {
+            m_insertJson.run(set, position, key, maskedArgumentText(key, json->text));
+        } else if (const auto* text = std::get_if<std::string_view>(&value)) {
+            m_insertArgument.run(set, position, key, MaybeInt(), maskedArgumentText(key, *text));
+        } else {
+            bindNumber(m_insertArgument.with(set, position, key, MaybeInt()), kValueParameter, value);
+            m_insertArgument.step();
+        }
+        ++position;
+    }
+}
+
+void ArgumentTableWriter::insertRows() {
+    auto slotValue = m_slots.begin();
+    for (std::span<const EventRow> rest = m_rows; !rest.empty();) {
+        const std::size_t rows = rest.size() >= kArgumentRowsPerInsert ? kArgumentRowsPerInsert : 1;
+        Statement& insert = rows == 1 ? m_insertOne : m_insertMany;
+        insert.reset();
+        insert.clearBindings();
+        for (int first = 1; const EventRow& row : rest.first(rows)) {
+            insert.bind(first + kEventColumn, row.event);
+            insert.bind(first + kSetColumn, row.set);
+            for (int slot = 0; std::cmp_less(slot, row.usedSlots); ++slot) {
+                bindNumber(insert, first + kFirstSlotColumn + slot, *slotValue++);
+            }
+            first += kEventArgsColumns;
+        }
+        insert.step();
+        rest = rest.subspan(rows);
+    }
+    m_rows.clear();
+    m_slots.clear();
+}
+
+ArgumentTableReader::ArgumentTableReader(const Database& database)
+    : m_database(database), m_isEmpty(!database.scalar("SELECT max(event) FROM wg_event_args")),
+      m_selectEvent(database, selectEventArgsSql() + " WHERE event = ?"),
+      m_selectSet(database, "SELECT key, value, is_json AND json_valid(value), slot FROM wg_args WHERE arg_set = ? "
+                            "ORDER BY position") {}
+
+const ArgumentTableReader::Set& ArgumentTableReader::setOf(std::int64_t id) {
+    enum : std::uint8_t { Key, Value, IsJson, Slot };
+    if (const auto found = m_sets.find(id); found != m_sets.end()) {
+        return found->second;
+    }
+    if (m_cachedBytes > kMaxCachedSetBytes) {
+        m_sets.clear();
+        m_cachedBytes = 0;
+    }
+    Set set;
+    const Statement::Use use(m_selectSet);
+    for (m_selectSet.with(id); m_selectSet.step();) {
+        const Statement& row = m_selectSet;
+        set.arguments.add(row.text(Key), row.integer(IsJson) != 0 ? JsonText{row.text(Value)} : valueIn(row, Value));
+        set.slotOfEach.push_back(row.isNull(Slot) ? std::nullopt : std::optional(row.id<int>(Slot, kArgumentSlots)));
+    }
+    m_cachedBytes += set.arguments.bytes().size() + kBytesPerCachedSet;
+    return m_sets[id] = std::move(set);
+}
+
+const Arguments& ArgumentTableReader::of(EventId event) {
+    m_result.clear();
+    const Statement::Use use(m_selectEvent);
+    if (!m_isEmpty && m_selectEvent.with(event).step()) {
+        const Set& set = setOf(m_selectEvent.integer(kSetColumn));
+        for (auto slot = set.slotOfEach.begin(); const auto& [key, value] : set.arguments) {
+            m_result.add(key, *slot ? valueIn(m_selectEvent, kFirstSlotColumn + **slot) : value);
+            ++slot;
+        }
+    }
+    return m_result;
+}
+
+void ArgumentTableReader::forEachMatch(const std::function<bool(const Argument&)>& isWanted,
+                                       const std::function<void(EventId)>& visit) {
+    constexpr std::size_t kMostRememberedSets = 1'000'000;
+    struct Verdict {
+        bool sharesMatch = false;
+        /// The keys of the numbers in the slots.
+        std::vector<std::string> slotKeys;
+    };
+    std::unordered_map<std::int64_t, Verdict> verdicts;
+    for (Statement row = m_database.prepare(selectEventArgsSql()); row.step();) {
+        if (verdicts.size() == kMostRememberedSets) {
+            verdicts.clear();
+        }
+        const auto [found, isNew] = verdicts.try_emplace(row.integer(kSetColumn));
+        Verdict& verdict = found->second;
+        if (isNew) {
+            const Set& set = setOf(found->first);
+            for (auto slot = set.slotOfEach.begin(); const Argument& argument : set.arguments) {
+                if (*slot++ && verdict.slotKeys.size() < kArgumentSlots) {
+                    verdict.slotKeys.emplace_back(argument.key);
+                } else {
+                    verdict.sharesMatch = verdict.sharesMatch || isWanted(argument);
+                }
+            }
+        }
+        bool isMatch = verdict.sharesMatch;
+        for (int column = kFirstSlotColumn; const std::string& key : verdict.slotKeys) {
+            isMatch = isMatch || isWanted({key, valueIn(row, column++)});
+        }
+        if (isMatch) {
+            visit(row.id<EventId>(kEventColumn, std::numeric_limits<std::uint32_t>::max()));
+        }
+    }
+}
+
+} // namespace wg
