@@ -7,8 +7,8 @@ include(GoogleTest)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
 
-add_library(wg_test_support STATIC support/harness.cpp support/loop_sessions.cpp support/pretend_cuda.cpp
-    support/sample_sessions.cpp support/sample_traces.cpp support/ssh_host.cpp)
+add_library(wg_test_support STATIC support/detailed_session.cpp support/harness.cpp support/loop_sessions.cpp
+    support/pretend_cuda.cpp support/sample_sessions.cpp support/sample_traces.cpp support/ssh_host.cpp)
 target_link_libraries(wg_test_support PUBLIC wg_core GTest::gmock GTest::gtest nlohmann_json::nlohmann_json)
 add_library(wg_test_main OBJECT support/main.cpp)
 target_link_libraries(wg_test_main PUBLIC wg_test_support)

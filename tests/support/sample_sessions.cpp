@@ -41,9 +41,7 @@ SampleSession randomSession(std::uint32_t seed, std::size_t events) {
             const std::int64_t startNs = id > 0 && below(4) == 0 ? sample.events[random() % id].span.endNs
                                                                  : originNs + below(std::int64_t{1} << runBits);
             const std::int64_t durationBits = below(below(8) == 0 ? runBits : runBits - 5);
-            event.span = {startNs, startNs + (event.kind == EventKind::Mark || event.kind == EventKind::Counter
-                                                  ? 0
-                                                  : below(std::int64_t{1} << durationBits))};
+            event.span = {startNs, startNs + (isInstant(event.kind) ? 0 : below(std::int64_t{1} << durationBits))};
             const ProcessId process = processes.at(below(5) == 0 ? 1 : 0);
             event.track = writer.track(isGpuWork(event.kind) || event.kind == EventKind::Sync
                                            ? Track{process, {}, {}, below(2), 1, below(2)}
