@@ -159,6 +159,8 @@ void offerLaunchedWithin(const Database& database) {
         code != SQLITE_OK) {
         database.throwFailure(code);
     }
+    // The table is declared at its first mention, which takes more rights than a user's query has.
+    database.execute("SELECT 1 FROM launched_within LIMIT 0");
 }
 
 } // namespace wg
