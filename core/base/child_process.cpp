@@ -25,11 +25,12 @@ std::vector<char*> pointersTo(std::vector<std::string>& words) {
 
 [[noreturn]] void throwCannotStart(const std::filesystem::path& executable, int error) {
     std::error_code ignored;
-    const std::string reason = error == ENOEXEC
-                                   ? "it is not a program for this machine, nor a script that begins with #!"
-                               : error == ENOENT && std::filesystem::exists(executable, ignored)
-                                   ? "the interpreter or loader that it names does not exist"
-                                   : std::strerror(error);
+    std::string reason = std::strerror(error);
+    if (error == ENOEXEC) {
+        reason = "it is not a program for this machine, nor a script that begins with #!";
+    } else if (error == ENOENT && std::filesystem::exists(executable, ignored)) {
+        reason = "the interpreter or loader that it names does not exist";
+    }
     throw Error("Cannot start '{}': {}.", executable.string(), reason);
 }
 

@@ -113,7 +113,12 @@ std::string formatDuration(double ns) {
     for (; unit + 1 < kUnits.size() && std::abs(value) >= 999.95; ++unit) {
         value /= 1000;
     }
-    const int decimals = std::abs(value) < 9.9995 ? 3 : std::abs(value) < 99.995 ? 2 : 1;
+    int decimals = 1;
+    if (std::abs(value) < 9.9995) {
+        decimals = 3;
+    } else if (std::abs(value) < 99.995) {
+        decimals = 2;
+    }
     return fmt::format("{:.{}f} {}", value, decimals, kUnits.at(unit));
 }
 

@@ -94,9 +94,8 @@ void appendTokens(std::string_view text, Strength strongest, std::vector<Token>&
         if (isFiller(word) || (start > 0 && endsInCastOfNumber(text.substr(i)))) {
             continue;
         }
-        const Strength own = text.substr(i).starts_with("::")                ? Strength::Scope
-                             : isNumber || word == "true" || word == "false" ? Strength::Literal
-                                                                             : Strength::Word;
+        const Strength unlessScope = isNumber || word == "true" || word == "false" ? Strength::Literal : Strength::Word;
+        const Strength own = text.substr(i).starts_with("::") ? Strength::Scope : unlessScope;
         tokens.push_back({word, std::max(own, strongest)});
     }
 }
@@ -253,10 +252,11 @@ std::string keyOf(std::string_view full, Spelling spelling) {
             const bool isNumber =
                 token.text.find_first_of("0123456789") <= 1 && token.text.find_first_not_of("-0123456789uUlL") == kNone;
             key += ' ';
-            key += token.text == "true"    ? "1"
-                   : token.text == "false" ? "0"
-                   : isNumber              ? token.text.substr(0, token.text.find_first_of("uUlL"))
-                                           : token.text;
+            if (token.text == "true" || token.text == "false") {
+                key += token.text == "true" ? "1" : "0";
+            } else {
+                key += isNumber ? token.text.substr(0, token.text.find_first_of("uUlL")) : token.text;
+            }
         }
     }
     return key;

@@ -81,10 +81,10 @@ public:
         }
         // Each entry is the union of the work of its cause and of those before it.
         const Role role = m_shared.graph.roleAt(work.start);
-        for (std::size_t level = role == Role::Compute         ? 0
-                                 : role == Role::Communication ? 1
-                                                               : 2;
-             level < m_busyNs.size(); ++level) {
+        constexpr std::array kRolesBeforeCopies{Role::Compute, Role::Communication};
+        const auto firstLevel =
+            static_cast<std::size_t>(std::ranges::find(kRolesBeforeCopies, role) - kRolesBeforeCopies.begin());
+        for (std::size_t level = firstLevel; level < m_busyNs.size(); ++level) {
             m_busyNs[level] += span.overlapNs({m_busyUntilNs[level], kMaxSessionNs});
             m_busyUntilNs[level] = std::max(m_busyUntilNs[level], span.endNs);
         }

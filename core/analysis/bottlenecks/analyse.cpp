@@ -52,10 +52,13 @@ void adviseOnKernels(SessionReader& reader, Analysis& analysis) {
             std::ranges::find(stats, finding.name, [](const NameStats& each) { return std::optional(each.name); });
         if (finding.rule == "top_kernel" && timed != stats.end()) {
             const KernelReport report = reportOnKernel(reader, timed->name, &*timed);
-            finding.change = !report.advice.empty() ? report.advice.front().title + ". " + report.advice.front().change
-                             : report.verdict.bound != Bound::Unknown
-                                 ? report.verdict.headline + ". " + report.verdict.reason
-                                 : "Its launch shows no fault. Collect its metrics to see what limits it.";
+            if (!report.advice.empty()) {
+                finding.change = report.advice.front().title + ". " + report.advice.front().change;
+            } else if (report.verdict.bound != Bound::Unknown) {
+                finding.change = report.verdict.headline + ". " + report.verdict.reason;
+            } else {
+                finding.change = "Its launch shows no fault. Collect its metrics to see what limits it.";
+            }
         }
     }
 }

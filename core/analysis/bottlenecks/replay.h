@@ -38,10 +38,13 @@ std::int64_t replay(const Graph& graph, EditOf editOf) {
         };
         const std::int64_t ownNs = after(node.before, edges.beforeNs);
         const std::int64_t otherNs = after(node.other, edges.otherNs);
-        timesNs.push_back(node.other == kOrigin         ? ownNs
-                          : !edit.isCut                 ? std::max(ownNs, otherNs)
-                          : node.step == Step::PeerJoin ? std::min(ownNs, otherNs)
-                                                        : ownNs);
+        if (node.other != kOrigin && !edit.isCut) {
+            timesNs.push_back(std::max(ownNs, otherNs));
+        } else if (node.other != kOrigin && node.step == Step::PeerJoin) {
+            timesNs.push_back(std::min(ownNs, otherNs));
+        } else {
+            timesNs.push_back(ownNs);
+        }
     }
     return std::max<std::int64_t>(timesNs.back(), 0);
 }

@@ -32,9 +32,10 @@ const CauseTerms& termsOf(Cause cause) {
 std::string deviceTitle(const Catalog& catalog, TrackId id) {
     const Track& track = catalog.track(id);
     const Process& process = catalog.process(track.process);
-    const std::string owner = catalog.processes.size() == 1 ? ""
-                              : process.rank                ? fmt::format("Rank {}, ", *process.rank)
-                                                            : fmt::format("Process {}, ", process.key);
+    std::string owner;
+    if (catalog.processes.size() > 1) {
+        owner = process.rank ? fmt::format("Rank {}, ", *process.rank) : fmt::format("Process {}, ", process.key);
+    }
     return fmt::format("{}GPU {}", owner, track.device.value_or(0));
 }
 

@@ -62,11 +62,13 @@ ChangeRow rowOf(const Sides& sides, Match match, Standard standard) {
         row.medianNs[side] /= std::max(runsWithIt, 1.0);
     }
     row.total = changeBetween(totals[kBase], totals[kNext], standard);
-    row.status = !row.sides[kBase]       ? RowStatus::Added
-                 : !row.sides[kNext]     ? RowStatus::Removed
-                 : !row.total.isReal     ? RowStatus::Unchanged
-                 : row.total.delta() > 0 ? RowStatus::Slower
-                                         : RowStatus::Faster;
+    if (!row.sides[kBase] || !row.sides[kNext]) {
+        row.status = row.sides[kBase] ? RowStatus::Removed : RowStatus::Added;
+    } else if (row.total.isReal) {
+        row.status = row.total.delta() > 0 ? RowStatus::Slower : RowStatus::Faster;
+    } else {
+        row.status = RowStatus::Unchanged;
+    }
     // Extra calls are priced at the base's mean, and the rest is down to the calls themselves.
     row.fromCallsNs = row.calls[kBase] > 0 ? (row.calls[kNext] - row.calls[kBase]) * row.total.base / row.calls[kBase]
                                            : row.total.next;
@@ -108,9 +110,8 @@ Waterfall waterfallOf(const Comparison& comparison) {
         waterfall.steps.push_back({"GPU idle", std::llround(whole.delta() - busyDeltaNs), {}, true});
     }
     for (std::size_t position = 0; const ChangeRow& row : comparison.rows) {
-        const double deltaNs = hasTimelines                            ? row.busyDeltaNs
-                               : row.shown().kind == EventKind::Kernel ? row.total.delta()
-                                                                       : 0;
+        const double kernelDeltaNs = row.shown().kind == EventKind::Kernel ? row.total.delta() : 0;
+        const double deltaNs = hasTimelines ? row.busyDeltaNs : kernelDeltaNs;
         if (std::llround(deltaNs) != 0) {
             waterfall.steps.push_back({row.label(), std::llround(deltaNs), position});
         }
@@ -159,16 +160,25 @@ const ChangeRow& rowNamed(const Comparison& comparison, const std::string& text)
     return *found.front();
 }
 
+struct WholeRunFigure {
+    std::string_view key;
+    std::string_view title;
+    decltype(&RunProfile::wallNs) member;
+};
+constexpr auto kWholeRunFigures = std::to_array<WholeRunFigure>({
+    {"wall", "Wall time", &RunProfile::wallNs},
+    {"gpu", "GPU busy time", &RunProfile::busyNs},
+    {"kernels", "Kernel time", &RunProfile::kernelNs},
+});
+
 void judge(Comparison& comparison, const std::string& wanted, Standard standard) {
     const Sides& sides = *comparison.sides;
-    const std::string by = !wanted.empty() ? wanted : sides.hasTimelines() ? "wall" : "kernels";
-    if (by == "wall" || by == "gpu" || by == "kernels") {
-        comparison.subject = by == "wall" ? "Wall time" : by == "gpu" ? "GPU busy time" : "Kernel time";
-        comparison.judged = changeOfWhole(sides,
-                                          by == "wall"  ? &RunProfile::wallNs
-                                          : by == "gpu" ? &RunProfile::busyNs
-                                                        : &RunProfile::kernelNs,
-                                          standard);
+    const std::string usual = sides.hasTimelines() ? "wall" : "kernels";
+    const std::string by = wanted.empty() ? usual : wanted;
+    if (const auto* const whole = std::ranges::find(kWholeRunFigures, by, &WholeRunFigure::key);
+        whole != kWholeRunFigures.end()) {
+        comparison.subject = whole->title;
+        comparison.judged = changeOfWhole(sides, whole->member, standard);
         if (by != "kernels" && !sides.hasTimelines()) {
             comparison.obstacle = fmt::format("{} needs a timeline on both sides.", comparison.subject);
         }
@@ -212,9 +222,8 @@ Comparison compare(std::shared_ptr<const Sides> sides, const CompareOptions& opt
         judge(comparison, options.by, {risks.verdict, comparison.leastEffect});
     }
     if (comparison.obstacle.empty()) {
-        comparison.outcome = !comparison.judged.isReal       ? Outcome::Unchanged
-                             : comparison.judged.delta() > 0 ? Outcome::Regression
-                                                             : Outcome::Improvement;
+        const Outcome ifReal = comparison.judged.delta() > 0 ? Outcome::Regression : Outcome::Improvement;
+        comparison.outcome = comparison.judged.isReal ? ifReal : Outcome::Unchanged;
     }
     return comparison;
 }

@@ -8,10 +8,13 @@ namespace wg {
 namespace {
 
 std::string dimensionsText(MaybeInt x, MaybeInt y, MaybeInt z) {
-    return !x      ? ""
-           : z > 1 ? fmt::format("{}×{}×{}", *x, y.value_or(1), *z)
-           : y > 1 ? fmt::format("{}×{}", *x, *y)
-                   : std::to_string(*x);
+    if (!x) {
+        return "";
+    }
+    if (z > 1) {
+        return fmt::format("{}×{}×{}", *x, y.value_or(1), *z);
+    }
+    return y > 1 ? fmt::format("{}×{}", *x, *y) : std::to_string(*x);
 }
 
 /// Empty where unknown.

@@ -106,9 +106,10 @@ public:
                 // The last one left on each side, launched as often, is the same kernel whatever its name.
                 const bool isLastLeft = hasSameCalls && candidates[kBase].size() + candidates[kNext].size() == 2;
                 if (likeness >= kLeastLikeness || isLastLeft) {
-                    const std::string reason = base.bare == next.bare      ? "the same function with other arguments"
-                                               : likeness < kLeastLikeness ? "the only other kernel"
-                                                                           : "a similar name";
+                    std::string reason = "the same function with other arguments";
+                    if (base.bare != next.bare) {
+                        reason = likeness < kLeastLikeness ? "the only other kernel" : "a similar name";
+                    }
                     ranked.emplace(likeness + likenessOf(base.fullLetters, next.fullLetters) / 4,
                                    std::pair(Both<std::size_t>{base.position, next.position},
                                              Suggestion{{base.kernel, next.kernel},

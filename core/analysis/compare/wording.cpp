@@ -14,7 +14,10 @@ constexpr std::size_t kNamedCauses = 2;
 constexpr double kLeastCause = 0.05;
 
 std::string_view signOf(double value) {
-    return value > 0 ? "+" : value < 0 ? "−" : "";
+    if (value > 0) {
+        return "+";
+    }
+    return value < 0 ? "−" : "";
 }
 
 std::string causesOf(const Comparison& comparison) {
@@ -55,7 +58,10 @@ std::string_view keyOf(RowStatus status) {
 }
 
 std::string_view statusOf(const MetricChange& metric) {
-    return !metric.isReal ? "unchanged" : metric.delta() > 0 ? "higher" : "lower";
+    if (!metric.isReal) {
+        return "unchanged";
+    }
+    return metric.delta() > 0 ? "higher" : "lower";
 }
 
 std::string formatDelta(double ns) {
@@ -112,10 +118,13 @@ std::string verdictOf(const Comparison& comparison) {
     if (comparison.outcome != Outcome::Unchanged) {
         return figures + "." + causesOf(comparison);
     }
-    return figures + (change.delta() == 0 ? "."
-                      : std::abs(*change.share()) <= comparison.leastEffect
-                          ? fmt::format(", which is under the least effect of {:g}%.", comparison.leastEffect * 100)
-                          : ", which is within the noise.");
+    if (change.delta() == 0) {
+        return figures + ".";
+    }
+    if (std::abs(*change.share()) <= comparison.leastEffect) {
+        return figures + fmt::format(", which is under the least effect of {:g}%.", comparison.leastEffect * 100);
+    }
+    return figures + ", which is within the noise.";
 }
 
 std::string evidenceOf(const Comparison& comparison) {
@@ -127,12 +136,10 @@ std::string evidenceOf(const Comparison& comparison) {
                            counted(std::ssize(sides.runs[kNext]), "new run"), least);
     }
     const bool hasIterations = sides.iterations[kBase] > 2 && sides.iterations[kNext] > 2;
+    const char* noiseWithoutLoop = sides.hasTimelines() ? "only that between batches of launches" : "unknown";
     return fmt::format("{}, so the evidence is weaker: the noise is {}. {} Repeat the runs to be sure.",
                        sides.runs[kBase].size() + sides.runs[kNext].size() > 2 ? "Only three runs" : "One run a side",
-                       hasIterations          ? "only that between iterations"
-                       : sides.hasTimelines() ? "only that between batches of launches"
-                                              : "unknown",
-                       least);
+                       hasIterations ? "only that between iterations" : noiseWithoutLoop, least);
 }
 
 } // namespace wg

@@ -63,7 +63,8 @@ KernelReport reportOnKernel(SessionReader& reader, NameId kernel, const NameStat
     }
     const std::optional<Measurement>& measured = report.counters.longest;
     if (!launch) {
-        report.event = measured ? measured->event : timed != nullptr ? std::optional(timed->longest) : std::nullopt;
+        const std::optional<EventId> longest = timed != nullptr ? std::optional(timed->longest) : std::nullopt;
+        report.event = measured ? measured->event : longest;
     }
     KernelEvidence evidence{.durationNs = report.counters.meanDurationNs};
     // A measurement that has no launch of its own still learns registers and peaks from another.
@@ -73,9 +74,10 @@ KernelReport reportOnKernel(SessionReader& reader, NameId kernel, const NameStat
         evidence.launch = reader.events().launch(event);
         evidence.device = reader.session().catalog.device(track.process, track.device);
         evidence.gpu = GpuModel::of(evidence.device);
-        evidence.durationNs = evidence.durationNs          ? evidence.durationNs
-                              : launch || timed == nullptr ? static_cast<double>(event.span.durationNs())
-                                                           : timed->meanNs();
+        if (!evidence.durationNs) {
+            evidence.durationNs =
+                launch || timed == nullptr ? static_cast<double>(event.span.durationNs()) : timed->meanNs();
+        }
     }
     if (measured && !report.event) {
         for (const auto& field : Fields<Launch>::kAll) {

@@ -28,7 +28,10 @@ std::int64_t blocksByRegisters(const Architecture& sm, const BlockNeeds& block) 
 
 std::int64_t blocksBySharedMemory(const Architecture& sm, const BlockNeeds& block) {
     const std::int64_t bytes = roundUp(block.sharedBytes + sm.reservedSharedBytes(), sm.major >= 8 ? 128 : 256);
-    return block.sharedBytes > sm.maxBlockSharedBytes() ? 0 : bytes == 0 ? kUnlimited : sm.sharedKib * 1024 / bytes;
+    if (block.sharedBytes > sm.maxBlockSharedBytes()) {
+        return 0;
+    }
+    return bytes == 0 ? kUnlimited : sm.sharedKib * 1024 / bytes;
 }
 
 /// Values come from files, and may be absurd.
@@ -59,12 +62,17 @@ Occupancy occupancyOf(const Architecture& sm, const BlockNeeds& block) {
 }
 
 std::vector<OccupancyPoint> occupancyCurve(const Architecture& sm, BlockNeeds block, std::int64_t BlockNeeds::*varied) {
-    const auto [first, last, step] =
-        varied == &BlockNeeds::threads           ? std::array{kWarpThreads, kMaxBlockThreads, kWarpThreads}
-        : varied == &BlockNeeds::threadRegisters ? std::array<std::int64_t, 3>{1, kMaxThreadRegisters, 1}
-                                                 : std::array<std::int64_t, 3>{0, sm.maxBlockSharedBytes(), 128};
+    struct Sweep {
+        std::int64_t first, last, step;
+    };
+    Sweep sweep{.first = 0, .last = sm.maxBlockSharedBytes(), .step = 128};
+    if (varied == &BlockNeeds::threads) {
+        sweep = {.first = kWarpThreads, .last = kMaxBlockThreads, .step = kWarpThreads};
+    } else if (varied == &BlockNeeds::threadRegisters) {
+        sweep = {.first = 1, .last = kMaxThreadRegisters, .step = 1};
+    }
     std::vector<OccupancyPoint> curve;
-    for (block.*varied = first; block.*varied <= last; block.*varied += step) {
+    for (block.*varied = sweep.first; block.*varied <= sweep.last; block.*varied += sweep.step) {
         curve.push_back({block.*varied, occupancyOf(sm, block).share});
     }
     return curve;

@@ -44,10 +44,16 @@ std::string formatQuantity(std::optional<double> value, std::string_view unit) {
     if (unit == "byte" && std::abs(*value) < kLargestWhole) {
         return formatBytes(std::llround(*value));
     }
-    if (unit == "byte/s" || unit == "hz" || unit.ends_with("/s")) {
-        return withPrefix(*value, unit == "byte/s" ? "B/s" : unit == "hz" ? "Hz" : unit);
+    if (unit == "hz") {
+        return withPrefix(*value, "Hz");
     }
-    return plainNumber(*value) + (unit == "level" ? " of 10" : unit.empty() ? "" : " " + std::string(unit));
+    if (unit.ends_with("/s")) {
+        return withPrefix(*value, unit == "byte/s" ? "B/s" : unit);
+    }
+    if (unit == "level") {
+        return plainNumber(*value) + " of 10";
+    }
+    return plainNumber(*value) + (unit.empty() ? "" : " " + std::string(unit));
 }
 
 } // namespace wg

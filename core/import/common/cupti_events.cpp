@@ -19,7 +19,7 @@ typename Map::mapped_type cached(Map& map, const typename Map::key_type& key, Ma
 } // namespace
 
 TrackId CuptiEvents::threadTrack(MaybeInt thread, std::string_view domain) {
-    return m_writer.track({m_process, thread, std::string(domain), {}, {}, {}});
+    return m_writer.track({.process = m_process, .thread = thread, .domain = std::string(domain)});
 }
 
 bool CuptiEvents::isTimed(TimeSpan span) const {
@@ -62,9 +62,17 @@ void CuptiEvents::addGpuWork(EventKind kind, const GpuWork& work, NameId name, D
     }
     const TrackId track = cached(m_streamTracks, {work.device, work.context, work.stream}, [&] {
         learnDevice(work.context, work.device);
-        return m_writer.track({m_process, {}, {}, work.device, work.context, work.stream});
+        return m_writer.track(
+            {.process = m_process, .device = work.device, .context = work.context, .stream = work.stream});
     });
-    m_writer.add({kind, onHostClock(work.span), track, name, work.correlation, detail, bytes}, work.arguments);
+    m_writer.add({.kind = kind,
+                  .span = onHostClock(work.span),
+                  .track = track,
+                  .name = name,
+                  .correlation = work.correlation,
+                  .detail = detail,
+                  .value = bytes},
+                 work.arguments);
 }
 
 void CuptiEvents::addKernel(const GpuWork& work, NameId name, Launch launch) {
@@ -100,26 +108,28 @@ void CuptiEvents::addGraph(const GpuWork& work, MaybeInt graph) {
 }
 
 void CuptiEvents::addMigration(TimeSpan span, std::int64_t device, MaybeInt direction, MaybeInt bytes) {
-    addTimed({EventKind::Migration, onHostClock(span), m_writer.track({.process = m_process, .device = device}),
-              m_writer.name(EventKind::Migration, fmt::format("Migration {}", copyDirectionName(direction))), 0,
-              m_writer.detail(Transfer{direction}), bytes});
+    addTimed({.kind = EventKind::Migration,
+              .span = onHostClock(span),
+              .track = m_writer.track({.process = m_process, .device = device}),
+              .name = m_writer.name(EventKind::Migration, fmt::format("Migration {}", copyDirectionName(direction))),
+              .detail = m_writer.detail(Transfer{.direction = direction}),
+              .value = bytes});
 }
 
 void CuptiEvents::addPageFaults(TimeSpan span, MaybeInt device, MaybeInt faults) {
-    addTimed({EventKind::PageFault,
-              device ? onHostClock(span) : span,
-              m_writer.track({.process = m_process, .device = device}),
-              m_writer.name(EventKind::PageFault, device ? "GPU page faults" : "CPU page faults"),
-              0,
-              {},
-              faults});
+    addTimed({.kind = EventKind::PageFault,
+              .span = device ? onHostClock(span) : span,
+              .track = m_writer.track({.process = m_process, .device = device}),
+              .name = m_writer.name(EventKind::PageFault, device ? "GPU page faults" : "CPU page faults"),
+              .value = faults});
 }
 
 void CuptiEvents::addCall(EventKind kind, TimeSpan span, NameId name, std::uint32_t thread, std::uint32_t correlation,
                           MaybeInt returnCode) {
     const TrackId track = cached(m_threadTracks, thread, [&] { return threadTrack(thread); });
     m_hasCrashed = m_hasCrashed || (returnCode > 0 && isLateCudaError(*returnCode));
-    addTimed({kind, span, track, name, correlation, {}, returnCode});
+    addTimed(
+        {.kind = kind, .span = span, .track = track, .name = name, .correlation = correlation, .value = returnCode});
 }
 
 void CuptiEvents::addSync(const GpuWork& work, std::int64_t type, MaybeInt cudaEvent) {
@@ -135,37 +145,34 @@ void CuptiEvents::addSync(const GpuWork& work, std::int64_t type, MaybeInt cudaE
 }
 
 void CuptiEvents::storeSync(const PendingSync& sync, MaybeInt device) {
-    const TrackId track =
-        m_writer.track({m_process, {}, {}, device, sync.work.context, unlessInvalidId(sync.work.stream)});
-    addTimed({EventKind::Sync,
-              sync.work.span,
-              track,
-              m_writer.name(EventKind::Sync, syncName(sync.type)),
-              sync.work.correlation,
-              {},
-              unlessInvalidId(sync.cudaEvent)},
+    const TrackId track = m_writer.track({.process = m_process,
+                                          .device = device,
+                                          .context = sync.work.context,
+                                          .stream = unlessInvalidId(sync.work.stream)});
+    addTimed({.kind = EventKind::Sync,
+              .span = sync.work.span,
+              .track = track,
+              .name = m_writer.name(EventKind::Sync, syncName(sync.type)),
+              .correlation = sync.work.correlation,
+              .value = unlessInvalidId(sync.cudaEvent)},
              sync.work.arguments);
 }
 
 void CuptiEvents::addOverhead(TimeSpan span, std::int64_t kind, MaybeInt thread) {
-    addTimed({EventKind::Overhead,
-              span,
-              threadTrack(thread),
-              m_writer.name(EventKind::Overhead, overheadName(kind)),
-              0,
-              {},
-              {}});
+    addTimed({.kind = EventKind::Overhead,
+              .span = span,
+              .track = threadTrack(thread),
+              .name = m_writer.name(EventKind::Overhead, overheadName(kind))});
 }
 
 void CuptiEvents::addReading(std::int64_t timeNs, std::int64_t device, Series series, double value,
                              std::uint32_t correlation) {
-    addTimed({EventKind::Counter,
-              {timeNs, timeNs},
-              m_writer.track({.process = m_process, .device = device}),
-              m_writer.name(EventKind::Counter, series.name, series.unit),
-              correlation,
-              {},
-              std::bit_cast<std::int64_t>(value)});
+    addTimed({.kind = EventKind::Counter,
+              .span = {timeNs, timeNs},
+              .track = m_writer.track({.process = m_process, .device = device}),
+              .name = m_writer.name(EventKind::Counter, series.name, series.unit),
+              .correlation = correlation,
+              .value = std::bit_cast<std::int64_t>(value)});
 }
 
 void CuptiEvents::finish() {

@@ -38,7 +38,10 @@ ExportFormat exportFormatOf(const fs::path& output) {
         throw Error("Cannot tell the format from the name '{}'. End it in .json, .json.gz, .csv, .csv.gz or .wgdb.",
                     output.string());
     }
-    return ending == ".json" ? ExportFormat::ChromeTrace : ending == ".csv" ? ExportFormat::Csv : ExportFormat::Session;
+    if (ending == ".json") {
+        return ExportFormat::ChromeTrace;
+    }
+    return ending == ".csv" ? ExportFormat::Csv : ExportFormat::Session;
 }
 
 void exportSession(SessionReader& reader, const fs::path& output, std::optional<TimeSpan> range, bool force,

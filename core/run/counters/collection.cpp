@@ -49,6 +49,16 @@ Measurement measurementOf(NameId name, const MeasuredKernel& kernel, const Count
     return measurement;
 }
 
+const char* adviceOnRefusal(std::int64_t result) {
+    switch (result) {
+    case cupti_result::kNotImplemented: return " Counters need CUPTI 12.6 Update 2 or later; choose one with --cupti.";
+    case cupti_result::kHardwareBusy:
+        return " Something else is using the counters, such as DCGM ('dcgmi profile --pause') or another profiler.";
+    default:
+        return " Counters need compute capability 7.5 or later, and do not work under MPS, SLI or most virtual GPUs.";
+    }
+}
+
 class Collection {
 public:
     Collection(const fs::path& session, RunSettings run, MetricRequest request, const CollectionHooks& hooks)
@@ -91,13 +101,7 @@ private:
             report(Severity::Warning, "metrics_refused", permissionAdvice(sudoCommand(m_run, m_request)));
             return;
         }
-        const char* advice =
-            refusal.result == cupti_result::kNotImplemented
-                ? " Counters need CUPTI 12.6 Update 2 or later; choose one with --cupti."
-            : refusal.result == cupti_result::kHardwareBusy
-                ? " Something else is using the counters, such as DCGM ('dcgmi profile --pause') or another profiler."
-                : " Counters need compute capability 7.5 or later, and do not work under MPS, SLI or most virtual "
-                  "GPUs.";
+        const char* advice = adviceOnRefusal(refusal.result);
         report(Severity::Warning, "metrics_failed",
                fmt::format("Measuring stopped: {}.{} The timeline was kept.", refusal.text,
                            refusal.result == 0 ? "" : advice));
@@ -137,11 +141,11 @@ private:
         if (measured.refusal) {
             reportRefusal(*measured.refusal);
         } else if (wasStopped || measured.isSpoolDamaged || status != m_catalog.info.exitStatus.value_or(0)) {
+            const std::string ownEnd = measured.isSpoolDamaged ? "could not write all of its results"
+                                                               : fmt::format("ended with status {}", status);
             report(Severity::Warning, "metrics_failed",
                    fmt::format("The run that measured {}. What it had measured was kept.",
-                               wasStopped                ? "was stopped"
-                               : measured.isSpoolDamaged ? "could not write all of its results"
-                                                         : fmt::format("ended with status {}", status)));
+                               wasStopped ? "was stopped" : ownEnd));
         }
         const std::int64_t absent = std::ssize(m_choice.bySymbol) - std::ssize(measured.kernels);
         if (absent > 0 && outcome.isWhole && !measured.refusal) {

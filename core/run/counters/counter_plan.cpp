@@ -65,6 +65,18 @@ std::vector<std::vector<std::string>> countersFor(const std::string& name) {
     return alternatives;
 }
 
+std::string whatIsCounted(std::string_view counter, std::string_view dimension) {
+    if (counter.starts_with("gpu__time")) {
+        return "ns";
+    }
+    for (const std::string_view unit : {"byte", "sector", "instruction", "warp", "cycle"}) {
+        if (!counter.ends_with(".ratio") && containsIgnoringCase(dimension, unit)) {
+            return std::string(unit == "instruction" ? "inst" : unit);
+        }
+    }
+    return "";
+}
+
 /// As Nsight Compute spells it. CUPTI gives that of the counter, in the plural, whatever the roll-up.
 std::string unitOf(const std::string& counter, const std::string& dimension) {
     if (const MetricInfo* known = MetricCatalogue::instance().find(counter)) {
@@ -73,15 +85,8 @@ std::string unitOf(const std::string& counter, const std::string& dimension) {
     if (counter.find(".pct") != std::string::npos) {
         return "%";
     }
-    const auto holds = [&](std::string_view word) { return containsIgnoringCase(dimension, word); };
-    const std::string counted = counter.starts_with("gpu__time") ? "ns"
-                                : counter.ends_with(".ratio")    ? ""
-                                : holds("byte")                  ? "byte"
-                                : holds("sector")                ? "sector"
-                                : holds("instruction")           ? "inst"
-                                : holds("warp")                  ? "warp"
-                                : holds("cycle")                 ? "cycle"
-                                                                 : "";
+
+    const std::string counted = whatIsCounted(counter, dimension);
     if (counter.ends_with(".per_second")) {
         return counted == "cycle" ? "hz" : counted + "/s";
     }

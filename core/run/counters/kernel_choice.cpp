@@ -64,13 +64,14 @@ KernelChoice chooseKernels(const Database& database, const Catalog& catalog, con
         report(Severity::Warning, "metrics_graphs",
                "Launches inside CUDA graphs cannot be measured, and were left out.");
     } else if (choice.launches == 0) {
-        report(Severity::Warning, "metrics_no_kernels",
-               mostOfOne > 0
-                   ? fmt::format("No metrics were collected: --launch-skip passes over all {} of the launches{}.",
-                                 mostOfOne, ofProcess.size() > 1 ? " of a process" : "")
-               : request.kernels.empty() || communicating > 0
-                   ? "No metrics were collected: the timeline has no kernel to measure."
-                   : fmt::format("No metrics were collected: no kernel's name matches '{}'.", request.kernels));
+        std::string reason = fmt::format("no kernel's name matches '{}'", request.kernels);
+        if (mostOfOne > 0) {
+            reason = fmt::format("--launch-skip passes over all {} of the launches{}", mostOfOne,
+                                 ofProcess.size() > 1 ? " of a process" : "");
+        } else if (request.kernels.empty() || communicating > 0) {
+            reason = "the timeline has no kernel to measure";
+        }
+        report(Severity::Warning, "metrics_no_kernels", fmt::format("No metrics were collected: {}.", reason));
     }
     return choice;
 }

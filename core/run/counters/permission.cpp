@@ -74,11 +74,14 @@ bool mayOpen(const fs::path& device) {
 
 std::string lastingFix(const fs::path& root) {
     std::error_code ignored;
-    const std::string rebuild =
-        fs::exists(root / "usr/sbin/update-initramfs", ignored) ? "sudo update-initramfs -u -k all"
-        : fs::exists(root / "usr/bin/dracut", ignored)          ? "sudo dracut --force --regenerate-all"
-        : fs::exists(root / "usr/bin/mkinitcpio", ignored)      ? "sudo mkinitcpio -P"
-                                                                : "update-initramfs -u, or dracut -f";
+    std::string rebuild = "update-initramfs -u, or dracut -f";
+    if (fs::exists(root / "usr/sbin/update-initramfs", ignored)) {
+        rebuild = "sudo update-initramfs -u -k all";
+    } else if (fs::exists(root / "usr/bin/dracut", ignored)) {
+        rebuild = "sudo dracut --force --regenerate-all";
+    } else if (fs::exists(root / "usr/bin/mkinitcpio", ignored)) {
+        rebuild = "sudo mkinitcpio -P";
+    }
     for (const fs::directory_entry& file : fs::directory_iterator(root / "etc/modprobe.d", ignored)) {
         if (file.path().extension() == ".conf" && hasLineWith(file.path(), kOption)) {
             return fmt::format("/etc/modprobe.d/{} has {}, but it is not in force yet: rebuild the initramfs ({}) and "

@@ -18,11 +18,16 @@ std::string describeStop(const MiValue& stop) {
         return fmt::format("The program exited with status {}.",
                            std::strtol(stop["exit-code"].text.c_str(), nullptr, 8));
     }
-    return reason == "exited-signalled"           ? fmt::format("The program was ended by {}.", signal)
-           : reason == "breakpoint-hit"           ? fmt::format("Stopped at breakpoint {}.", stop["bkptno"].text)
-           : stop["signal-name"].text == "SIGINT" ? "Interrupted."
-           : reason == "signal-received"          ? fmt::format("The program received {}.", signal)
-                                                  : "Stopped.";
+    if (reason == "exited-signalled") {
+        return fmt::format("The program was ended by {}.", signal);
+    }
+    if (reason == "breakpoint-hit") {
+        return fmt::format("Stopped at breakpoint {}.", stop["bkptno"].text);
+    }
+    if (stop["signal-name"].text == "SIGINT") {
+        return "Interrupted.";
+    }
+    return reason == "signal-received" ? fmt::format("The program received {}.", signal) : "Stopped.";
 }
 
 } // namespace
@@ -174,9 +179,11 @@ std::string Debugger::explainVariables() const {
                "with "
                "'nvcc -g -G'; if not, choose a frame that is.";
     }
-    return !m_variables.hasUnreadableLocals() ? ""
-           : m_state.focus                    ? "Some variables hold no value at this instruction."
-                                              : "Some variables were optimised away. Build with 'nvcc -g -G -O0'.";
+    if (!m_variables.hasUnreadableLocals()) {
+        return "";
+    }
+    return m_state.focus ? "Some variables hold no value at this instruction."
+                         : "Some variables were optimised away. Build with 'nvcc -g -G -O0'.";
 }
 
 void Debugger::go() {
@@ -186,7 +193,11 @@ void Debugger::go() {
 
 void Debugger::step(Step step) {
     m_state.refusal.clear();
-    command(step == Step::Over ? "-exec-next" : step == Step::Into ? "-exec-step" : "-exec-finish");
+    if (step == Step::Over) {
+        command("-exec-next");
+    } else {
+        command(step == Step::Into ? "-exec-step" : "-exec-finish");
+    }
 }
 
 void Debugger::interrupt() {

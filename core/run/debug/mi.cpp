@@ -50,8 +50,8 @@ bool readMember(std::string_view& rest, MiValue& value, int depth) {
     if (skip(rest, '"')) {
         return readText(rest, value.text);
     }
-    const char close = skip(rest, '{') ? '}' : skip(rest, '[') ? ']' : '\0';
-    if (close == '\0' || depth == kMaxDepth) {
+    const char close = rest.starts_with('{') ? '}' : ']';
+    if (!(skip(rest, '{') || skip(rest, '[')) || depth == kMaxDepth) {
         return false;
     }
     while (!skip(rest, close)) {
@@ -104,9 +104,11 @@ std::optional<MiRecord> parseMi(std::string_view line) {
 std::string miQuoted(std::string_view text) {
     std::string quoted = "\"";
     for (const char c : text) {
-        quoted += static_cast<unsigned char>(c) < ' ' ? fmt::format("\\{:03o}", static_cast<int>(c))
-                  : c == '"' || c == '\\'             ? std::string{'\\', c}
-                                                      : std::string{c};
+        if (static_cast<unsigned char>(c) < ' ') {
+            quoted += fmt::format("\\{:03o}", static_cast<int>(c));
+        } else {
+            quoted += c == '"' || c == '\\' ? std::string{'\\', c} : std::string{c};
+        }
     }
     return quoted + '"';
 }

@@ -128,16 +128,16 @@ Check checkCode(const DeviceCode& code, const std::string& targets, const Gpu& g
     };
     const std::string fix =
         fmt::format("Build with nvcc -arch=sm_{0}, or CMAKE_CUDA_ARCHITECTURES={0}", gpu.capability);
-    return hasCode(false) ? Check{"architecture", Result::Ok, fmt::format("The program has code for {}", gpu.name)}
-           : hasCode(true)
-               ? Check{"architecture", Result::Warning,
-                       fmt::format("The program has only PTX for {}, which the driver must compile at start-up",
-                                   gpu.name),
-                       fix}
-               : Check{
-                     "architecture", Result::Problem,
-                     fmt::format("The program has no code for {}, only {}. Every launch will fail", gpu.name, targets),
-                     fix};
+    if (hasCode(false)) {
+        return {"architecture", Result::Ok, fmt::format("The program has code for {}", gpu.name)};
+    }
+    if (hasCode(true)) {
+        return {"architecture", Result::Warning,
+                fmt::format("The program has only PTX for {}, which the driver must compile at start-up", gpu.name),
+                fix};
+    }
+    return {"architecture", Result::Problem,
+            fmt::format("The program has no code for {}, only {}. Every launch will fail", gpu.name, targets), fix};
 }
 
 } // namespace
@@ -152,14 +152,16 @@ std::vector<Check> checkMachine(const Machine& machine, const fs::path& root) {
     checkToolkits(checks, machine);
     checks.push_back(checkCupti(machine));
     if (const std::optional<bool> isAllowed = mayReadCounters(root); !machine.gpus.empty()) {
-        checks.push_back(
-            !isAllowed ? Check{"permission", Result::Note,
-                               "The driver does not say who may read counters. The timeline needs no permission"}
-            : *isAllowed
-                ? Check{"permission", Result::Ok, "You may read GPU counters"}
-                : Check{"permission", Result::Warning,
-                        "Only administrators may read GPU counters. The timeline needs none",
-                        permissionFix(shellWords({"sudo", installation::commandLine(), "record"}) + " …", root)});
+        if (!isAllowed) {
+            checks.push_back({"permission", Result::Note,
+                              "The driver does not say who may read counters. The timeline needs no permission"});
+        } else if (*isAllowed) {
+            checks.push_back({"permission", Result::Ok, "You may read GPU counters"});
+        } else {
+            checks.push_back({"permission", Result::Warning,
+                              "Only administrators may read GPU counters. The timeline needs none",
+                              permissionFix(shellWords({"sudo", installation::commandLine(), "record"}) + " …", root)});
+        }
     }
     return checks;
 }
@@ -182,13 +184,17 @@ std::vector<Check> checkProgram(const Machine& machine, const fs::path& program)
             checks.push_back(checkCode(code, targets, gpu));
         }
     }
-    checks.push_back(code.isDebug       ? Check{"debug_build", Result::Warning,
-                                          "It was built with -G, which turns optimisation off and ruins its timings",
-                                          "Build with -lineinfo instead of -G"}
-                     : code.hasLineInfo ? Check{"line_info", Result::Ok, "It has line information"}
-                                        : Check{"line_info", Result::Note,
-                                                "It has no line information, so PC sampling cannot name source lines",
-                                                "Build with nvcc -lineinfo, which costs no speed"});
+    if (code.isDebug) {
+        checks.push_back({"debug_build", Result::Warning,
+                          "It was built with -G, which turns optimisation off and ruins its timings",
+                          "Build with -lineinfo instead of -G"});
+    } else if (code.hasLineInfo) {
+        checks.push_back({"line_info", Result::Ok, "It has line information"});
+    } else {
+        checks.push_back({"line_info", Result::Note,
+                          "It has no line information, so PC sampling cannot name source lines",
+                          "Build with nvcc -lineinfo, which costs no speed"});
+    }
     return checks;
 }
 

@@ -48,15 +48,21 @@ bool take(std::string_view& rest, Header& header, std::string_view& body) {
     return true;
 }
 
+/// As in sm_90a and sm_100f.
+char suffixOfTarget(std::uint64_t flags) {
+    if ((flags & kArchitectureFlag) != 0) {
+        return 'a';
+    }
+    return (flags & kFamilyFlag) != 0 ? 'f' : '\0';
+}
+
 void readEntries(std::string_view entries, DeviceCode& code) {
     constexpr std::uint32_t kLargestCapability = 10'000;
     EntryHeader entry{};
     for (std::string_view body; take(entries, entry, body);) {
         if ((entry.kind == kPtxKind || entry.kind == kCubinKind) && entry.capability < kLargestCapability) {
-            code.targets.insert({entry.kind == kPtxKind, static_cast<int>(entry.capability),
-                                 (entry.flags & kArchitectureFlag) != 0 ? 'a'
-                                 : (entry.flags & kFamilyFlag) != 0     ? 'f'
-                                                                        : '\0'});
+            code.targets.insert(
+                {entry.kind == kPtxKind, static_cast<int>(entry.capability), suffixOfTarget(entry.flags)});
             code.isDebug = code.isDebug || (entry.flags & kDebugFlag) != 0;
             // nvcc names the source only when it keeps lines.
             code.hasLineInfo = code.hasLineInfo || ((entry.flags & kCompressedFlags) != 0

@@ -35,9 +35,11 @@ fs::path resolveExecutable(const RunSettings& settings) {
     fs::path path = directory / settings.executable;
     if (!isProgram(path)) {
         std::error_code ignored;
+        if (!fs::exists(path, ignored)) {
+            throw Error("The program '{}' does not exist.", settings.executable);
+        }
         throw Error("The program '{}' {}.", settings.executable,
-                    !fs::exists(path, ignored) ? "does not exist"
-                    : fs::is_directory(path, ignored)
+                    fs::is_directory(path, ignored)
                         ? "is a folder"
                         : "is not executable. Run 'chmod +x' on it, or start it through its interpreter");
     }

@@ -75,10 +75,8 @@ void IndexBuilder::writeInTimeOrder(const Database& database, const Catalog& cat
     const auto keepProjection = [&](const IndexEntry& range, std::int64_t position, const Projection& work) {
         batches.filling().projections.emplace_back(range, work);
         m_stats.addLaunchedWork(range.name, work.gpuNs, work.kernels);
-        // Sorted with its position for an id, so that of two alike the outer range comes first and lies on top.
         if (range.kind == EventKind::Range) {
-            m_projections.add({work.span, static_cast<EventId>(position), range.name, work.track,
-                               static_cast<std::uint32_t>(range.id), range.value, range.kind});
+            m_projections.add(range, position, work);
         }
     };
     RangeProjector projector(catalog, m_census, keepProjection);
@@ -108,12 +106,7 @@ void IndexBuilder::writeInTimeOrder(const Database& database, const Catalog& cat
     order.finish();
     projections.flush();
     m_census = {};
-    m_projections.drain([&](std::span<const IndexEntry> batch) {
-        for (IndexEntry entry : batch) {
-            entry.id = static_cast<EventId>(entry.correlation);
-            rows.addProjection(entry);
-        }
-    });
+    m_projections.drain([&](const IndexEntry& bar) { rows.addProjection(bar); });
 }
 
 void IndexBuilder::write(const Database& database, const Catalog& catalog, const Progress& progress) {

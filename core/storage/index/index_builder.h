@@ -4,6 +4,7 @@
 #include "core/storage/index/event_sorter.h"
 #include "core/storage/index/index_tuning.h"
 #include "core/storage/index/launch_census.h"
+#include "core/storage/index/projection_sorter.h"
 #include "core/storage/index/stats_builder.h"
 
 namespace wg {
@@ -26,7 +27,7 @@ private:
 
     IndexTuning m_tuning;
     EventSorter m_sorter;
-    EventSorter m_projections;
+    ProjectionSorter m_projections;
     StatsBuilder m_stats;
     LaunchCensus m_census;
     std::int64_t m_events = 0;

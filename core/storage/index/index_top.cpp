@@ -7,8 +7,70 @@ constexpr std::size_t kAnyId = std::numeric_limits<std::uint32_t>::max();
 
 constexpr std::size_t kMaxPageEvents = 65536;
 
-TimeSpan readSpan(const Statement& row, int column) {
-    return {row.id<std::int64_t>(column, kMaxSessionNs), row.id<std::int64_t>(column + 1, kMaxSessionNs)};
+TimeSpan readSpan(const Statement& row, int startColumn, int endColumn) {
+    return {row.id<std::int64_t>(startColumn, kMaxSessionNs), row.id<std::int64_t>(endColumn, kMaxSessionNs)};
+}
+
+std::int64_t atLeastZero(std::int64_t value) {
+    return std::max<std::int64_t>(value, 0);
+}
+
+std::vector<Row> readRows(const Database& database, const Catalog& catalog, std::size_t moreThanEvents) {
+    enum : std::uint8_t { Kind, RowTrack, RowName, Lanes, Bars, TotalNs, StartNs, EndNs, Lowest, Highest };
+    std::vector<Row> rows;
+    Statement row =
+        database.prepare("SELECT kind, track, name, lanes, bars, total_ns, start_ns, end_ns, lowest, highest "
+                         "FROM wg_index_rows ORDER BY id");
+    while (row.step()) {
+        rows.push_back({.kind = row.id<RowKind>(Kind, kRowKindCount),
+                        .track = row.id<TrackId>(RowTrack, catalog.tracks.size()),
+                        .name = row.id<NameId>(RowName, catalog.names.size()),
+                        .lanes = row.id<std::uint32_t>(Lanes, moreThanEvents),
+                        .bars = row.id<std::int64_t>(Bars, moreThanEvents),
+                        .totalNs = atLeastZero(row.integer(TotalNs)),
+                        .span = readSpan(row, StartNs, EndNs),
+                        .lowest = row.real(Lowest),
+                        .highest = row.real(Highest)});
+    }
+    return rows;
+}
+
+std::vector<NameStats> readStats(const Database& database, const Catalog& catalog, std::size_t moreThanEvents) {
+    enum : std::uint8_t {
+        OfName,
+        Calls,
+        TotalNs,
+        MinNs,
+        MaxNs,
+        MedianNs,
+        Amount,
+        First,
+        Shortest,
+        Longest,
+        LaunchedNs,
+        LaunchedKernels,
+        NestedNs
+    };
+    std::vector<NameStats> stats;
+    Statement row = database.prepare(
+        "SELECT name, calls, total_ns, min_ns, max_ns, median_ns, bytes, first, shortest, "
+        "longest, launched_ns, launched_kernels, nested_ns FROM wg_index_stats ORDER BY total_ns DESC, name");
+    while (row.step()) {
+        stats.push_back({.name = row.id<NameId>(OfName, catalog.names.size()),
+                         .calls = row.id<std::int64_t>(Calls, moreThanEvents),
+                         .totalNs = atLeastZero(row.integer(TotalNs)),
+                         .minNs = row.integer(MinNs),
+                         .maxNs = row.integer(MaxNs),
+                         .medianNs = row.real(MedianNs),
+                         .bytes = atLeastZero(row.integer(Amount)),
+                         .first = row.id<EventId>(First, kAnyId),
+                         .shortest = row.id<EventId>(Shortest, kAnyId),
+                         .longest = row.id<EventId>(Longest, kAnyId),
+                         .launchedNs = row.integer(LaunchedNs),
+                         .launchedKernels = row.integer(LaunchedKernels),
+                         .nestedNs = atLeastZero(row.integer(NestedNs))});
+    }
+    return stats;
 }
 
 } // namespace
@@ -71,37 +133,21 @@ bool hasCurrentIndex(const Database& database) {
 }
 
 IndexTop readIndexTop(const Database& database, const Catalog& catalog) {
+    enum : std::uint8_t { Events, WallNs, GpuBusyNs, GpuStartNs, GpuEndNs, PageEvents };
     IndexTop top;
     Statement head =
         database.prepare("SELECT events, wall_ns, gpu_busy_ns, gpu_start_ns, gpu_end_ns, page_events FROM wg_index");
     head.step();
-    top.events = head.id<std::int64_t>(0, kAnyId);
-    top.wallNs = head.id<std::int64_t>(1, kMaxSessionNs);
-    top.gpuBusyNs = head.id<std::int64_t>(2, kMaxSessionNs);
-    top.pageEvents = std::max<std::int64_t>(head.id<std::int64_t>(5, kMaxPageEvents), 1);
-    if (!head.isNull(3)) {
-        top.gpuSpan = readSpan(head, 3);
+    top.events = head.id<std::int64_t>(Events, kAnyId);
+    top.wallNs = head.id<std::int64_t>(WallNs, kMaxSessionNs);
+    top.gpuBusyNs = head.id<std::int64_t>(GpuBusyNs, kMaxSessionNs);
+    top.pageEvents = std::max<std::int64_t>(head.id<std::int64_t>(PageEvents, kMaxPageEvents), 1);
+    if (!head.isNull(GpuStartNs)) {
+        top.gpuSpan = readSpan(head, GpuStartNs, GpuEndNs);
     }
     const auto moreThanEvents = static_cast<std::size_t>(top.events) + 1;
-    for (auto row =
-             database.prepare("SELECT kind, track, name, lanes, bars, total_ns, start_ns, end_ns, lowest, highest "
-                              "FROM wg_index_rows ORDER BY id");
-         row.step();) {
-        top.rows.push_back({row.id<RowKind>(0, kRowKindCount), row.id<TrackId>(1, catalog.tracks.size()),
-                            row.id<NameId>(2, catalog.names.size()), row.id<std::uint32_t>(3, moreThanEvents),
-                            row.id<std::int64_t>(4, moreThanEvents), std::max<std::int64_t>(row.integer(5), 0),
-                            readSpan(row, 6), row.real(8), row.real(9)});
-    }
-    for (auto row = database.prepare(
-             "SELECT name, calls, total_ns, min_ns, max_ns, median_ns, bytes, first, shortest, "
-             "longest, launched_ns, launched_kernels, nested_ns FROM wg_index_stats ORDER BY total_ns DESC, name");
-         row.step();) {
-        top.stats.push_back({row.id<NameId>(0, catalog.names.size()), row.id<std::int64_t>(1, moreThanEvents),
-                             std::max<std::int64_t>(row.integer(2), 0), 0, row.integer(3), row.integer(4), row.real(5),
-                             std::max<std::int64_t>(row.integer(6), 0), row.id<EventId>(7, kAnyId),
-                             row.id<EventId>(8, kAnyId), row.id<EventId>(9, kAnyId), row.integer(10), row.integer(11),
-                             std::max<std::int64_t>(row.integer(12), 0)});
-    }
+    top.rows = readRows(database, catalog, moreThanEvents);
+    top.stats = readStats(database, catalog, moreThanEvents);
     return top;
 }
 

@@ -22,8 +22,15 @@ void RangeProjector::merge(Work& work, const Projection& part) const {
     work.push_back(part);
 }
 
+std::shared_ptr<RangeProjector::Link> RangeProjector::hold(const std::shared_ptr<Link>& link) {
+    if (link) {
+        ++link->holders;
+    }
+    return link;
+}
+
 void RangeProjector::release(std::shared_ptr<Link> link) {
-    while (link.use_count() == 1) {
+    while (link && --link->holders == 0) {
         Range& range = *link->range;
         for (const Projection& part : link->work) {
             merge(range.work, part);
@@ -31,7 +38,7 @@ void RangeProjector::release(std::shared_ptr<Link> link) {
                 merge(link->outer->work, part);
             }
         }
-        if (link->range.use_count() == 1) {
+        if (--range.links == 0) {
             for (const Projection& projection : range.work) {
                 m_sink(range.entry, range.position, projection);
             }
@@ -45,13 +52,15 @@ void RangeProjector::push(Thread& thread, std::shared_ptr<Range> range) {
     const std::int64_t earliestEndNs =
         std::min(range->entry.span.endNs, outer != nullptr ? outer->earliestEndNs : kMaxSessionNs);
     const std::size_t depth = outer != nullptr ? outer->depth + 1 : 1;
-    thread.innermost =
-        std::make_shared<Link>(Link{std::move(range), std::move(thread.innermost), earliestEndNs, depth, {}});
+    thread.innermost = std::make_shared<Link>(Link{.range = std::move(range),
+                                                   .outer = std::move(thread.innermost),
+                                                   .earliestEndNs = earliestEndNs,
+                                                   .depth = depth});
 }
 
 void RangeProjector::pop(Thread& thread) {
     std::shared_ptr<Link> link = std::move(thread.innermost);
-    thread.innermost = link->outer;
+    thread.innermost = hold(link->outer);
     release(std::move(link));
 }
 
@@ -60,6 +69,7 @@ void RangeProjector::prune(Thread& thread, std::int64_t nowNs) {
     while (thread.innermost && thread.innermost->earliestEndNs <= nowNs) {
         if (thread.innermost->range->entry.span.endNs > nowNs) {
             stillOpen.push_back(thread.innermost->range);
+            ++stillOpen.back()->links;
         }
         pop(thread);
     }
@@ -98,7 +108,7 @@ void RangeProjector::addToLaunch(const IndexEntry& entry) {
     } else if (!std::exchange(launch.hasCall, true)) {
         Thread& thread = m_threads[m_threadOfTrack[indexOf(entry.track)]];
         prune(thread, entry.span.startNs);
-        launch.ranges = thread.innermost;
+        launch.ranges = hold(thread.innermost);
         for (const Projection& part : launch.ranges ? launch.early : Work()) {
             merge(launch.ranges->work, part);
         }

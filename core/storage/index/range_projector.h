@@ -37,6 +37,8 @@ private:
         IndexEntry entry;
         std::int64_t position = 0;
         Work work;
+        /// Pruning can put it into several chains. It is finished with the last of them.
+        std::size_t links = 1;
     };
     /// A thread's open ranges form a chain from the innermost outwards. Work is added to the innermost link only, and
     /// passed on when that is let go, so depth costs nothing.
@@ -47,6 +49,8 @@ private:
         std::int64_t earliestEndNs = 0;
         std::size_t depth = 0;
         Work work;
+        /// Its thread, the links just inside it, and the launches that still await work.
+        std::size_t holders = 1;
     };
     struct Thread {
         std::shared_ptr<Link> innermost;
@@ -67,6 +71,8 @@ private:
     void pop(Thread& thread);
     /// Takes the ranges that have ended out of the chain, wherever they are in it.
     void prune(Thread& thread, std::int64_t nowNs);
+    static std::shared_ptr<Link> hold(const std::shared_ptr<Link>& link);
+    /// The last to let go of a link passes its work outwards.
     void release(std::shared_ptr<Link> link);
 
     const Catalog& m_catalog;

@@ -84,7 +84,7 @@ void RowBuilder::append(std::optional<RowId>& slot, RowKind kind, const IndexEnt
 
     if (!slot) {
         slot = static_cast<RowId>(m_rows.size());
-        m_rows.emplace_back().row = {kind, entry.track, bar.name, 0, 0, 0, bar.span};
+        m_rows.emplace_back().row = {.kind = kind, .track = entry.track, .name = bar.name, .span = bar.span};
     }
     RowState& state = m_rows[indexOf(*slot)];
     const std::uint32_t laneNumber = state.packer.place(bar.span);

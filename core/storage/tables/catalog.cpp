@@ -77,6 +77,60 @@ void readNames(const Database& database, Catalog& catalog) {
                 });
 }
 
+void readDiagnostics(const Database& database, Catalog& catalog) {
+    enum : std::uint8_t { Level, Code, Message, Count };
+    constexpr std::size_t kSeverities = 2;
+    for (auto row = database.prepare("SELECT severity, code, message, count FROM wg_diagnostics ORDER BY id");
+         row.step();) {
+        catalog.diagnostics.push_back({.severity = row.id<Severity>(Level, kSeverities),
+                                       .code = std::string(row.text(Code)),
+                                       .message = std::string(row.text(Message)),
+                                       .count = row.integer(Count)});
+    }
+}
+
+void readProcesses(const Database& database, Catalog& catalog) {
+    enum : std::uint8_t { Host = 1, Pid, CommandLine, Rank, Key };
+    readInOrder(database, "SELECT id, host, pid, command, rank, key FROM wg_processes ORDER BY id",
+                [&](const Statement& row) {
+                    catalog.processes.push_back({.host = std::string(row.text(Host)),
+                                                 .pid = row.maybeInteger(Pid),
+                                                 .command = std::string(row.text(CommandLine)),
+                                                 .rank = row.maybeInteger(Rank),
+                                                 .key = row.integer(Key)});
+                });
+}
+
+void readTracks(const Database& database, Catalog& catalog) {
+    enum : std::uint8_t { Owner = 1, Thread, Domain, Gpu, Context, GpuStream };
+    readInOrder(database, "SELECT id, process, thread, domain, device, context, stream FROM wg_tracks ORDER BY id",
+                [&](const Statement& row) {
+                    catalog.tracks.push_back({.process = row.id<ProcessId>(Owner, catalog.processes.size()),
+                                              .thread = row.maybeInteger(Thread),
+                                              .domain = std::string(row.text(Domain)),
+                                              .device = row.maybeInteger(Gpu),
+                                              .context = row.maybeInteger(Context),
+                                              .stream = row.maybeInteger(GpuStream)});
+                });
+}
+
+void readDescriptions(const Database& database, Catalog& catalog) {
+    enum : std::uint8_t { Owner, Number, Title, Rest };
+    const auto scopedId = [&](const Statement& row) {
+        return ScopedId(row.id<ProcessId>(Owner, catalog.processes.size()), row.integer(Number));
+    };
+    for (auto row = database.prepare("SELECT process, thread, name FROM wg_threads"); row.step();) {
+        catalog.threadNames[scopedId(row)] = row.text(Title);
+    }
+    for (auto row = database.prepare("SELECT process, stream, name, is_default FROM wg_streams"); row.step();) {
+        catalog.streams[scopedId(row)] = {.name = std::string(row.text(Title)), .isDefault = row.integer(Rest) != 0};
+    }
+    for (auto row = database.prepare("SELECT process, device, name, " + columnList<Device>() + " FROM wg_devices");
+         row.step();) {
+        (catalog.devices[scopedId(row)] = readFields<Device>(row, Rest)).name = row.text(Title);
+    }
+}
+
 void saveMeta(const Database& database, const Catalog& catalog) {
     const SessionInfo& info = catalog.info;
     Statement set = database.prepare("INSERT OR REPLACE INTO wg_meta VALUES (?, ?)");
@@ -147,37 +201,11 @@ Device Catalog::device(ProcessId process, MaybeInt device) const {
 Catalog readCatalog(const Database& database) {
     Catalog catalog;
     readMeta(database, catalog);
-    for (auto row = database.prepare("SELECT severity, code, message, count FROM wg_diagnostics ORDER BY id");
-         row.step();) {
-        catalog.diagnostics.push_back(
-            {row.id<Severity>(0, 2), std::string(row.text(1)), std::string(row.text(2)), row.integer(3)});
-    }
+    readDiagnostics(database, catalog);
     readNames(database, catalog);
-    readInOrder(database, "SELECT id, host, pid, command, key, rank FROM wg_processes ORDER BY id",
-                [&](const Statement& row) {
-                    catalog.processes.push_back({std::string(row.text(1)), row.maybeInteger(2),
-                                                 std::string(row.text(3)), row.maybeInteger(5), row.integer(4)});
-                });
-    const std::size_t processes = catalog.processes.size();
-    readInOrder(database, "SELECT id, process, thread, domain, device, context, stream FROM wg_tracks ORDER BY id",
-                [&](const Statement& row) {
-                    catalog.tracks.push_back({row.id<ProcessId>(1, processes), row.maybeInteger(2),
-                                              std::string(row.text(3)), row.maybeInteger(4), row.maybeInteger(5),
-                                              row.maybeInteger(6)});
-                });
-    const auto scopedId = [processes](const Statement& row) {
-        return ScopedId(row.id<ProcessId>(0, processes), row.integer(1));
-    };
-    for (auto row = database.prepare("SELECT process, thread, name FROM wg_threads"); row.step();) {
-        catalog.threadNames[scopedId(row)] = row.text(2);
-    }
-    for (auto row = database.prepare("SELECT process, stream, name, is_default FROM wg_streams"); row.step();) {
-        catalog.streams[scopedId(row)] = {std::string(row.text(2)), row.integer(3) != 0};
-    }
-    for (auto row = database.prepare("SELECT process, device, name, " + columnList<Device>() + " FROM wg_devices");
-         row.step();) {
-        (catalog.devices[scopedId(row)] = readFields<Device>(row, 3)).name = row.text(2);
-    }
+    readProcesses(database, catalog);
+    readTracks(database, catalog);
+    readDescriptions(database, catalog);
     return catalog;
 }
 

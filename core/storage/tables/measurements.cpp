@@ -79,6 +79,20 @@ void MeasurementWriter::setSampledCode(NameId kernel, const SampledCode& code) {
 
 void forEachMeasurement(const Database& database, const Catalog& catalog, const MeasurementFilter& filter,
                         const std::function<void(std::int64_t, Measurement&)>& visit) {
+    enum : std::uint8_t {
+        Id,
+        Kernel,
+        OfEvent,
+        Occurrence,
+        RunLaunches,
+        Launches,
+        DurationNs,
+        Gpu,
+        Major,
+        Minor,
+        Multiprocessors
+    };
+    enum : std::uint8_t { Metric, Value, Unit };
     Statement rows =
         database.prepare(fmt::format("SELECT * FROM wg_measured WHERE {} AND (?2 IS NULL OR event = ?2) ORDER BY id",
                                      filter.kernel ? "kernel = ?1" : "1"));
@@ -89,24 +103,27 @@ void forEachMeasurement(const Database& database, const Catalog& catalog, const 
     for (rows.with(filter.kernel, filter.event); rows.step();) {
         constexpr std::int64_t kMost = std::numeric_limits<std::int32_t>::max();
         Measurement measurement{
-            rows.id<NameId>(1, catalog.names.size()),
-            rows.isNull(2) ? std::nullopt : std::optional(rows.id<EventId>(2, kMost)),
-            rows.maybeInteger(3),
-            rows.maybeInteger(4),
-            std::clamp<std::int64_t>(rows.integer(5), 1, kMost),
-            rows.integer(6) >= 0 ? rows.maybeInteger(6) : std::nullopt,
-            {validUtf8(rows.text(7)), rows.maybeInteger(8), rows.maybeInteger(9), rows.maybeInteger(10)},
-            readFields<Launch>(rows, kLeadingColumns)};
-        for (readings.with(rows.integer(0)); filter.withReadings && readings.step();) {
-            const bool hasValue = !readings.isNull(1) && std::isfinite(readings.real(1));
-            measurement.readings.push_back({std::string(readings.text(0)),
-                                            hasValue ? std::optional(readings.real(1)) : std::nullopt,
-                                            std::string(readings.text(2))});
+            .kernel = rows.id<NameId>(Kernel, catalog.names.size()),
+            .event = rows.isNull(OfEvent) ? std::nullopt : std::optional(rows.id<EventId>(OfEvent, kMost)),
+            .occurrence = rows.maybeInteger(Occurrence),
+            .runLaunches = rows.maybeInteger(RunLaunches),
+            .launches = std::clamp<std::int64_t>(rows.integer(Launches), 1, kMost),
+            .durationNs = rows.integer(DurationNs) >= 0 ? rows.maybeInteger(DurationNs) : std::nullopt,
+            .gpu = {.name = validUtf8(rows.text(Gpu)),
+                    .computeMajor = rows.maybeInteger(Major),
+                    .computeMinor = rows.maybeInteger(Minor),
+                    .multiprocessors = rows.maybeInteger(Multiprocessors)},
+            .launch = readFields<Launch>(rows, kLeadingColumns)};
+        for (readings.with(rows.integer(Id)); filter.withReadings && readings.step();) {
+            const bool hasValue = !readings.isNull(Value) && std::isfinite(readings.real(Value));
+            measurement.readings.push_back({std::string(readings.text(Metric)),
+                                            hasValue ? std::optional(readings.real(Value)) : std::nullopt,
+                                            std::string(readings.text(Unit))});
         }
-        for (remarks.with(rows.integer(0)); filter.withReadings && remarks.step();) {
+        for (remarks.with(rows.integer(Id)); filter.withReadings && remarks.step();) {
             measurement.remarks.emplace_back(remarks.text(0));
         }
-        visit(rows.integer(0), measurement);
+        visit(rows.integer(Id), measurement);
     }
 }
 
@@ -126,6 +143,7 @@ std::vector<NameId> sampledKernels(const Database& database, const Catalog& cata
 }
 
 SampledCode readSampledCode(const Database& database, NameId kernel) {
+    enum : std::uint8_t { Id, Function, Offset, File, Line, Sass };
     SampledCode code;
     Statement rows =
         database.prepare("SELECT id, function, offset, file, line, sass FROM wg_code WHERE kernel = ? ORDER BY id");
@@ -133,9 +151,9 @@ SampledCode readSampledCode(const Database& database, NameId kernel) {
     Statement source = database.prepare("SELECT text FROM wg_sources WHERE path = ?");
     for (rows.with(kernel); rows.step();) {
         Instruction& instruction = code.instructions.emplace_back(
-            Instruction{std::string(rows.text(1)), rows.integer(2), std::string(rows.text(3)), rows.integer(4),
-                        std::string(rows.text(5))});
-        for (samples.with(rows.integer(0)); samples.step();) {
+            Instruction{std::string(rows.text(Function)), rows.integer(Offset), std::string(rows.text(File)),
+                        rows.integer(Line), std::string(rows.text(Sass))});
+        for (samples.with(rows.integer(Id)); samples.step();) {
             instruction.samples[std::string(samples.text(0))] = std::max<std::int64_t>(samples.integer(1), 0);
         }
         if (!code.sources.contains(instruction.file) && source.with(instruction.file).step()) {

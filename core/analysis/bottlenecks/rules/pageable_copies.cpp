@@ -33,10 +33,9 @@ Findings findPageableCopies(const Evidence& evidence) {
         return {};
     }
     const Track& track = evidence.catalog().track(evidence.analysis.devices.front().track);
-    const double bytesPerNs = pinned.ns > 0 ? pinned.bytes / pinned.ns
-                              : evidence.catalog().device(track.process, track.device).computeMajor >= 8
-                                  ? threshold::kPcie4BytesPerNs
-                                  : threshold::kPcie3BytesPerNs;
+    const bool hasPcie4 = evidence.catalog().device(track.process, track.device).computeMajor >= 8;
+    const double busBytesPerNs = hasPcie4 ? threshold::kPcie4BytesPerNs : threshold::kPcie3BytesPerNs;
+    const double bytesPerNs = pinned.ns > 0 ? pinned.bytes / pinned.ns : busBytesPerNs;
     Finding finding{"pageable_copies", "Copies use pageable memory"};
     std::unordered_map<NodeId, double> factors;
     std::vector<bool> staging = evidence.noNodes();
@@ -59,7 +58,8 @@ Findings findPageableCopies(const Evidence& evidence) {
     finding.savingNs = evidence.savingOf([&](NodeId id, const Node& node) {
         const auto copy =
             node.step == Step::GpuEnd && graph.contextOf(node).role == Role::Copy ? factors.find(id) : factors.end();
-        return Edit{staging[id] ? 0 : copy != factors.end() ? copy->second : 1};
+        const double factor = copy != factors.end() ? copy->second : 1;
+        return Edit{staging[id] ? 0 : factor};
     });
     return {finding};
 }

@@ -13,13 +13,8 @@ namespace {
 
 std::string levelOf(double level) {
     const auto whole = static_cast<int>(std::lround(std::clamp(level, 0.0, 10.0)));
-    return fmt::format("{} ({})",
-                       whole == 0   ? "Idle"
-                       : whole <= 3 ? "Low"
-                       : whole <= 6 ? "Mid"
-                       : whole <= 9 ? "High"
-                                    : "Max",
-                       whole);
+    constexpr std::array kLevels{"Idle", "Low", "Low", "Low", "Mid", "Mid", "Mid", "High", "High", "High", "Max"};
+    return fmt::format("{} ({})", kLevels.at(static_cast<std::size_t>(whole)), whole);
 }
 
 std::string cellOf(const MetricStats& metric, double value, bool isCsv) {

@@ -87,9 +87,9 @@ std::vector<Line> linesOf(const ProcessReport& report, const std::string& type, 
     const auto real = [](std::int64_t number) { return static_cast<double>(number); };
     std::vector<Line> lines;
     for (const auto& [name, sums] : sorted) {
-        const std::string label = report.options.style.isCsv ? type
-                                  : lines.empty()            ? type + (type.ends_with(':') ? "" : ":")
-                                                             : "";
+        const std::string heading = type + (type.ends_with(':') ? "" : ":");
+        const std::string printedLabel = lines.empty() ? heading : "";
+        const std::string label = report.options.style.isCsv ? type : printedLabel;
         lines.push_back({label, 100 * shareOf(sums.totalNs, allNs), real(sums.totalNs), real(sums.calls),
                          real(sums.totalNs / sums.calls), real(sums.minNs), real(sums.maxNs), report.nameOf(name)});
     }
@@ -109,7 +109,8 @@ void writeScope(const ProcessReport& report, const Scope& scope) {
                  {"Name"}});
     // One group alone decides the units.
     const bool isByGpu = options.showsGpu && !scope.gpu.empty();
-    for (const Line& line : linesOf(report, {}, isByGpu ? scope.gpu : scope.range.empty() ? scope.api : Tallies())) {
+    const Tallies otherwise = scope.range.empty() ? scope.api : Tallies();
+    for (const Line& line : linesOf(report, {}, isByGpu ? scope.gpu : otherwise)) {
         table.fitUnitsTo(line);
     }
     bool hasHeading = false;

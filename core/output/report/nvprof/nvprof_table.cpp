@@ -100,7 +100,8 @@ void Table::writeHeading() const {
     for (std::size_t column = 0; column < m_columns.size(); ++column) {
         const Measure measure = m_columns[column].measure;
         titles.emplace_back(std::string(m_columns[column].title));
-        units.push_back(hasUnits(measure) ? nameOf(measure, unitOf(column)) : measure == Measure::Percent ? "%" : "");
+        const char* fixedUnit = measure == Measure::Percent ? "%" : "";
+        units.push_back(hasUnits(measure) ? nameOf(measure, unitOf(column)) : fixedUnit);
     }
     write(titles);
     if (hasUnitsRow()) {
