@@ -2,8 +2,8 @@
 
 #include "collector/inject/cuda_tracer.h"
 #include "collector/inject/guarded_hook.h"
+#include "collector/inject/nvtx_payload_reader.h"
 #include "collector/inject/nvtx_recorder.h"
-#include "collector/inject/nvtx_schemas.h"
 
 #define NVTX_NO_IMPL
 #include <nvtx3/nvToolsExt.h>
@@ -29,10 +29,67 @@ std::string textOf(const wchar_t* text) {
     return utf8Text;
 }
 
+/// A value with no key, which needs no memory from the heap: a program may annotate its own `malloc`.
+class ScalarPayload {
+public:
+    explicit ScalarPayload(const nvtxEventAttributes_t& attributes) : m_bits(attributes.payload.ullValue) {
+        using spool::ValueForm;
+        switch (attributes.payloadType) {
+        case NVTX_PAYLOAD_TYPE_UNSIGNED_INT64: describe(ValueForm::Unsigned, sizeof(std::uint64_t)); break;
+        case NVTX_PAYLOAD_TYPE_INT64: describe(ValueForm::Signed, sizeof(std::int64_t)); break;
+        case NVTX_PAYLOAD_TYPE_DOUBLE: describe(ValueForm::Real, sizeof(double)); break;
+        case NVTX_PAYLOAD_TYPE_UNSIGNED_INT32: describe(ValueForm::Unsigned, sizeof(std::uint32_t)); break;
+        case NVTX_PAYLOAD_TYPE_INT32: describe(ValueForm::Signed, sizeof(std::int32_t)); break;
+        case NVTX_PAYLOAD_TYPE_FLOAT: describe(ValueForm::Real, sizeof(float)); break;
+        default: break;
+        }
+    }
+
+    /// Empty if the type is none of NVTX's scalars.
+    [[nodiscard]] std::string_view bytes() const {
+        return {reinterpret_cast<const char*>(this),
+                m_header.dataBytes == 0 ? 0 : sizeof(m_header) + m_header.dataBytes};
+    }
+
+private:
+    void describe(spool::ValueForm form, std::uint8_t bytes) {
+        m_header = {.form = form, .unitBytes = bytes, .dataBytes = bytes};
+    }
+
+    spool::ValueHeader m_header;
+    [[maybe_unused]] std::uint64_t m_bits;
+};
+static_assert(std::has_unique_object_representations_v<ScalarPayload>);
+
+/// Calls `record` with the message, and the category and the payload of the attributes.
+template <typename Record>
+auto withDetails(const nvtx::Domain& domain, const nvtxEventAttributes_t& attributes, std::string_view text,
+                 Record record) {
+    nvtx::Message message{.text = text};
+    if (attributes.colorType == NVTX_COLOR_ARGB) {
+        message.argb = attributes.color;
+    }
+    if (attributes.category == 0 && attributes.payloadType == NVTX_PAYLOAD_UNKNOWN) {
+        return record(message);
+    }
+    nvtx::Details details{.category = attributes.category};
+    message.details = &details;
+    if (attributes.payloadType == nvtx::kExtendedPayload) {
+        // NOLINTNEXTLINE(performance-no-int-to-ptr)
+        const auto* payloads = reinterpret_cast<const nvtx::PayloadData*>(attributes.payload.ullValue);
+        const auto count = static_cast<std::size_t>(std::max(attributes.reserved0, 0));
+        return record(nvtx::PayloadEvent(domain, payloads, count, message).messageOrSchemaName());
+    }
+    const ScalarPayload scalar(attributes);
+    details.values = scalar.bytes();
+    details.lostValues = details.values.empty() && attributes.payloadType != NVTX_PAYLOAD_UNKNOWN ? 1 : 0;
+    return record(message);
+}
+
 /// Calls `record` with the message in any of NVTX's three forms, or else that of the payload.
 template <typename Char, typename Record>
 auto withMessage(const nvtx::Domain& /*domain*/, const Char* text, Record record) {
-    return record(nvtx::Message{textOf(text), {}});
+    return record(nvtx::Message{.text = textOf(text)});
 }
 
 template <typename Record>
@@ -40,24 +97,17 @@ auto withMessage(const nvtx::Domain& domain, Attributes attributes, Record recor
     if (attributes == nullptr) {
         return record(nvtx::Message{});
     }
-    const auto argb = attributes->colorType == NVTX_COLOR_ARGB ? std::optional(attributes->color) : std::nullopt;
     switch (attributes->messageType) {
-    case NVTX_MESSAGE_TYPE_ASCII: return record(nvtx::Message{textOf(attributes->message.ascii), argb});
-    case NVTX_MESSAGE_TYPE_UNICODE: return record(nvtx::Message{textOf(attributes->message.unicode), argb});
+    case NVTX_MESSAGE_TYPE_ASCII: return withDetails(domain, *attributes, textOf(attributes->message.ascii), record);
+    case NVTX_MESSAGE_TYPE_UNICODE:
+        return withDetails(domain, *attributes, textOf(attributes->message.unicode), record);
     case NVTX_MESSAGE_TYPE_REGISTERED:
         if (const auto* text = reinterpret_cast<const std::string*>(attributes->message.registered)) {
-            return record(nvtx::Message{*text, argb});
+            return withDetails(domain, *attributes, *text, record);
         }
         [[fallthrough]];
-    default: break;
+    default: return withDetails(domain, *attributes, {}, record);
     }
-    nvtx::PayloadMessage found;
-    if (attributes->payloadType == nvtx::kExtendedPayload && attributes->reserved0 > 0) {
-        // NOLINTNEXTLINE(performance-no-int-to-ptr)
-        const auto* payloads = reinterpret_cast<const nvtx::PayloadData*>(attributes->payload.ullValue);
-        found = nvtx::readMessage(domain, {payloads, static_cast<std::size_t>(attributes->reserved0)});
-    }
-    return record(nvtx::Message{found.textOrSchemaName(), argb ? argb : found.argb});
 }
 
 template <auto Record, typename Text>
@@ -79,12 +129,22 @@ int popInDefaultDomain() {
     return popInDomain(nullptr);
 }
 
-void endInDefaultDomain(nvtxRangeId_t range) {
-    nvtx::end(range);
+void endInDomain(nvtxDomainHandle_t domain, nvtxRangeId_t range) {
+    nvtx::end(nvtx::domainOf(domain), range);
 }
 
-void endInDomain(nvtxDomainHandle_t /*domain*/, nvtxRangeId_t range) {
-    nvtx::end(range);
+void endInDefaultDomain(nvtxRangeId_t range) {
+    endInDomain(nullptr, range);
+}
+
+template <typename Char>
+void nameCategoryInDomain(nvtxDomainHandle_t domain, std::uint32_t category, const Char* name) {
+    nvtx::nameCategory(nvtx::domainOf(domain), category, textOf(name));
+}
+
+template <typename Char>
+void nameCategory(std::uint32_t category, const Char* name) {
+    nameCategoryInDomain(nullptr, category, name);
 }
 
 template <typename Char>
@@ -154,6 +214,8 @@ bool installNvtxHooks(NvtxExportTableGetter getExportTable) {
     core.setExAsciiAndWide<&nvtx::push>(NVTX_CBID_CORE_RangePushEx);
     core.set<&endInDefaultDomain>(NVTX_CBID_CORE_RangeEnd);
     core.set<&popInDefaultDomain>(NVTX_CBID_CORE_RangePop);
+    core.set<&nameCategory<char>>(NVTX_CBID_CORE_NameCategoryA);
+    core.set<&nameCategory<wchar_t>>(NVTX_CBID_CORE_NameCategoryW);
     core.set<&nameThread<char>>(NVTX_CBID_CORE_NameOsThreadA);
     core.set<&nameThread<wchar_t>>(NVTX_CBID_CORE_NameOsThreadW);
 
@@ -163,6 +225,8 @@ bool installNvtxHooks(NvtxExportTableGetter getExportTable) {
     domains.set<&inDomain<&nvtx::push, Attributes>>(NVTX_CBID_CORE2_DomainRangePushEx);
     domains.set<&endInDomain>(NVTX_CBID_CORE2_DomainRangeEnd);
     domains.set<&popInDomain>(NVTX_CBID_CORE2_DomainRangePop);
+    domains.set<&nameCategoryInDomain<char>>(NVTX_CBID_CORE2_DomainNameCategoryA);
+    domains.set<&nameCategoryInDomain<wchar_t>>(NVTX_CBID_CORE2_DomainNameCategoryW);
     domains.set<&registerString<char>>(NVTX_CBID_CORE2_DomainRegisterStringA);
     domains.set<&registerString<wchar_t>>(NVTX_CBID_CORE2_DomainRegisterStringW);
     domains.set<&createDomain<char>>(NVTX_CBID_CORE2_DomainCreateA);

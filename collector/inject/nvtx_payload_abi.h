@@ -41,8 +41,12 @@ enum class PayloadSlot : std::uint8_t {
 inline constexpr auto kExtendedPayload = static_cast<std::int32_t>(0xDFBD0009);
 
 struct PayloadData {
+    /// Two schemas that need no registering: memory that the event's other payloads point into, and plain bytes.
+    static constexpr std::uint64_t kReferenced = 1022;
+    static constexpr std::uint64_t kRaw = 1023;
+    static constexpr std::size_t kUnstatedBytes = SIZE_MAX;
+
     std::uint64_t schema;
-    /// All ones if the program leaves it to the tool.
     std::size_t bytes;
     const char* data;
 };
@@ -55,8 +59,13 @@ struct SchemaEntry {
     static constexpr std::uint64_t kFixedArray = 1U << 4U;
     static constexpr std::uint64_t kTerminatedArray = 2U << 4U;
     static constexpr std::uint64_t kArrayWithLengthEntry = 3U << 4U;
+    static constexpr std::uint64_t kArrayWithLengthPayload = 4U << 4U;
+    static constexpr std::uint64_t kHidden = 1U << 9U;
     static constexpr std::uint64_t kMessage = 1U << 10U;
 
+    static constexpr std::uint64_t kLongDouble = 21;
+    static constexpr std::uint64_t kByte = 32;
+    static constexpr std::uint64_t kCategory = 68;
     static constexpr std::uint64_t kColour = 69;
     static constexpr std::uint64_t kString = 75;
     static constexpr std::uint64_t kStringUtf8 = 76;
@@ -87,6 +96,7 @@ struct SchemaAttributes {
 
     static constexpr std::uint64_t kStatic = 1;
     static constexpr std::uint64_t kDynamic = 2;
+    static constexpr std::uint64_t kUnion = 3;
 
     std::uint64_t fields;
     const char* name;
@@ -99,13 +109,21 @@ struct SchemaAttributes {
     std::uint64_t id;
 };
 
+struct EnumEntry {
+    const char* name;
+    std::uint64_t value;
+    std::int8_t isFlag;
+};
+
 struct EnumAttributes {
+    static constexpr std::uint64_t kHasEntries = 1U << 2U;
+    static constexpr std::uint64_t kHasEntryCount = 1U << 3U;
     static constexpr std::uint64_t kHasBytes = 1U << 4U;
     static constexpr std::uint64_t kHasId = 1U << 5U;
 
     std::uint64_t fields;
     const char* name;
-    const void* entries;
+    const EnumEntry* entries;
     std::size_t entryCount;
     std::size_t bytes;
     std::uint64_t id;

@@ -1,6 +1,7 @@
 #include "collector/inject/nvtx_payload_hooks.h"
 
 #include "collector/inject/guarded_hook.h"
+#include "collector/inject/nvtx_payload_reader.h"
 #include "collector/inject/nvtx_schemas.h"
 
 namespace wg::collector {
@@ -9,22 +10,20 @@ namespace {
 using nvtx::PayloadData;
 using nvtx::PayloadSlot;
 
-nvtx::PayloadMessage messageIn(const void* domain, const PayloadData* payloads, std::size_t count) {
-    return nvtx::readMessage(nvtx::domainOf(domain), {payloads, payloads == nullptr ? 0 : count});
-}
-
 template <auto Record>
-auto begin(const void* domain, const PayloadData* payloads, std::size_t count) {
-    const nvtx::PayloadMessage message = messageIn(domain, payloads, count);
-    return Record(nvtx::domainOf(domain), {message.textOrSchemaName(), message.argb});
+auto begin(const void* handle, const PayloadData* payloads, std::size_t count) {
+    const nvtx::Domain& domain = nvtx::domainOf(handle);
+    return Record(domain, nvtx::PayloadEvent(domain, payloads, count).messageOrSchemaName());
 }
 
-int pop(const void* domain, const PayloadData* payloads, std::size_t count) {
-    return nvtx::pop(nvtx::domainOf(domain), messageIn(domain, payloads, count).text);
+int pop(const void* handle, const PayloadData* payloads, std::size_t count) {
+    const nvtx::Domain& domain = nvtx::domainOf(handle);
+    return nvtx::pop(domain, nvtx::PayloadEvent(domain, payloads, count).message());
 }
 
-void end(const void* domain, std::uint64_t range, const PayloadData* payloads, std::size_t count) {
-    nvtx::end(range, messageIn(domain, payloads, count).text);
+void end(const void* handle, std::uint64_t range, const PayloadData* payloads, std::size_t count) {
+    const nvtx::Domain& domain = nvtx::domainOf(handle);
+    nvtx::end(domain, range, nvtx::PayloadEvent(domain, payloads, count).message());
 }
 
 std::uint64_t registerSchema(const void* domain, const nvtx::SchemaAttributes* attributes) {

@@ -32,6 +32,13 @@ struct ThreadState {
     std::uint32_t thread = 0;
     /// By domain: the open ranges.
     std::vector<std::vector<Fate>> stacks;
+    /// The names of categories up to this revision are in its records.
+    std::uint64_t categoryRevision = 0;
+};
+
+struct NamedCategory {
+    std::string name;
+    std::uint64_t revision = 0;
 };
 
 struct Shared {
@@ -39,6 +46,10 @@ struct Shared {
     Domain defaultDomain;
     std::map<std::string, Domain, std::less<>> domains;
     std::set<std::string, std::less<>> strings;
+    std::map<std::uintptr_t, const std::string*> stringsByHandle;
+    /// By domain and number.
+    std::map<std::pair<std::uint32_t, std::uint32_t>, NamedCategory> categories;
+    std::atomic<std::uint64_t> categoryRevision = 0;
     /// Left by threads that ended, so that short-lived threads do not each cost a block.
     std::vector<ThreadState*> idle;
     std::atomic<std::uint64_t> lastRange = 0;
@@ -100,6 +111,36 @@ std::vector<Fate>& stackOf(ThreadState& state, const Domain& domain) {
     return state.stacks[domain.id];
 }
 
+void writeNewCategoryNames(ThreadState& state) {
+    if (state.categoryRevision == shared().categoryRevision) {
+        return;
+    }
+    const std::lock_guard lock(shared().mutex);
+    for (const auto& [id, category] : shared().categories) {
+        if (category.revision > state.categoryRevision) {
+            state.writer.write(spool::CategoryName{.domain = id.first, .category = id.second}, category.name);
+        }
+    }
+    state.categoryRevision = shared().categoryRevision;
+}
+
+template <typename Record>
+void writeEvent(ThreadState& state, const Record& record, const Domain& domain, std::string_view textBefore,
+                const Message& message) {
+    if (message.details == nullptr) {
+        state.writer.write(record, textBefore, message.text);
+        return;
+    }
+    const Details& details = *message.details;
+    if (details.category != 0) {
+        writeNewCategoryNames(state);
+    }
+    const spool::Detailed<Record> detailed{
+        .event = record,
+        .details = {.domain = domain.id, .category = details.category, .lostValues = details.lostValues}};
+    state.writer.writeWithValues(detailed, details.values, textBefore, message.text);
+}
+
 Fate annotate(ThreadState& state, spool::AnnotationKind kind, std::uint64_t id, const Domain& domain,
               const Message& message) {
     const std::int64_t timeNs = nowNs();
@@ -113,17 +154,21 @@ Fate annotate(ThreadState& state, spool::AnnotationKind kind, std::uint64_t id, 
     if (!state.isTraced || !state.windows.keepsPresent(timeNs)) {
         return fate;
     }
-    state.writer.write(spool::Annotation{timeNs, id, state.thread, message.argb.value_or(0),
-                                         static_cast<std::uint32_t>(domain.name.size()), kind,
-                                         message.argb.has_value()},
-                       domain.name, message.text);
+    const spool::Annotation record{.timeNs = timeNs,
+                                   .id = id,
+                                   .thread = state.thread,
+                                   .argb = message.argb.value_or(0),
+                                   .domainBytes = static_cast<std::uint32_t>(domain.name.size()),
+                                   .kind = kind,
+                                   .hasColour = message.argb.has_value()};
+    writeEvent(state, record, domain, domain.name, message);
     return fate | kRecorded;
 }
 
 template <typename Record>
-void conclude(ThreadState& state, Fate fate, const Record& end, std::string_view newName = {}) {
+void conclude(ThreadState& state, Fate fate, const Record& end, const Domain& domain, const Message& message) {
     if ((fate & kRecorded) != 0) {
-        state.writer.write(end, newName);
+        writeEvent(state, end, domain, {}, message);
     }
     if ((fate & kHoldsWindow) != 0) {
         state.windows.leaveRange(end.timeNs);
@@ -153,7 +198,15 @@ const Domain& domainNamed(std::string_view name) {
 
 const std::string& registerString(std::string_view text) {
     const std::lock_guard lock(shared().mutex);
-    return *shared().strings.emplace(text).first;
+    const std::string& kept = *shared().strings.emplace(text).first;
+    shared().stringsByHandle.try_emplace(reinterpret_cast<std::uintptr_t>(&kept), &kept);
+    return kept;
+}
+
+const std::string* findRegisteredString(std::uintptr_t handle) {
+    const std::lock_guard lock(shared().mutex);
+    const auto found = shared().stringsByHandle.find(handle);
+    return found == shared().stringsByHandle.end() ? nullptr : found->second;
 }
 
 void mark(const Domain& domain, const Message& message) {
@@ -167,17 +220,17 @@ int push(const Domain& domain, const Message& message) {
     return static_cast<int>(stack.size()) - 1;
 }
 
-int pop(const Domain& domain, std::string_view newName) {
+int pop(const Domain& domain, const Message& message) {
     const std::int64_t timeNs = nowNs();
     ThreadState& state = thisThread();
     std::vector<Fate>& stack = stackOf(state, domain);
     const spool::RangePop record{timeNs, state.thread, domain.id};
     if (stack.empty()) {
         // A pop with no push is recorded too, so that the user hears of it.
-        conclude(state, state.isTraced && state.windows.keepsPresent(timeNs) ? kRecorded : 0, record);
+        conclude(state, state.isTraced && state.windows.keepsPresent(timeNs) ? kRecorded : 0, record, domain, {});
         return -1;
     }
-    conclude(state, stack.back(), record, newName);
+    conclude(state, stack.back(), record, domain, message);
     stack.pop_back();
     return static_cast<int>(stack.size());
 }
@@ -187,14 +240,30 @@ std::uint64_t start(const Domain& domain, const Message& message) {
     return id | std::uint64_t{annotate(thisThread(), spool::AnnotationKind::Start, id, domain, message)} << kFateShift;
 }
 
-void end(std::uint64_t range, std::string_view newName) {
+void end(const Domain& domain, std::uint64_t range, const Message& message) {
     const spool::RangeEnd record{nowNs(), range & ((std::uint64_t{1} << kFateShift) - 1)};
-    conclude(thisThread(), static_cast<Fate>(range >> kFateShift), record, newName);
+    conclude(thisThread(), static_cast<Fate>(range >> kFateShift), record, domain, message);
 }
 
 void noteDeferredEvents() {
     if (static std::atomic_flag isNoted; !isNoted.test_and_set()) {
         thisThread().writer.write(spool::Status{spool::StatusCode::DeferredNvtxEvents});
+    }
+}
+
+void nameCategory(const Domain& domain, std::uint32_t category, std::string_view name) {
+    ThreadState& state = thisThread();
+    {
+        const std::lock_guard lock(shared().mutex);
+        NamedCategory& named = shared().categories[{domain.id, category}];
+        if (named.name == name) {
+            return;
+        }
+        named = {.name = std::string(name), .revision = ++shared().categoryRevision};
+    }
+    // At once, for the events that have used it already.
+    if (state.isTraced) {
+        state.writer.write(spool::CategoryName{.domain = domain.id, .category = category}, name);
     }
 }
 

@@ -14,9 +14,20 @@ struct Domain {
     std::string name;
 };
 
+/// What an event says beyond its name and colour.
+struct Details {
+    std::uint32_t category = 0;
+    std::uint32_t lostValues = 0;
+    /// As spool/values.h lays them out.
+    std::string_view values;
+};
+
+/// At the end of a range, a text renames it.
 struct Message {
     std::string_view text;
     std::optional<std::uint32_t> argb;
+    /// Null for the many events that have none.
+    const Details* details = nullptr;
 };
 
 /// Sets up thread exit and fork handling. Call it before anything else here.
@@ -29,16 +40,19 @@ inline const Domain& domainOf(const void* handle) {
 }
 const Domain& domainNamed(std::string_view name);
 const std::string& registerString(std::string_view text);
+/// Null unless the handle came from `registerString`.
+const std::string* findRegisteredString(std::uintptr_t handle);
 
 void mark(const Domain& domain, const Message& message);
 /// These two return the range's depth from 0, or a negative number if there is no range to pop.
 int push(const Domain& domain, const Message& message);
-int pop(const Domain& domain, std::string_view newName = {});
+int pop(const Domain& domain, const Message& message = {});
 std::uint64_t start(const Domain& domain, const Message& message);
-void end(std::uint64_t range, std::string_view newName = {});
+void end(const Domain& domain, std::uint64_t range, const Message& message = {});
 /// Events that bring their own timestamps are not recorded, and the user should know.
 void noteDeferredEvents();
 
+void nameCategory(const Domain& domain, std::uint32_t category, std::string_view name);
 void nameThread(std::uint32_t thread, std::string_view name);
 void nameStream(std::uint32_t stream, std::string_view name);
 

@@ -1,55 +1,25 @@
 #include "collector/inject/nvtx_schemas.h"
 
 #include <pthread.h>
-#include <utf8.h>
 
 #include <algorithm>
-#include <cstring>
 #include <map>
 #include <mutex>
-#include <vector>
+#include <span>
 
 namespace wg::collector::nvtx {
 namespace {
 
-struct Layout {
-    /// 0 if it is unknown, or varies.
-    std::size_t bytes = 0;
-    std::size_t alignment = 1;
-};
-
-struct Field {
-    /// Without its texts, which the program may free.
-    SchemaEntry entry;
-    /// Of the type that it holds, or holds several of.
-    Layout element;
-
-    [[nodiscard]] bool isIndirect() const {
-        return (entry.flags & (SchemaEntry::kPointer | SchemaEntry::kOffsetFromBase | SchemaEntry::kOffsetFromHere)) !=
-               0;
-    }
-    [[nodiscard]] std::uint64_t arrayKind() const { return entry.flags & SchemaEntry::kArrayBits; }
-    [[nodiscard]] bool isString() const {
-        return entry.type >= SchemaEntry::kString && entry.type <= SchemaEntry::kStringUtf32;
-    }
-    /// A string with no length and no flags is a `char*`.
-    [[nodiscard]] bool isAddress() const {
-        return isIndirect() || (isString() && arrayKind() == 0 && entry.detail == 0);
-    }
-};
-
-struct Schema {
-    std::string name;
-    /// Up to the last that an event's name or colour comes from.
-    std::vector<Field> fields;
-    std::size_t packing = 0;
-    Layout layout;
-};
+using spool::ValueForm;
 
 struct Registry {
+    /// A domain and an id.
+    using Key = std::pair<std::uint32_t, std::uint64_t>;
+
     std::mutex mutex;
-    /// By domain and id. None is ever changed or removed.
-    std::map<std::pair<std::uint32_t, std::uint64_t>, Schema> schemas;
+    /// Apart, because NCCL 2.25 gives a schema the id of its enumeration.
+    std::map<Key, Schema> schemas;
+    std::map<Key, Enumeration> enumerations;
     std::uint64_t nextId = kFirstDynamicSchema;
 };
 
@@ -62,186 +32,120 @@ Registry& registry() {
     return *instance;
 }
 
-const Schema* findSchema(const Domain& domain, std::uint64_t id) {
+template <typename Type>
+const Type* findIn(const std::map<Registry::Key, Type>& types, const Domain& domain, std::uint64_t id) {
     const std::lock_guard lock(registry().mutex);
-    const auto found = registry().schemas.find({domain.id, id});
-    return found == registry().schemas.end() ? nullptr : &found->second;
+    const auto found = types.find({domain.id, id});
+    return found == types.end() ? nullptr : &found->second;
 }
 
-std::uint64_t addSchema(const Domain& domain, std::uint64_t chosenId, const Schema& schema) {
+template <typename Type>
+std::uint64_t addTo(std::map<Registry::Key, Type>& types, const Domain& domain, std::uint64_t chosenId, Type type) {
     const std::lock_guard lock(registry().mutex);
     const std::uint64_t id = chosenId != 0 ? chosenId : registry().nextId++;
-    registry().schemas.try_emplace({domain.id, id}, schema);
+    types.try_emplace({domain.id, id}, std::move(type));
     return id;
 }
 
-Layout layoutOfType(const Domain& domain, std::uint64_t type) {
-    // NVTX's numbers for its integers, floats, characters and handles, by their size on 64-bit Linux.
-    static const auto* const kTypesByBytes = new std::map<std::size_t, std::vector<std::uint64_t>>{
-        {1, {1, 2, 11, 12, 25, 32, 75, 76}},
-        {2, {3, 4, 13, 14, 26, 42, 50, 77}},
-        {4, {5, 6, 15, 16, 19, 24, 27, 43, 52, 68, 69, 71, 73, 78}},
-        {8, {7, 8, 9, 10, 17, 18, 20, 22, 23, 44, 70, 72, 74, 80}},
-        {16, {21, 33, 34, 45}}};
-    for (const auto& [bytes, types] : *kTypesByBytes) {
-        if (std::ranges::count(types, type) > 0) {
-            return {bytes, bytes};
+/// NVTX's numbers for its integers, floats, characters and handles, with their sizes on 64-bit Linux.
+ElementType predefinedType(std::uint64_t id) {
+    struct Group {
+        ValueForm form;
+        std::size_t bytes;
+        std::array<std::uint8_t, 8> ids;
+    };
+    static constexpr auto kGroups = std::to_array<Group>({
+        {std::is_signed_v<char> ? ValueForm::Signed : ValueForm::Unsigned, 1, {1}},
+        {ValueForm::Signed, 1, {11}},
+        {ValueForm::Signed, 2, {3, 13}},
+        {ValueForm::Signed, 4, {5, 15, 24}},
+        {ValueForm::Signed, 8, {7, 9, 17}},
+        {ValueForm::Signed, 16, {33}},
+        {ValueForm::Unsigned, 1, {2, 12, 25}},
+        {ValueForm::Unsigned, 2, {4, 14, 26}},
+        {ValueForm::Unsigned, 4, {6, 16, 27, SchemaEntry::kCategory, SchemaEntry::kColour, 71, 73}},
+        {ValueForm::Unsigned, 8, {8, 10, 18, 22, 70, 72, 74}},
+        {ValueForm::Unsigned, 16, {34}},
+        {ValueForm::Real, 2, {42}},
+        {ValueForm::Real, 4, {19, 43, 52}},
+        {ValueForm::Real, 8, {20, 44}},
+        {ValueForm::Real, sizeof(long double), {SchemaEntry::kLongDouble}},
+        {ValueForm::BFloat16, 2, {50}},
+        {ValueForm::Address, 8, {23}},
+        {ValueForm::Bytes, 1, {SchemaEntry::kByte}},
+        {ValueForm::Bytes, 16, {45}},
+        {ValueForm::Text, 1, {SchemaEntry::kString, SchemaEntry::kStringUtf8}},
+        {ValueForm::Text, 2, {SchemaEntry::kStringUtf16}},
+        {ValueForm::Text, 4, {SchemaEntry::kStringUtf32}},
+        {ValueForm::Text, 8, {SchemaEntry::kRegisteredString}},
+    });
+    for (const Group& group : kGroups) {
+        if (id != 0 && std::ranges::count(group.ids, id) > 0) {
+            return {.id = id, .layout = {.bytes = group.bytes, .alignment = group.bytes}, .form = group.form};
         }
     }
-    const Schema* nested = findSchema(domain, type);
-    return nested == nullptr ? Layout() : nested->layout;
+    return {.id = id};
 }
 
-std::size_t alignmentOf(const Field& field, std::size_t packing) {
-    const std::size_t natural = field.isAddress() ? sizeof(void*) : field.element.alignment;
-    return packing == 0 ? natural : std::min(natural, packing);
+ElementType findEntryType(const Domain& domain, std::uint64_t id) {
+    if (const Enumeration* enumeration = findIn(registry().enumerations, domain, id)) {
+        const Layout layout{.bytes = enumeration->bytes, .alignment = std::max<std::size_t>(enumeration->bytes, 1)};
+        return {.id = id, .layout = layout, .enumeration = enumeration};
+    }
+    if (const Schema* schema = findIn(registry().schemas, domain, id)) {
+        return {.id = id, .layout = schema->layout, .schema = schema};
+    }
+    return predefinedType(id);
 }
 
-std::size_t roundedUp(std::size_t offset, std::size_t alignment) {
-    return (offset + alignment - 1) / alignment * alignment;
+/// Texts are copied, since the program may free them.
+std::string keptName(const char* name) {
+    constexpr std::size_t kMaxNameBytes = 1024;
+    return name == nullptr ? "" : std::string(std::string_view(name).substr(0, kMaxNameBytes));
 }
 
-/// Reads one payload, field by field, since the place of one may depend on the values before it.
-class PayloadReader {
-public:
-    PayloadReader(const Schema& schema, const PayloadData& payload) : m_schema(schema), m_payload(payload) {}
+Field fieldOf(const Domain& domain, const SchemaEntry& entry, std::size_t packing) {
+    Field field{.name = keptName(entry.name),
+                .type = findEntryType(domain, entry.type),
+                .flags = entry.flags,
+                .detail = std::min(entry.detail, kLargestSize),
+                .offset = std::min(entry.offset, kLargestSize)};
+    const std::size_t natural = field.isAddress() ? sizeof(void*) : field.type.layout.alignment;
+    field.alignment = packing == 0 ? natural : std::min(natural, packing);
+    return field;
+}
 
-    void readInto(PayloadMessage& message) {
-        std::optional<std::size_t> end = 0;
-        for (const Field& field : m_schema.fields) {
-            if (field.entry.offset != 0) {
-                end = field.entry.offset;
-            } else if (end) {
-                end = roundedUp(*end, alignmentOf(field, m_schema.packing));
-            }
-            const std::optional<std::size_t> offset = m_offsets.emplace_back(end);
-            if (!offset) {
-                continue;
-            }
-            if ((field.entry.flags & SchemaEntry::kMessage) != 0) {
-                message.text = textOf(field, *offset);
-            } else if (field.entry.type == SchemaEntry::kColour && !field.isAddress()) {
-                message.argb = static_cast<std::uint32_t>(integerAt(*offset, sizeof(std::uint32_t)));
-            }
-            const std::size_t bytes = bytesOf(field, *offset);
-            end = bytes == 0 && field.element.bytes == 0 ? std::nullopt : std::optional(*offset + bytes);
-        }
+/// 0 if it is unknown, or varies.
+std::size_t staticBytesOf(const Field& field) {
+    if (field.isAddress()) {
+        return sizeof(void*);
     }
-
-private:
-    [[nodiscard]] std::size_t bytesFrom(std::size_t offset) const {
-        return m_payload.bytes - std::min(offset, m_payload.bytes);
+    switch (field.arrayKind()) {
+    case 0: return field.type.layout.bytes * (field.isString() ? field.detail : 1);
+    case SchemaEntry::kFixedArray: return field.type.layout.bytes * field.detail;
+    default: return 0;
     }
-
-    /// 0 if it lies outside the payload.
-    [[nodiscard]] std::uint64_t integerAt(std::size_t offset, std::size_t bytes) const {
-        std::uint64_t value = 0;
-        if (bytes <= sizeof(value) && bytes <= bytesFrom(offset)) {
-            std::memcpy(&value, m_payload.data + offset, bytes);
-        }
-        return value;
-    }
-
-    /// How many elements it has; empty if a zero ends them.
-    [[nodiscard]] std::optional<std::size_t> countOf(const Field& field) const {
-        const std::uint64_t detail = field.entry.detail;
-        switch (field.arrayKind()) {
-        case 0:
-            if (!field.isString()) {
-                return 1;
-            }
-            return detail > 0 ? std::optional(detail) : std::nullopt;
-        case SchemaEntry::kFixedArray: return detail;
-        case SchemaEntry::kTerminatedArray: return std::nullopt;
-        case SchemaEntry::kArrayWithLengthEntry:
-            if (detail < m_offsets.size() && m_offsets[detail]) {
-                return integerAt(*m_offsets[detail], m_schema.fields[detail].element.bytes);
-            }
-            [[fallthrough]];
-        default: return 0;
-        }
-    }
-
-    [[nodiscard]] std::size_t bytesOf(const Field& field, std::size_t offset) const {
-        if (field.isAddress()) {
-            return sizeof(void*);
-        }
-        if (const std::optional<std::size_t> count = countOf(field)) {
-            return *count * field.element.bytes;
-        }
-        std::size_t bytes = 0;
-        while (integerAt(offset + bytes, field.element.bytes) != 0) {
-            bytes += field.element.bytes;
-        }
-        return bytes + field.element.bytes;
-    }
-
-    [[nodiscard]] std::string textOf(const Field& field, std::size_t offset) const {
-        const std::uint64_t address = field.isAddress() || !field.isString() ? integerAt(offset, sizeof(void*)) : 0;
-        if (field.entry.type == SchemaEntry::kRegisteredString && !field.isIndirect() && address != 0) {
-            return *reinterpret_cast<const std::string*>(address); // NOLINT(performance-no-int-to-ptr)
-        }
-        if (!field.isString() || (field.isAddress() && address == 0)) {
-            return {};
-        }
-        const std::size_t most = std::min(countOf(field).value_or(spool::kMaxTextBytes), spool::kMaxTextBytes);
-        if ((field.entry.flags & SchemaEntry::kOffsetFromBase) != 0) {
-            offset = address;
-        } else if ((field.entry.flags & SchemaEntry::kOffsetFromHere) != 0) {
-            offset += address;
-        } else if (field.isAddress()) {
-            // NOLINTNEXTLINE(performance-no-int-to-ptr)
-            return decode(reinterpret_cast<const char*>(address), most, field.element.bytes);
-        }
-        const std::size_t fitting = std::min(most, bytesFrom(offset) / field.element.bytes);
-        return fitting == 0 ? "" : decode(m_payload.data + offset, fitting, field.element.bytes);
-    }
-
-    /// The session's reader replaces what is not valid.
-    static std::string decode(const char* start, std::size_t mostUnits, std::size_t unitBytes) {
-        if (unitBytes == 1) {
-            return {start, strnlen(start, mostUnits)};
-        }
-        std::u32string units;
-        for (char32_t unit = 0; units.size() < mostUnits; units += unit) {
-            std::memcpy(&unit, start + units.size() * unitBytes, unitBytes);
-            if (unit == 0) {
-                break;
-            }
-        }
-        std::string text;
-        if (unitBytes == sizeof(char16_t)) {
-            // The decoder reads on after half a pair, so a zero is left for it.
-            std::u16string pairs(units.begin(), units.end());
-            pairs += u'\0';
-            utf8::unchecked::utf16to8(pairs.begin(), pairs.end(), std::back_inserter(text));
-            text.erase(text.find_last_not_of('\0') + 1);
-        } else {
-            utf8::unchecked::utf32to8(units.begin(), units.end(), std::back_inserter(text));
-        }
-        return text;
-    }
-
-    const Schema& m_schema;
-    const PayloadData& m_payload;
-    std::vector<std::optional<std::size_t>> m_offsets;
-};
+}
 
 /// As a member of another schema.
-Layout layoutOfSchema(const Schema& schema, std::size_t statedBytes) {
+Layout layoutOfSchema(const Schema& schema, const SchemaAttributes& attributes) {
+    const bool isUnion = attributes.type == SchemaAttributes::kUnion;
+    bool isKnown = isUnion || attributes.type == SchemaAttributes::kStatic;
     Layout layout;
-    bool isKnown = true;
+    std::size_t end = 0;
     for (const Field& field : schema.fields) {
-        const std::size_t alignment = alignmentOf(field, schema.packing);
-        const bool isArray = field.isString() || field.arrayKind() != 0;
-        const std::size_t bytes =
-            field.isAddress() ? sizeof(void*) : field.element.bytes * (isArray ? field.entry.detail : 1);
-        const std::size_t offset = field.entry.offset != 0 ? field.entry.offset : roundedUp(layout.bytes, alignment);
-        layout = {offset + bytes, std::max(layout.alignment, alignment)};
+        const std::size_t bytes = staticBytesOf(field);
+        end = std::min(field.offsetAfter(isUnion ? 0 : end) + bytes, kLargestSize);
+        layout = {.bytes = std::max(layout.bytes, end), .alignment = std::max(layout.alignment, field.alignment)};
         isKnown = isKnown && bytes > 0;
     }
-    const std::size_t summedBytes = isKnown ? roundedUp(layout.bytes, layout.alignment) : 0;
-    return {statedBytes != 0 ? statedBytes : summedBytes, layout.alignment};
+    layout.bytes = isKnown ? (layout.bytes + layout.alignment - 1) / layout.alignment * layout.alignment : 0;
+    // NCCL before 2.25 says that it gives a size, and gives 0.
+    const bool isStated = (attributes.fields & SchemaAttributes::kHasStaticBytes) != 0 && attributes.staticBytes != 0;
+    if (isStated && attributes.type != SchemaAttributes::kDynamic) {
+        layout.bytes = std::min(attributes.staticBytes, kLargestSize);
+    }
+    return layout;
 }
 
 } // namespace
@@ -249,41 +153,43 @@ Layout layoutOfSchema(const Schema& schema, std::size_t statedBytes) {
 std::uint64_t registerSchema(const Domain& domain, const SchemaAttributes& attributes) {
     using Attributes = SchemaAttributes;
     const auto has = [&](std::uint64_t field) { return (attributes.fields & field) != 0; };
-    Schema schema{.name = has(Attributes::kHasName) && attributes.name != nullptr ? attributes.name : "",
-                  .packing = has(Attributes::kHasPacking) ? attributes.packing : 0};
-    const bool isUnion = attributes.type != Attributes::kStatic && attributes.type != Attributes::kDynamic;
-    if (!isUnion && has(Attributes::kHasEntries) && has(Attributes::kHasEntryCount) && attributes.entries != nullptr) {
+    Schema schema{.name = has(Attributes::kHasName) ? keptName(attributes.name) : ""};
+    if (has(Attributes::kHasEntries) && has(Attributes::kHasEntryCount) && attributes.entries != nullptr) {
+        schema.isReadable = attributes.type == Attributes::kStatic || attributes.type == Attributes::kDynamic;
+        const std::size_t packing = has(Attributes::kHasPacking) ? attributes.packing : 0;
         for (const SchemaEntry& entry : std::span(attributes.entries, attributes.entryCount)) {
-            schema.fields.push_back(
-                {{.flags = entry.flags, .type = entry.type, .detail = entry.detail, .offset = entry.offset},
-                 layoutOfType(domain, entry.type)});
+            const Field& field = schema.fields.emplace_back(fieldOf(domain, entry, packing));
+            schema.hasLengthEntries =
+                schema.hasLengthEntries || field.arrayKind() == SchemaEntry::kArrayWithLengthEntry;
         }
     }
-    if (attributes.type == Attributes::kStatic) {
-        schema.layout = layoutOfSchema(schema, has(Attributes::kHasStaticBytes) ? attributes.staticBytes : 0);
-    }
-    while (!schema.fields.empty() && (schema.fields.back().entry.flags & SchemaEntry::kMessage) == 0 &&
-           schema.fields.back().entry.type != SchemaEntry::kColour) {
-        schema.fields.pop_back();
-    }
-    return addSchema(domain, has(Attributes::kHasId) ? attributes.id : 0, schema);
+    schema.layout = layoutOfSchema(schema, attributes);
+    return addTo(registry().schemas, domain, has(Attributes::kHasId) ? attributes.id : 0, std::move(schema));
 }
 
 std::uint64_t registerEnum(const Domain& domain, const EnumAttributes& attributes) {
-    const std::size_t bytes = (attributes.fields & EnumAttributes::kHasBytes) != 0 ? attributes.bytes : 0;
-    return addSchema(domain, (attributes.fields & EnumAttributes::kHasId) != 0 ? attributes.id : 0,
-                     {.layout = {bytes, std::max<std::size_t>(bytes, 1)}});
-}
-
-PayloadMessage readMessage(const Domain& domain, std::span<const PayloadData> payloads) {
-    PayloadMessage message;
-    for (const PayloadData& payload : payloads) {
-        if (const Schema* schema = findSchema(domain, payload.schema); schema != nullptr && payload.data != nullptr) {
-            PayloadReader(*schema, payload).readInto(message);
-            message.schemaName = message.schemaName.empty() ? schema->name : message.schemaName;
+    using Attributes = EnumAttributes;
+    const auto has = [&](std::uint64_t field) { return (attributes.fields & field) != 0; };
+    Enumeration enumeration;
+    if (has(Attributes::kHasBytes) && attributes.bytes <= sizeof(std::uint64_t)) {
+        enumeration.bytes = attributes.bytes;
+    }
+    if (has(Attributes::kHasEntries) && has(Attributes::kHasEntryCount) && attributes.entries != nullptr) {
+        for (const EnumEntry& entry : std::span(attributes.entries, attributes.entryCount)) {
+            if (entry.name != nullptr) {
+                enumeration.enumerators.push_back(
+                    {.name = keptName(entry.name), .value = entry.value, .isFlag = entry.isFlag != 0});
+            }
         }
     }
-    return message;
+    return addTo(registry().enumerations, domain, has(Attributes::kHasId) ? attributes.id : 0, std::move(enumeration));
+}
+
+ElementType findPayloadType(const Domain& domain, std::uint64_t id) {
+    if (const Schema* schema = findIn(registry().schemas, domain, id)) {
+        return {.id = id, .layout = schema->layout, .schema = schema};
+    }
+    return findEntryType(domain, id == PayloadData::kRaw ? SchemaEntry::kByte : id);
 }
 
 } // namespace wg::collector::nvtx

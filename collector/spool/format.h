@@ -89,6 +89,7 @@ enum class RecordType : std::uint16_t {
     StackFrame,
     Symbol,
     EventRecord,
+    CategoryName,
 };
 
 /// Followed by one of the structs below and then by text, padded to 8 bytes.
@@ -235,6 +236,29 @@ struct RangeEnd {
     static constexpr RecordType kType = RecordType::RangeEnd;
     std::int64_t timeNs = 0;
     std::uint64_t id = 0;
+};
+
+/// Follows an `Annotation`, `RangePop` or `RangeEnd` that has a category or a payload, and is followed by the values of
+/// values.h. Both count as `fixedBytes`, so other events are no larger, and a reader that knows neither skips them.
+struct AnnotationDetails {
+    /// Categories are numbered within their domain. 0 is none.
+    std::uint32_t domain = 0, category = 0;
+    /// Entries, or whole payloads, that could not be read or did not fit.
+    std::uint32_t lostValues = 0;
+    std::uint32_t unused = 0;
+};
+
+template <typename Fixed>
+struct Detailed {
+    static constexpr RecordType kType = Fixed::kType;
+    Fixed event;
+    AnnotationDetails details;
+};
+
+/// The text is the name. Each thread repeats it before it uses a category, as the threads' records have no order.
+struct CategoryName {
+    static constexpr RecordType kType = RecordType::CategoryName;
+    std::uint32_t domain = 0, category = 0;
 };
 
 enum class NamedObject : std::uint32_t {

@@ -31,7 +31,7 @@ Process processOf(const spool::FileHeader& header) {
 SpooledProcess::SpooledProcess(const std::filesystem::path& path, const spool::FileHeader& header,
                                SessionWriter& writer, CollectorState& state)
     : m_reader(path), m_header(header), m_writer(writer), m_state(state),
-      m_events(writer, writer.addProcess(processOf(header))), m_ranges(writer) {
+      m_events(writer, writer.addProcess(processOf(header))) {
     if (!writer.info().clockToEpochNs && header.clockToEpochNs > -kMaxSessionNs &&
         header.clockToEpochNs < kMaxSessionNs) {
         writer.info().clockToEpochNs = header.clockToEpochNs;
@@ -40,16 +40,11 @@ SpooledProcess::SpooledProcess(const std::filesystem::path& path, const spool::F
 
 void SpooledProcess::poll(const std::function<void(double)>& onProgress) {
     m_reader.poll([this](const spool::Record& record) { take(record); }, onProgress);
+    m_annotations.releaseOverdue();
 }
 
 void SpooledProcess::listOpenRanges(std::vector<Event>& ranges) const {
-    for (const auto& stack : m_stacks) {
-        for (Event range : stack.second) {
-            range.kind = EventKind::OpenRange;
-            range.span.endNs = m_lastNs;
-            ranges.push_back(range);
-        }
-    }
+    m_annotations.listOpenRanges(m_lastNs, ranges);
 }
 
 TimeSpan SpooledProcess::seen(std::int64_t startNs, std::int64_t endNs) {
@@ -84,8 +79,13 @@ void SpooledProcess::take(const spool::Record& record) {
     case RecordType::Device: takeDevice(record.as<spool::Device>(), record.text); break;
     case RecordType::Kernel: takeKernel(record.as<spool::Kernel>()); break;
     case RecordType::Transfer: takeTransfer(record.as<spool::Transfer>()); break;
-    case RecordType::Annotation: takeAnnotation(record.as<spool::Annotation>(), record.text); break;
-    case RecordType::RangePop: takePop(record.as<spool::RangePop>(), record.text); break;
+    case RecordType::Annotation:
+    case RecordType::RangePop:
+    case RecordType::RangeEnd:
+    case RecordType::CategoryName:
+        m_annotations.take(record);
+        m_lastNs = std::max(m_lastNs, m_annotations.lastNs());
+        break;
     case RecordType::ObjectName: takeName(record.as<spool::ObjectName>(), record.text); break;
     case RecordType::MemoryChange: m_memory.add(record.as<spool::MemoryChange>()); break;
     case RecordType::UnifiedMemory: takeUnifiedMemory(record.as<spool::UnifiedMemory>()); break;
@@ -104,11 +104,6 @@ void SpooledProcess::take(const spool::Record& record) {
     case RecordType::Overhead: {
         const auto overhead = record.as<spool::Overhead>();
         m_events.addOverhead(seen(overhead.startNs, overhead.endNs), overhead.kind, unlessZero(overhead.thread));
-        break;
-    }
-    case RecordType::RangeEnd: {
-        const auto end = record.as<spool::RangeEnd>();
-        m_ranges.end(end.id, {seen(end.timeNs, end.timeNs).endNs, rangeNameOf(record.text)});
         break;
     }
     }
@@ -199,24 +194,6 @@ void SpooledProcess::takeTransfer(const spool::Transfer& transfer) {
                         transfer.graph, transfer.graphNode});
 }
 
-void SpooledProcess::takeAnnotation(const spool::Annotation& annotation, std::string_view text) {
-    const std::string_view domain = text.substr(0, annotation.domainBytes);
-    const std::string_view message = text.substr(domain.size());
-    const EventKind kind = annotation.kind == spool::AnnotationKind::Mark ? EventKind::Mark : EventKind::Range;
-    const Event event{kind,
-                      seen(annotation.timeNs, annotation.timeNs),
-                      m_events.threadTrack(annotation.thread, domain),
-                      m_writer.name(kind, message.empty() ? kUnnamed : message),
-                      0,
-                      {},
-                      annotation.hasColour != 0 ? MaybeInt(annotation.argb) : std::nullopt};
-    switch (annotation.kind) {
-    case spool::AnnotationKind::Mark: m_writer.add(event); break;
-    case spool::AnnotationKind::Push: m_stacks[{annotation.thread, annotation.id}].push_back(event); break;
-    case spool::AnnotationKind::Start: m_ranges.start(annotation.id, {event}); break;
-    }
-}
-
 void SpooledProcess::takeCall(const spool::Call& call) {
     const EventKind kind = call.isDriver != 0 ? EventKind::DriverCall : EventKind::RuntimeCall;
     if (call.isOwn == 0) {
@@ -224,22 +201,6 @@ void SpooledProcess::takeCall(const spool::Call& call) {
                          call.returnCode);
     }
     m_syncs.addCall(call, m_texts[call.nameId]);
-}
-
-std::optional<NameId> SpooledProcess::rangeNameOf(std::string_view newName) {
-    return newName.empty() ? std::nullopt : std::optional(m_writer.name(EventKind::Range, newName));
-}
-
-void SpooledProcess::takePop(const spool::RangePop& pop, std::string_view newName) {
-    std::vector<Event>& stack = m_stacks[{pop.thread, pop.domain}];
-    if (stack.empty()) {
-        m_ranges.addEndWithoutStart();
-        return;
-    }
-    stack.back().span = seen(stack.back().span.startNs, pop.timeNs);
-    stack.back().name = rangeNameOf(newName).value_or(stack.back().name);
-    m_writer.add(stack.back());
-    stack.pop_back();
 }
 
 void SpooledProcess::takeUnifiedMemory(const spool::UnifiedMemory& activity) {
@@ -281,12 +242,7 @@ void SpooledProcess::reportLoss(std::string code, std::string message) {
 void SpooledProcess::finish(SymbolFinder& symbols) {
     m_syncs.finish();
     m_events.finish();
-    for (const auto& stack : m_stacks) {
-        for (const Event& range : stack.second) {
-            m_ranges.addNeverClosed({range});
-        }
-    }
-    m_ranges.finish(m_lastNs, fmt::format(" in process {}", m_header.pid));
+    m_annotations.finish(m_lastNs, m_header.pid);
 
     m_header = m_reader.readHeader().value_or(m_header);
     m_memory.finish(m_header.hasFlushedAll != 0 && m_header.isFlushRequested == 0 && m_header.writeError == 0 &&

@@ -2,9 +2,9 @@
 
 #include "collector/spool/reader.h"
 #include "core/import/common/cupti_events.h"
-#include "core/import/common/range_matcher.h"
 #include "core/import/spool/memory_ledger.h"
 #include "core/import/spool/spool_importer.h"
+#include "core/import/spool/spooled_annotations.h"
 #include "core/import/spool/spooled_stacks.h"
 #include "core/import/spool/sync_matcher.h"
 
@@ -28,18 +28,12 @@ public:
     [[nodiscard]] bool isTracingCuda() const { return m_header.isTracingCuda != 0; }
 
 private:
-    /// An NVTX stack: a thread and a domain.
-    using StackId = std::pair<std::uint32_t, std::uint64_t>;
-
     void take(const spool::Record& record);
     void takeStatus(const spool::Status& status, std::string_view text);
     void takeDevice(const spool::Device& device, std::string_view name);
     void takeKernel(const spool::Kernel& kernel);
     void takeTransfer(const spool::Transfer& transfer);
-    void takeAnnotation(const spool::Annotation& annotation, std::string_view text);
     void takeCall(const spool::Call& call);
-    void takePop(const spool::RangePop& pop, std::string_view newName);
-    std::optional<NameId> rangeNameOf(std::string_view newName);
     void reportLosses();
     void takeUnifiedMemory(const spool::UnifiedMemory& activity);
     void takeSensor(const spool::Sensor& sensor);
@@ -55,12 +49,11 @@ private:
     CollectorState& m_state;
     CuptiEvents m_events;
     SyncMatcher m_syncs{m_events};
-    RangeMatcher m_ranges;
+    SpooledAnnotations m_annotations{m_writer, m_events};
     MemoryLedger m_memory{m_writer, m_events};
     SpooledStacks m_callStacks{m_writer, m_events.process()};
     std::unordered_map<std::uint64_t, std::string> m_texts;
     std::array<std::unordered_map<std::uint32_t, NameId>, kEventKindCount> m_names;
-    std::map<StackId, std::vector<Event>> m_stacks;
     std::int64_t m_lastNs = 0;
     /// Its GPU work is known up to here at least.
     std::int64_t m_tracedUntilNs = 0;
