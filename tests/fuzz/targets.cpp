@@ -1,5 +1,6 @@
 #include "tests/fuzz/targets.h"
 
+#include "collector/inject/value_buffer.h"
 #include "collector/spool/format.h"
 #include "core/analysis/bottlenecks/analyse.h"
 #include "core/analysis/bottlenecks/graph_builder.h"
@@ -107,11 +108,34 @@ std::string bytesOf(const Fixed& fixed) {
 }
 
 template <typename Fixed>
-std::string recordOf(const Fixed& fixed, const std::string& text = {}) {
-    const spool::RecordHeader header{Fixed::kType, sizeof(Fixed), static_cast<std::uint32_t>(text.size())};
-    std::string bytes = bytesOf(header) + bytesOf(fixed) + text;
+std::string recordOf(const Fixed& fixed, const std::string& text = {}, const std::string& values = {}) {
+    const spool::RecordHeader header{Fixed::kType, static_cast<std::uint16_t>(sizeof(Fixed) + values.size()),
+                                     static_cast<std::uint32_t>(text.size())};
+    std::string bytes = bytesOf(header) + bytesOf(fixed) + values + text;
     bytes.resize(header.totalBytes());
     return bytes;
+}
+
+std::string recordsWithPayloads() {
+    using spool::ValueForm;
+    collector::ValueBuffer buffer;
+    buffer.add({.form = ValueForm::Unsigned, .unitBytes = 8}, "size", bytesOf(UINT64_MAX));
+    buffer.add({.form = ValueForm::Object}, "nested");
+    buffer.add({.form = ValueForm::Real, .unitBytes = 2, .isArray = 1}, "halves", "abcd");
+    buffer.add({.form = ValueForm::List});
+    buffer.add({.form = ValueForm::Text}, {}, "Sum");
+    buffer.add({.form = ValueForm::End});
+    buffer.add({.form = ValueForm::End});
+    buffer.add({.form = ValueForm::Bytes}, {}, "raw");
+    const std::string values(buffer.bytes());
+    const spool::AnnotationDetails details{.category = 1, .lostValues = 1};
+    const spool::Annotation push{.timeNs = 82, .thread = 5, .kind = spool::AnnotationKind::Push};
+    const spool::Annotation start{.timeNs = 83, .id = 10, .thread = 5, .kind = spool::AnnotationKind::Start};
+    return recordOf(spool::Detailed<spool::Annotation>{push, details}, "aten::mm, op_id = 7, sizes = [[2]]", values) +
+           recordOf(spool::Detailed<spool::Annotation>{start, details}, "send") +
+           recordOf(spool::Detailed<spool::RangePop>{{.timeNs = 90, .thread = 5}, details}, {}, values) +
+           recordOf(spool::CategoryName{.category = 1}, "io") +
+           recordOf(spool::Detailed<spool::RangeEnd>{{.timeNs = 95, .id = 10}, details}, "sent", values);
 }
 
 /// The input is one block.
@@ -127,7 +151,8 @@ Seeds prepareSpool() {
         recordOf(spool::Annotation{40, 0, 5, 0, 2, spool::AnnotationKind::Push}, "iostep") +
         recordOf(spool::RangePop{70, 5}) +
         recordOf(spool::Annotation{45, 9, 5, 0, 0, spool::AnnotationKind::Start}, "load") +
-        recordOf(spool::RangeEnd{80, 9}) + recordOf(spool::ObjectName{spool::NamedObject::Stream, 7}, "copy");
+        recordOf(spool::RangeEnd{80, 9}) + recordOf(spool::ObjectName{spool::NamedObject::Stream, 7}, "copy") +
+        recordsWithPayloads();
     fs::create_directory("spools");
     return {bytesOf(spool::BlockHeader{static_cast<std::uint32_t>(records.size())}) + records};
 }

@@ -98,6 +98,9 @@ TEST_F(Gpu, TwoRanksOfAnNcclJobAreRecordedWithEveryRangeClosed) {
                   "0|5;1|5");
     }
     EXPECT_EQ(rows("SELECT count(DISTINCT process) FROM ranges WHERE name LIKE 'ncclCommInit%'"), "2");
+    EXPECT_EQ(rows("SELECT key, value, count(*) FROM ranges r JOIN args ON event = r.id WHERE name = 'ncclAllReduce' "
+                   "AND key IN ('Message size [bytes]', 'Reduction operation') GROUP BY 1, 2"),
+              "Message size [bytes]|4194304|10;Reduction operation|Sum|10");
 }
 
 // These two print their ratios, and check only that nothing was dropped to get them.
