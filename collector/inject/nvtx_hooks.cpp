@@ -63,15 +63,8 @@ static_assert(std::has_unique_object_representations_v<ScalarPayload>);
 
 /// Calls `record` with the message, and the category and the payload of the attributes.
 template <typename Record>
-auto withDetails(const nvtx::Domain& domain, const nvtxEventAttributes_t& attributes, std::string_view text,
-                 Record record) {
-    nvtx::Message message{.text = text};
-    if (attributes.colorType == NVTX_COLOR_ARGB) {
-        message.argb = attributes.color;
-    }
-    if (attributes.category == 0 && attributes.payloadType == NVTX_PAYLOAD_UNKNOWN) {
-        return record(message);
-    }
+[[gnu::noinline]] auto withDetails(const nvtx::Domain& domain, const nvtxEventAttributes_t& attributes,
+                                   nvtx::Message message, Record record) {
     nvtx::Details details{.category = attributes.category};
     message.details = &details;
     if (attributes.payloadType == nvtx::kExtendedPayload) {
@@ -86,6 +79,15 @@ auto withDetails(const nvtx::Domain& domain, const nvtxEventAttributes_t& attrib
     return record(message);
 }
 
+template <typename Record>
+[[gnu::always_inline]] inline auto withAttributes(const nvtx::Domain& domain, const nvtxEventAttributes_t& attributes,
+                                                  std::string_view text, Record record) {
+    const auto argb = attributes.colorType == NVTX_COLOR_ARGB ? std::optional(attributes.color) : std::nullopt;
+    const nvtx::Message message{.text = text, .argb = argb};
+    const bool hasDetails = attributes.category != 0 || attributes.payloadType != NVTX_PAYLOAD_UNKNOWN;
+    return hasDetails ? withDetails(domain, attributes, message, record) : record(message);
+}
+
 /// Calls `record` with the message in any of NVTX's three forms, or else that of the payload.
 template <typename Char, typename Record>
 auto withMessage(const nvtx::Domain& /*domain*/, const Char* text, Record record) {
@@ -98,15 +100,15 @@ auto withMessage(const nvtx::Domain& domain, Attributes attributes, Record recor
         return record(nvtx::Message{});
     }
     switch (attributes->messageType) {
-    case NVTX_MESSAGE_TYPE_ASCII: return withDetails(domain, *attributes, textOf(attributes->message.ascii), record);
+    case NVTX_MESSAGE_TYPE_ASCII: return withAttributes(domain, *attributes, textOf(attributes->message.ascii), record);
     case NVTX_MESSAGE_TYPE_UNICODE:
-        return withDetails(domain, *attributes, textOf(attributes->message.unicode), record);
+        return withAttributes(domain, *attributes, textOf(attributes->message.unicode), record);
     case NVTX_MESSAGE_TYPE_REGISTERED:
         if (const auto* text = reinterpret_cast<const std::string*>(attributes->message.registered)) {
-            return withDetails(domain, *attributes, *text, record);
+            return withAttributes(domain, *attributes, *text, record);
         }
         [[fallthrough]];
-    default: return withDetails(domain, *attributes, {}, record);
+    default: return withAttributes(domain, *attributes, {}, record);
     }
 }
 

@@ -104,7 +104,7 @@ void startOverInChild() {
     shared().mutex.unlock();
 }
 
-std::vector<Fate>& stackOf(ThreadState& state, const Domain& domain) {
+[[gnu::always_inline]] inline std::vector<Fate>& stackOf(ThreadState& state, const Domain& domain) {
     if (domain.id >= state.stacks.size()) {
         state.stacks.resize(domain.id + 1);
     }
@@ -125,12 +125,8 @@ void writeNewCategoryNames(ThreadState& state) {
 }
 
 template <typename Record>
-void writeEvent(ThreadState& state, const Record& record, const Domain& domain, std::string_view textBefore,
-                const Message& message) {
-    if (message.details == nullptr) {
-        state.writer.write(record, textBefore, message.text);
-        return;
-    }
+[[gnu::noinline]] void writeDetailedEvent(ThreadState& state, const Record& record, const Domain& domain,
+                                          std::string_view textBefore, const Message& message) {
     const Details& details = *message.details;
     if (details.category != 0) {
         writeNewCategoryNames(state);
@@ -139,6 +135,17 @@ void writeEvent(ThreadState& state, const Record& record, const Domain& domain, 
         .event = record,
         .details = {.domain = domain.id, .category = details.category, .lostValues = details.lostValues}};
     state.writer.writeWithValues(detailed, details.values, textBefore, message.text);
+}
+
+/// What is inlined here keeps the cost of details away from the events that have none.
+template <typename Record>
+[[gnu::always_inline]] inline void writeEvent(ThreadState& state, const Record& record, const Domain& domain,
+                                              std::string_view textBefore, const Message& message) {
+    if (message.details == nullptr) {
+        state.writer.writeWithValues(record, {}, textBefore, message.text);
+    } else {
+        writeDetailedEvent(state, record, domain, textBefore, message);
+    }
 }
 
 Fate annotate(ThreadState& state, spool::AnnotationKind kind, std::uint64_t id, const Domain& domain,
@@ -166,7 +173,8 @@ Fate annotate(ThreadState& state, spool::AnnotationKind kind, std::uint64_t id, 
 }
 
 template <typename Record>
-void conclude(ThreadState& state, Fate fate, const Record& end, const Domain& domain, const Message& message) {
+[[gnu::always_inline]] inline void conclude(ThreadState& state, Fate fate, const Record& end, const Domain& domain,
+                                            const Message& message) {
     if ((fate & kRecorded) != 0) {
         writeEvent(state, end, domain, {}, message);
     }

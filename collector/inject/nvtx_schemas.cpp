@@ -43,7 +43,7 @@ template <typename Type>
 std::uint64_t addTo(std::map<Registry::Key, Type>& types, const Domain& domain, std::uint64_t chosenId, Type type) {
     const std::lock_guard lock(registry().mutex);
     const std::uint64_t id = chosenId != 0 ? chosenId : registry().nextId++;
-    types.try_emplace({domain.id, id}, std::move(type));
+    types.emplace(Registry::Key(domain.id, id), std::move(type));
     return id;
 }
 
