@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <bit>
+#include <cmath>
 #include <cstring>
 #include <unordered_set>
 
@@ -57,6 +58,11 @@ Arguments::Iterator& Arguments::Iterator::operator++() {
 }
 
 void Arguments::add(std::string_view key, const ArgumentValue& value) {
+    // Neither SQL nor JSON has these.
+    if (const auto* real = std::get_if<double>(&value); real != nullptr && !std::isfinite(*real)) {
+        add(key, textOf(value));
+        return;
+    }
     PackedArgument packed{.keyBytes = static_cast<std::uint32_t>(key.size()),
                           .type = static_cast<std::uint32_t>(value.index())};
     std::string_view text;

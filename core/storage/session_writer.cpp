@@ -34,11 +34,6 @@ std::string_view nounOf(EventKind kind) {
     return isAnnotation(kind) ? "range or mark" : keyOf(kind);
 }
 
-/// PyTorch numbers the ranges that it emits for its operators.
-bool isNumberedAsOperator(const Arguments& arguments) {
-    return arguments.find("op_id") || arguments.find("seq");
-}
-
 } // namespace
 
 SessionWriter::SessionWriter(const std::filesystem::path& path, const Options& options)
@@ -206,7 +201,8 @@ std::optional<EventId> SessionWriter::add(const Event& event, const Arguments& a
     if (!arguments.empty()) {
         batch.arguments.all.append(arguments);
         batch.arguments.owners.push_back({id, arguments.size()});
-        if (event.kind == EventKind::Range && isNumberedAsOperator(arguments)) {
+        // PyTorch numbers the ranges that it emits for its operators.
+        if (event.kind == EventKind::Range && arguments.find("op_id")) {
             m_catalog.names[indexOf(event.name)].meaning.isOperatorRange = true;
         }
     }

@@ -1,4 +1,5 @@
 // Arguments, stacks, samples and links: how they come out of a Chrome trace, and what they survive.
+#include "core/import/open.h"
 #include "tests/support/detailed_session.h"
 #include "tests/support/harness.h"
 
@@ -16,28 +17,32 @@ constexpr const char* kAllEvents =
     "name "
     "FROM library_calls UNION ALL SELECT id, name FROM marks UNION ALL SELECT id, name FROM open_ranges) ";
 
+std::string rowsOf(const fs::path& file, const std::string& sql) {
+    return query(openSession(file, ignoreProgress)->storePath, sql);
+}
+
 std::string argumentsIn(const fs::path& file) {
-    return query(file, std::string(kAllEvents) +
-                           "SELECT name, key, value, typeof(value) FROM events JOIN args ON event = id ORDER BY 1, 2");
+    return rowsOf(file, std::string(kAllEvents) +
+                            "SELECT name, key, value, typeof(value) FROM events JOIN args ON event = id ORDER BY 1, 2");
 }
 
 std::string linksIn(const fs::path& file) {
-    return query(file, std::string(kAllEvents) +
-                           "SELECT a.name, b.name, kind FROM links JOIN events a ON a.id = from_event "
-                           "JOIN events b ON b.id = to_event ORDER BY 1, 2");
+    return rowsOf(file, std::string(kAllEvents) +
+                            "SELECT a.name, b.name, kind FROM links JOIN events a ON a.id = from_event "
+                            "JOIN events b ON b.id = to_event ORDER BY 1, 2");
 }
 
 std::vector<std::string> detailsIn(const fs::path& file) {
     return {argumentsIn(file),
             linksIn(file),
-            query(file, "SELECT thread, time_ns, state, function, file, line, module, language FROM samples "
-                        "JOIN stacks USING (stack) ORDER BY time_ns, depth"),
-            query(file, "SELECT name, library, thread, function FROM library_calls LEFT JOIN stacks USING (stack) "
-                        "ORDER BY start_ns, depth"),
-            query(file, "SELECT correlation, function FROM call_stacks ORDER BY depth"),
-            query(file, "SELECT name, value, unit, device FROM counters"),
-            query(file, std::string(kAllEvents) +
-                            "SELECT name FROM launched_within JOIN events ON id = ancestor ORDER BY depth")};
+            rowsOf(file, "SELECT thread, time_ns, state, function, file, line, module, language FROM samples "
+                         "JOIN stacks USING (stack) ORDER BY time_ns, depth"),
+            rowsOf(file, "SELECT name, library, thread, function FROM library_calls LEFT JOIN stacks USING (stack) "
+                         "ORDER BY start_ns, depth"),
+            rowsOf(file, "SELECT correlation, function FROM call_stacks ORDER BY depth"),
+            rowsOf(file, "SELECT name, value, unit, device FROM counters"),
+            rowsOf(file, std::string(kAllEvents) +
+                             "SELECT name FROM launched_within JOIN events ON id = ancestor ORDER BY depth")};
 }
 
 void writeEvents(const fs::path& file, const std::string& events) {
@@ -67,7 +72,7 @@ TEST(Details, HaveTheirViews) {
                     "5|89000||log|||/lib/libm.so|native;5|89000||train|train.py|12||python",
                     "cublasSgemm|cublas|5|;poll|os|6|poll;poll|os|6|train", "1|launch;1|train", "SM Active|37.5|%|0",
                     "cudaLaunchKernel;cublasSgemm;aten::mm;step"));
-    EXPECT_EQ(query("a.wgdb", "SELECT count(DISTINCT stack), (SELECT count(*) FROM wg_stack_frames) FROM stacks"),
+    EXPECT_EQ(rowsOf("a.wgdb", "SELECT count(DISTINCT stack), (SELECT count(*) FROM wg_stack_frames) FROM stacks"),
               "4|5");
 }
 
@@ -89,8 +94,8 @@ TEST(Details, ACutKeepsWhatBelongsToItsEventsAndNothingElse) {
         ASSERT_EQ(warpglass({"export", "a.wgdb", "--from", "65us", "--force", "-o", file}).status, 0);
         EXPECT_EQ(argumentsIn(file), "step|payload|7|integer");
         EXPECT_EQ(linksIn(file), "");
-        EXPECT_EQ(query(file, "SELECT DISTINCT function FROM stacks ORDER BY 1"), "log;poll;train");
-        EXPECT_EQ(query(file, "SELECT count(*) FROM diagnostics WHERE code = 'unmatched_flows'"), "0");
+        EXPECT_EQ(rowsOf(file, "SELECT DISTINCT function FROM stacks ORDER BY 1"), "log;poll;train");
+        EXPECT_EQ(rowsOf(file, "SELECT count(*) FROM diagnostics WHERE code = 'unmatched_flows'"), "0");
         ASSERT_EQ(warpglass({"export", "a.wgdb", "--from", "26us", "--force", "-o", file}).status, 0);
         EXPECT_EQ(linksIn(file), "aten::mm|MmBackward0|fwdbwd");
     }
@@ -126,7 +131,7 @@ TEST(ChromeArguments, LeaveNoSecretInTheSession) {
     for (const char* secret : {"hunter2", "f00dfeed", "0pensesame"}) {
         EXPECT_THAT(readFile("a.wgdb"), Not(HasSubstr(secret)));
     }
-    EXPECT_EQ(query("a.wgdb", "SELECT value FROM args WHERE key IN ('tokens', 'key')"), "512;layer.0");
+    EXPECT_EQ(rowsOf("a.wgdb", "SELECT value FROM args WHERE key IN ('tokens', 'key')"), "512;layer.0");
 }
 
 TEST(ChromeArguments, AnIdOnEveryEventDoesNotCostASetEach) {
@@ -136,9 +141,9 @@ TEST(ChromeArguments, AnIdOnEveryEventDoesNotCostASetEach) {
                         fmt::format(R"("id": {}, "dims": [{}], "rate": {}.5)", number, number % 2, number));
     }
     writeEvents("a", events);
-    EXPECT_EQ(query("a", "SELECT count(DISTINCT arg_set) < 100 FROM wg_args"), "1");
+    EXPECT_EQ(rowsOf("a", "SELECT count(DISTINCT arg_set) < 100 FROM wg_args"), "1");
     EXPECT_EQ(
-        query("a", "SELECT count(*) FROM ranges JOIN args ON event = id WHERE value - start_ns / 1000 IN (1, 1.5)"),
+        rowsOf("a", "SELECT count(*) FROM ranges JOIN args ON event = id WHERE value - start_ns / 1000 IN (1, 1.5)"),
         "10000");
 }
 
@@ -147,8 +152,8 @@ TEST(PyTorchNvtx, TextBecomesOneNameWithArguments) {
                 slice("aten::mm, seq = 3, op_id = 7, sizes = [[2, 3], []], input_op_ids = [(5,0), (0,-1)]", 1, 1, 1) +
                     slice("aten::mm, op_id = 8", 1, 2, 1) + slice("f<a, b>, stashed seq=4", 1, 3, 1) +
                     slice("mine, seq = first", 1, 4, 1));
-    EXPECT_EQ(query("a", "SELECT name FROM ranges"), "aten::mm;aten::mm;f<a, b>;mine, seq = first");
-    EXPECT_EQ(query("a", "SELECT event, key, value FROM args"),
+    EXPECT_EQ(rowsOf("a", "SELECT name FROM ranges"), "aten::mm;aten::mm;f<a, b>;mine, seq = first");
+    EXPECT_EQ(rowsOf("a", "SELECT event, key, value FROM args"),
               "0|seq|3;0|op_id|7;0|sizes|[[2,3],[]];1|op_id|8;2|stashed seq|4");
 }
 
@@ -160,15 +165,15 @@ TEST(Flows, BindToTheInnermostEventAtTheirPlaceWhereverTheyAreWritten) {
     for (const std::string& events : {slices + flows, flows + slices}) {
         writeEvents("a", events);
         EXPECT_EQ(linksIn("a"), "again|last|job;inner|middle|job;middle|next|job;outer|next|job");
-        EXPECT_EQ(query("a", "SELECT code FROM diagnostics"), "");
+        EXPECT_EQ(rowsOf("a", "SELECT code FROM diagnostics"), "");
     }
 }
 
 TEST(Flows, ThatLeadNowhereAreCountedAndMakeNoThread) {
     writeEvents("a", slice("only", 1, 10, 5) + flow('s', 1, 1, 12) + flow('f', 1, 9, 20) + flow('s', 2, 1, 99));
     EXPECT_EQ(linksIn("a"), "");
-    EXPECT_EQ(query("a", "SELECT count FROM diagnostics WHERE code = 'unmatched_flows'"), "3");
-    EXPECT_EQ(query("a", "SELECT count(*) FROM wg_tracks"), "1");
+    EXPECT_EQ(rowsOf("a", "SELECT count FROM diagnostics WHERE code = 'unmatched_flows'"), "3");
+    EXPECT_EQ(rowsOf("a", "SELECT count(*) FROM wg_tracks"), "1");
 }
 
 } // namespace

@@ -48,8 +48,8 @@ TEST_F(FailedCalls, AreNamedAndCountedButAnAnswerIsNoFailure) {
     EXPECT_EQ(list[2]["error"], "error 4242");
     EXPECT_THAT(warpglass({"summary", "run.wgdb"}).out,
                 HasSubstr("cudaLaunchKernel returned cudaErrorInvalidConfiguration"));
-    EXPECT_THAT(query("run.wgdb", "EXPLAIN QUERY PLAN SELECT id FROM wg_events WHERE " + std::string(kIsFailedCall) +
-                                      " ORDER BY start"),
+    EXPECT_THAT(query("run.wgdb",
+                      "EXPLAIN QUERY PLAN SELECT id FROM wg_events WHERE " + failedCallCondition() + " ORDER BY start"),
                 HasSubstr("wg_failed_calls"));
 }
 

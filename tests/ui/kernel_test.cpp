@@ -53,7 +53,7 @@ TEST_F(KernelPanel, CountersAloneFillTheWindowAndTheirTableIsFiltered) {
     EXPECT_EQ(selected(), "nothing");
 }
 
-TEST_F(KernelPanel, CollectsForTheClickedLaunchIntoASessionOfTheFirstFormat) {
+TEST_F(KernelPanel, CollectsForTheClickedLaunchIntoACopyOfASessionOfTheFirstFormat) {
     if (!fs::exists(testPart("scripted-cuda-program"))) {
         GTEST_SKIP() << "built without the CUDA Toolkit";
     }
@@ -65,13 +65,16 @@ TEST_F(KernelPanel, CollectsForTheClickedLaunchIntoASessionOfTheFirstFormat) {
              "STAND_IN_REAL_CUPTI=" TOOLKIT_CUPTI);
     Database("old.wgdb", Database::Mode::Write).execute("DELETE FROM wg_meta WHERE key = 'simulated'");
     const std::string traceBefore = warpglass({"trace", "old.wgdb"}).out;
+    const std::string bytesBefore = readFile("old.wgdb");
     open("old.wgdb");
     const std::vector<std::string> second = split(
         query("old.wgdb", "SELECT id, start_ns FROM kernels WHERE graph IS NULL ORDER BY correlation LIMIT 1, 1"), '|');
     document().selectEvent(static_cast<EventId>(std::stoi(second[0])), ui::Reveal::Yes);
     ui::settle();
 
-    QWidget& dialog = openDialog(Qt::Key_M);
+    chooseFile(Qt::Key_M, "new.wgdb");
+    QWidget& dialog = *QApplication::activeModalWidget();
+    activate(dialog);
     EXPECT_THAT(named<QLabel>("Status", &dialog).text().toStdString(),
                 HasSubstr("passes of each measured launch on GH100"));
     dialog.findChild<QCheckBox*>()->setChecked(true);
@@ -79,13 +82,15 @@ TEST_F(KernelPanel, CollectsForTheClickedLaunchIntoASessionOfTheFirstFormat) {
     press(Qt::Key_Return);
     ui::settle();
     ASSERT_EQ(QApplication::activeModalWidget(), nullptr) << named<QLabel>("Status", &dialog).text().toStdString();
+    document().selectEvent(static_cast<EventId>(std::stoi(second[0])), ui::Reveal::Yes);
+    ui::settle();
     EXPECT_THAT(verdict(), HasSubstr("counters of this launch"));
     EXPECT_THAT(verdict(), HasSubstr("Uncoalesced"));
     EXPECT_FALSE(offerOf("Roofline").isVisible());
-    EXPECT_EQ(query("old.wgdb", "SELECT event, value FROM metrics WHERE metric = 'dram_read_bytes'"),
+    EXPECT_EQ(query("new.wgdb", "SELECT event, value FROM metrics WHERE metric = 'dram_read_bytes'"),
               second[0] + "|2000");
-    EXPECT_EQ(warpglass({"trace", "old.wgdb"}).out, traceBefore);
-    EXPECT_EQ(Database("old.wgdb", Database::Mode::Read).scalar("PRAGMA user_version"), kFormatVersion);
+    EXPECT_EQ(warpglass({"trace", "new.wgdb"}).out, traceBefore);
+    EXPECT_EQ(readFile("old.wgdb"), bytesBefore);
 
     activate(*window);
     press(Qt::Key_8, Qt::ControlModifier);
@@ -105,6 +110,7 @@ TEST_F(KernelPanel, CollectingAsksForTheSecretsThatTheSessionLacks) {
     tap(Qt::Key_A, Qt::AltModifier);
     type("--token=typedAgain");
     press(Qt::Key_Return);
+    answerFileDialog("new.wgdb");
     EXPECT_NE(dynamic_cast<ui::CollectDialog*>(QApplication::activeModalWidget()), nullptr);
 }
 

@@ -152,7 +152,11 @@ void SessionTab::explainCollecting() {
 
 void SessionTab::saveAs(const std::function<void()>& then) {
     const QString title = then ? tr("Save the Session, to Add to It") : tr("Save As");
-    askWhereToWrite(*this, title, {tr("Warpglass session (*.wgdb)")}, qs(m_file.stem()),
+    // A session of an older format cannot be replaced, so its own name is no offer.
+    const bool isOlderSession =
+        m_document->session().isImported() && m_document->ownFile().empty() && m_file.extension() == ".wgdb";
+    askWhereToWrite(*this, title, {tr("Warpglass session (*.wgdb)")},
+                    qs(m_file.stem()) + (isOlderSession ? "-copy" : ""),
                     [this, then](const std::filesystem::path& output) { save(output, then); });
 }
 

@@ -36,8 +36,10 @@ std::string selectEventArgsSql() {
 
 std::string maskedArgumentText(std::string_view key, std::string_view text) {
     const spool::Secrecy secrecy = spool::secrecyOf(key);
-    const bool isSecret =
-        (secrecy == spool::Secrecy::Likely || secrecy == spool::Secrecy::Certain) && !spool::isHarmless(text, secrecy);
+    // An argument called "key" or "token" is mostly a word of the program's own.
+    const bool hasSecretName =
+        secrecy == spool::Secrecy::Certain || (secrecy == spool::Secrecy::Likely && !spool::isPlain(text));
+    const bool isSecret = hasSecretName && !spool::isHarmless(text, secrecy);
     return isSecret ? std::string(kRedacted) : validUtf8(SecretMask().maskOutput(text));
 }
 
