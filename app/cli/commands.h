@@ -1,10 +1,11 @@
 #pragma once
 
 #include "app/cli/command_line.h"
-#include "core/output/report/report_format.h"
+#include "core/output/table/report_format.h"
 
 #include <CLI/CLI.hpp>
 
+#include <algorithm>
 #include <array>
 #include <functional>
 
@@ -68,11 +69,15 @@ inline std::vector<Action> defineAll(CLI::App& program) {
 }
 
 inline void addFormatOption(CLI::App& command, ReportFormat& format) {
+    static const std::vector<std::pair<std::string, ReportFormat>> kFormats{{"table", ReportFormat::Table},
+                                                                            {"csv", ReportFormat::Csv},
+                                                                            {"json", ReportFormat::Json},
+                                                                            {"markdown", ReportFormat::Markdown}};
     const auto choose = [&format](const std::string& word) {
-        format = word == "json" ? ReportFormat::Json : word == "csv" ? ReportFormat::Csv : ReportFormat::Table;
+        format = std::ranges::find(kFormats, word, &std::pair<std::string, ReportFormat>::first)->second;
     };
     command.add_option_function<std::string>("--format", choose, "How to print it (default: table)")
-        ->check(CLI::IsMember({"table", "csv", "json"}));
+        ->check(CLI::IsMember(&kFormats));
 }
 
 } // namespace wg::cli

@@ -22,7 +22,7 @@ struct CompareFlags {
     Both<std::vector<std::string>> sideFiles;
     LimitWords limits;
     Both<LimitWords> sideLimits;
-    std::string format = "table";
+    ReportFormat format = ReportFormat::Table;
     std::string basis = "auto";
     std::vector<std::string> pairs;
     MaybeReal gatePercent;
@@ -97,13 +97,13 @@ int run(const CompareFlags& options) {
                                                        : Basis::Automatic;
     const auto sides = std::make_shared<const Sides>(readSides(requests, basis, TerminalProgress().callback()));
     const Comparison comparison = compare(sides, compareOptions);
-    if (options.format == "table") {
-        writeComparisonTable(std::cout, comparison, options.maxRows);
-    } else if (options.format == "markdown") {
-        writeComparisonMarkdown(std::cout, comparison, options.maxRows);
-    } else {
-        options.format == "csv" ? writeComparisonCsv(std::cout, comparison)
-                                : writeComparisonJson(std::cout, comparison);
+    switch (options.format) {
+    case ReportFormat::Table: writeComparisonTable(std::cout, comparison, options.maxRows); break;
+    case ReportFormat::Markdown: writeComparisonMarkdown(std::cout, comparison, options.maxRows); break;
+    case ReportFormat::Csv: writeComparisonCsv(std::cout, comparison); break;
+    case ReportFormat::Json: writeComparisonJson(std::cout, comparison); break;
+    }
+    if (!isForPeople(options.format)) {
         for (const Caveat& caveat : comparison.caveats) {
             std::cerr << "warning: " << printable(caveat.message) << '\n';
         }
@@ -143,8 +143,7 @@ Action defineCompare(CLI::App& command) {
     command.add_option("FILE", options->files, "The base and the new session, or any files that can be imported");
     command.add_option("--base", options->sideFiles[kBase], "Runs of the base");
     command.add_option("--new", options->sideFiles[kNext], "Runs of the new version");
-    command.add_option("--format", options->format, "How to print it (default: table)")
-        ->check(CLI::IsMember({"table", "csv", "json", "markdown"}));
+    addFormatOption(command, options->format);
     command.add_option("--top", options->maxRows, "Rows in each table; 0 for all (default: 12). CSV and JSON have all");
     command.add_option("--by", options->compare.by,
                        "What to judge: wall (default), gpu, kernels, or the name of a kernel or range");

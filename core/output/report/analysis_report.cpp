@@ -4,12 +4,10 @@
 #include "core/analysis/compare/wording.h"
 #include "core/base/json.h"
 #include "core/base/text.h"
-#include "core/output/report/csv_writer.h"
 #include "core/output/report/summary_report.h"
+#include "core/output/table/text_page.h"
 
 #include <fmt/format.h>
-
-#include <ranges>
 
 namespace wg {
 namespace {
@@ -19,108 +17,189 @@ using namespace bottlenecks;
 constexpr std::size_t kPrintedDevices = 8;
 constexpr std::size_t kPrintedHostNames = 3;
 constexpr std::size_t kPrintedPathNames = 10;
+constexpr std::size_t kShareWidth = 7;
 
-void writeBreakdown(std::ostream& out, const Session& session, const Analysis& analysis) {
-    const auto line = [&](std::int64_t ns, const std::string& title, std::optional<std::size_t> cause) {
-        out << fmt::format("{:>7} {:>10}", formatShare(shareOf(ns, analysis.wallNs)), formatDuration(ns));
-        for (const DeviceTime& device :
-             analysis.devices | std::views::take(analysis.devices.size() > 1 ? kPrintedDevices : 0)) {
-            out << fmt::format(" {:>7}", cause ? formatShare(shareOf(device.breakdown[*cause], analysis.wallNs)) : "");
-        }
-        out << fmt::format("  {:.120}\n", printable(title));
+Cell fullNameOrNull(const Catalog& catalog, std::optional<NameId> name) {
+    return name ? Cell(catalog.name(*name).full) : Cell();
+}
+
+std::string_view kindKeyOf(const Catalog& catalog, const NamedTime& time) {
+    return time.name ? keyOf(catalog.name(*time.name).kind) : "host";
+}
+
+/// A part of the wall time, as people see it.
+struct TimePart {
+    std::string title;
+    std::int64_t ns = 0;
+    /// Empty for a part of a cause.
+    std::optional<std::size_t> cause;
+};
+
+table::Columns<TimePart> partColumns(const char* title, std::int64_t wallNs) {
+    return {
+        {.title = title, .quantity = table::Quantity::Name, .value = &TimePart::title},
+        {.title = "Share",
+         .quantity = table::Quantity::Share,
+         .width = kShareWidth,
+         .value = [wallNs](const TimePart& part) { return shareOf(part.ns, wallNs); }},
+        {.title = "Time", .quantity = table::Quantity::Duration, .width = 10, .value = &TimePart::ns},
     };
-    out << "\nWhere the time went";
-    for (const char* separator = ": the mean, then ";
-         const DeviceTime& device :
-         analysis.devices | std::views::take(analysis.devices.size() > 1 ? kPrintedDevices : 0)) {
-        out << std::exchange(separator, "; ") << deviceTitle(session.catalog, device.track);
+}
+
+table::Columns<NamedTime> namedTimeColumns(const Catalog& catalog) {
+    return {
+        {.key = "name", .value = [&catalog](const NamedTime& each) { return fullNameOrNull(catalog, each.name); }},
+        {.key = "kind", .value = [&catalog](const NamedTime& each) { return kindKeyOf(catalog, each); }},
+        {.key = "ns", .quantity = table::Quantity::Duration, .value = &NamedTime::ns},
+    };
+}
+
+table::Columns<Finding> findingColumns(const Catalog& catalog, const Analysis& analysis) {
+    return {
+        {.key = "rule", .value = &Finding::rule},
+        {.key = "title", .title = "Finding", .value = &Finding::title},
+        {.key = "saving_ns",
+         .title = "Saving",
+         .quantity = table::Quantity::Duration,
+         .value = &Finding::savingNs,
+         .shown = [&analysis](const Finding& finding) { return savingText(finding, analysis); }},
+        {.key = "evidence", .title = "Evidence", .value = &Finding::evidence},
+        {.key = "change", .title = "Change", .value = &Finding::change},
+        {.key = "name", .value = [&catalog](const Finding& finding) { return fullNameOrNull(catalog, finding.name); }},
+    };
+}
+
+void writeBreakdown(table::TextPage& page, const Catalog& catalog, const Analysis& analysis) {
+    table::Columns<TimePart> columns = partColumns("Cause", analysis.wallNs);
+    std::string heading = "Where the time went";
+    if (analysis.devices.size() > 1) {
+        for (const char* separator = ": the mean, then ";
+             const DeviceTime& device : table::topRows(analysis.devices, kPrintedDevices)) {
+            const std::string title = deviceTitle(catalog, device.track);
+            heading += std::exchange(separator, "; ") + title;
+            columns.push_back(
+                {.title = title,
+                 .quantity = table::Quantity::Share,
+                 .width = kShareWidth,
+                 .value = [&device, &analysis](
+                              const TimePart& part) { return shareOf(device.breakdown[*part.cause], analysis.wallNs); },
+                 .appliesTo = [](const TimePart& part) { return part.cause.has_value(); }});
+        }
     }
-    out << '\n';
+    std::vector<TimePart> parts;
     for (std::size_t number = 0; number < kCauseCount; ++number) {
         const auto cause = static_cast<Cause>(number);
         if (analysis.breakdown[number] > 0) {
-            line(analysis.breakdown[number], fmt::format("{}{}", isIdle(cause) ? "Idle: " : "", termsOf(cause).title),
-                 number);
+            parts.push_back({.title = fmt::format("{}{}", isIdle(cause) ? "Idle: " : "", termsOf(cause).title),
+                             .ns = analysis.breakdown[number],
+                             .cause = number});
         }
-        for (const NamedTime& code :
-             analysis.hostCode | std::views::take(cause == Cause::HostCode ? kPrintedHostNames : 0)) {
-            line(code.ns, "    " + titleOf(session.catalog, code.name), {});
+        if (cause == Cause::HostCode) {
+            for (const NamedTime& code : table::topRows(analysis.hostCode, kPrintedHostNames)) {
+                parts.push_back({.title = "    " + titleOf(catalog, code.name), .ns = code.ns});
+            }
         }
     }
+    page.heading(heading);
+    page.rows(columns, parts, {.hasHeader = false});
 }
 
-void writeText(std::ostream& out, const Session& session, const Analysis& analysis,
-               const std::optional<Prediction>& prediction) {
-    out << fmt::format("Session     {}\nSummary     {}\n", printable(session.title()),
-                       printable(headlineOf(analysis, session.catalog)));
-    if (analysis.iterations.count > 0) {
-        out << fmt::format("Iterations  {}\n", printable(describe(analysis.iterations)));
+void writeFindings(table::TextPage& page, const Catalog& catalog, const Analysis& analysis) {
+    if (analysis.findings.empty()) {
+        page.paragraph("No finding would save 1% of the run.");
+        return;
     }
-    if (prediction) {
-        out << fmt::format("What if     {}\n", printable(describe(*prediction, analysis)));
+    page.heading("Findings, each for that fix alone");
+    if (page.isMarkdown()) {
+        page.rows(findingColumns(catalog, analysis), analysis.findings);
+        return;
     }
-    writeBreakdown(out, session, analysis);
-    out << (analysis.findings.empty() ? "\nNo finding would save 1% of the run.\n"
-                                      : "\nFindings, each for that fix alone\n");
+    // These sentences are too long to stand side by side in a terminal.
+    constexpr std::size_t kIndent = 5;
     for (int number = 0; const Finding& finding : analysis.findings) {
-        out << fmt::format("{:>3}. {}. {}.\n     {}\n     Change: {}\n", ++number, printable(finding.title),
-                           savingText(finding, analysis), printable(finding.evidence), printable(finding.change));
-    }
-    if (!analysis.inferred.empty()) {
-        out << printable(analysis.inferred) << '\n';
-    }
-    out << "\nOn the critical path\n";
-    for (const NamedTime& each : analysis.criticalPath.byName | std::views::take(kPrintedPathNames)) {
-        out << fmt::format("{:>7} {:>10}  {:.120}\n", formatShare(shareOf(each.ns, analysis.wallNs)),
-                           formatDuration(each.ns), printable(titleOf(session.catalog, each.name)));
+        page.line(fmt::format("{:>3}. {}. {}.", ++number, finding.title, savingText(finding, analysis)));
+        page.line(finding.evidence, kIndent);
+        page.line("Change: " + finding.change, kIndent);
     }
 }
 
-void writeCsv(std::ostream& out, const Session& session, const Analysis& analysis,
-              const std::optional<Prediction>& prediction) {
-    out << "section,key,name,ns,percent,evidence,change\n";
-    CsvWriter csv(out);
-    const auto row = [&](std::string_view section, std::string_view key, std::string_view name, std::int64_t ns,
-                         const Finding& finding = {}) {
-        csv.text(section)
-            .text(key)
-            .text(name)
-            .number(ns)
-            .real(shareOf(ns, analysis.wallNs) * 100)
-            .text(finding.evidence)
-            .text(finding.change)
-            .endRow();
+void writePage(table::TextPage page, const Session& session, const Analysis& analysis,
+               const std::optional<Prediction>& prediction) {
+    const Catalog& catalog = session.catalog;
+    page.facts({{.label = "Session", .text = session.title()},
+                {.label = "Summary", .text = headlineOf(analysis, catalog)},
+                {.label = "Iterations", .text = describe(analysis.iterations)},
+                {.label = "What if", .text = prediction ? describe(*prediction, analysis) : ""}},
+               {.labelWidth = 11});
+    writeBreakdown(page, catalog, analysis);
+    writeFindings(page, catalog, analysis);
+    if (!analysis.inferred.empty()) {
+        page.line(analysis.inferred);
+    }
+    std::vector<TimePart> path;
+    for (const NamedTime& each : table::topRows(analysis.criticalPath.byName, kPrintedPathNames)) {
+        path.push_back({.title = titleOf(catalog, each.name), .ns = each.ns});
+    }
+    page.heading("On the critical path");
+    page.rows(partColumns("Name", analysis.wallNs), path, {.hasHeader = false});
+}
+
+/// CSV has all of the analysis in one table.
+struct SectionRow {
+    std::string_view section;
+    std::string_view key;
+    std::string_view name;
+    std::int64_t ns = 0;
+    std::string_view evidence;
+    std::string_view change;
+};
+
+table::Columns<SectionRow> sectionColumns(std::int64_t wallNs) {
+    return {
+        {.key = "section", .value = &SectionRow::section},
+        {.key = "key", .value = &SectionRow::key},
+        {.key = "name", .value = &SectionRow::name},
+        {.key = "ns", .quantity = table::Quantity::Duration, .value = &SectionRow::ns},
+        {.key = "percent",
+         .quantity = table::Quantity::Number,
+         .csvFormat = "{:.3f}",
+         .value = [wallNs](const SectionRow& row) { return shareOf(row.ns, wallNs) * 100; }},
+        {.key = "evidence", .value = &SectionRow::evidence},
+        {.key = "change", .value = &SectionRow::change},
     };
+}
+
+void writeCsv(std::ostream& out, const Catalog& catalog, const Analysis& analysis,
+              const std::optional<Prediction>& prediction) {
+    table::Writer<SectionRow> csv(out, ReportFormat::Csv, sectionColumns(analysis.wallNs));
     for (std::size_t cause = 0; cause < kCauseCount; ++cause) {
-        row("breakdown", termsOf(static_cast<Cause>(cause)).key, termsOf(static_cast<Cause>(cause)).title,
-            analysis.breakdown[cause]);
+        const CauseTerms& terms = termsOf(static_cast<Cause>(cause));
+        csv.add({.section = "breakdown", .key = terms.key, .name = terms.title, .ns = analysis.breakdown[cause]});
     }
     for (const Finding& finding : analysis.findings) {
-        row("finding", finding.rule, finding.title, finding.savingNs, finding);
+        csv.add({.section = "finding",
+                 .key = finding.rule,
+                 .name = finding.title,
+                 .ns = finding.savingNs,
+                 .evidence = finding.evidence,
+                 .change = finding.change});
     }
     for (const NamedTime& each : analysis.criticalPath.byName) {
-        const Name* name = each.name ? &session.catalog.name(*each.name) : nullptr;
-        row("critical_path", name != nullptr ? keyOf(name->kind) : "host", name != nullptr ? name->full : "", each.ns);
+        csv.add({.section = "critical_path",
+                 .key = kindKeyOf(catalog, each),
+                 .name = each.name ? std::string_view(catalog.name(*each.name).full) : "",
+                 .ns = each.ns});
     }
     if (prediction) {
-        row("prediction", "predicted_wall_ns", "", prediction->wallNs);
+        csv.add({.section = "prediction", .key = "predicted_wall_ns", .ns = prediction->wallNs});
     }
+    csv.finish();
 }
 
 Json breakdownJson(const Breakdown& breakdown) {
     Json json;
     for (std::size_t cause = 0; cause < kCauseCount; ++cause) {
         json[std::string(termsOf(static_cast<Cause>(cause)).key)] = breakdown[cause];
-    }
-    return json;
-}
-
-Json timesJson(const Catalog& catalog, const std::vector<NamedTime>& times) {
-    Json json = Json::array();
-    for (const NamedTime& each : times) {
-        json.push_back({{"name", each.name ? Json(catalog.name(*each.name).full) : Json()},
-                        {"kind", each.name ? keyOf(catalog.name(*each.name).kind) : "host"},
-                        {"ns", each.ns}});
     }
     return json;
 }
@@ -152,9 +231,9 @@ void writeJson(std::ostream& out, const Session& session, const Analysis& analys
               {"inferred", analysis.inferred.empty() ? Json() : Json(analysis.inferred)},
               {"breakdown", breakdownJson(analysis.breakdown)},
               {"devices", Json::array()},
-              {"findings", Json::array()},
-              {"host_code", timesJson(catalog, analysis.hostCode)},
-              {"critical_path", timesJson(catalog, analysis.criticalPath.byName)},
+              {"findings", table::jsonRows(findingColumns(catalog, analysis), analysis.findings)},
+              {"host_code", table::jsonRows(namedTimeColumns(catalog), analysis.hostCode)},
+              {"critical_path", table::jsonRows(namedTimeColumns(catalog), analysis.criticalPath.byName)},
               {"critical_delays_ns", analysis.criticalPath.delaysNs},
               {"iterations", iterationsJson(analysis.iterations)}};
     for (const WhatIf& change : prediction ? prediction->changes : std::vector<WhatIf>()) {
@@ -166,14 +245,6 @@ void writeJson(std::ostream& out, const Session& session, const Analysis& analys
         json["devices"].push_back({{"process", catalog.process(track.process).key},
                                    {"device", jsonOf(track.device)},
                                    {"breakdown", breakdownJson(device.breakdown)}});
-    }
-    for (const Finding& finding : analysis.findings) {
-        json["findings"].push_back({{"rule", finding.rule},
-                                    {"title", finding.title},
-                                    {"saving_ns", finding.savingNs},
-                                    {"evidence", finding.evidence},
-                                    {"change", finding.change},
-                                    {"name", finding.name ? Json(catalog.name(*finding.name).full) : Json()}});
     }
     out << dump(json, 2) << '\n';
 }
@@ -197,8 +268,9 @@ std::string describe(const Prediction& prediction, const Analysis& analysis) {
 void writeAnalysis(std::ostream& out, const Session& session, const Analysis& analysis,
                    const std::optional<Prediction>& prediction, ReportFormat format) {
     switch (format) {
-    case ReportFormat::Table: writeText(out, session, analysis, prediction); break;
-    case ReportFormat::Csv: writeCsv(out, session, analysis, prediction); break;
+    case ReportFormat::Table:
+    case ReportFormat::Markdown: writePage({out, format}, session, analysis, prediction); break;
+    case ReportFormat::Csv: writeCsv(out, session.catalog, analysis, prediction); break;
     case ReportFormat::Json: writeJson(out, session, analysis, prediction); break;
     }
 }

@@ -2,7 +2,7 @@
 
 #include "core/analysis/bottlenecks/analysis.h"
 #include "core/analysis/bottlenecks/what_if.h"
-#include "core/output/report/report_format.h"
+#include "core/output/table/report_format.h"
 #include "core/storage/session.h"
 
 #include <ostream>

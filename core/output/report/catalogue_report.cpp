@@ -2,7 +2,7 @@
 
 #include "core/base/json.h"
 #include "core/base/text.h"
-#include "core/output/report/csv_writer.h"
+#include "core/output/table/text_page.h"
 #include "core/run/counters/counter_plan.h"
 
 #include <fmt/format.h>
@@ -15,83 +15,105 @@ struct Entries {
     std::vector<MetricInfo> metrics;
 };
 
+/// A set or a metric.
+struct CatalogueRow {
+    std::string name;
+    std::string from;
+    std::string unit;
+    std::string meaning;
+    bool isCollectable = true;
+    std::string expression;
+    std::string note;
+};
+
+CatalogueRow rowOf(const MetricSet& set) {
+    return {.name = set.name,
+            .from = "set",
+            .meaning = set.meaning,
+            .expression = fmt::format("{}", fmt::join(set.members, ","))};
+}
+
+CatalogueRow rowOf(const MetricInfo& metric) {
+    return {.name = metric.name,
+            .from = metric.isNvprof ? "nvprof" : "ncu",
+            .unit = metric.unit,
+            .meaning = metric.meaning,
+            .isCollectable = metric.isCollectable(),
+            .expression = metric.formulas.empty() ? "" : metric.formulas.front().expression,
+            .note = metric.note};
+}
+
+std::string listedMeaning(const CatalogueRow& row) {
+    return fmt::format("{}{}{}{}", row.from == "set" ? "Set: " : "", row.meaning,
+                       row.unit.empty() ? "" : " [" + row.unit + "]", row.isCollectable ? "" : " (only from files)");
+}
+
+table::Columns<CatalogueRow> catalogueColumns() {
+    return {
+        {.key = "name", .title = "Name", .width = 40, .value = &CatalogueRow::name},
+        {.key = "from", .value = &CatalogueRow::from},
+        {.key = "unit", .value = &CatalogueRow::unit},
+        {.key = "meaning", .title = "Meaning", .value = &CatalogueRow::meaning, .shown = listedMeaning},
+        {.key = "collectable", .quantity = table::Quantity::Flag, .value = &CatalogueRow::isCollectable},
+        {.key = "expression", .value = &CatalogueRow::expression},
+        {.key = "note", .value = [](const CatalogueRow& row) { return table::textOrNull(row.note); }},
+    };
+}
+
 void writeEntriesAsJson(std::ostream& out, const Entries& entries) {
     Json json{{"sets", Json::array()}, {"metrics", Json::array()}};
     for (const MetricSet& set : entries.sets) {
         json["sets"].push_back({{"name", set.name}, {"meaning", set.meaning}, {"members", set.members}});
     }
+    const table::Columns<CatalogueRow> columns = table::without(catalogueColumns(), {"expression"});
     for (const MetricInfo& metric : entries.metrics) {
-        Json formulas = Json::array();
+        Json& item = json["metrics"].emplace_back(table::jsonRow(columns, rowOf(metric)));
+        item["formulas"] = Json::array();
         for (const MetricFormula& formula : metric.formulas) {
-            formulas.push_back({{"chips", split(formula.chips, ',')}, {"expression", formula.expression}});
+            item["formulas"].push_back({{"chips", split(formula.chips, ',')}, {"expression", formula.expression}});
         }
-        json["metrics"].push_back({{"name", metric.name},
-                                   {"from", metric.isNvprof ? "nvprof" : "ncu"},
-                                   {"unit", metric.unit},
-                                   {"meaning", metric.meaning},
-                                   {"collectable", metric.isCollectable()},
-                                   {"formulas", formulas},
-                                   {"labels", metric.labels},
-                                   {"note", metric.note.empty() ? Json() : Json(metric.note)}});
+        item["labels"] = metric.labels;
     }
     out << dump(json, 2) << '\n';
 }
 
-void writeEntriesAsCsv(std::ostream& out, const Entries& entries) {
-    out << "name,from,unit,meaning,collectable,expression,note\n";
-    CsvWriter csv(out);
+void writeEntries(std::ostream& out, const Entries& entries, ReportFormat format) {
+    if (format == ReportFormat::Json) {
+        writeEntriesAsJson(out, entries);
+        return;
+    }
+    table::Writer<CatalogueRow> writer(out, format, catalogueColumns(), {.hasHeader = false});
     for (const MetricSet& set : entries.sets) {
-        csv.text(set.name).text("set").text("").text(set.meaning).number(1);
-        csv.text(fmt::format("{}", fmt::join(set.members, ","))).text("").endRow();
+        writer.add(rowOf(set));
     }
     for (const MetricInfo& metric : entries.metrics) {
-        csv.text(metric.name).text(metric.isNvprof ? "nvprof" : "ncu").text(metric.unit).text(metric.meaning);
-        csv.number(metric.isCollectable() ? 1 : 0)
-            .text(metric.formulas.empty() ? "" : metric.formulas.front().expression);
-        csv.text(metric.note).endRow();
+        writer.add(rowOf(metric));
     }
+    writer.finish();
 }
 
-void writeLines(std::ostream& out, const Entries& entries) {
+void writeParagraphs(table::TextPage page, const Entries& entries) {
+    constexpr table::FactLayout kLayout{.indent = 2, .labelWidth = 9};
     for (const MetricSet& set : entries.sets) {
-        out << fmt::format("{:<40} Set: {}\n", set.name, set.meaning);
-    }
-    for (const MetricInfo& metric : entries.metrics) {
-        out << fmt::format("{:<40} {}{}{}\n", metric.name, metric.meaning,
-                           metric.unit.empty() ? "" : " [" + metric.unit + "]",
-                           metric.isCollectable() ? "" : " (only from files)");
-    }
-}
-
-void writeParagraphs(std::ostream& out, const Entries& entries) {
-    const auto line = [&](std::string_view label, const std::string& text) {
-        out << (text.empty() ? "" : fmt::format("  {:<9} {}\n", label, text));
-    };
-    for (const MetricSet& set : entries.sets) {
-        out << set.name << '\n';
-        line("Meaning", set.meaning);
+        std::vector<table::Fact> facts{{.label = "Meaning", .text = set.meaning}};
         for (const std::string& member : set.members) {
-            line("Has", member);
+            facts.push_back({.label = "Has", .text = member});
         }
+        page.heading(set.name);
+        page.facts(facts, kLayout);
     }
     for (const MetricInfo& metric : entries.metrics) {
-        out << metric.name << '\n';
-        line("Meaning", metric.meaning);
-        line("Unit", metric.unit);
-        line("Labels", fmt::format("{}", fmt::join(metric.labels, "; ")));
+        std::vector<table::Fact> facts{{.label = "Meaning", .text = metric.meaning},
+                                       {.label = "Unit", .text = metric.unit},
+                                       {.label = "Labels", .text = fmt::format("{}", fmt::join(metric.labels, "; "))}};
         for (const MetricFormula& formula : metric.formulas) {
-            line("Counters", formula.expression);
-            line("  on", formula.chips + " and their families");
+            facts.push_back({.label = "Counters", .text = formula.expression});
+            facts.push_back({.label = "  on", .text = formula.chips + " and their families"});
         }
-        line("Note", metric.note);
+        facts.push_back({.label = "Note", .text = metric.note});
+        page.heading(metric.name);
+        page.facts(facts, kLayout);
     }
-}
-
-void write(std::ostream& out, const Entries& entries, ReportFormat format,
-           void (*asTable)(std::ostream&, const Entries&)) {
-    (format == ReportFormat::Json  ? writeEntriesAsJson
-     : format == ReportFormat::Csv ? writeEntriesAsCsv
-                                   : asTable)(out, entries);
 }
 
 } // namespace
@@ -104,9 +126,10 @@ void writeMetricList(std::ostream& out, const std::string& text, ReportFormat fo
     });
     std::ranges::copy_if(catalogue.metrics(), std::back_inserter(entries.metrics),
                          [&](const MetricInfo& metric) { return metric.mentions(text); });
-    write(out, entries, format, writeLines);
-    if (entries.sets.empty() && entries.metrics.empty() && format == ReportFormat::Table) {
+    if (entries.sets.empty() && entries.metrics.empty() && isForPeople(format)) {
         out << "No metric in the catalogue mentions that. --explain also takes any counter that CUPTI knows.\n";
+    } else {
+        writeEntries(out, entries, format);
     }
 }
 
@@ -135,7 +158,11 @@ void writeMetricExplanation(std::ostream& out, const std::string& name, ReportFo
              .note = plan.chip.empty() && users.empty() ? "No CUPTI here could confirm that it exists." : ""});
     }
     entries.metrics.insert(entries.metrics.end(), users.begin(), users.end());
-    write(out, entries, format, writeParagraphs);
+    if (isForPeople(format)) {
+        writeParagraphs({out, format}, entries);
+    } else {
+        writeEntries(out, entries, format);
+    }
 }
 
 } // namespace wg

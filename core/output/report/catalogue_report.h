@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/progress.h"
-#include "core/output/report/report_format.h"
+#include "core/output/table/report_format.h"
 
 #include <ostream>
 #include <string>

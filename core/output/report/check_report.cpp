@@ -1,9 +1,8 @@
 #include "core/output/report/check_report.h"
 
-#include "core/base/json.h"
 #include "core/base/text.h"
 #include "core/model/cuda_terms.h"
-#include "core/output/report/csv_writer.h"
+#include "core/output/table/text_page.h"
 
 #include <fmt/core.h>
 
@@ -16,85 +15,94 @@ constexpr std::size_t kListedFrames = 6;
 
 std::string describe(const SourceFrame& frame) {
     const std::string place = frame.line > 0 ? fmt::format("{}:{}", frame.file, frame.line) : frame.place();
-    return printable(
-        fmt::format("{}{}{:.160}", place, place.empty() || frame.function.empty() ? "" : ", in ", frame.function));
+    return fmt::format("{}{}{:.160}", place, place.empty() || frame.function.empty() ? "" : ", in ",
+                       validUtf8(frame.function));
 }
 
-void writeTable(std::ostream& out, const Fault& fault) {
-    const auto line = [&](std::string_view label, const std::string& text) {
-        out << (text.empty() ? "" : fmt::format("  {:<8} {}\n", label, printable(text)));
+std::string_view levelOf(const Fault& fault) {
+    return fault.isWarning ? "warning" : "error";
+}
+
+template <typename Row>
+table::Column<Row> textColumn(const char* key, std::string Row::*member) {
+    return {.key = key, .value = [member](const Row& row) { return table::textOrNull(row.*member); }};
+}
+
+table::Columns<SourceFrame> frameColumns() {
+    return {
+        textColumn("function", &SourceFrame::function),
+        textColumn("file", &SourceFrame::file),
+        {.key = "line",
+         .quantity = table::Quantity::Number,
+         .value = [](const SourceFrame& frame) { return unlessZero(frame.line); }},
+        textColumn("module", &SourceFrame::module),
     };
-    out << fmt::format("{}: {} ({})\n", fault.isWarning ? "warning" : "error", printable(fault.title),
-                       counted(fault.count, "time"));
-    line("At", describe(fault.place));
-    line("And at", describe(fault.otherPlace.value_or(SourceFrame())));
-    line("Kernel", fault.kernel == fault.place.function ? "" : fault.kernel);
-    line("First", fault.thread.empty() ? "" : fmt::format("thread {} of block {}", fault.thread, fault.block));
-    line("Access", fault.access);
-    for (std::size_t depth = 0; depth < std::min(fault.hostStack.size(), kListedFrames); ++depth) {
-        line(depth == 0 ? "Host" : "", describe(fault.hostStack[depth]));
+}
+
+table::Columns<Fault> faultColumns() {
+    return {
+        {.key = "level", .value = levelOf},
+        {.key = "title", .value = &Fault::title},
+        {.key = "count", .quantity = table::Quantity::Count, .value = &Fault::count},
+        textColumn("kernel", &Fault::kernel),
+        {.key = "file", .value = [](const Fault& fault) { return table::textOrNull(fault.place.file); }},
+        {.key = "line",
+         .quantity = table::Quantity::Number,
+         .value = [](const Fault& fault) { return unlessZero(fault.place.line); }},
+        textColumn("thread", &Fault::thread),
+        textColumn("block", &Fault::block),
+        textColumn("access", &Fault::access),
+    };
+}
+
+void writeFault(table::TextPage& page, const Fault& fault) {
+    page.heading(fmt::format("{}: {} ({})", levelOf(fault), fault.title, counted(fault.count, "time")));
+    std::vector<table::Fact> facts{
+        {.label = "At", .text = describe(fault.place)},
+        {.label = "And at", .text = describe(fault.otherPlace.value_or(SourceFrame()))},
+        {.label = "Kernel", .text = fault.kernel == fault.place.function ? "" : fault.kernel},
+        {.label = "First",
+         .text = fault.thread.empty() ? "" : fmt::format("thread {} of block {}", fault.thread, fault.block)},
+        {.label = "Access", .text = fault.access},
+    };
+    for (const char* label = "Host"; const SourceFrame& frame : table::topRows(fault.hostStack, kListedFrames)) {
+        facts.push_back({.label = std::exchange(label, ""), .text = describe(frame)});
     }
-    out << '\n';
+    page.facts(facts, {.indent = 2, .labelWidth = 8});
 }
 
-Json unlessEmpty(const std::string& text) {
-    return text.empty() ? Json() : Json(text);
-}
-
-Json jsonOf(const SourceFrame& frame) {
-    return {{"function", unlessEmpty(frame.function)},
-            {"file", unlessEmpty(frame.file)},
-            {"line", wg::jsonOf(unlessZero(frame.line))},
-            {"module", unlessEmpty(frame.module)}};
-}
-
-Json jsonOf(const Fault& fault) {
-    Json json{{"title", fault.title},
-              {"level", fault.isWarning ? "warning" : "error"},
-              {"count", fault.count},
-              {"kernel", unlessEmpty(fault.kernel)},
-              {"file", unlessEmpty(fault.place.file)},
-              {"line", wg::jsonOf(unlessZero(fault.place.line))},
-              {"other", fault.otherPlace ? jsonOf(*fault.otherPlace) : Json()},
-              {"thread", unlessEmpty(fault.thread)},
-              {"block", unlessEmpty(fault.block)},
-              {"access", unlessEmpty(fault.access)}};
-    for (const auto& [key, stack] : {std::pair("device_stack", &fault.deviceStack), {"host_stack", &fault.hostStack}}) {
-        json[key] = Json::array();
-        for (const SourceFrame& frame : *stack) {
-            json[key].push_back(jsonOf(frame));
-        }
+Json faultsJson(const std::vector<Fault>& faults) {
+    const table::Columns<Fault> columns = faultColumns();
+    const table::Columns<SourceFrame> ofFrame = frameColumns();
+    Json list = Json::array();
+    for (const Fault& fault : faults) {
+        Json& json = list.emplace_back(table::jsonRow(columns, fault));
+        json["other"] = fault.otherPlace ? table::jsonRow(ofFrame, *fault.otherPlace) : Json();
+        json["device_stack"] = table::jsonRows(ofFrame, fault.deviceStack);
+        json["host_stack"] = table::jsonRows(ofFrame, fault.hostStack);
     }
-    return json;
+    return list;
 }
 
 } // namespace
 
 void writeCheckResult(std::ostream& out, std::string_view checker, const debug::CheckResult& result,
                       ReportFormat format) {
-    Json faults = Json::array();
-    out << (format == ReportFormat::Csv ? "level,title,count,kernel,file,line,thread,block,access\n" : "");
-    for (const Fault& fault : result.faults) {
-        if (format == ReportFormat::Table) {
-            writeTable(out, fault);
-        } else if (format == ReportFormat::Json) {
-            faults.push_back(jsonOf(fault));
-        } else {
-            CsvWriter csv(out);
-            csv.text(fault.isWarning ? "warning" : "error").text(fault.title).number(fault.count).text(fault.kernel);
-            csv.text(fault.place.file).number(unlessZero(fault.place.line));
-            csv.text(fault.thread).text(fault.block).text(fault.access).endRow();
+    if (isForPeople(format)) {
+        table::TextPage page(out, format);
+        for (const Fault& fault : result.faults) {
+            writeFault(page, fault);
         }
-    }
-    if (format == ReportFormat::Table) {
-        out << checker << ": " << printable(result.summary) << '\n';
-    } else if (format == ReportFormat::Json) {
+        page.paragraph(fmt::format("{}: {}", checker, result.summary));
+    } else if (format == ReportFormat::Csv) {
+        table::write(out, format, faultColumns(), result.faults);
+    } else {
         constexpr std::array kVerdicts{"clean", "faulty", "not_checked"};
         out << dump({{"tool", checker},
                      {"verdict", kVerdicts.at(indexOf(result.verdict))},
                      {"summary", result.summary},
                      {"notes", result.notes},
-                     {"findings", faults}},
+                     {"findings", faultsJson(result.faults)}},
                     2)
             << '\n';
     }

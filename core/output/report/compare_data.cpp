@@ -1,9 +1,9 @@
 #include "core/analysis/compare/wording.h"
 #include "core/base/json.h"
+#include "core/output/report/change_columns.h"
 #include "core/output/report/compare_report.h"
-#include "core/output/report/csv_writer.h"
-
-#include <fmt/format.h>
+#include "core/output/report/group_titles.h"
+#include "core/output/table/writer.h"
 
 #include <cmath>
 
@@ -70,6 +70,14 @@ Json sideJson(const Comparison& comparison, std::size_t side) {
     return json;
 }
 
+Json stepJson(const Comparison& comparison, const WaterfallStep& step) {
+    if (!step.row) {
+        return {{"name", step.label}, {"kind", step.isIdle ? "idle" : "other"}, {"delta_ns", step.deltaNs}};
+    }
+    const NameProfile& name = comparison.rows[*step.row].shown();
+    return {{"name", name.full}, {"kind", keyOf(name.kind)}, {"delta_ns", step.deltaNs}};
+}
+
 } // namespace
 
 void writeComparisonJson(std::ostream& out, const Comparison& comparison) {
@@ -88,9 +96,10 @@ void writeComparisonJson(std::ostream& out, const Comparison& comparison) {
                {{"base_ns", comparison.waterfall.endsNs[kBase]},
                 {"new_ns", comparison.waterfall.endsNs[kNext]},
                 {"steps", Json::array()}}}};
-    constexpr auto kLists = std::to_array({"transfers", "api_calls", "ranges", "operators", "unified_memory"});
-    for (const char* list : {"warnings", "flags", "suggested_pairs", "kernels", "graphs", kLists[0], kLists[1],
-                             kLists[2], kLists[3], kLists[4]}) {
+    for (const char* list : {"warnings", "flags", "suggested_pairs"}) {
+        json[list] = Json::array();
+    }
+    for (const std::string& list : listKeys()) {
         json[list] = Json::array();
     }
     for (const Caveat& caveat : comparison.caveats) {
@@ -98,62 +107,20 @@ void writeComparisonJson(std::ostream& out, const Comparison& comparison) {
         json["flags"].push_back(caveat.code);
     }
     for (const WaterfallStep& step : comparison.waterfall.steps) {
-        const NameProfile* name = step.row ? &comparison.rows[*step.row].shown() : nullptr;
-        json["waterfall"]["steps"].push_back({{"name", name != nullptr ? name->full : step.label},
-                                              {"kind", name != nullptr ? keyOf(name->kind)
-                                                       : step.isIdle   ? "idle"
-                                                                       : "other"},
-                                              {"delta_ns", step.deltaNs}});
+        json["waterfall"]["steps"].push_back(stepJson(comparison, step));
     }
     for (const Suggestion& each : comparison.suggestions) {
         json["suggested_pairs"].push_back(
             {{"base", each.kernels[kBase]->full}, {"new", each.kernels[kNext]->full}, {"reason", each.reason}});
     }
     for (const ChangeRow& row : comparison.rows) {
-        const EventKind kind = row.shown().kind;
-        json[kind == EventKind::Kernel  ? "kernels"
-             : kind == EventKind::Graph ? "graphs"
-                                        : kLists.at(indexOf(row.group()))]
-            .push_back(rowJson(row));
+        json[listKeyOf(row.shown().kind)].push_back(rowJson(row));
     }
     out << dump(json, 2) << '\n';
 }
 
 void writeComparisonCsv(std::ostream& out, const Comparison& comparison) {
-    out << "kind,name,metric,status,unit,base,new,delta,change_percent,interval_low,interval_high,base_calls,new_calls,"
-           "base_median_ns,new_median_ns,from_calls_ns,from_duration_ns,base_name,launch_changes\n";
-    CsvWriter csv(out);
-    const auto number = [&](MaybeReal value) { csv.digits(value ? fmt::format("{:.15g}", *value) : ""); };
-    const auto writeChange = [&](const Change& change) {
-        for (const MaybeReal value : {MaybeReal(change.base), MaybeReal(change.next), MaybeReal(change.delta()),
-                                      change.share() ? MaybeReal(*change.share() * 100) : std::nullopt,
-                                      change.interval ? MaybeReal(change.interval->low) : std::nullopt,
-                                      change.interval ? MaybeReal(change.interval->high) : std::nullopt}) {
-            number(value);
-        }
-    };
-    for (const ChangeRow& row : comparison.rows) {
-        csv.text(keyOf(row.shown().kind)).text(row.shown().full).digits("").text(keyOf(row.status)).text("ns");
-        writeChange(row.total);
-        std::ranges::for_each(row.calls, number);
-        for (const std::size_t side : {kBase, kNext}) {
-            number(row.sides[side] ? MaybeReal(row.medianNs[side]) : std::nullopt);
-        }
-        number(row.fromCallsNs);
-        number(row.fromDurationNs);
-        csv.text(row.sides[kBase] ? row.sides[kBase]->first().full : "")
-            .text(formatLaunchChanges(row.launchChanges))
-            .endRow();
-        for (const MetricChange& metric : row.metrics) {
-            constexpr int kColumnsOfTimesOnly = 8;
-            csv.text("metric").text(row.shown().full).text(metric.metric).text(statusOf(metric)).text(metric.unit);
-            writeChange(metric);
-            for (int column = 0; column < kColumnsOfTimesOnly; ++column) {
-                csv.digits("");
-            }
-            csv.endRow();
-        }
-    }
+    table::write(out, ReportFormat::Csv, changeColumns(), changeLines(comparison));
 }
 
 } // namespace wg

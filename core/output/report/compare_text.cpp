@@ -1,181 +1,163 @@
 #include "core/analysis/compare/wording.h"
-#include "core/analysis/kernel/quantity.h"
 #include "core/base/text.h"
+#include "core/output/report/change_columns.h"
 #include "core/output/report/compare_report.h"
 #include "core/output/report/group_titles.h"
-
-#include <fmt/format.h>
+#include "core/output/table/text_page.h"
 
 namespace wg {
 namespace {
 
-/// What both the terminal and Markdown show.
-struct Table {
-    std::string title;
-    /// The first is the header. The last cell of each is a name, and the others are figures.
-    std::vector<std::vector<std::string>> lines;
-    std::size_t hidden = 0;
-    /// Markdown folds these away.
-    bool isDetail = false;
-
-    void add(std::vector<std::string> line, std::size_t maxRows) {
-        if (maxRows == 0 || lines.size() <= maxRows) {
-            lines.push_back(std::move(line));
-        } else {
-            ++hidden;
-        }
-    }
+struct WaterfallLine {
+    std::string part;
+    std::string time;
 };
 
-Table waterfallTable(const Comparison& comparison) {
-    const Waterfall& waterfall = comparison.waterfall;
-    Table table{comparison.sides->hasTimelines() ? "From base to new wall time" : "From base to new kernel time",
-                {{"Time", "Part"}}};
-    table.add({formatDuration(waterfall.endsNs[kBase]), "Base"}, 0);
-    for (const WaterfallStep& step : waterfall.steps) {
-        table.add({formatDelta(static_cast<double>(step.deltaNs)), step.label}, 0);
-    }
-    table.add({formatDuration(waterfall.endsNs[kNext]), "New"}, 0);
-    return table;
-}
+/// What both the terminal and Markdown show.
+class ComparisonPage {
+public:
+    ComparisonPage(std::ostream& out, ReportFormat format, const Comparison& comparison, std::size_t maxRows)
+        : m_out(out), m_page(out, format), m_comparison(comparison), m_lines(changeLines(comparison)),
+          m_maxRows(maxRows) {}
 
-Table changeTable(const Comparison& comparison, SummaryGroup group, std::size_t maxRows) {
-    Table table{std::string(titleOf(group)),
-                {{"Status", "Change", "%", "Interval", "Base", "New", "Calls", "Base median", "New median",
-                  "From calls", "Name"}},
-                0,
-                group != SummaryGroup::Gpu};
-    for (const ChangeRow& row : comparison.rows) {
-        const auto time = [&](std::size_t side, double ns) { return row.sides[side] ? formatDuration(ns) : ""; };
-        if (row.group() == group) {
-            table.add({std::string(keyOf(row.status)), formatDelta(row.total.delta()), formatChange(row.total.share()),
-                       formatInterval(row.total), time(kBase, row.total.base), time(kNext, row.total.next),
-                       formatCalls(row), time(kBase, row.medianNs[kBase]), time(kNext, row.medianNs[kNext]),
-                       row.calls[kBase] == row.calls[kNext] ? "" : formatDelta(row.fromCallsNs), row.label()},
-                      maxRows);
+    void write() {
+        writeVerdict();
+        if (m_comparison.outcome != Outcome::NotComparable) {
+            writeWaterfall();
+        }
+        writeGroup(SummaryGroup::Gpu);
+        writeSuggestions();
+        writeLaunchChanges();
+        m_foldsNextTable = m_page.isMarkdown();
+        writeKernelMetrics();
+        for (const SummaryGroup group : std::span(kSummaryGroups).subspan(1)) {
+            writeGroup(group);
+        }
+        if (m_page.isMarkdown() && !m_foldsNextTable) {
+            m_out << "\n</details>\n";
         }
     }
-    return table;
-}
 
-std::vector<Table> tablesOf(const Comparison& comparison, std::size_t maxRows) {
-    std::vector<Table> tables;
-    if (comparison.outcome != Outcome::NotComparable) {
-        tables.push_back(waterfallTable(comparison));
-    }
-    tables.push_back(changeTable(comparison, SummaryGroup::Gpu, maxRows));
-    Table suggestions{"Perhaps renamed (pair them with --pair BASE=NEW, or all with --pair-suggested)",
-                      {{"Why", "Kernels"}}};
-    for (const Suggestion& each : comparison.suggestions) {
-        suggestions.add({each.reason, each.kernels[kBase]->brief + " → " + each.kernels[kNext]->brief}, maxRows);
-    }
-    tables.push_back(std::move(suggestions));
-    Table launches{"Changed launches", {{"Change", "Kernel"}}};
-    std::vector<Table> metrics;
-    for (const ChangeRow& row : comparison.rows) {
-        if (!row.launchChanges.empty()) {
-            launches.add({formatLaunchChanges(row.launchChanges), row.label()}, maxRows);
-        }
-        if (!row.metrics.empty() && (maxRows == 0 || metrics.size() < maxRows)) {
-            Table& table = metrics.emplace_back(
-                Table{"Metrics of " + row.label(), {{"Status", "%", "Base", "New", "Metric"}}, 0, true});
-            for (const MetricChange& metric : row.metrics) {
-                table.add({std::string(statusOf(metric)), formatChange(metric.share()),
-                           formatQuantity(metric.base, metric.unit), formatQuantity(metric.next, metric.unit),
-                           metric.metric},
-                          maxRows);
-            }
-        }
-    }
-    tables.push_back(std::move(launches));
-    tables.insert(tables.end(), metrics.begin(), metrics.end());
-    for (const SummaryGroup group : std::span(kSummaryGroups).subspan(1)) {
-        tables.push_back(changeTable(comparison, group, maxRows));
-    }
-    std::erase_if(tables, [](const Table& table) { return table.lines.size() < 2; });
-    return tables;
-}
+private:
+    static constexpr std::size_t kIndent = 2;
 
-/// Nothing in it can become markup, a link or a mention.
-std::string markdownText(std::string_view text) {
-    std::string escaped;
-    for (const char letter : printable(text)) {
-        if (letter == '@' || letter == '#') {
-            escaped += letter + std::string("&#8203;");
+    void writeVerdict() {
+        std::vector<table::Fact> facts{{.label = "Base", .text = m_comparison.sides->titleOf(kBase)},
+                                       {.label = "New", .text = m_comparison.sides->titleOf(kNext)}};
+        if (m_page.isMarkdown()) {
+            m_page.title(headlineOf(m_comparison));
+            m_page.paragraph(verdictOf(m_comparison));
         } else {
-            escaped += std::string_view("\\`*_[]<>|&~$!:").find(letter) != std::string_view::npos
-                           ? std::string{'\\', letter}
-                           : std::string{letter};
+            facts.push_back({.label = "Verdict", .text = headlineOf(m_comparison) + ". " + verdictOf(m_comparison)});
+        }
+        if (m_comparison.outcome != Outcome::NotComparable) {
+            facts.push_back({.label = "Evidence", .text = evidenceOf(m_comparison)});
+        }
+        for (const Caveat& caveat : m_comparison.caveats) {
+            facts.push_back({.label = "Caution", .text = caveat.message});
+        }
+        m_page.facts(facts, {.labelWidth = 9});
+    }
+
+    void writeWaterfall() {
+        const Waterfall& waterfall = m_comparison.waterfall;
+        std::vector<WaterfallLine> lines{{.part = "Base", .time = formatDuration(waterfall.endsNs[kBase])}};
+        for (const WaterfallStep& step : waterfall.steps) {
+            lines.push_back({.part = step.label, .time = formatDelta(static_cast<double>(step.deltaNs))});
+        }
+        lines.push_back({.part = "New", .time = formatDuration(waterfall.endsNs[kNext])});
+        const table::Columns<WaterfallLine> columns{
+            {.title = "Part",
+             .quantity = table::Quantity::Name,
+             .width = kChangeNameWidth,
+             .shown = &WaterfallLine::part},
+            {.title = "Time", .quantity = table::Quantity::Duration, .shown = &WaterfallLine::time},
+        };
+        m_page.heading(m_comparison.sides->hasTimelines() ? "From base to new wall time"
+                                                          : "From base to new kernel time");
+        m_page.rows(columns, lines, {.indent = kIndent});
+    }
+
+    void writeGroup(SummaryGroup group) {
+        table::Columns<ChangeLine> columns =
+            table::pick(changeColumns(), {"name", "status", "delta", "change_percent", "Interval", "base", "new",
+                                          "Calls", "base_median_ns", "new_median_ns", "from_calls_ns"});
+        table::columnOf(columns, "from_calls_ns").appliesTo = [](const ChangeLine& line) {
+            return line.row->calls[kBase] != line.row->calls[kNext];
+        };
+        writeSection(titleOf(group), columns, linesWhere([group](const ChangeLine& line) {
+                         return line.metric == nullptr && line.row->group() == group;
+                     }));
+    }
+
+    void writeSuggestions() {
+        const auto names = [](const Suggestion& each) {
+            return each.kernels[kBase]->brief + " → " + each.kernels[kNext]->brief;
+        };
+        const table::Columns<Suggestion> columns{
+            {.title = "Kernels", .quantity = table::Quantity::Name, .width = kChangeNameWidth, .shown = names},
+            {.title = "Why", .shown = &Suggestion::reason},
+        };
+        writeSection("Perhaps renamed (pair them with --pair BASE=NEW, or all with --pair-suggested)", columns,
+                     m_comparison.suggestions);
+    }
+
+    void writeLaunchChanges() {
+        table::Columns<ChangeLine> columns = table::pick(changeColumns(), {"name", "launch_changes"});
+        table::columnOf(columns, "name").title = "Kernel";
+        writeSection("Changed launches", columns, linesWhere([](const ChangeLine& line) {
+                         return line.metric == nullptr && !line.row->launchChanges.empty();
+                     }));
+    }
+
+    void writeKernelMetrics() {
+        const table::Columns<ChangeLine> columns =
+            table::pick(changeColumns(), {"metric", "status", "change_percent", "base", "new"});
+        const std::vector<ChangeLine> kernels =
+            linesWhere([](const ChangeLine& line) { return line.metric == nullptr && !line.row->metrics.empty(); });
+        for (const ChangeLine& kernel : table::topRows(kernels, m_maxRows)) {
+            const auto metrics = std::span(m_lines).subspan(kernel.rank + 1, kernel.row->metrics.size());
+            writeSection("Metrics of " + kernel.row->label(), columns, {metrics.begin(), metrics.end()});
         }
     }
-    return escaped;
-}
+
+    template <typename Row>
+    void writeSection(std::string_view title, const table::Columns<Row>& columns, const std::vector<Row>& rows) {
+        if (rows.empty()) {
+            return;
+        }
+        if (std::exchange(m_foldsNextTable, false)) {
+            m_out << "\n<details><summary>More</summary>\n";
+        }
+        const std::span<const Row> shown = table::topRows(rows, m_maxRows);
+        m_page.heading(title);
+        m_page.rows(columns, shown, {.indent = kIndent});
+        m_page.more(rows.size() - shown.size(), kIndent);
+    }
+
+    [[nodiscard]] std::vector<ChangeLine> linesWhere(const std::function<bool(const ChangeLine&)>& isWanted) const {
+        std::vector<ChangeLine> lines;
+        std::ranges::copy_if(m_lines, std::back_inserter(lines), isWanted);
+        return lines;
+    }
+
+    std::ostream& m_out;
+    table::TextPage m_page;
+    const Comparison& m_comparison;
+    std::vector<ChangeLine> m_lines;
+    std::size_t m_maxRows;
+    /// Markdown folds the details away, if there turn out to be any.
+    bool m_foldsNextTable = false;
+};
 
 } // namespace
 
 void writeComparisonTable(std::ostream& out, const Comparison& comparison, std::size_t maxRows) {
-    out << fmt::format("Base      {}\nNew       {}\nVerdict   {}. {}\n", printable(comparison.sides->titleOf(kBase)),
-                       printable(comparison.sides->titleOf(kNext)), headlineOf(comparison),
-                       printable(verdictOf(comparison)));
-    if (comparison.outcome != Outcome::NotComparable) {
-        out << fmt::format("Evidence  {}\n", evidenceOf(comparison));
-    }
-    for (const Caveat& caveat : comparison.caveats) {
-        out << fmt::format("Caution   {}\n", printable(caveat.message));
-    }
-    for (const Table& table : tablesOf(comparison, maxRows)) {
-        out << '\n' << printable(table.title) << '\n';
-        std::vector<std::size_t> widths(table.lines.front().size() - 1);
-        for (const std::vector<std::string>& line : table.lines) {
-            for (std::size_t column = 0; column < widths.size(); ++column) {
-                const auto letters =
-                    std::ranges::count_if(line[column], [](char byte) { return (byte & 0xC0) != 0x80; });
-                widths[column] = std::max(widths[column], static_cast<std::size_t>(letters));
-            }
-        }
-        for (const std::vector<std::string>& line : table.lines) {
-            for (std::size_t column = 0; column < widths.size(); ++column) {
-                out << fmt::format("  {:>{}}", printable(line[column]), widths[column]);
-            }
-            out << fmt::format("  {:.160}\n", printable(line.back()));
-        }
-        if (table.hidden > 0) {
-            out << fmt::format("  and {} more\n", table.hidden);
-        }
-    }
+    ComparisonPage(out, ReportFormat::Table, comparison, maxRows).write();
 }
 
 void writeComparisonMarkdown(std::ostream& out, const Comparison& comparison, std::size_t maxRows) {
-    out << fmt::format("### {}\n\n{}\n\n- Base: {}\n- New: {}\n", headlineOf(comparison),
-                       markdownText(verdictOf(comparison)), markdownText(comparison.sides->titleOf(kBase)),
-                       markdownText(comparison.sides->titleOf(kNext)));
-    if (comparison.outcome != Outcome::NotComparable) {
-        out << fmt::format("- {}\n", evidenceOf(comparison));
-    }
-    for (const Caveat& caveat : comparison.caveats) {
-        out << fmt::format("- **Caution:** {}\n", markdownText(caveat.message));
-    }
-    bool isFolded = false;
-    for (const Table& table : tablesOf(comparison, maxRows)) {
-        if (table.isDetail && !std::exchange(isFolded, true)) {
-            out << "\n<details><summary>More</summary>\n";
-        }
-        out << fmt::format("\n#### {}\n\n", markdownText(table.title));
-        for (const std::vector<std::string>& line : table.lines) {
-            out << "| " << markdownText(fmt::format("{:.160}", printable(line.back()))) << " |";
-            for (const std::string& cell : std::span(line).first(line.size() - 1)) {
-                out << ' ' << (cell == "slower" || cell == "faster" ? "**" + cell + "**" : markdownText(cell)) << " |";
-            }
-            out << '\n';
-            if (&line == &table.lines.front()) {
-                out << fmt::format("|---|{}|\n", fmt::join(std::vector<std::string_view>(line.size() - 1, "--:"), "|"));
-            }
-        }
-        if (table.hidden > 0) {
-            out << fmt::format("\nAnd {} more.\n", table.hidden);
-        }
-    }
-    out << (isFolded ? "\n</details>\n" : "");
+    ComparisonPage(out, ReportFormat::Markdown, comparison, maxRows).write();
 }
 
 } // namespace wg

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/output/report/report_format.h"
+#include "core/output/table/report_format.h"
 #include "core/run/doctor/checks.h"
 
 #include <ostream>

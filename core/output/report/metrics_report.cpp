@@ -4,15 +4,56 @@
 #include "core/base/json.h"
 #include "core/base/text.h"
 #include "core/model/metric_catalogue.h"
-#include "core/output/report/csv_writer.h"
 #include "core/output/report/summary_report.h"
-
-#include <cmath>
+#include "core/output/table/text_page.h"
 
 namespace wg {
 namespace {
 
 constexpr std::size_t kPrintedHotLines = 5;
+/// The longest of Nsight Compute's names fit.
+constexpr std::size_t kMetricNameWidth = 200;
+
+struct MetricRow {
+    const Name& kernel;
+    const MetricStats& stats;
+};
+
+std::vector<MetricRow> metricRows(const Name& kernel, const KernelReport& report) {
+    std::vector<MetricRow> rows;
+    rows.reserve(report.counters.metrics.size());
+    for (const MetricStats& stats : report.counters.metrics) {
+        rows.push_back({.kernel = kernel, .stats = stats});
+    }
+    return rows;
+}
+
+table::Columns<MetricRow> metricColumns() {
+    using table::Quantity;
+    const auto ifMeasured = [](double MetricStats::*bound) {
+        return [bound](const MetricRow& row) { return row.stats.value ? MaybeReal(row.stats.*bound) : std::nullopt; };
+    };
+    return {
+        {.key = "name", .value = [](const MetricRow& row) { return row.kernel.full; }},
+        {.key = "metric",
+         .title = "Metric",
+         .quantity = Quantity::Name,
+         .width = kMetricNameWidth,
+         .value = [](const MetricRow& row) { return row.stats.metric; }},
+        {.key = "value",
+         .title = "Value",
+         .quantity = Quantity::Metric,
+         .width = 22,
+         .value = [](const MetricRow& row) { return row.stats.value; },
+         .shown = [](const MetricRow& row) { return formatQuantity(row.stats.value, row.stats.unit); }},
+        {.key = "unit", .value = [](const MetricRow& row) { return row.stats.unit; }},
+        {.key = "min", .quantity = Quantity::Metric, .value = ifMeasured(&MetricStats::min)},
+        {.key = "max", .quantity = Quantity::Metric, .value = ifMeasured(&MetricStats::max)},
+        {.key = "launches",
+         .quantity = Quantity::Count,
+         .value = [](const MetricRow& row) { return row.stats.launches; }},
+    };
+}
 
 std::string describeFit(const KernelFacts& facts) {
     const LaunchFit& fit = facts.fit;
@@ -26,11 +67,11 @@ std::string describeFit(const KernelFacts& facts) {
                        fit.waves() ? fmt::format("; {:.2f} waves.", *fit.waves()) : ".");
 }
 
-void writeText(std::ostream& out, const Name& name, const KernelEntry& entry, const KernelReport& report) {
-    const auto line = [&](std::string_view label, const std::string& text) {
-        out << fmt::format("  {:<10} {}\n", label, printable(text));
+void writeKernel(table::TextPage& page, const Name& name, const KernelEntry& entry, const KernelReport& report) {
+    std::vector<table::Fact> facts;
+    const auto line = [&facts](const char* label, std::string text) {
+        facts.push_back({.label = label, .text = std::move(text)});
     };
-    out << fmt::format("{:.120}\n", printable(name.brief));
     line("Verdict", report.verdict.headline + ". " + report.verdict.reason);
     line("Launches",
          (entry.timed == nullptr ? ""
@@ -46,39 +87,21 @@ void writeText(std::ostream& out, const Name& name, const KernelEntry& entry, co
          report.counters.longest ? report.counters.longest->remarks : std::vector<std::string>()) {
         line("ncu says", remark);
     }
-    for (const HotLine& hot :
-         std::span(report.hotCode.lines).first(std::min(kPrintedHotLines, report.hotCode.lines.size()))) {
+    for (const HotLine& hot : table::topRows(report.hotCode.lines, kPrintedHotLines)) {
         line("Hot line",
              fmt::format("{:>6}  {}:{}  {}  ({})", formatShare(shareOf(hot.samples, report.hotCode.all.samples)),
                          std::filesystem::path(hot.file).filename().string(), hot.line, hot.text,
                          MetricCatalogue::instance().stallReason(hot.reasons().front().first).title));
     }
-    for (const MetricStats& metric : report.counters.metrics) {
-        out << fmt::format("  {:>22}  {}\n", printable(formatQuantity(metric.value, metric.unit)),
-                           printable(metric.metric));
-    }
-    out << '\n';
-}
-
-void writeCsvRows(std::ostream& out, const Name& name, const KernelReport& report) {
-    CsvWriter csv(out);
-    for (const MetricStats& metric : report.counters.metrics) {
-        const auto number = [&](double value) { csv.digits(metric.value ? fmt::format("{}", value) : ""); };
-        csv.text(name.full).text(metric.metric);
-        number(metric.value.value_or(0));
-        csv.text(metric.unit);
-        number(metric.min);
-        number(metric.max);
-        csv.number(metric.launches).endRow();
+    page.heading(fmt::format("{:.120}", printable(name.brief)));
+    page.facts(facts, {.indent = 2, .labelWidth = 10});
+    if (!report.counters.metrics.empty()) {
+        page.rows(metricColumns(), metricRows(name, report), {.indent = 2, .hasHeader = false});
     }
 }
 
-/// Counts are written whole.
 Json jsonOfReal(MaybeReal value) {
-    constexpr double kLargestExact = 9e15;
-    return !value                                                             ? Json()
-           : *value == std::round(*value) && std::abs(*value) < kLargestExact ? Json(std::llround(*value))
-                                                                              : Json(*value);
+    return table::cellJson(table::Quantity::Metric, table::toCell(value));
 }
 
 Json occupancyJson(const KernelFacts& facts) {
@@ -116,13 +139,10 @@ Json kernelJson(const Name& name, const KernelEntry& entry, const KernelReport& 
     }
     // An ordered object looks every new key up one by one.
     nlohmann::json metrics = nlohmann::json::object();
-    for (const MetricStats& metric : report.counters.metrics) {
-        nlohmann::json& item = metrics[metric.metric] = {{"value", jsonOfReal(metric.value)},
-                                                         {"unit", metric.unit},
-                                                         {"min", metric.value ? jsonOfReal(metric.min) : Json()},
-                                                         {"max", metric.value ? jsonOfReal(metric.max) : Json()},
-                                                         {"launches", metric.launches}};
-        if (const MetricInfo* known = MetricCatalogue::instance().find(metric.metric);
+    const table::Columns<MetricRow> columns = table::without(metricColumns(), {"name", "metric"});
+    for (const MetricRow& row : metricRows(name, report)) {
+        nlohmann::json& item = metrics[row.stats.metric] = table::jsonRow(columns, row);
+        if (const MetricInfo* known = MetricCatalogue::instance().find(row.stats.metric);
             known != nullptr && !known->labels.empty()) {
             item["label"] = known->labels.front();
         }
@@ -135,20 +155,29 @@ Json kernelJson(const Name& name, const KernelEntry& entry, const KernelReport& 
 
 void writeMetrics(std::ostream& out, SessionReader& reader, std::span<const KernelEntry> kernels, ReportFormat format) {
     const Session& session = reader.session();
-    Json list = Json::array();
-    if (format == ReportFormat::Csv) {
-        out << "name,metric,value,unit,min,max,launches\n";
-    }
-    for (const KernelEntry& entry : kernels) {
-        const KernelReport report = reportOnKernel(reader, entry.name, entry.timed);
-        const Name& name = session.catalog.name(entry.name);
-        switch (format) {
-        case ReportFormat::Table: writeText(out, name, entry, report); break;
-        case ReportFormat::Csv: writeCsvRows(out, name, report); break;
-        case ReportFormat::Json: list.push_back(kernelJson(name, entry, report)); break;
+    const auto forEachKernel = [&](const auto& visit) {
+        for (const KernelEntry& entry : kernels) {
+            visit(session.catalog.name(entry.name), entry, reportOnKernel(reader, entry.name, entry.timed));
         }
-    }
-    if (format == ReportFormat::Json) {
+    };
+    if (isForPeople(format)) {
+        table::TextPage page(out, format);
+        forEachKernel([&](const Name& name, const KernelEntry& entry, const KernelReport& report) {
+            writeKernel(page, name, entry, report);
+        });
+    } else if (format == ReportFormat::Csv) {
+        table::Writer<MetricRow> csv(out, format, metricColumns());
+        forEachKernel([&](const Name& name, const KernelEntry& /*entry*/, const KernelReport& report) {
+            for (const MetricRow& row : metricRows(name, report)) {
+                csv.add(row);
+            }
+        });
+        csv.finish();
+    } else {
+        Json list = Json::array();
+        forEachKernel([&](const Name& name, const KernelEntry& entry, const KernelReport& report) {
+            list.push_back(kernelJson(name, entry, report));
+        });
         out << dump({{"title", session.title()},
                      {"simulated", session.catalog.info.simulated},
                      {"warnings", warningMessages(session)},

@@ -1,12 +1,12 @@
 #pragma once
 
 #include "core/analysis/summary/problems.h"
-#include "core/base/json.h"
+#include "core/output/table/text_page.h"
 
 namespace wg {
 
 /// Nothing if there are none. A `maxRows` of 0 is no limit.
-void writeProblems(std::ostream& out, const Catalog& catalog, const Problems& problems, std::size_t maxRows);
+void writeProblems(table::TextPage& page, const Catalog& catalog, const Problems& problems, std::size_t maxRows);
 Json jsonOf(const Catalog& catalog, const Problems& problems);
 
 } // namespace wg

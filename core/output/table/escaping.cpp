@@ -1,0 +1,68 @@
+#include "core/output/table/escaping.h"
+
+#include "core/base/text.h"
+
+#include <csv.h>
+
+#include <algorithm>
+
+namespace wg {
+namespace {
+
+std::string guardedFromSpreadsheets(std::string_view text) {
+    std::string cell = isPlainAscii(text) ? std::string(text) : printable(text);
+    if (const std::size_t first = cell.find_first_not_of(' ');
+        first != std::string::npos && std::string_view("=+-@").find(cell[first]) != std::string_view::npos) {
+        cell.insert(0, "'");
+    }
+    return cell;
+}
+
+std::string inCsvQuotes(const std::string& cell) {
+    std::string quoted(2 * cell.size() + 2, '\0');
+    quoted.resize(csv_write(quoted.data(), quoted.size(), cell.data(), cell.size()));
+    return quoted;
+}
+
+} // namespace
+
+bool isPlainAscii(std::string_view text) {
+    return std::ranges::all_of(text, [](char letter) { return letter >= ' ' && letter <= '~'; });
+}
+
+std::string quotedCsvCell(std::string_view text) {
+    return inCsvQuotes(guardedFromSpreadsheets(text));
+}
+
+std::string csvCell(std::string_view text) {
+    std::string cell = guardedFromSpreadsheets(text);
+    if (std::ranges::any_of(cell, [](char letter) { return letter == ',' || letter == ';' || letter == '"'; })) {
+        return inCsvQuotes(cell);
+    }
+    return cell;
+}
+
+std::string markdownText(std::string_view text) {
+    constexpr std::string_view kMarkup = "\\`*_[]<>|&~$!:";
+    constexpr std::string_view kZeroWidthSpace = "&#8203;";
+    const std::string line = isPlainAscii(text) ? std::string(text) : printable(text);
+    const std::size_t indent = std::min(line.find_first_not_of(' '), line.size());
+    std::string escaped;
+    for (std::size_t space = 0; space < indent; ++space) {
+        escaped += "&nbsp;";
+    }
+    for (const char letter : std::string_view(line).substr(indent)) {
+        // GitHub links an address that starts with "www." even without a scheme.
+        if (kMarkup.find(letter) != std::string_view::npos || (letter == '.' && escaped.ends_with("www"))) {
+            escaped += '\\';
+        }
+        escaped += letter;
+        // A backslash does not stop a mention or a reference to an issue.
+        if (letter == '@' || letter == '#') {
+            escaped += kZeroWidthSpace;
+        }
+    }
+    return escaped;
+}
+
+} // namespace wg
