@@ -2,8 +2,6 @@
 
 #include "core/base/error.h"
 #include "ui/common/event_colours.h"
-#include "ui/common/table_terms.h"
-#include "ui/common/text.h"
 #include "ui/common/wording.h"
 
 #include <QColor>
@@ -11,19 +9,32 @@
 namespace wg::ui {
 namespace {
 
-QVariant alignmentOfEventColumn(int column) {
-    return cellAlignment(column == EventsModel::Title || column == EventsModel::Kind || column == EventsModel::Place);
+/// In the order of `EventsModel::Column`, and in the words that the rest of the window uses.
+table::Columns<EventRow> eventTableColumns(const Catalog& catalog) {
+    table::Columns<EventRow> columns =
+        table::pick(eventColumns(catalog), {"name", "kind", "start_ns", "duration_ns", "Where", "Size", "correlation"});
+    columns[EventsModel::Kind].shown = [](const EventRow& event) { return Wording::kind(event.kind).toStdString(); };
+    columns[EventsModel::Start].title = "Start";
+    columns[EventsModel::Start].shown = [](const EventRow& event) {
+        return timeText(event.span.startNs).toStdString();
+    };
+    columns[EventsModel::Duration].appliesTo = [](const EventRow& event) { return !isInstant(event.kind); };
+    columns[EventsModel::Place].shown = [&catalog](const EventRow& event) {
+        return Wording::place(catalog, catalog.track(event.track)).toStdString();
+    };
+    return columns;
 }
 
 struct Fetched {
-    std::vector<StoredEvent> events;
+    std::vector<EventRow> events;
     QString failure;
 };
 
 } // namespace
 
 EventsModel::EventsModel(Document& document)
-    : m_document(document), m_catalog(document.catalog()), m_reader(document.makeReader()) {}
+    : ColumnModel(eventTableColumns(document.catalog())), m_document(document), m_catalog(document.catalog()),
+      m_reader(document.makeReader()) {}
 
 EventOrder EventsModel::orderOf(int column) {
     constexpr std::array<EventOrder, ColumnCount> kOrders{EventOrder::Name,       EventOrder::Kind,  EventOrder::Start,
@@ -36,7 +47,7 @@ void EventsModel::setQuery(const EventQuery& query) {
     m_listSize.reset();
     m_isFetching = false;
     m_shown = {};
-    setEvents({});
+    showRows({});
     Q_EMIT listChanged();
     m_reader.replace([this, query](SessionReader& reader) { return m_list.emplace(reader, query).size(); },
                      [this](std::int64_t size) {
@@ -61,7 +72,7 @@ void EventsModel::fetch() {
             try {
                 for (auto position = window.first; position < std::min(window.first + window.rows, m_list->size());
                      ++position) {
-                    fetched.events.push_back(m_list->at(position));
+                    fetched.events.push_back({m_list->at(position)});
                 }
             } catch (const Error& error) {
                 // The rest of the list can still be scrolled to.
@@ -75,7 +86,7 @@ void EventsModel::fetch() {
             }
             m_isFetching = false;
             m_shown = window;
-            setEvents(std::move(fetched.events));
+            showRows(std::move(fetched.events));
             fetch();
         });
 }
@@ -91,54 +102,11 @@ void EventsModel::locate(const StoredEvent& event, const std::function<void(std:
     }
 }
 
-void EventsModel::setEvents(std::vector<StoredEvent> events) {
-    beginResetModel();
-    m_events = std::move(events);
-    endResetModel();
-}
-
-int EventsModel::rowCount(const QModelIndex& parent) const {
-    return parent.isValid() ? 0 : static_cast<int>(m_events.size());
-}
-
-int EventsModel::columnCount(const QModelIndex& parent) const {
-    return parent.isValid() ? 0 : ColumnCount;
-}
-
-QString EventsModel::text(const StoredEvent& event, Column column) const {
-    switch (column) {
-    case Title: return oneLine(m_catalog.name(event.name).brief);
-    case Kind: return Wording::kind(event.kind);
-    case Start: return timeText(event.span.startNs);
-    case Duration: return isInstant(event.kind) ? QString() : durationText(event.span.durationNs());
-    case Place: return Wording::place(m_catalog, m_catalog.track(event.track));
-    case Size:
-        return !hasAmount(event.kind) || !event.value ? QString()
-               : hasBytes(event.kind)                 ? bytesText(*event.value)
-                                                      : tr("%1 faults").arg(countText(*event.value));
-    default: return event.correlation == 0 ? QString() : QString::number(event.correlation);
-    }
-}
-
 QVariant EventsModel::data(const QModelIndex& index, int role) const {
-    const StoredEvent& event = m_events.at(static_cast<std::size_t>(index.row()));
-    const auto column = static_cast<Column>(index.column());
-    switch (role) {
-    case Qt::DisplayRole: return text(event, column);
-    case Qt::TextAlignmentRole: return alignmentOfEventColumn(column);
-    case Qt::DecorationRole: return column == Title ? QColor(colourOf(m_catalog.name(event.name))) : QVariant();
-    case Qt::ToolTipRole: return column == Title ? asTooltip(oneLine(m_catalog.name(event.name).full)) : QVariant();
-    default: return {};
+    if (role == Qt::DecorationRole && index.column() == Title) {
+        return QColor(colourOf(m_catalog.name(row(index.row()).name)));
     }
-}
-
-QVariant EventsModel::headerData(int section, Qt::Orientation orientation, int role) const {
-    if (orientation == Qt::Horizontal && role == Qt::DisplayRole) {
-        return QStringList{tr("Name"),  tr("Kind"), tr("Start"),      tr("Duration"),
-                           tr("Where"), tr("Size"), tr("Correlation")}
-            .at(section);
-    }
-    return role == Qt::TextAlignmentRole ? alignmentOfEventColumn(section) : QVariant();
+    return ColumnModel::data(index, role);
 }
 
 } // namespace wg::ui

@@ -1,15 +1,15 @@
 #pragma once
 
+#include "core/output/report/event_columns.h"
 #include "core/storage/event_list.h"
+#include "ui/common/column_model.h"
 #include "ui/document/document.h"
-
-#include <QAbstractTableModel>
 
 namespace wg::ui {
 
 /// A window of one screenful onto a list of events. Qt's views spend memory on every row of a model, so they are shown
 /// only this much; rows are fetched off the GUI thread.
-class EventsModel : public QAbstractTableModel {
+class EventsModel : public ColumnModel<EventRow> {
     Q_OBJECT
 
 public:
@@ -25,12 +25,8 @@ public:
     /// Empty while the list is being made.
     [[nodiscard]] MaybeInt listSize() const { return m_listSize; }
     [[nodiscard]] std::int64_t firstPosition() const { return m_shown.first; }
-    [[nodiscard]] std::span<const StoredEvent> events() const { return m_events; }
 
-    [[nodiscard]] int rowCount(const QModelIndex& parent = {}) const override;
-    [[nodiscard]] int columnCount(const QModelIndex& parent = {}) const override;
     [[nodiscard]] QVariant data(const QModelIndex& index, int role) const override;
-    [[nodiscard]] QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
 
     static EventOrder orderOf(int column);
 
@@ -45,8 +41,6 @@ private:
     };
 
     void fetch();
-    void setEvents(std::vector<StoredEvent> events);
-    [[nodiscard]] QString text(const StoredEvent& event, Column column) const;
 
     Document& m_document;
     const Catalog& m_catalog;
@@ -54,7 +48,6 @@ private:
     Window m_wanted;
     Window m_shown;
     bool m_isFetching = false;
-    std::vector<StoredEvent> m_events;
     /// Only jobs of `m_reader` touch it.
     std::optional<EventList> m_list;
     ReaderQueue m_reader;

@@ -92,7 +92,7 @@ void EventsTable::mousePressEvent(QMouseEvent* event) {
 }
 
 void EventsTable::markSelection() {
-    const std::span<const StoredEvent> events = m_model.events();
+    const std::vector<EventRow>& events = m_model.rows();
     if (const std::int64_t row = m_position.value_or(-1) - m_model.firstPosition();
         row >= 0 && row < std::ssize(events)) {
         setCurrentIndex(m_model.index(static_cast<int>(row), 0));
@@ -107,8 +107,7 @@ void EventsTable::markSelection() {
 void EventsTable::followSelection() {
     const std::optional<EventDetails>& selection = m_document.selection();
     const QModelIndexList marked = selectionModel()->selectedRows();
-    const bool isMarked = selection && !marked.isEmpty() &&
-                          m_model.events()[static_cast<std::size_t>(marked.front().row())].id == selection->event.id;
+    const bool isMarked = selection && !marked.isEmpty() && m_model.row(marked.front().row()).id == selection->event.id;
     if (m_isChoosing || isMarked) {
         return;
     }
