@@ -6,45 +6,49 @@
 
 namespace wg {
 
+/// A column's place in the rows of the `ForeignTable` that gave it out, so that its name is looked up only once.
+struct Column {
+    static constexpr int kAbsent = -1;
+
+    int position = kAbsent;
+};
+
 /// One row of a `ForeignTable`, valid while it is visited. A column that the table lacks reads as NULL.
 class ForeignRow {
 public:
-    /// `positions` says where in `values` each column is, or -1.
-    ForeignRow(sqlite3_value** values, std::span<const int> positions) : m_values(values), m_positions(positions) {}
+    explicit ForeignRow(sqlite3_value** values) : m_values(values) {}
 
-    [[nodiscard]] std::int64_t integer(int column) const {
-        sqlite3_value* value = valueOf(column);
-        return value == nullptr ? 0 : sqlite3_value_int64(value);
+    [[nodiscard]] bool isNull(Column column) const {
+        return column.position == Column::kAbsent || sqlite3_value_type(m_values[column.position]) == SQLITE_NULL;
     }
-    [[nodiscard]] MaybeInt maybeInteger(int column) const {
+    [[nodiscard]] std::int64_t integer(Column column) const {
+        return column.position == Column::kAbsent ? 0 : sqlite3_value_int64(m_values[column.position]);
+    }
+    [[nodiscard]] MaybeInt maybeInteger(Column column) const {
         const std::int64_t number = integer(column);
-        const bool isNull =
-            number == 0 && (valueOf(column) == nullptr || sqlite3_value_type(valueOf(column)) == SQLITE_NULL);
-        return isNull ? std::nullopt : MaybeInt(number);
+        return number == 0 && isNull(column) ? std::nullopt : MaybeInt(number);
     }
     /// 32-bit ids are stored signed.
-    [[nodiscard]] std::uint32_t uint32(int column) const { return static_cast<std::uint32_t>(integer(column)); }
-    /// From the first two columns.
-    [[nodiscard]] TimeSpan span() const { return {integer(0), integer(1)}; }
-    [[nodiscard]] std::string_view text(int column) const {
+    [[nodiscard]] std::uint32_t uint32(Column column) const { return static_cast<std::uint32_t>(integer(column)); }
+    [[nodiscard]] std::optional<double> maybeReal(Column column) const {
+        return isNull(column) ? std::nullopt : std::optional(sqlite3_value_double(m_values[column.position]));
+    }
+    [[nodiscard]] std::string_view text(Column column) const {
         const Bytes bytes = blob(column);
         return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
     }
-    [[nodiscard]] Bytes blob(int column) const {
-        sqlite3_value* value = valueOf(column);
-        const void* data = value == nullptr ? nullptr : sqlite3_value_blob(value);
+    [[nodiscard]] Bytes blob(Column column) const {
+        if (column.position == Column::kAbsent) {
+            return {};
+        }
+        sqlite3_value* value = m_values[column.position];
+        const void* data = sqlite3_value_blob(value);
         return {static_cast<const std::uint8_t*>(data),
                 data == nullptr ? 0 : static_cast<std::size_t>(sqlite3_value_bytes(value))};
     }
 
 private:
-    [[nodiscard]] sqlite3_value* valueOf(int column) const {
-        const int position = m_positions[static_cast<std::size_t>(column)];
-        return position < 0 ? nullptr : m_values[position];
-    }
-
     sqlite3_value** m_values;
-    std::span<const int> m_positions;
 };
 
 } // namespace wg

@@ -38,31 +38,40 @@ std::int64_t ForeignTable::approximateRows() const {
 }
 
 MaybeInt ForeignTable::firstValue(std::string_view column) const {
-    return m_columns.contains(column) ? m_database.scalar(fmt::format("SELECT \"{}\" FROM {} LIMIT 1", column, m_name))
-                                      : std::nullopt;
+    return has(column) ? m_database.scalar(fmt::format("SELECT \"{}\" FROM {} LIMIT 1", column, m_name)) : std::nullopt;
 }
 
-void ForeignTable::forEach(const Columns& columns, const std::function<void(const ForeignRow&)>& visit) const {
+bool ForeignTable::isIndexedBy(std::string_view key, std::string_view order) const {
+    return m_database
+        .prepare("SELECT 1 FROM pragma_index_list(?) list, pragma_index_xinfo(list.name) part "
+                 "WHERE NOT list.partial AND part.coll = 'BINARY' "
+                 "AND (part.seqno = 0 AND part.name = ? OR part.seqno = 1 AND part.name = ?) "
+                 "GROUP BY list.name HAVING count(*) = 2")
+        .with(m_name, key, order)
+        .step();
+}
+
+Column ForeignTable::column(std::string_view name) {
+    if (!has(name)) {
+        return {};
+    }
+    m_fetched.push_back(fmt::format("\"{}\"", name));
+    return {static_cast<int>(m_fetched.size()) - 1};
+}
+
+void ForeignTable::forEach(const std::function<void(const ForeignRow&)>& visit) const {
     if (!exists()) {
         return;
     }
     struct Scan {
         const std::function<void(const ForeignRow&)>& visit;
-        std::vector<int> positions;
         std::exception_ptr failure;
     } scan{visit};
-    std::vector<std::string> present;
-    for (const std::string_view column : columns) {
-        scan.positions.push_back(m_columns.contains(column) ? static_cast<int>(present.size()) : -1);
-        if (m_columns.contains(column)) {
-            present.push_back(fmt::format("\"{}\"", column));
-        }
-    }
     // SQLite hands rows to a function faster than it steps through them.
     const auto take = [](sqlite3_context* context, int /*count*/, sqlite3_value** values) {
         Scan& current = *static_cast<Scan*>(sqlite3_user_data(context));
         try {
-            current.visit({values, current.positions});
+            current.visit(ForeignRow(values));
         } catch (...) {
             current.failure = std::current_exception();
             sqlite3_result_error(context, "", 0);
@@ -74,7 +83,7 @@ void ForeignTable::forEach(const Columns& columns, const std::function<void(cons
         m_database.throwFailure(code);
     }
     try {
-        m_database.execute(fmt::format("SELECT 1 FROM {} WHERE wg_take({})", m_name, fmt::join(present, ", ")));
+        m_database.execute(fmt::format("SELECT 1 FROM {} WHERE wg_take({})", m_name, fmt::join(m_fetched, ", ")));
     } catch (const Error&) {
         std::rethrow_exception(scan.failure ? scan.failure : std::current_exception());
     }

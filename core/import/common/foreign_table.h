@@ -9,8 +9,6 @@
 
 namespace wg {
 
-using Columns = std::vector<std::string_view>;
-
 bool hasTable(const Database& database, std::string_view table);
 
 /// Throws `Error` if an SQLite file is shorter than its header says.
@@ -22,27 +20,34 @@ public:
     ForeignTable(const Database& database, std::string name);
 
     [[nodiscard]] bool exists() const { return !m_columns.empty(); }
+    [[nodiscard]] bool has(std::string_view column) const { return m_columns.contains(column); }
     [[nodiscard]] const std::string& name() const { return m_name; }
     /// From the last row id, so it costs no scan.
     [[nodiscard]] std::int64_t approximateRows() const;
     [[nodiscard]] MaybeInt firstValue(std::string_view column) const;
-    /// Visits these columns of each row; an absent table has none. No other statement may be unfinished.
-    void forEach(const Columns& columns, const std::function<void(const ForeignRow&)>& visit) const;
+    /// Whether an index finds the rows with one value of `key`, sorted by `order`.
+    [[nodiscard]] bool isIndexedBy(std::string_view key, std::string_view order) const;
+
+    /// Has `forEach` fetch this column.
+    Column column(std::string_view name);
+    /// An absent table has no rows. No other statement may be unfinished.
+    void forEach(const std::function<void(const ForeignRow&)>& visit) const;
 
 private:
     const Database& m_database;
     std::string m_name;
     std::set<std::string, std::less<>> m_columns;
+    /// Quoted for SQL.
+    std::vector<std::string> m_fetched;
 };
 
 /// Reads a file's tables of events, reporting progress through all of them.
 class CountedRows {
 public:
-    template <typename Names = Columns>
-    CountedRows(const Database& database, const Names& tables, const Progress& progress)
-        : m_database(database), m_progress(progress) {
-        for (const auto& name : tables) {
-            m_total += ForeignTable(database, std::string(name)).approximateRows();
+    CountedRows(const Database& database, const std::vector<std::string>& tables, const Progress& progress)
+        : m_progress(progress) {
+        for (const std::string& name : tables) {
+            m_total += ForeignTable(database, name).approximateRows();
         }
         progress(Stage::Reading, 0);
     }
@@ -50,9 +55,18 @@ public:
     [[nodiscard]] std::int64_t total() const { return m_total; }
 
     template <typename Visit>
-    void forEach(std::string_view table, const Columns& columns, Visit visit) {
-        ForeignTable(m_database, std::string(table)).forEach(columns, [&](const ForeignRow& row) {
-            if (++m_done % kRowsBetweenReports == 0) {
+    void forEach(const ForeignTable& table, Visit visit) {
+        forEachUncounted(table, [&](const ForeignRow& row) {
+            ++m_done;
+            visit(row);
+        });
+    }
+
+    /// For a pass that is no part of the total, but may be long enough to be cancelled.
+    template <typename Visit>
+    void forEachUncounted(const ForeignTable& table, Visit visit) {
+        table.forEach([&](const ForeignRow& row) {
+            if (++m_visited % kRowsBetweenReports == 0) {
                 m_progress(Stage::Reading, std::min(shareOf(m_done, m_total), 1.0));
             }
             visit(row);
@@ -62,10 +76,10 @@ public:
 private:
     static constexpr std::int64_t kRowsBetweenReports = 16384;
 
-    const Database& m_database;
     const Progress& m_progress;
     std::int64_t m_total = 0;
     std::int64_t m_done = 0;
+    std::int64_t m_visited = 0;
 };
 
 } // namespace wg

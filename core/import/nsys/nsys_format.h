@@ -9,18 +9,14 @@ namespace wg {
 inline constexpr FileFormat kNsysExportFormat{
     .source = "nsys",
     .recognises = [](const FileProbe& file) { return file.hasTable("StringIds"); },
-    .read = [](const ImportJob& job) { importNsys(job.input, job.input.string(), job.writer, job.progress); },
+    .read = [](const ImportJob& job) { importNsys(job.input, job); },
     .whyEmpty = "nsys needs 'cuda' in --trace",
 };
 
 inline constexpr FileFormat kNsysReportFormat{
     .source = "nsys",
     .recognises = [](const FileProbe& file) { return file.head.starts_with("NVIDIA Tegra Profiler Report"); },
-    .read =
-        [](const ImportJob& job) {
-            importNsys(exportNsysReport(job.input, job.scratchFolder, job.progress), job.input.string(), job.writer,
-                       job.progress);
-        },
+    .read = [](const ImportJob& job) { importNsys(exportNsysReport(job.input, job.scratchFolder, job.progress), job); },
     .whyEmpty = kNsysExportFormat.whyEmpty,
 };
 

@@ -32,9 +32,11 @@ Latencies measure(const NvprofDatabase& file, int rowLimit) {
                             "WHERE correlationId != 0 AND c.start BETWEEN 1 AND {3} AND c.end BETWEEN 1 AND {3}",
                             work.name(), calls.name(), rowLimit, kMaxSessionNs - 1,
                             rowLimit < 0 ? "" : fmt::format("LIMIT {}", 50 * rowLimit)));
-            if (row.step() && !row.isNull(0)) {
-                extend(all.afterCallStart, {row.integer(0), row.integer(1)});
-                all.leastAfterCallEnd = std::min(all.leastAfterCallEnd.value_or(row.integer(2)), row.integer(2));
+            enum : std::uint8_t { LeastAfterStart, MostAfterStart, LeastAfterEnd };
+            if (row.step() && !row.isNull(LeastAfterStart)) {
+                extend(all.afterCallStart, {row.integer(LeastAfterStart), row.integer(MostAfterStart)});
+                const std::int64_t afterEndNs = row.integer(LeastAfterEnd);
+                all.leastAfterCallEnd = std::min(all.leastAfterCallEnd.value_or(afterEndNs), afterEndNs);
             }
         }
     }

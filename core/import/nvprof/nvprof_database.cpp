@@ -13,40 +13,37 @@ void throwOldNvprofFormat(const std::string& displayName) {
                 displayName);
 }
 
-NvprofObject NvprofObject::read(const ForeignRow& row, int column) {
+NvprofObject ObjectColumns::read(const ForeignRow& row) const {
     constexpr std::int64_t kProcess = 1;
     constexpr std::int64_t kThread = 2;
     constexpr std::int64_t kStream = 5;
     std::array<std::uint32_t, 3> words{};
-    const Bytes id = row.blob(column + 1);
+    const Bytes id = row.blob(m_id);
     if (id.size() < 2 * sizeof(std::uint32_t)) {
         return {};
     }
     std::memcpy(words.data(), id.data(), std::min(id.size(), sizeof(words)));
-    switch (row.integer(column)) {
-    case kProcess: return {words[0], {}, {}};
-    case kThread: return {words[0], words[1], {}};
-    case kStream: return {{}, {}, words[2]};
+    switch (row.integer(m_kind)) {
+    case kProcess: return {.pid = words[0]};
+    case kThread: return {.pid = words[0], .thread = words[1]};
+    case kStream: return {.stream = words[2]};
     default: return {};
     }
 }
 
 NvprofDatabase::NvprofDatabase(const std::filesystem::path& path, const std::string& displayName)
     : m_database(path, Database::Mode::ReadForeign, displayName),
-      m_selectText(m_database, "SELECT value FROM StringTable WHERE _id_ = ?") {}
-
-std::string NvprofDatabase::text(std::int64_t id) {
-    const Statement::Use use(m_selectText);
-    const std::string_view found = m_selectText.with(id).step() ? m_selectText.text(0) : "";
-    return std::string(found == "-- null --" ? "" : found);
-}
+      m_strings(m_database, "SELECT nullif(value, '-- null --') FROM StringTable WHERE _id_ = ?") {}
 
 Process NvprofDatabase::process() {
     Process process;
-    table("NAME").forEach({"objectKind", "objectId", "name"}, [&](const ForeignRow& row) {
-        if (const NvprofObject object = NvprofObject::read(row, 0); object.pid && !object.thread && !process.pid) {
+    ForeignTable names = table("NAME");
+    const ObjectColumns objects(names);
+    const Column name = names.column("name");
+    names.forEach([&](const ForeignRow& row) {
+        if (const NvprofObject object = objects.read(row); object.pid && !object.thread && !process.pid) {
             process.pid = object.pid;
-            process.command = text(row.integer(2));
+            process.command = text(row.integer(name));
         }
     });
     for (const std::string_view kind : {"DRIVER", "RUNTIME"}) {

@@ -1,9 +1,7 @@
 #pragma once
 
+#include "core/import/common/foreign_strings.h"
 #include "core/import/common/foreign_table.h"
-#include "core/model/entities.h"
-
-#include <unordered_map>
 
 namespace wg {
 
@@ -15,9 +13,17 @@ struct NvprofObject {
     MaybeInt pid;
     MaybeInt thread;
     MaybeInt stream;
+};
 
-    /// Reads `objectKind` from `column` and `objectId` from the next one.
-    static NvprofObject read(const ForeignRow& row, int column);
+class ObjectColumns {
+public:
+    explicit ObjectColumns(ForeignTable& table) : m_kind(table.column("objectKind")), m_id(table.column("objectId")) {}
+
+    [[nodiscard]] NvprofObject read(const ForeignRow& row) const;
+
+private:
+    Column m_kind;
+    Column m_id;
 };
 
 /// An nvprof SQLite file, with the conventions that all of its tables share.
@@ -29,13 +35,14 @@ public:
     static std::string tableName(std::string_view kind) { return "CUPTI_ACTIVITY_KIND_" + std::string(kind); }
     [[nodiscard]] ForeignTable table(std::string_view kind) const { return {m_database, tableName(kind)}; }
     /// Empty for id 0, which means no name.
-    std::string text(std::int64_t id);
+    std::string text(std::int64_t id) { return m_strings.text(id); }
+    ForeignStrings& strings() { return m_strings; }
     /// The process that the file describes.
     Process process();
 
 private:
     Database m_database;
-    Statement m_selectText;
+    ForeignStrings m_strings;
 };
 
 } // namespace wg

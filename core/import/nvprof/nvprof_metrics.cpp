@@ -2,9 +2,9 @@
 
 #include "core/base/text.h"
 #include "core/import/common/cupti_columns.h"
-#include "core/model/cuda_terms.h"
 #include "core/model/metric_catalogue.h"
-#include "core/storage/tables/schema.h"
+
+#include <fmt/core.h>
 
 #include <cmath>
 #include <cstring>
@@ -15,8 +15,10 @@ namespace {
 /// The file holds neither a metric's name nor its type.
 Reading readingOf(std::int64_t id, Bytes bytes) {
     const MetricInfo* known = MetricCatalogue::instance().findNvprofId(id);
-    Reading reading = known != nullptr ? Reading{known->name, {}, known->storedAs == "level" ? "level" : known->unit}
-                                       : Reading{fmt::format("metric_{}", id)};
+    Reading reading{known != nullptr ? known->name : fmt::format("metric_{}", id)};
+    if (known != nullptr) {
+        reading.unit = known->storedAs == "level" ? "level" : known->unit;
+    }
     std::uint64_t bits = 0;
     if (bytes.size() != sizeof(bits)) {
         return reading;
@@ -24,12 +26,55 @@ Reading readingOf(std::int64_t id, Bytes bytes) {
     std::memcpy(&bits, bytes.data(), sizeof(bits));
     // No count reaches 2^61, and no double worth having lies below it.
     const bool isDouble = known != nullptr ? known->storedAs == "double" : bits >> 61U != 0;
-    // A level fills only the low half, and the rest may hold anything.
-    const double value = isDouble                  ? std::bit_cast<double>(bits)
-                         : reading.unit == "level" ? static_cast<std::uint32_t>(bits)
-                                                   : static_cast<double>(bits);
+    if (!isDouble && reading.unit == "level") {
+        // A level fills only the low half, and the rest may hold anything.
+        bits = static_cast<std::uint32_t>(bits);
+    }
+    const double value = isDouble ? std::bit_cast<double>(bits) : static_cast<double>(bits);
     reading.value = std::isfinite(value) ? std::optional(value) : std::nullopt;
     return reading;
+}
+
+std::map<std::int64_t, GpuModel> readGpuModels(NvprofDatabase& file) {
+    ForeignTable table = file.table("DEVICE");
+    const Column id = table.column("id");
+    const Column name = table.column("name");
+    const Column major = table.column("computeCapabilityMajor");
+    const Column minor = table.column("computeCapabilityMinor");
+    const Column multiprocessors = table.column("numMultiprocessors");
+    std::map<std::int64_t, GpuModel> gpus;
+    table.forEach([&](const ForeignRow& row) {
+        gpus[row.integer(id)] = {validUtf8(file.text(row.integer(name))), row.maybeInteger(major),
+                                 row.maybeInteger(minor), row.maybeInteger(multiprocessors)};
+    });
+    return gpus;
+}
+
+/// By correlation id, and with no readings yet.
+std::map<std::uint32_t, Measurement>
+readMeasuredLaunches(NvprofDatabase& file, const std::unordered_map<std::uint32_t, EventId>& timelineLaunches,
+                     SessionWriter& writer) {
+    std::map<std::int64_t, GpuModel> gpus = readGpuModels(file);
+    ForeignNames names(file.strings(), writer);
+    std::map<std::uint32_t, Measurement> launches;
+    for (const std::string_view kind : {"KERNEL", "CONCURRENT_KERNEL"}) {
+        ForeignTable table = file.table(kind);
+        const WorkColumns works(table);
+        const Column name = table.column("name");
+        const RecordColumns<Launch> launch(table, kLaunchColumns);
+        table.forEach([&](const ForeignRow& row) {
+            const GpuWork work = works.read(row);
+            const auto event = timelineLaunches.find(work.correlation);
+            const bool isTimed = work.span.startNs > 0 && work.span.endNs >= work.span.startNs;
+            launches[work.correlation] = {.kernel = names.name(EventKind::Kernel, row.integer(name)),
+                                          .event = event == timelineLaunches.end() ? std::nullopt
+                                                                                   : std::optional(event->second),
+                                          .durationNs = isTimed ? MaybeInt(work.span.durationNs()) : std::nullopt,
+                                          .gpu = gpus[work.device],
+                                          .launch = launch.read(row)};
+        });
+    }
+    return launches;
 }
 
 } // namespace
@@ -40,46 +85,31 @@ bool hasNvprofMetrics(const NvprofDatabase& file) {
 
 void importNvprofMetrics(NvprofDatabase& file, const std::unordered_map<std::uint32_t, EventId>& timelineLaunches,
                          SessionWriter& writer) {
-    std::map<std::int64_t, GpuModel> gpus;
-    file.table("DEVICE").forEach(
-        {"id", "name", "computeCapabilityMajor", "computeCapabilityMinor", "numMultiprocessors"},
-        [&](const ForeignRow& row) {
-            gpus[row.integer(0)] = {validUtf8(file.text(row.integer(1))), row.maybeInteger(2), row.maybeInteger(3),
-                                    row.maybeInteger(4)};
-        });
-    std::map<std::uint32_t, Measurement> launches;
-    for (const std::string_view table : {"KERNEL", "CONCURRENT_KERNEL"}) {
-        file.table(table).forEach(joined(joined(kWorkColumns, {"name"}), kLaunchColumns), [&](const ForeignRow& row) {
-            const GpuWork work = readGpuWork(row);
-            const std::string name = file.text(row.integer(6));
-            const auto event = timelineLaunches.find(work.correlation);
-            const bool isTimed = work.span.startNs > 0 && work.span.endNs >= work.span.startNs;
-            launches[work.correlation] = {.kernel = writer.name(EventKind::Kernel, name.empty() ? kUnnamed : name),
-                                          .event = event == timelineLaunches.end() ? std::nullopt
-                                                                                   : std::optional(event->second),
-                                          .durationNs = isTimed ? MaybeInt(work.span.durationNs()) : std::nullopt,
-                                          .gpu = gpus[work.device],
-                                          .launch = readFields<Launch>(row, 7)};
-        });
-    }
+    std::map<std::uint32_t, Measurement> launches = readMeasuredLaunches(file, timelineLaunches, writer);
     std::int64_t unmatched = 0;
-    std::set<std::int64_t> unknownIds;
-    const auto add = [&](const ForeignRow& row, Reading reading) {
-        const auto launch = launches.find(row.uint32(2));
-        if (launch == launches.end()) {
-            ++unmatched;
-        } else {
-            launch->second.readings.push_back(std::move(reading));
-        }
+    const auto addReadings = [&](std::string_view kind, const auto& readingIn) {
+        ForeignTable table = file.table(kind);
+        const Column id = table.column("id");
+        const Column value = table.column("value");
+        const Column correlation = table.column("correlationId");
+        table.forEach([&](const ForeignRow& row) {
+            Reading reading = readingIn(row, row.integer(id), value);
+            if (const auto launch = launches.find(row.uint32(correlation)); launch != launches.end()) {
+                launch->second.readings.push_back(std::move(reading));
+            } else {
+                ++unmatched;
+            }
+        });
     };
-    file.table("METRIC").forEach({"id", "value", "correlationId"}, [&](const ForeignRow& row) {
-        if (MetricCatalogue::instance().findNvprofId(row.integer(0)) == nullptr) {
-            unknownIds.insert(row.integer(0));
+    std::set<std::int64_t> unknownIds;
+    addReadings("METRIC", [&](const ForeignRow& row, std::int64_t id, Column value) {
+        if (MetricCatalogue::instance().findNvprofId(id) == nullptr) {
+            unknownIds.insert(id);
         }
-        add(row, readingOf(row.integer(0), row.blob(1)));
+        return readingOf(id, row.blob(value));
     });
-    file.table("EVENT").forEach({"id", "value", "correlationId"}, [&](const ForeignRow& row) {
-        add(row, {fmt::format("event_{}", row.integer(0)), static_cast<double>(row.integer(1))});
+    addReadings("EVENT", [](const ForeignRow& row, std::int64_t id, Column value) {
+        return Reading{fmt::format("event_{}", id), static_cast<double>(row.integer(value))};
     });
 
     std::map<NameId, std::int64_t> counts;
