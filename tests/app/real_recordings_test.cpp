@@ -56,6 +56,12 @@ protected:
         return checked;
     }
 
+    /// Imports a recording, and gives the session.
+    [[nodiscard]] fs::path imported(const std::string& name) const {
+        EXPECT_EQ(warpglass({"import", traces / name, "-o", "real.wgdb", "--force"}).status, 0);
+        return "real.wgdb";
+    }
+
     fs::path traces = sharedTraces();
 };
 
@@ -65,6 +71,31 @@ TEST_F(RealRecordings, EveryNvprofFileGivesItsTotalsOrItsRefusal) {
 
 TEST_F(RealRecordings, EveryNsysFileGivesItsTotals) {
     EXPECT_GT(checkFolder("nsys/"), 10);
+}
+
+TEST_F(RealRecordings, NsysSamplesAndOsCallsKeepTheirStacks) {
+    EXPECT_EQ(
+        query(imported("nsys/cloverleaf-a100.sqlite"),
+              "SELECT count(*), count(stack) FROM library_calls UNION ALL SELECT count(*), count(stack) FROM samples"),
+        "1831|608;1531|1531");
+}
+
+TEST_F(RealRecordings, EveryBacktraceOfNsys2022StartsAtItsCaller) {
+    EXPECT_EQ(query(imported("nsys/saxpy-mpi-a100.sqlite"),
+                    "SELECT name, function, count(*) FROM wg_call_stacks JOIN stacks USING (stack) "
+                    "JOIN api_calls USING (correlation) WHERE depth = 0 GROUP BY 1, 2"),
+              "cudaFree|main|3;cudaLaunchKernel|main|5;cudaMalloc|main|15;cudaMemcpy|main|15");
+}
+
+TEST_F(RealRecordings, NoticesFromBeforeADelayedCaptureDoNotStretchIt) {
+    EXPECT_LT(summaryOf(traces / "nsys/resnet50-nvtx.derived.sqlite")["totals"]["wall_ns"], 11'000'000'000);
+}
+
+TEST_F(RealRecordings, OpenAccCallsAreNamedAsNvprofPrintsThem) {
+    EXPECT_EQ(query(imported("nvprof/openacc-before-v100.prof"),
+                    "SELECT count(*), sum(duration_ns) FILTER (WHERE name = 'acc_device_init@ShallowWater_par2.c:51') "
+                    "FROM library_calls WHERE thread IN (SELECT thread FROM api_calls)"),
+              "281|1123972");
 }
 
 TEST_F(RealRecordings, EveryPyTorchFileGivesItsTotals) {

@@ -9,6 +9,11 @@ namespace wg::test {
 /// correlation id; the first also copies, migrates, faults, waits and launches a graph inside a range.
 void writeNsysFile(const std::filesystem::path& path, const std::string& sql = {});
 
+/// SQL for `writeNsysFile` that adds samples, library calls, backtraces, GPU metrics and NVTX payloads.
+std::string nsysDetails();
+/// SQL for `writeNvprofFile` that adds OpenACC, OpenMP and NVTX payloads.
+std::string nvprofDetails();
+
 /// A PyTorch trace of one step: an operator inside another, which launches a kernel and a copy. `moreEvents` follow,
 /// and each must end in a comma.
 std::string pyTorchTrace(const std::string& moreEvents = {}, const std::string& moreKeys = {});

@@ -16,15 +16,15 @@ bool belongsToCudaOrNsys(const SourceFrame& frame) {
     const std::string_view library = std::string_view(frame.module).substr(frame.module.rfind('/') + 1);
     return startsWithAny(library, {"libToolsInjection", "libcupti", "libcuda.", "libcudart"}) ||
            startsWithAny(bareKernelName(frame.function),
-                         {"cudaLaunch", "cudaGraphLaunch", "__cudaLaunch", "__cudart", "libcudart_static_",
-                          "__device_stub_", "__wrapper__device_stub_"});
+                         {"cudaLaunch", "cudaGraphLaunch", "cudaMalloc", "__cudaLaunch", "__cudart",
+                          "libcudart_static_", "__device_stub_", "__wrapper__device_stub_"});
 }
 
-/// As in a recording, the caller ends up on top. Above it were CUDA, and a host stub that bears a kernel's name.
+/// As in a recording, the caller ends up on top. Above it were CUDA, and host stubs that bear a kernel's name.
 void dropFramesAboveCaller(std::vector<SourceFrame>& frames, const KernelNames& kernels) {
     // Not up to the last such frame: nsys also wraps the start of every thread.
     frames.erase(frames.begin(), std::ranges::find_if_not(frames, belongsToCudaOrNsys));
-    if (frames.size() > 1 && kernels.contains(bareKernelName(frames.front().function))) {
+    while (frames.size() > 1 && kernels.contains(bareKernelName(frames.front().function))) {
         frames.erase(frames.begin());
     }
 }

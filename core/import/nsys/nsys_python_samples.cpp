@@ -18,6 +18,14 @@ const ordered_json& memberOf(const ordered_json& object, const char* key) {
     return found != object.end() ? *found : kNull;
 }
 
+/// nsys stores "<module>" as "&lt;module&gt;".
+std::string withoutHtmlEscapes(std::string text) {
+    if (text.find('&') == std::string::npos) {
+        return text;
+    }
+    return replaced(replaced(replaced(std::move(text), "&lt;", "<"), "&gt;", ">"), "&amp;", "&");
+}
+
 MaybeInt threadStateOfPython(const ordered_json& state) {
     if (state == "Running") {
         return static_cast<std::int64_t>(ThreadState::Running);
@@ -51,8 +59,8 @@ void NsysPythonSamples::add(GlobalId thread, std::int64_t timeNs, const ordered_
     std::vector<SourceFrame> frames;
     for (const ordered_json& frame : memberOf(payloads.front(), "Frames")) {
         const ordered_json& line = memberOf(frame, "Line");
-        frames.push_back({.function = textOf(frame, "Function"),
-                          .file = textOf(frame, "File"),
+        frames.push_back({.function = withoutHtmlEscapes(textOf(frame, "Function")),
+                          .file = withoutHtmlEscapes(textOf(frame, "File")),
                           .line = line.is_number_integer() ? std::max<std::int64_t>(line.get<std::int64_t>(), 0) : 0,
                           .language = Language::Python});
     }
