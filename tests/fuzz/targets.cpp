@@ -28,6 +28,8 @@ extern "C" {
 
 #include "core/output/report/check_report.h"
 #include "core/run/debug/debugger.h"
+#include "core/storage/query.h"
+#include "tests/support/detailed_session.h"
 #include "tests/support/sanitizer_logs.h"
 #include <set>
 
@@ -53,6 +55,8 @@ void browse(const fs::path& path) {
             reader.tile({{static_cast<RowId>(row), 0}, level, index.rows[row].span.startNs >> (level + kTileShift)});
         }
     }
+    Query(reader.database(), "SELECT count(*) FROM launched_within").next();
+    eventsWithArgument(reader, [](const Argument& argument) { return textOf(argument.value).empty(); });
     if (index.events > 0) {
         describeEvent(reader, reader.order().at(index.events / 2).id);
         bottlenecks::analyse(reader, bottlenecks::buildGraph(reader, ignoreProgress), ignoreProgress);
@@ -80,13 +84,18 @@ Seeds prepareJson() {
     SessionReader reader(loadSession("out.wgdb", "out.wgdb"));
     std::ostringstream exported;
     writeChromeTrace(exported, reader, {}, ignoreProgress);
+    writeDetailedSession("detailed");
+    SessionReader detailed(loadSession("detailed", "detailed"));
+    std::ostringstream details;
+    writeChromeTrace(details, detailed, {}, ignoreProgress);
     const std::string array =
         R"([{"ph":"B","name":"a\u00e9\ud83d\ude00","pid":"p","tid":1,"ts":1e1},{"ph":"E","pid":"p",)"
         R"("tid":1,"ts":20},{"ph":"C","name":"c","ts":3,"args":{"v":1.5}},{"ph":"b","id":1,"ts":2},)"
-        R"({"ph":"e","id":1,"ts":4},{"ph":"i","name":"i","ts":"5"}])";
+        R"({"ph":"e","id":1,"ts":4},{"ph":"i","name":"i","ts":"5"},)"
+        R"({"ph":"s","id":2,"pid":"p","tid":1,"ts":11},{"ph":"f","id":2,"pid":"p","tid":1,"ts":9}])";
     return {pyTorchTrace(kernelEvent(R"(C:\a "b")", "1.700.000.000.000.500,5", "1,5", R"("x": nan, )"),
                          R"(, "baseTimeNanoseconds": 5, "distributedInfo": {"rank": 1})"),
-            exported.str(), array, gzipOf(array)};
+            exported.str(), details.str(), array, gzipOf(array)};
 }
 
 Seeds prepareXml() {
@@ -191,13 +200,21 @@ void runDatabase(const std::string& bytes) {
 }
 
 Seeds prepareSession() {
+    writeDetailedSession("detailed");
     fs::copy_file(randomSession(1, 60).session->storePath, "session");
-    return {kHarmlessEdits, kHarmlessEdits + '\0'};
+    fs::copy_file(sourceFolder() / "tests/data/format-2.wgdb", "older");
+    Seeds seeds;
+    for (std::size_t extra = 0; extra < 10; ++extra) {
+        seeds.push_back(kHarmlessEdits + std::string(extra, '\0'));
+    }
+    return seeds;
 }
 
 void runSession(const std::string& bytes) {
-    editCopy("session", bytes);
-    bytes.size() % 2 == 0 ? browse("input") : importAndBrowse("input");
+    const std::string_view original =
+        std::array{"session", "session", "detailed", "detailed", "older"}.at(bytes.size() % 5);
+    editCopy(original, bytes);
+    bytes.size() % 2 == 0 && original != "older" ? browse("input") : importAndBrowse("input");
 }
 
 Seeds prepareCsv() {

@@ -28,7 +28,7 @@ Explainer::Explainer(const SessionPtr& session)
     m_reader.post(bottlenecks::keptAnalysis, [this](std::optional<bottlenecks::Analysis> kept) {
         if (kept) {
             finish(std::move(*kept));
-        } else if (m_session->index.events > kMostEventsUnasked) {
+        } else if (bottlenecks::analysedEvents(*m_session) > kMostEventsUnasked) {
             m_state = State::AwaitingConsent;
             Q_EMIT changed();
         } else if (m_session->index.events >= bottlenecks::kKeptFromEvents) {

@@ -99,7 +99,7 @@ void FindingsPanel::refresh() {
     if (m_explainer.state() == Explainer::State::AwaitingConsent) {
         m_placeholder->explain(
             tr("Analysing this session takes about %1 of memory. The result is kept in it.")
-                .arg(bytesText(m_document.session().index.events * bottlenecks::kGraphBytesPerEvent)),
+                .arg(bytesText(bottlenecks::analysedEvents(m_document.session()) * bottlenecks::kGraphBytesPerEvent)),
             tr("Analyse"), [this] { m_explainer.start(); });
     } else if (m_explainer.state() != Explainer::State::Done) {
         m_placeholder->explain(m_explainer.state() == Explainer::State::Running ? tr("Analysing…")

@@ -26,6 +26,11 @@ constexpr bool hasSyncRecord(Role role) {
     return isSync(role) || role == Role::EventRecord || role == Role::StreamWait;
 }
 
+constexpr bool isAnalysed(EventKind kind) {
+    return isGpuWork(kind) || isApiCall(kind) || ownsWork(kind) || kind == EventKind::Sync ||
+           kind == EventKind::Overhead;
+}
+
 /// Takes events in time order, and decides what each call waited for.
 class GraphBuilder {
 public:
@@ -358,6 +363,14 @@ private:
 
 } // namespace
 
+std::int64_t analysedEvents(const Session& session) {
+    std::int64_t count = 0;
+    for (const NameStats& stats : session.index.stats) {
+        count += isAnalysed(session.catalog.name(stats.name).kind) ? stats.calls : 0;
+    }
+    return count;
+}
+
 Graph buildGraph(SessionReader& reader, const Progress& progress) {
     constexpr std::int64_t kEventsPerReport = 1 << 14;
     const Session& session = reader.session();
@@ -365,19 +378,15 @@ Graph buildGraph(SessionReader& reader, const Progress& progress) {
         throw Error("'{}' has counters and no timeline. 'warpglass metrics' says what limits its kernels.",
                     session.title());
     }
-    if (session.index.events > kMostAnalysedEvents) {
+    if (analysedEvents(session) > kMostAnalysedEvents) {
         throw Error(
             "'{}' has more than the {} events that can be analysed. Cut it down with 'warpglass export --from --to'.",
             session.title(), formatCount(kMostAnalysedEvents));
     }
     Graph graph;
     GraphBuilder builder(reader, graph, progress);
-    const KindSet used = kindsWhere([](EventKind kind) {
-        return isGpuWork(kind) || isApiCall(kind) || ownsWork(kind) || kind == EventKind::Sync ||
-               kind == EventKind::Overhead;
-    });
     std::int64_t taken = 0;
-    forEachAllowed(reader, {used}, [&](const IndexEntry& entry, std::int64_t position) {
+    forEachAllowed(reader, {kindsWhere(isAnalysed)}, [&](const IndexEntry& entry, std::int64_t position) {
         if (taken++ % kEventsPerReport == 0) {
             progress(Stage::Analysing, shareOf(position, session.index.events));
         }
