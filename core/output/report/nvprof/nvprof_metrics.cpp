@@ -1,8 +1,8 @@
 #include "core/analysis/kernel/kernel_report.h"
 #include "core/base/text.h"
 #include "core/model/metric_catalogue.h"
-#include "core/output/report/csv_writer.h"
 #include "core/output/report/nvprof/nvprof_report.h"
+#include "core/output/table/escaping.h"
 
 #include <fmt/core.h>
 

@@ -1,7 +1,7 @@
 #include "core/output/report/nvprof/nvprof_table.h"
 
 #include "core/base/text.h"
-#include "core/output/report/csv_writer.h"
+#include "core/output/table/escaping.h"
 
 #include <fmt/format.h>
 
