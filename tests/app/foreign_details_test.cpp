@@ -122,7 +122,7 @@ TEST(NsysDetails, PayloadsAndCategoriesAreArguments) {
     EXPECT_EQ(argumentsNamed("marks", "here"), "payload|18446744073709551614");
     EXPECT_EQ(argumentsNamed("ranges", "as json"), "n|1;n (2)|[2];s|ab");
     EXPECT_EQ(argumentsNamed("ranges", "as bytes"), "Message size [bytes]|4096;Peer rank|-1");
-    EXPECT_EQ(argumentsNamed("ranges", "aten::mm"), "op_id|7;sizes|[[2, 3]];op_id|8");
+    EXPECT_EQ(argumentsNamed("ranges", "aten::mm"), "op_id|7;sizes|[[2,3]];op_id|8");
 }
 
 TEST(NsysDetails, ADamagedPayloadKeepsWhatCanBeRead) {
