@@ -13,7 +13,7 @@ namespace wg {
 namespace {
 
 /// Raise it when an importer starts to give another result for the same file.
-constexpr int kImporterVersion = 5;
+constexpr int kImporterVersion = 6;
 constexpr std::size_t kHashDigits = 16;
 /// An import that was killed leaves its staging folder behind.
 constexpr std::chrono::hours kAbandonedAfter{24};

@@ -71,6 +71,28 @@ TEST(Nsys, AReportGoesThroughTheUsersNsys) {
     EXPECT_THAT(summariseWith(copy + "echo Too new; exit 1").err, HasSubstr("Too new"));
     EXPECT_THAT(summariseWith(copy).out, HasSubstr("2 kernels"));
     EXPECT_THAT(listing("in"), testing::ElementsAre("my run.nsys-rep"));
+    for (const char* onlyIf : {R"([ "$6" = --include-blobs ])", R"([ "$6" != --include-blobs ])"}) {
+        fs::remove_all(std::getenv("XDG_CACHE_HOME"));
+        EXPECT_THAT(summariseWith(onlyIf + (" && " + copy)).out, HasSubstr("2 kernels")) << onlyIf;
+    }
+}
+
+TEST(Nsys, OsCallsLongBeforeCudaStartsHideNoFinding) {
+    const auto rulesOf = [](const std::string& file) {
+        std::string rules;
+        const json analysis = json::parse(warpglass({"analyze", file, "--format", "json"}).out);
+        for (const json& finding : analysis["findings"]) {
+            rules += finding["rule"].get<std::string>() + ';';
+        }
+        return rules;
+    };
+    writeNsysFile("plain");
+    writeNsysFile("wide", "CREATE TABLE OSRT_API(start, end, globalTid, nameId);"
+                          "INSERT INTO OSRT_API SELECT -5000000000, -4000000000, globalTid, nameId "
+                          "FROM CUPTI_ACTIVITY_KIND_RUNTIME LIMIT 1");
+    EXPECT_GT(summaryOf("wide")["totals"]["wall_ns"], 5'000'000'000);
+    EXPECT_NE(rulesOf("plain"), "");
+    EXPECT_EQ(rulesOf("wide"), rulesOf("plain"));
 }
 
 TEST(UnifiedMemory, NvprofCountersBecomeMigrationsAndFaults) {

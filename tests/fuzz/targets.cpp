@@ -178,7 +178,15 @@ void runSpool(const std::string& bytes) {
 }
 
 /// Edits that add 0, so that a mutant is an edit too.
-const std::string kHarmlessEdits(48, '\0');
+/// Edits that change nothing. The length of the edits chooses the file that they are made in.
+Seeds seedsOfEachLength(std::size_t lengths) {
+    constexpr std::size_t kHarmlessBytes = 48;
+    Seeds seeds;
+    for (std::size_t extra = 0; extra < lengths; ++extra) {
+        seeds.emplace_back(kHarmlessBytes + extra, '\0');
+    }
+    return seeds;
+}
 
 void editCopy(const fs::path& original, std::string_view edits) {
     fs::copy_file(original, "input", fs::copy_options::overwrite_existing);
@@ -191,11 +199,13 @@ Seeds prepareDatabases() {
                               "CREATE TABLE CUPTI_ACTIVITY_KIND_NAME(objectKind, objectId, name);"
                               "INSERT INTO CUPTI_ACTIVITY_KIND_NAME VALUES (2, x'2a0000000500000000000000', 2)");
     writeNsysFile("nsys");
-    return {kHarmlessEdits, kHarmlessEdits + '\0'};
+    writeNvprofFile("nvprof-details", nvprofDetails());
+    writeNsysFile("nsys-details", nsysDetails());
+    return seedsOfEachLength(4);
 }
 
 void runDatabase(const std::string& bytes) {
-    editCopy(bytes.size() % 2 == 0 ? "nvprof" : "nsys", bytes);
+    editCopy(std::array{"nvprof", "nsys", "nvprof-details", "nsys-details"}.at(bytes.size() % 4), bytes);
     importAndBrowse("input");
 }
 
@@ -203,11 +213,7 @@ Seeds prepareSession() {
     writeDetailedSession("detailed");
     fs::copy_file(randomSession(1, 60).session->storePath, "session");
     fs::copy_file(sourceFolder() / "tests/data/format-2.wgdb", "older");
-    Seeds seeds;
-    for (std::size_t extra = 0; extra < 10; ++extra) {
-        seeds.push_back(kHarmlessEdits + std::string(extra, '\0'));
-    }
-    return seeds;
+    return seedsOfEachLength(10);
 }
 
 void runSession(const std::string& bytes) {

@@ -31,6 +31,16 @@ constexpr bool isAnalysed(EventKind kind) {
            kind == EventKind::Overhead;
 }
 
+std::int64_t tracedNsOf(const IndexTop& index) {
+    std::optional<TimeSpan> span;
+    for (const Row& row : index.rows) {
+        if (row.kind != RowKind::CpuSamples && row.kind != RowKind::LibraryCalls && row.kind != RowKind::Counter) {
+            extend(span, row.span);
+        }
+    }
+    return span ? span->durationNs() : index.wallNs;
+}
+
 /// Takes events in time order, and decides what each call waited for.
 class GraphBuilder {
 public:
@@ -384,6 +394,7 @@ Graph buildGraph(SessionReader& reader, const Progress& progress) {
             session.title(), formatCount(kMostAnalysedEvents));
     }
     Graph graph;
+    graph.tracedNs = tracedNsOf(session.index);
     GraphBuilder builder(reader, graph, progress);
     std::int64_t taken = 0;
     forEachAllowed(reader, {kindsWhere(isAnalysed)}, [&](const IndexEntry& entry, std::int64_t position) {

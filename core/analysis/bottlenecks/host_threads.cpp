@@ -20,7 +20,7 @@ using ThreadKey = std::pair<ProcessId, MaybeInt>;
 } // namespace
 
 HostThreads::HostThreads(SessionReader& reader, Graph& graph, const std::vector<Role>& roles, const Progress& progress)
-    : m_graph(graph), m_roles(roles), m_wallNs(reader.session().index.wallNs) {
+    : m_graph(graph), m_roles(roles) {
     const Catalog& catalog = reader.session().catalog;
     EventFilter filter{kindsOf({EventKind::RuntimeCall, EventKind::DriverCall})};
     std::ranges::transform(roles, std::back_inserter(filter.names),
@@ -111,7 +111,8 @@ void HostThreads::considerHandoff(std::size_t number, NodeId node) {
     Node& woken = m_graph.nodes[node];
     const std::int64_t restNs = m_graph.spanUpTo(woken).durationNs();
     const std::int64_t othersMoves = m_moments[indexOf(thread.process)] - thread.processMoments;
-    const bool isLongRest = (thread.isHelper || shareOf(restNs, m_wallNs) >= kLongRest) && othersMoves >= kManyMoves;
+    const bool isLongRest =
+        (thread.isHelper || shareOf(restNs, m_graph.tracedNs) >= kLongRest) && othersMoves >= kManyMoves;
     const bool mayBeBaton = restNs >= kShortestRestNs && othersMoves >= kLeastMoves && !m_threads[giver].baton &&
                             m_graph.contexts[contextOf(giver)].role == Role::HostCode;
     if (giver != number && m_graph.nsOf(latest) <= woken.ns && (isLongRest || mayBeBaton)) {

@@ -58,7 +58,6 @@ private:
 
     Graph& m_graph;
     const std::vector<Role>& m_roles;
-    std::int64_t m_wallNs;
     std::vector<std::optional<std::size_t>> m_threadOfTrack;
     std::vector<Thread> m_threads;
     /// By process.

@@ -19,6 +19,8 @@ struct Export {
     std::string linkName;
     std::vector<std::string> arguments;
     std::string outputName;
+    /// An option and its value, which older versions refuse.
+    std::vector<std::string> newerOption;
 };
 
 fs::path runExport(const Export& job, const fs::path& report, const fs::path& scratchFolder, const Progress& progress) {
@@ -31,7 +33,16 @@ fs::path runExport(const Export& job, const fs::path& report, const fs::path& sc
     }
     const fs::path folder = fs::absolute(scratchFolder);
     fs::create_symlink(fs::absolute(report), folder / job.linkName);
-    const ExitStatus status = runTool(tool, job.arguments, {"LC_ALL=C"}, folder / "export.log", progress);
+    const auto run = [&](const std::vector<std::string>& arguments) {
+        fs::remove(folder / job.outputName);
+        return runTool(tool, arguments, {"LC_ALL=C"}, folder / "export.log", progress);
+    };
+    std::vector<std::string> withNewerOption = job.arguments;
+    withNewerOption.insert(withNewerOption.end() - 1, job.newerOption.begin(), job.newerOption.end());
+    ExitStatus status = run(withNewerOption);
+    if (status.asShellStatus() != 0 && !job.newerOption.empty()) {
+        status = run(job.arguments);
+    }
     // A failed export leaves part of its output behind.
     if (status.asShellStatus() != 0 || !fs::exists(folder / job.outputName)) {
         std::string log = readHead(folder / "export.log", 65536);
@@ -46,12 +57,14 @@ fs::path runExport(const Export& job, const fs::path& report, const fs::path& sc
 
 fs::path exportNsysReport(const fs::path& report, const fs::path& scratchFolder, const Progress& progress) {
     const std::string link = report.extension() == ".qdrep" ? "report.qdrep" : "report.nsys-rep";
-    return runExport({"Nsight Systems",
-                      "nsys",
-                      shellWords({"nsys", "export", "--type", "sqlite", report}),
-                      link,
-                      {"export", "--type", "sqlite", "--output", "report.sqlite", link},
-                      "report.sqlite"},
+    return runExport({.product = "Nsight Systems",
+                      .tool = "nsys",
+                      .command = shellWords({"nsys", "export", "--type", "sqlite", report}),
+                      .linkName = link,
+                      .arguments = {"export", "--type", "sqlite", "--output", "report.sqlite", link},
+                      .outputName = "report.sqlite",
+                      // Python stacks and structured NVTX payloads are in the blobs.
+                      .newerOption = {"--include-blobs", "true"}},
                      report, scratchFolder, progress);
 }
 

@@ -16,14 +16,14 @@ void RangeMatcher::start(std::uint64_t id, BegunRange range) {
         addClosed(std::move(range), end.mapped());
         return;
     }
-    if (const auto earlier = m_starts.extract(id)) {
+    if (auto earlier = m_starts.extract(id)) {
         addNeverClosed(std::move(earlier.mapped()));
     }
     m_starts.emplace(id, std::move(range));
 }
 
 void RangeMatcher::end(std::uint64_t id, RangeEnd end) {
-    if (const auto range = m_starts.extract(id)) {
+    if (auto range = m_starts.extract(id)) {
         addClosed(std::move(range.mapped()), end);
     } else if (!m_ends.try_emplace(id, std::move(end)).second) {
         ++m_endsWithoutStart;
