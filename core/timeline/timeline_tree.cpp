@@ -9,6 +9,8 @@ namespace {
 
 constexpr std::size_t kShownThreads = 2;
 constexpr std::size_t kShownStreams = 8;
+/// More than these, as GPU metrics are, would push the streams off the screen.
+constexpr std::size_t kMostLooseCounters = 6;
 /// With more devices than this, their streams start folded so that all of them can be seen at once.
 constexpr std::size_t kMostDevicesWithOpenStreams = 1;
 
@@ -31,8 +33,10 @@ public:
             const std::size_t place = places.at(track.process);
             (track.device ? devices[{place, *track.device}] : hosts[place]).push_back(id);
         }
-        for (const auto& host : hosts) {
-            addProcess(host.second, hosts.size() == 1);
+        // Shells and data loaders, of which only samples are known, do not fold the one process that uses a GPU.
+        const bool hasOneGpuUser = !devices.empty() && devices.begin()->first.first == devices.rbegin()->first.first;
+        for (const auto& [place, rows] : hosts) {
+            addProcess(rows, hosts.size() == 1 || (hasOneGpuUser && place == devices.begin()->first.first));
         }
         // A device that only ever synchronised has nothing to show above those that worked.
         for (const bool hasWork : {true, false}) {
@@ -131,11 +135,17 @@ private:
             return std::tuple(direction != kHostToDevice, direction != kDeviceToHost, name.full);
         });
         addRows(transfers, device);
-        for (const RowKind kind : {RowKind::UnifiedMemory, RowKind::Counter, RowKind::Sync}) {
-            addRows(ofKind(rows, kind), device);
+        addRows(ofKind(rows, RowKind::UnifiedMemory), device);
+        const Rows counters = ofKind(rows, RowKind::Counter);
+        if (counters.size() <= kMostLooseCounters) {
+            addRows(counters, device);
         }
+        addRows(ofKind(rows, RowKind::Sync), device);
         addStreams(ofKind(rows, RowKind::Stream), device, areStreamsOpen);
         addKernels(ofKind(rows, RowKind::Kernel), device);
+        if (counters.size() > kMostLooseCounters) {
+            addRows(counters, add(NodeKind::Counters, counters.front(), device, areStreamsOpen));
+        }
     }
 
     void sortByTotal(Rows& rows) const {

@@ -4,7 +4,18 @@
 
 namespace wg {
 
-enum class NodeKind : std::uint8_t { Process, Thread, MoreThreads, Device, Streams, MoreStreams, Kernels, Idle, Row };
+enum class NodeKind : std::uint8_t {
+    Process,
+    Thread,
+    MoreThreads,
+    Device,
+    Streams,
+    MoreStreams,
+    Kernels,
+    Counters,
+    Idle,
+    Row
+};
 
 struct TreeNode {
     NodeKind kind = NodeKind::Row;

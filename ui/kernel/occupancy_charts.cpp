@@ -13,10 +13,10 @@ OccupancyCharts::OccupancyCharts() {
     layout->setContentsMargins({});
     layout->setSpacing(0);
     m_charts = {
-        Chart{addChart(*layout, tr("By threads a block"), kChartLines), &BlockNeeds::threads, 1, tr("%1 threads: %2%")},
-        {addChart(*layout, tr("By registers a thread"), kChartLines), &BlockNeeds::threadRegisters, 1,
+        Chart{addChart(*layout, tr("Threads per block"), kChartLines), &BlockNeeds::threads, 1, tr("%1 threads: %2%")},
+        {addChart(*layout, tr("Registers per thread"), kChartLines), &BlockNeeds::threadRegisters, 1,
          tr("%1 registers: %2%")},
-        {addChart(*layout, tr("By shared memory a block, in KiB"), kChartLines), &BlockNeeds::sharedBytes, 1024,
+        {addChart(*layout, tr("Shared memory per block, in KiB"), kChartLines), &BlockNeeds::sharedBytes, 1024,
          tr("%1 KiB: %2%")}};
     for (const Chart& chart : m_charts) {
         connect(chart.plot, &QCustomPlot::mouseMove, this, [&chart](QMouseEvent* event) {

@@ -37,6 +37,7 @@ QString RowTitles::title(const Session& session, const TreeNode& node) {
     case NodeKind::Streams: return tr("Streams");
     case NodeKind::MoreStreams: return tr("%1 more streams").arg(children);
     case NodeKind::Kernels: return tr("Kernels (%1)").arg(children);
+    case NodeKind::Counters: return tr("GPU metrics (%1)").arg(children);
     case NodeKind::Idle: return tr("Why idle");
     case NodeKind::Row: return rowTitle(catalog, session.index.row(*node.row));
     }
@@ -53,9 +54,13 @@ QString RowTitles::fullTitle(const Session& session, const TreeNode& node) {
 }
 
 QString RowTitles::foldedNote(const TreeNode& node) {
-    return node.kind == NodeKind::Kernels ? tr("Expand for a row per kernel, largest first")
-           : node.kind == NodeKind::Streams || node.kind == NodeKind::MoreStreams ? tr("Expand for a row per stream")
-                                                                                  : tr("Expand for calls and ranges");
+    switch (node.kind) {
+    case NodeKind::Kernels: return tr("Expand for a row per kernel, largest first");
+    case NodeKind::Counters: return tr("Expand for a row per metric");
+    case NodeKind::Streams:
+    case NodeKind::MoreStreams: return tr("Expand for a row per stream");
+    default: return tr("Expand for calls and ranges");
+    }
 }
 
 QString RowTitles::tooltip(const Session& session, const TreeNode& node) {

@@ -204,8 +204,8 @@ Owners ownersOf(const Graph& graph, const Session& session) {
     constexpr double kWholeRun = 0.9;
     std::vector<bool> launchesWork(session.catalog.names.size());
     for (const NameStats& stats : session.index.stats) {
-        launchesWork[indexOf(stats.name)] =
-            stats.launchedNs > 0 || stats.launchedKernels > 0 || shareOf(stats.totalNs, graph.tracedNs) > kWholeRun;
+        launchesWork[indexOf(stats.name)] = stats.launchedNs > 0 || stats.launchedKernels > 0 ||
+                                            shareOf(stats.totalNs, graph.traced.durationNs()) > kWholeRun;
     }
     Owners owners(graph.contexts.size());
     for (std::size_t id = 1; id < owners.size(); ++id) {

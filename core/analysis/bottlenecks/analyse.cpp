@@ -69,6 +69,7 @@ Analysis analyse(SessionReader& reader, const Graph& graph, const Progress& prog
     const Session& session = reader.session();
     const Owners owners = ownersOf(graph, session);
     Analysis analysis{session.index.wallNs, replay(graph, [](NodeId, const Node&) { return Edit(); })};
+    analysis.traced = graph.traced;
     analysis.iterations = timesOf(findIterations(reader));
     const HostWaits hostWaits = accountForTime(graph, session, owners, analysis);
     analysis.criticalPath = criticalPathOf(graph, session, owners);

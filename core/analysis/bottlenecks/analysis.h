@@ -110,6 +110,8 @@ struct Analysis {
     std::int64_t wallNs = 0;
     /// With nothing changed.
     std::int64_t replayedWallNs = 0;
+    /// See `Graph::traced`.
+    TimeSpan traced;
     /// The mean of the devices. With none, the host's own.
     Breakdown breakdown{};
     /// What the host code of `breakdown` was in, the largest first.

@@ -10,7 +10,7 @@ namespace wg::bottlenecks {
 namespace {
 
 /// Raise it whenever an analysis would come out differently.
-constexpr std::int64_t kAnalysisVersion = 2;
+constexpr std::int64_t kAnalysisVersion = 3;
 
 /// Lists every field once, for both writing and reading.
 template <typename Codec, typename Whole>
@@ -25,6 +25,7 @@ void transfer(Codec& codec, Whole& analysis) {
     const auto breakdown = [&](auto& parts) { std::ranges::for_each(parts, [&](auto& ns) { codec.time(ns); }); };
     codec.time(analysis.wallNs);
     codec.time(analysis.replayedWallNs);
+    codec.span(analysis.traced);
     breakdown(analysis.breakdown);
     times(analysis.hostCode);
     codec.list(analysis.devices, [&](auto& device) {

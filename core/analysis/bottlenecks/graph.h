@@ -95,7 +95,7 @@ struct Guesses {
 struct Graph {
     /// From the first traced call or range to the last. Samples and OS calls can go on for far longer, which must not
     /// make everything else look too small to mention.
-    std::int64_t tracedNs = 0;
+    TimeSpan traced;
     /// Each comes after those that it follows. The last is the end of the run.
     std::deque<Node> nodes{Node()};
     std::vector<Context> contexts{Context()};

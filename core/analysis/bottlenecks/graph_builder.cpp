@@ -31,14 +31,14 @@ constexpr bool isAnalysed(EventKind kind) {
            kind == EventKind::Overhead;
 }
 
-std::int64_t tracedNsOf(const IndexTop& index) {
+TimeSpan tracedSpanOf(const IndexTop& index) {
     std::optional<TimeSpan> span;
     for (const Row& row : index.rows) {
         if (row.kind != RowKind::CpuSamples && row.kind != RowKind::LibraryCalls && row.kind != RowKind::Counter) {
             extend(span, row.span);
         }
     }
-    return span ? span->durationNs() : index.wallNs;
+    return span.value_or(TimeSpan{0, index.wallNs});
 }
 
 /// Takes events in time order, and decides what each call waited for.
@@ -394,7 +394,7 @@ Graph buildGraph(SessionReader& reader, const Progress& progress) {
             session.title(), formatCount(kMostAnalysedEvents));
     }
     Graph graph;
-    graph.tracedNs = tracedNsOf(session.index);
+    graph.traced = tracedSpanOf(session.index);
     GraphBuilder builder(reader, graph, progress);
     std::int64_t taken = 0;
     forEachAllowed(reader, {kindsWhere(isAnalysed)}, [&](const IndexEntry& entry, std::int64_t position) {

@@ -112,7 +112,7 @@ void HostThreads::considerHandoff(std::size_t number, NodeId node) {
     const std::int64_t restNs = m_graph.spanUpTo(woken).durationNs();
     const std::int64_t othersMoves = m_moments[indexOf(thread.process)] - thread.processMoments;
     const bool isLongRest =
-        (thread.isHelper || shareOf(restNs, m_graph.tracedNs) >= kLongRest) && othersMoves >= kManyMoves;
+        (thread.isHelper || shareOf(restNs, m_graph.traced.durationNs()) >= kLongRest) && othersMoves >= kManyMoves;
     const bool mayBeBaton = restNs >= kShortestRestNs && othersMoves >= kLeastMoves && !m_threads[giver].baton &&
                             m_graph.contexts[contextOf(giver)].role == Role::HostCode;
     if (giver != number && m_graph.nsOf(latest) <= woken.ns && (isLongRest || mayBeBaton)) {

@@ -44,17 +44,28 @@ std::string titleOf(const Catalog& catalog, std::optional<NameId> name) {
 }
 
 std::string headlineOf(const Analysis& analysis, const Catalog& catalog) {
+    constexpr double kNearlyAllOfTheRun = 0.95;
     Breakdown parts = analysis.breakdown;
     const std::int64_t missingNs = std::exchange(parts[indexOf(Cause::NotRecorded)], 0);
     if (analysis.devices.empty()) {
         return missingNs > 0 ? "No GPU work was recorded, and there may have been some."
                              : "This session has no GPU work.";
     }
-    const std::int64_t recordedNs = analysis.wallNs - missingNs;
+    std::int64_t recordedNs = analysis.wallNs - missingNs;
+    std::string scope = formatDuration(analysis.wallNs) + " run";
+    if (missingNs > 0) {
+        scope = fmt::format("{} that were recorded of this {}", formatDuration(recordedNs), scope);
+    } else if (shareOf(analysis.traced.durationNs(), analysis.wallNs) < kNearlyAllOfTheRun) {
+        const auto leaveOut = [&](Cause cause, std::int64_t ns) {
+            ns = std::clamp<std::int64_t>(ns, 0, parts[indexOf(cause)]);
+            parts[indexOf(cause)] -= ns;
+            recordedNs -= ns;
+        };
+        leaveOut(Cause::StartUp, analysis.traced.startNs);
+        leaveOut(Cause::Unknown, analysis.wallNs - analysis.traced.endNs);
+        scope = fmt::format("{} with CUDA activity in this {}", formatDuration(recordedNs), scope);
+    }
     const auto share = [&](std::int64_t ns) { return fmt::format("{:.0f}%", shareOf(ns, recordedNs) * 100); };
-    const std::string scope = missingNs > 0 ? fmt::format("{} that were recorded of this {} run",
-                                                          formatDuration(recordedNs), formatDuration(analysis.wallNs))
-                                            : formatDuration(analysis.wallNs) + " run";
     const auto* const loss = std::max_element(parts.begin() + 1, parts.end());
     std::string computes = fmt::format("{} for {} of the {}.",
                                        analysis.devices.size() > 1 ? "The GPUs compute on average" : "The GPU computes",

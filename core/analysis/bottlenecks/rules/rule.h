@@ -23,7 +23,7 @@ struct Evidence {
     [[nodiscard]] const Catalog& catalog() const { return reader.session().catalog; }
     [[nodiscard]] std::int64_t timeOf(Cause cause) const { return analysis.breakdown[indexOf(cause)]; }
     [[nodiscard]] bool isWorthSaying(std::int64_t ns) const {
-        return ns > 0 && shareOf(ns, graph.tracedNs) >= threshold::kLeastSaving;
+        return ns > 0 && shareOf(ns, graph.traced.durationNs()) >= threshold::kLeastSaving;
     }
     /// "360.0 ms (33.8% of the run)".
     [[nodiscard]] std::string describe(std::int64_t ns) const {
