@@ -1,7 +1,7 @@
 #include "core/storage/tables/argument_table.h"
 
-#include "collector/spool/secret_names.h"
 #include "core/base/text.h"
+#include "core/model/argument_secrets.h"
 #include "core/model/secrets.h"
 
 #include <fmt/core.h>
@@ -32,15 +32,6 @@ std::string insertEventArgsSql(std::size_t rows) {
 
 std::string selectEventArgsSql() {
     return fmt::format("SELECT event, arg_set, {} FROM wg_event_args", argumentSlotColumns());
-}
-
-std::string maskedArgumentText(std::string_view key, std::string_view text) {
-    const spool::Secrecy secrecy = spool::secrecyOf(key);
-    // An argument called "key" or "token" is mostly a word of the program's own.
-    const bool hasSecretName =
-        secrecy == spool::Secrecy::Certain || (secrecy == spool::Secrecy::Likely && !spool::isPlain(text));
-    const bool isSecret = hasSecretName && !spool::isHarmless(text, secrecy);
-    return isSecret ? std::string(kRedacted) : validUtf8(SecretMask().maskOutput(text));
 }
 
 /// Any other value is bound as NULL.
@@ -126,7 +117,7 @@ void ArgumentTableWriter::insertSet(ArgumentSetId set) {
         if (value == ArgumentValue(kInSlot)) {
             m_insertArgument.run(set, position, key, slot++, MaybeInt());
         } else if (const auto* json = std::get_if<JsonText>(&value)) {
-            m_insertJson.run(set, position, key, maskedArgumentText(key, json->text));
+            m_insertJson.run(set, position, key, maskedArgumentJson(key, json->text));
         } else if (const auto* text = std::get_if<std::string_view>(&value)) {
             m_insertArgument.run(set, position, key, MaybeInt(), maskedArgumentText(key, *text));
         } else {
