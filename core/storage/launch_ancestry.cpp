@@ -45,9 +45,6 @@ public:
                 addCall(entry);
             }
         });
-        for (Thread& thread : m_threads) {
-            closeEnded(thread, kMaxSessionNs);
-        }
         std::ranges::transform(m_work, std::back_inserter(m_result.m_workByLaunch), &KeyedWork::second);
     }
 
@@ -58,13 +55,11 @@ private:
         std::int64_t endNs = 0;
         /// Only once something was launched inside it.
         std::uint32_t node = kNone;
-        std::uint32_t launchesBefore = 0;
     };
     struct Thread {
         /// By start.
         std::vector<OpenEvent> open;
         std::size_t openAfterClosing = 0;
-        std::uint32_t launches = 0;
         std::uint32_t lastLaunch = kNone;
     };
 
@@ -76,31 +71,38 @@ private:
         Thread& thread = m_threads[m_threadOfTrack[indexOf(entry.track)]];
         // Doing it each time would be quadratic in the depth.
         if (thread.open.size() > 2 * thread.openAfterClosing) {
-            closeEnded(thread, entry.span.startNs);
+            closeEnded(thread, thread.open.begin(), entry.span.startNs);
+            thread.openAfterClosing = thread.open.size();
         }
         thread.open.push_back({.event = entry.id, .endNs = entry.span.endNs});
     }
 
-    /// What began after an event that has ended leaves its chain too, and gets a new node at the next launch.
-    void closeEnded(Thread& thread, std::int64_t nowNs) {
+    static void closeEnded(Thread& thread, std::vector<OpenEvent>::iterator first, std::int64_t nowNs) {
         const auto hasEnded = [nowNs](const OpenEvent& each) { return each.endNs <= nowNs; };
-        for (auto each = std::ranges::find_if(thread.open, hasEnded); each != thread.open.end(); ++each) {
-            if (const std::uint32_t node = std::exchange(each->node, kNone); node != kNone) {
-                m_result.m_nodes[node].launches = thread.launches - each->launchesBefore;
-            }
-        }
-        std::erase_if(thread.open, hasEnded);
-        thread.openAfterClosing = thread.open.size();
+        thread.open.erase(std::remove_if(first, thread.open.end(), hasEnded), thread.open.end());
     }
 
-    std::uint32_t addNode(EventId event, std::uint32_t parent) {
-        std::vector<Node>& nodes = m_result.m_nodes;
-        nodes.push_back({.event = event,
-                         .parent = parent,
-                         .level = parent == kNone ? 0 : nodes[parent].level + 1,
-                         .firstLaunch = static_cast<std::uint32_t>(m_result.m_launches.size()),
-                         .launches = 1});
-        return static_cast<std::uint32_t>(nodes.size() - 1);
+    std::uint32_t addNode(EventId event, std::int64_t endNs, std::uint32_t previous) {
+        m_result.m_nodes.push_back({.event = event,
+                                    .previous = previous,
+                                    .outlasting = m_result.firstOpenAt(endNs, previous),
+                                    .firstLaunch = static_cast<std::uint32_t>(m_result.m_launches.size()),
+                                    .endNs = endNs});
+        return static_cast<std::uint32_t>(m_result.m_nodes.size() - 1);
+    }
+
+    /// Gives a node to whatever has begun since the last launch and is still open. Returns the latest node of all.
+    std::uint32_t addNodesOfOpenEvents(Thread& thread, std::int64_t nowNs) {
+        const auto lastKept = std::find_if(thread.open.rbegin(), thread.open.rend(), [nowNs](const OpenEvent& each) {
+            return each.node != kNone && each.endNs > nowNs;
+        });
+        std::uint32_t previous = lastKept == thread.open.rend() ? kNone : lastKept->node;
+        const std::ptrdiff_t kept = thread.open.rend() - lastKept;
+        closeEnded(thread, lastKept.base(), nowNs);
+        for (auto each = thread.open.begin() + kept; each != thread.open.end(); ++each) {
+            previous = each->node = addNode(each->event, each->endNs, previous);
+        }
+        return previous;
     }
 
     void addCall(const IndexEntry& call) {
@@ -112,23 +114,17 @@ private:
         }
         m_hasCall[firstWork] = true;
         Thread& thread = m_threads[m_threadOfTrack[indexOf(call.track)]];
-        closeEnded(thread, call.span.startNs);
-        std::uint32_t parent = kNone;
-        for (OpenEvent& each : thread.open) {
-            if (each.node == kNone) {
-                each.node = addNode(each.event, parent);
-                each.launchesBefore = thread.launches;
-            }
-            parent = each.node;
-        }
+        const std::int64_t startNs = call.span.startNs;
+        const std::uint32_t innermost = addNodesOfOpenEvents(thread, startNs);
         const auto launch = static_cast<std::uint32_t>(m_result.m_launches.size());
-        m_result.m_launches.push_back({.call = addNode(call.id, parent),
+        // A call is around no launch but its own.
+        m_result.m_launches.push_back({.startNs = startNs,
+                                       .call = addNode(call.id, startNs, innermost),
                                        .firstWork = firstWork,
                                        .endWork = firstWork + static_cast<std::uint32_t>(work.size())});
         if (const std::uint32_t last = std::exchange(thread.lastLaunch, launch); last != kNone) {
             m_result.m_launches[last].nextOnThread = launch;
         }
-        ++thread.launches;
         for (const KeyedWork& each : work) {
             m_result.m_workById.push_back({each.second, launch});
         }
@@ -149,35 +145,43 @@ LaunchAncestry::LaunchAncestry(OrderReader& order, const Catalog& catalog) {
     std::ranges::sort(m_workById, {}, &LaunchedWork::work);
     m_nodesByEvent.resize(m_nodes.size());
     std::iota(m_nodesByEvent.begin(), m_nodesByEvent.end(), 0U);
-    std::ranges::stable_sort(m_nodesByEvent, {}, [this](std::uint32_t node) { return m_nodes[node].event; });
+    std::ranges::sort(m_nodesByEvent, {}, [this](std::uint32_t node) { return m_nodes[node].event; });
 }
 
-std::vector<LaunchAncestry::Entry> LaunchAncestry::ancestorsOf(EventId work) const {
-    std::vector<Entry> entries;
+std::uint32_t LaunchAncestry::firstOpenAt(std::int64_t ns, std::uint32_t node) const {
+    while (node != kNone && m_nodes[node].endNs <= ns) {
+        node = m_nodes[node].outlasting;
+    }
+    return node;
+}
+
+std::vector<EventId> LaunchAncestry::ancestorsOf(EventId work) const {
+    std::vector<EventId> ancestors;
     const auto found = std::ranges::lower_bound(m_workById, work, {}, &LaunchedWork::work);
     if (found != m_workById.end() && found->work == work) {
-        std::uint32_t depth = 0;
-        for (std::uint32_t node = m_launches[found->launch].call; node != kNone; node = m_nodes[node].parent) {
-            entries.push_back({work, m_nodes[node].event, depth++});
+        const Launch& launch = m_launches[found->launch];
+        for (auto node = launch.call; node != kNone; node = firstOpenAt(launch.startNs, m_nodes[node].previous)) {
+            ancestors.push_back(m_nodes[node].event);
         }
     }
-    return entries;
+    return ancestors;
 }
 
-std::vector<LaunchAncestry::Entry> LaunchAncestry::workWithin(EventId ancestor) const {
-    std::vector<Entry> entries;
-    const auto eventOf = [this](std::uint32_t node) { return m_nodes[node].event; };
-    for (const std::uint32_t number : std::ranges::equal_range(m_nodesByEvent, ancestor, {}, eventOf)) {
-        const Node& node = m_nodes[number];
-        for (std::uint32_t next = node.firstLaunch, left = node.launches; left > 0; --left) {
-            const Launch& launch = m_launches[next];
-            for (std::uint32_t work = launch.firstWork; work < launch.endWork; ++work) {
-                entries.push_back({m_workByLaunch[work], ancestor, m_nodes[launch.call].level - node.level});
-            }
-            next = launch.nextOnThread;
-        }
+std::vector<EventId> LaunchAncestry::workWithin(EventId ancestor) const {
+    const auto found = std::ranges::lower_bound(m_nodesByEvent, ancestor, {},
+                                                [this](std::uint32_t node) { return m_nodes[node].event; });
+    if (found == m_nodesByEvent.end() || m_nodes[*found].event != ancestor) {
+        return {};
     }
-    return entries;
+    const Node& node = m_nodes[*found];
+    std::vector<EventId> work;
+    std::uint32_t next = node.firstLaunch;
+    do {
+        const Launch& launch = m_launches[next];
+        work.insert(work.end(), m_workByLaunch.begin() + launch.firstWork, m_workByLaunch.begin() + launch.endWork);
+        next = launch.nextOnThread;
+    } while (next != kNone && m_launches[next].startNs < node.endNs);
+    return work;
 }
 
 } // namespace wg

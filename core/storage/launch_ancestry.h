@@ -4,41 +4,36 @@
 
 namespace wg {
 
-/// For every piece of GPU work: its call, and the events that were open on that call's thread as it began. Launches
-/// share the chain of what lies around them, so depth costs no memory.
+/// For every piece of GPU work: its call, and the events that were open on that call's thread as it began. Each of
+/// those is stored once, so neither depth nor overlap costs memory.
 class LaunchAncestry {
 public:
-    struct Entry {
-        EventId work{};
-        EventId ancestor{};
-        /// 0 is the call, and 1 the event that began last around it.
-        std::uint32_t depth = 0;
-    };
-
     /// Reads all events twice.
     LaunchAncestry(OrderReader& order, const Catalog& catalog);
 
     [[nodiscard]] std::size_t workCount() const { return m_workById.size(); }
     /// In the order of ids.
     [[nodiscard]] EventId workAt(std::size_t position) const { return m_workById[position].work; }
-    [[nodiscard]] std::vector<Entry> ancestorsOf(EventId work) const;
-    [[nodiscard]] std::vector<Entry> workWithin(EventId ancestor) const;
+    /// The call, and then the events around it, the latest to begin first.
+    [[nodiscard]] std::vector<EventId> ancestorsOf(EventId work) const;
+    [[nodiscard]] std::vector<EventId> workWithin(EventId ancestor) const;
 
 private:
     class Builder;
     static constexpr std::uint32_t kNone = std::numeric_limits<std::uint32_t>::max();
 
-    /// A call or an ancestor. One that outlasts an event that began before it has a node for each chain that it is in.
+    /// A call or an ancestor. Events need not nest, so a node's chain can hold some that ended before it did.
     struct Node {
         EventId event{};
-        std::uint32_t parent = kNone;
-        /// How many nodes lie above it.
-        std::uint32_t level = 0;
-        /// Those below it follow each other on their thread.
+        /// The one that began before it on its thread, and was open then.
+        std::uint32_t previous = kNone;
+        /// The first in its chain that ends later, to skip those that ended with it.
+        std::uint32_t outlasting = kNone;
         std::uint32_t firstLaunch = 0;
-        std::uint32_t launches = 0;
+        std::int64_t endNs = 0;
     };
     struct Launch {
+        std::int64_t startNs = 0;
         std::uint32_t call = 0;
         std::uint32_t nextOnThread = kNone;
         /// Its part of `m_workByLaunch`.
@@ -49,6 +44,9 @@ private:
         EventId work{};
         std::uint32_t launch = 0;
     };
+
+    /// The first that ends after this time in the chain from `node`.
+    [[nodiscard]] std::uint32_t firstOpenAt(std::int64_t ns, std::uint32_t node) const;
 
     std::vector<Node> m_nodes;
     std::vector<std::uint32_t> m_nodesByEvent;

@@ -29,8 +29,11 @@ struct AncestryTable : sqlite3_vtab {
     }
 };
 
+/// Goes through the ancestors of one piece of work, or through the work within one ancestor.
 struct AncestryCursor : sqlite3_vtab_cursor {
-    std::vector<LaunchAncestry::Entry> rows;
+    EventId given{};
+    bool isGivenWork = true;
+    std::vector<EventId> rows;
     std::size_t position = 0;
     /// In a full scan, the work that follows `rows`.
     std::optional<std::size_t> nextWork;
@@ -38,9 +41,20 @@ struct AncestryCursor : sqlite3_vtab_cursor {
     [[nodiscard]] AncestryTable& table() const { return *static_cast<AncestryTable*>(pVtab); }
     void refill() {
         while (position == rows.size() && nextWork && *nextWork < table().built().workCount()) {
-            rows = table().built().ancestorsOf(table().built().workAt((*nextWork)++));
+            given = table().built().workAt((*nextWork)++);
+            rows = table().built().ancestorsOf(given);
             position = 0;
         }
+    }
+    [[nodiscard]] std::size_t cell(int column) const {
+        if (column != kDepthColumn) {
+            return indexOf((column == kWorkColumn) == isGivenWork ? given : rows[position]);
+        }
+        if (isGivenWork) {
+            return position;
+        }
+        const std::vector<EventId> ancestors = table().built().ancestorsOf(rows[position]);
+        return static_cast<std::size_t>(std::ranges::find(ancestors, given) - ancestors.begin());
     }
 };
 
@@ -65,7 +79,7 @@ int resultOf(sqlite3_vtab& table, Work work) {
 int connectTable(sqlite3* handle, void* database, int /*count*/, const char* const* /*arguments*/, sqlite3_vtab** table,
                  char** /*error*/) {
     const int code = sqlite3_declare_vtab(
-        handle, "CREATE TABLE x(event INT, ancestor INT, depth INT, PRIMARY KEY(event, depth)) WITHOUT ROWID");
+        handle, "CREATE TABLE x(event INT, ancestor INT, depth INT, PRIMARY KEY(event, ancestor)) WITHOUT ROWID");
     if (code == SQLITE_OK) {
         *table = new AncestryTable{{}, static_cast<const Database*>(database)};
     }
@@ -100,23 +114,22 @@ int startScan(sqlite3_vtab_cursor* base, int plan, const char* /*name*/, int /*c
         cursor.rows.clear();
         cursor.position = 0;
         cursor.nextWork.reset();
+        cursor.isGivenWork = plan != kAncestorColumn;
         if (plan == kFullScan) {
             cursor.nextWork = 0;
             cursor.refill();
             return;
         }
         // SQLite compares the column with the value again, so one that is no id finds nothing.
-        const auto id = static_cast<EventId>(sqlite3_value_int64(values[0]));
+        cursor.given = static_cast<EventId>(sqlite3_value_int64(values[0]));
         const LaunchAncestry& ancestry = cursor.table().built();
-        cursor.rows = plan == kWorkColumn ? ancestry.ancestorsOf(id) : ancestry.workWithin(id);
+        cursor.rows = cursor.isGivenWork ? ancestry.ancestorsOf(cursor.given) : ancestry.workWithin(cursor.given);
     });
 }
 
 int readColumn(sqlite3_vtab_cursor* base, sqlite3_context* result, int column) {
-    const LaunchAncestry::Entry& row = cursorOf(base).rows[cursorOf(base).position];
-    const std::array<std::size_t, 3> cells{indexOf(row.work), indexOf(row.ancestor), row.depth};
-    sqlite3_result_int64(result, static_cast<sqlite3_int64>(cells[static_cast<std::size_t>(column)]));
-    return SQLITE_OK;
+    return resultOf(*base->pVtab,
+                    [&] { sqlite3_result_int64(result, static_cast<sqlite3_int64>(cursorOf(base).cell(column))); });
 }
 
 constexpr sqlite3_module kAncestryModule{

@@ -1,10 +1,13 @@
 // Argument sets, launched_within and the ids of copied events, each against a naive twin.
+#include "core/import/common/cupti_events.h"
 #include "core/import/session/copied_events.h"
 #include "core/storage/event_filter.h"
 #include "core/storage/query.h"
 #include "core/storage/session_writer.h"
 #include "tests/support/harness.h"
 #include "tests/support/properties.h"
+
+#include <malloc.h>
 
 #include <random>
 
@@ -80,6 +83,34 @@ TEST(LaunchedWithin, AgreesWithTheWorkThatTheSummaryGivesEachName) {
                       "WHERE a.id IN (SELECT id FROM ranges UNION SELECT id FROM operators) "
                       "GROUP BY 1 HAVING sum(k.duration) > 0") == expected);
     });
+}
+
+TEST(LaunchedWithin, RangesThatOverlapWithoutNestingAreStoredOnce) {
+    constexpr std::int64_t kLaunches = 20'000;
+    constexpr std::int64_t kOpenAtOnce = 5000;
+    {
+        SessionWriter writer("a.wgdb", {.scratchFolder = "."});
+        CuptiEvents events(writer, writer.addProcess({}));
+        for (std::uint32_t launch = 1; launch <= kLaunches; ++launch) {
+            const std::int64_t ns = std::int64_t{launch} * 10;
+            writer.add({EventKind::Range,
+                        {ns, ns + kOpenAtOnce * 10},
+                        events.threadTrack(1),
+                        writer.name(EventKind::Range, "request")});
+            events.addCall(EventKind::RuntimeCall, {ns + 1, ns + 2}, writer.name(EventKind::RuntimeCall, "launch"), 1,
+                           launch, 0);
+            events.addKernel({.span = {ns + 3, ns + 4}, .correlation = launch}, writer.name(EventKind::Kernel, "k"),
+                             {});
+        }
+        writer.finish(ignoreProgress);
+    }
+    SessionReader reader(loadSession("a.wgdb", "a.wgdb"));
+    const auto allocatedBytes = [] { return mallinfo2().uordblks + mallinfo2().hblkhd; };
+    const std::size_t bytesBefore = allocatedBytes();
+    EXPECT_EQ(triplesOf(reader, "SELECT count(*), min(depth), max(depth) FROM launched_within "
+                                "WHERE event = (SELECT max(id) FROM kernels)"),
+              (std::vector<Triple>{{kOpenAtOnce + 1, 0, kOpenAtOnce}}));
+    EXPECT_LT(allocatedBytes(), bytesBefore + 1000 * kLaunches);
 }
 
 /// More keys than an event has slots, whose values repeat a lot, a little or never.
