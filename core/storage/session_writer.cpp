@@ -62,6 +62,14 @@ ProcessId SessionWriter::addProcess(Process process) {
     return id;
 }
 
+ProcessId SessionWriter::addCopiedProcess(const Process& process) {
+    const ProcessId id = addProcess(process);
+    if (process.key >= 0 && m_processKeys.insert(process.key).second) {
+        m_processKeys.erase(std::exchange(m_catalog.processes[indexOf(id)].key, process.key));
+    }
+    return id;
+}
+
 void SessionWriter::describeProcess(ProcessId id, Process process) {
     m_processKeys.erase(m_catalog.process(id).key);
     process.key = static_cast<std::int32_t>(process.pid.value_or(0));
@@ -316,8 +324,11 @@ void SessionWriter::finish(const Progress& progress) {
         assignBriefNames();
         CatalogWriter::finishNames(m_database, m_catalog);
         for (Diagnostic& mismatch : joinMeasurements(m_database, m_catalog, 0, Severity::Note)) {
-            report(std::move(mismatch));
-            m_catalogWriter.save(m_database, m_catalog);
+            // A copy of a session has brought it along.
+            if (std::ranges::count(m_catalog.diagnostics, mismatch.message, &Diagnostic::message) == 0) {
+                report(std::move(mismatch));
+                m_catalogWriter.save(m_database, m_catalog);
+            }
         }
         m_index.write(m_database, m_catalog, progress);
     }

@@ -49,6 +49,8 @@ public:
     [[nodiscard]] bool hasGpuWork() const { return m_hasGpuWork; }
 
     ProcessId addProcess(Process process);
+    /// One of another session keeps its key, if that is free here.
+    ProcessId addCopiedProcess(const Process& process);
     /// For what is learnt of a process after its first events.
     void describeProcess(ProcessId id, Process process);
     void nameThread(ScopedId thread, std::string_view name);

@@ -27,7 +27,7 @@ std::vector<TrackId> copyCatalog(const Catalog& catalog, SessionWriter& writer) 
     std::vector<ProcessId> processes;
     processes.reserve(catalog.processes.size());
     for (const Process& process : catalog.processes) {
-        processes.push_back(writer.addProcess(process));
+        processes.push_back(writer.addCopiedProcess(process));
     }
     const auto rescoped = [&](const ScopedId& id) { return ScopedId(processes[indexOf(id.first)], id.second); };
     for (const auto& [id, name] : catalog.threadNames) {
