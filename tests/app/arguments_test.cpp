@@ -11,11 +11,7 @@ namespace {
 using testing::Not;
 
 constexpr const char* kAllEvents =
-    "WITH events AS (SELECT id, name FROM ranges UNION ALL SELECT id, name FROM operators UNION ALL SELECT id, name "
-    "FROM "
-    "kernels UNION ALL SELECT id, name FROM counters UNION ALL SELECT id, name FROM api_calls UNION ALL SELECT id, "
-    "name "
-    "FROM library_calls UNION ALL SELECT id, name FROM marks UNION ALL SELECT id, name FROM open_ranges) ";
+    "WITH events AS (SELECT e.id, n.full AS name FROM wg_events e JOIN wg_names n ON n.id = e.name) ";
 
 std::string rowsOf(const fs::path& file, const std::string& sql) {
     return query(openSession(file, ignoreProgress)->storePath, sql);
@@ -134,6 +130,27 @@ TEST(ChromeArguments, LeaveNoSecretInTheSession) {
     EXPECT_EQ(rowsOf("a.wgdb", "SELECT value FROM args WHERE key IN ('tokens', 'key')"), "512;layer.0");
 }
 
+TEST(ChromeArguments, LoseOnlyTheSecretsOfTheirListsAndObjects) {
+    writeEvents("a",
+                slice("run", 1, 1, 1,
+                      R"("env": {"HF_TOKEN": "x9Secret7x", "n": 1}, "line": "HF_TOKEN=x9Secret7x python a.py",)"
+                      R"("argv": ["a.py", "--api-key", "x9Secret7x", 2], "header": "Authorization: Bearer x9Secret7x",)"
+                      R"("config": {"password": ["x9Secret7x", "x9\"Secret7x"], "tokens": [1, 2]},)"
+                      R"("plain": {"z": 1.50, "key": "layer.0"})"));
+    ASSERT_EQ(warpglass({"import", "a", "-o", "a.wgdb"}).status, 0);
+    EXPECT_THAT(readFile("a.wgdb"), Not(HasSubstr("Secret7x")));
+    EXPECT_EQ(rowsOf("a.wgdb", "SELECT value FROM args ORDER BY key"),
+              R"(["a.py","--api-key","REDACTED",2];{"password":["REDACTED","REDACTED"],"tokens":[1,2]};)"
+              R"({"HF_TOKEN":"REDACTED","n":1};Authorization: Bearer REDACTED;HF_TOKEN=REDACTED python a.py;)"
+              R"({"z":1.50,"key":"layer.0"})");
+}
+
+TEST(ChromeArguments, ALineThatEndsInAColonIsNoWindowsPath) {
+    writeEvents("a", slice("r", 1, 1, 1, R"("code": "if n < N:\n\treturn", "prompt": "Q:\nWhy?")"));
+    EXPECT_EQ(rowsOf("a", "SELECT value FROM args"), "if n < N:\n\treturn;Q:\nWhy?");
+    EXPECT_EQ(rowsOf("a", "SELECT code FROM diagnostics"), "");
+}
+
 TEST(ChromeArguments, AnIdOnEveryEventDoesNotCostASetEach) {
     std::string events;
     for (int number = 1; number <= 5000; ++number) {
@@ -174,6 +191,45 @@ TEST(Flows, ThatLeadNowhereAreCountedAndMakeNoThread) {
     EXPECT_EQ(linksIn("a"), "");
     EXPECT_EQ(rowsOf("a", "SELECT count FROM diagnostics WHERE code = 'unmatched_flows'"), "3");
     EXPECT_EQ(rowsOf("a", "SELECT count(*) FROM wg_tracks"), "1");
+}
+
+TEST(Flows, ALocalIdStaysInItsProcess) {
+    std::string events;
+    for (const int pid : {1, 2}) {
+        events += fmt::format(R"({{"ph":"X","name":"from{0}","pid":{0},"tid":1,"ts":1{0},"dur":5}},
+            {{"ph":"X","name":"to{0}","pid":{0},"tid":2,"ts":2{0},"dur":5}},
+            {{"ph":"s","cat":"c","id2":{{"local":"0x1"}},"pid":{0},"tid":1,"ts":1{0}}},
+            {{"ph":"f","cat":"c","id2":{{"local":"0x1"}},"pid":{0},"tid":2,"ts":2{0}}},
+            {{"ph":"b","name":"async","id2":{{"local":"0x1"}},"pid":{0},"ts":3{0}}},)",
+                              pid);
+    }
+    writeEvents("a", events + R"({"ph":"e","name":"async","id2":{"local":"0x1"},"pid":1,"ts":41},
+                                 {"ph":"e","name":"async","id2":{"local":"0x1"},"pid":2,"ts":52})");
+    EXPECT_EQ(linksIn("a"), "from1|to1|c;from2|to2|c");
+    EXPECT_EQ(rowsOf("a", "SELECT process, duration_ns FROM ranges WHERE name = 'async'"), "1|10000;2|20000");
+}
+
+TEST(Flows, ReachGpuWorkAndMarksAndComeBackFromAnExport) {
+    const auto kernel = [](std::string_view name, int stream) {
+        return fmt::format(R"({{"ph":"X","cat":"kernel","name":"{0}","pid":1,"tid":{1},"ts":50,"dur":9,)"
+                           R"("args":{{"device":0,"stream":{1}}}}},)",
+                           name, stream);
+    };
+    writeEvents("a", R"({"ph":"i","name":"mark","pid":1,"tid":1,"ts":20},)" + slice("around", 1, 10, 30) +
+                         flow('s', 1, 1, 20) + kernel("wanted", 7) + kernel("other", 8) + flow('f', 1, 7, 50));
+    ASSERT_EQ(warpglass({"export", "a", "-o", "again.json"}).status, 0);
+    EXPECT_EQ(linksIn("a"), "mark|wanted|job");
+    EXPECT_EQ(linksIn("again.json"), "mark|wanted|job");
+}
+
+TEST(Flows, MayBeWrittenOnTheEventsThemselves) {
+    writeEvents("a", R"({"ph":"X","cat":"q","name":"c","pid":1,"tid":1,"ts":30,"dur":5,"bind_id":7,"flow_in":true},
+        {"ph":"X","cat":"q","name":"a","pid":1,"tid":1,"ts":10,"dur":5,"bind_id":7,"flow_out":true},
+        {"ph":"B","cat":"q","name":"b","pid":1,"tid":2,"ts":20,"bind_id":7,"flow_in":true,"flow_out":true},
+        {"ph":"E","pid":1,"tid":2,"ts":25},
+        {"ph":"X","cat":"q","name":"alone","pid":1,"tid":1,"ts":40,"dur":5,"bind_id":8,"flow_out":true})");
+    EXPECT_EQ(linksIn("a"), "a|b|q;b|c|q");
+    EXPECT_EQ(rowsOf("a", "SELECT count FROM diagnostics WHERE code = 'unmatched_flows'"), "1");
 }
 
 } // namespace

@@ -1,5 +1,6 @@
 // `export` and `query`.
 #include "core/base/installation.h"
+#include "core/import/common/cupti_events.h"
 #include "tests/support/harness.h"
 #include "tests/support/sample_sessions.h"
 #include "tests/support/sample_traces.h"
@@ -27,6 +28,34 @@ TEST(Export, JsonComesBackWithItsProcessesWarningsAndTotals) {
           "SELECT name, thread, domain FROM ranges ORDER BY 1", "SELECT process, device, name FROM devices",
           "SELECT name, start_ns, device, stream FROM syncs", "SELECT source_kind FROM memcpys"}) {
         EXPECT_EQ(query("after.wgdb", sql), query("before.wgdb", sql));
+    }
+}
+
+TEST(Export, JsonComesBackWithWhatOnlyARecordingKnows) {
+    {
+        SessionWriter writer("before.wgdb", {.scratchFolder = "."});
+        const ProcessId process = writer.addProcess({.pid = 42});
+        Device device{.name = "GPU"};
+        for (const auto& field : Fields<Device>::kAll) {
+            device.*field.member = std::ssize(field.key);
+        }
+        writer.describeDevice({process, 0}, device);
+        writer.nameStream({process, 7}, "copies");
+        CuptiEvents events(writer, process);
+        events.addContext(1, 0, 7);
+        events.addCall(EventKind::RuntimeCall, {10, 20}, writer.name(EventKind::RuntimeCall, "cudaMemcpyPeer"), 5, 1,
+                       0);
+        events.addMemcpy({.span = {30, 40}, .context = 1, .stream = 7, .correlation = 1}, 64,
+                         {.direction = 10, .sourceDevice = 0, .destinationDevice = 1});
+        events.addOverhead({50, 60}, 1, 5);
+        events.addReading(70, 0, {"Allocated", "bytes"}, 64, 1);
+        writer.finish(ignoreProgress);
+    }
+    ASSERT_EQ(warpglass({"export", "before.wgdb", "-o", "trace.json"}).status, 0);
+    ASSERT_EQ(warpglass({"import", "trace.json", "-o", "after.wgdb"}).status, 0);
+    for (const char* view : {"devices", "streams", "api_calls", "memcpys", "overheads", "counters", "args"}) {
+        const std::string sql = fmt::format("SELECT * FROM {}", view);
+        EXPECT_EQ(query("after.wgdb", sql), query("before.wgdb", sql)) << view;
     }
 }
 
@@ -105,6 +134,22 @@ TEST(Query, CanWriteNowhere) {
     expectRefusal({"query", "s.wgdb", "SELECT * FROM kernel"}, "no such table: kernel");
     EXPECT_EQ(readFile("s.wgdb"), before);
     EXPECT_THAT(listing(), ElementsAre("a", "s.wgdb"));
+}
+
+TEST(Sessions, ACopyKeepsTheKeysOfProcessesAndTheCountsOfNotes) {
+    {
+        SessionWriter writer("a.wgdb", {.scratchFolder = "."});
+        const ProcessId first = writer.addProcess({});
+        writer.addProcess({.command = "second"});
+        writer.describeProcess(first, {.pid = 42});
+        const NameId kernel = writer.name(EventKind::Kernel, "k");
+        CuptiEvents(writer, first).addKernel({.span = {10, 20}}, kernel, {});
+        writer.addMeasurement({.kernel = kernel});
+        writer.finish(ignoreProgress);
+    }
+    ASSERT_EQ(warpglass({"import", "a.wgdb", "-o", "b.wgdb"}).status, 0);
+    EXPECT_EQ(query("b.wgdb", "SELECT process FROM processes"), "42;10000000");
+    EXPECT_EQ(query("b.wgdb", "SELECT code, count FROM diagnostics"), "metrics_mismatch|1");
 }
 
 TEST(Sessions, OneWhoseTableIsAnEndlessViewIsRefused) {

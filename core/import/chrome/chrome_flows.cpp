@@ -21,7 +21,7 @@ const Database& withPointTables(const Database& database) {
     database.execute("PRAGMA synchronous = OFF; PRAGMA journal_mode = OFF; BEGIN;"
                      "CREATE TABLE points(id INTEGER PRIMARY KEY, flow INT, kind TEXT, phase INT, time INT, event INT);"
                      "CREATE TABLE unbound(point INTEGER PRIMARY KEY, pid TEXT, tid TEXT, time INT, takes_next INT);"
-                     "CREATE TABLE tracks(pid TEXT, tid TEXT, track INT, PRIMARY KEY(pid, tid))");
+                     "CREATE TABLE tracks(pid TEXT, tid TEXT, track INT, PRIMARY KEY(pid, tid, track))");
     return database;
 }
 
@@ -34,7 +34,7 @@ public:
           m_bind(points, "UPDATE points SET event = ? WHERE id = ?"), m_hasNext(m_next.step()) {}
 
     void add(const StoredEvent& event) {
-        if (isInstant(event.kind)) {
+        if (isInstant(event.kind) && event.kind != EventKind::Mark) {
             return;
         }
         takePointsBefore(event.track, event.span.startNs, &event);
@@ -82,6 +82,21 @@ private:
 
 } // namespace
 
+std::uint64_t scopedIdOf(const JsonObject& event) {
+    const auto raw = [&](std::string_view key) { return rawOf(event.members, key); };
+    const bool isLocal = raw("id2").find(R"("local")") != std::string_view::npos;
+    return std::hash<std::string>()(fmt::format("{}|{}|{}|{}{}|{}", raw("cat"), raw("name"), raw("scope"), raw("id"),
+                                                raw("id2"), isLocal ? raw("pid") : ""));
+}
+
+struct ChromeFlows::Point {
+    std::uint64_t flow = 0;
+    FlowPhase phase = FlowPhase::Start;
+    std::int64_t timeNs = 0;
+    /// It belongs to the next event on its thread, not to the one around it.
+    bool takesNext = false;
+};
+
 class ChromeFlows::Points {
 public:
     explicit Points(const std::filesystem::path& file)
@@ -101,24 +116,56 @@ ChromeFlows::ChromeFlows(std::filesystem::path scratchFile, SessionWriter& write
 
 ChromeFlows::~ChromeFlows() = default;
 
+void ChromeFlows::noteEvent(const JsonObject& source, EventId event, std::int64_t startNs) {
+    m_lastEvent.id = event;
+    m_lastEvent.startNs = startNs;
+    m_lastEvent.place.first = rawOf(source.members, "pid");
+    m_lastEvent.place.second = rawOf(source.members, "tid");
+    addOwnPoint(source, startNs);
+}
+
+void ChromeFlows::noteStream(const JsonObject& work, TrackId track) {
+    if (!m_streamPlaces.contains(track)) {
+        m_streamPlaces.emplace(track, m_threads.keyOf(work));
+    }
+}
+
 void ChromeFlows::addPoint(const JsonObject& point, char phase, std::int64_t timeNs) {
-    const auto raw = [&](std::string_view key) { return rawOf(point.members, key); };
+    add(point, {.flow = scopedIdOf(point),
+                .phase = flowPhaseOf(phase),
+                .timeNs = timeNs,
+                .takesNext = phase == 'f' && rawOf(point.members, "bp") != R"("e")"});
+}
+
+void ChromeFlows::addOwnPoint(const JsonObject& event, std::int64_t startNs) {
+    const std::string_view id = rawOf(event.members, "bind_id");
+    if (id.empty()) {
+        return;
+    }
+    const bool flowsIn = rawOf(event.members, "flow_in") == "true";
+    const bool flowsOut = rawOf(event.members, "flow_out") == "true";
+    if (flowsIn || flowsOut) {
+        const FlowPhase phaseIfIn = flowsOut ? FlowPhase::Step : FlowPhase::End;
+        add(event, {.flow = std::hash<std::string_view>()(id),
+                    .phase = flowsIn ? phaseIfIn : FlowPhase::Start,
+                    .timeNs = startNs});
+    }
+}
+
+void ChromeFlows::add(const JsonObject& source, const Point& point) {
+    const auto raw = [&](std::string_view key) { return rawOf(source.members, key); };
     if (!m_points) {
         m_points = std::make_unique<Points>(m_scratchFile);
     }
-    // An id means something only with its category and name.
-    const std::size_t flow =
-        std::hash<std::string>()(fmt::format("{}|{}|{}{}", raw("cat"), raw("name"), raw("id"), raw("id2")));
-    const ChromeThreads::Key place = m_threads.keyOf(point);
-    const bool isOfLastEvent =
-        m_lastEvent && m_lastEvent->startNs == timeNs && m_lastEvent->thread == m_threads.find(place);
+    const bool isOfLastEvent = m_lastEvent.id && m_lastEvent.startNs == point.timeNs &&
+                               m_lastEvent.place.first == raw("pid") && m_lastEvent.place.second == raw("tid");
     const std::int64_t id = ++m_points->count;
     const std::string_view kind = m_values.text(raw("cat").size() > 2 ? raw("cat") : raw("name"));
-    m_points->insert.run(id, flow, kind, flowPhaseOf(phase), timeNs,
-                         isOfLastEvent ? std::optional(m_lastEvent->id) : std::nullopt);
+    m_points->insert.run(id, point.flow, kind, point.phase, point.timeNs,
+                         isOfLastEvent ? m_lastEvent.id : std::nullopt);
     if (!isOfLastEvent) {
-        // The end of a flow belongs to the next event on its thread, unless its "bp" says the enclosing one.
-        m_points->insertUnbound.run(id, place.first, place.second, timeNs, phase == 'f' && raw("bp") != R"("e")");
+        const auto [pid, tid] = m_threads.keyOf(source);
+        m_points->insertUnbound.run(id, pid, tid, point.timeNs, point.takesNext);
     }
 }
 
@@ -126,10 +173,15 @@ void ChromeFlows::bindToEvents() {
     const Database& database = m_points->database;
     std::vector<TrackId> tracks;
     Statement insertTrack = database.prepare("INSERT INTO tracks VALUES (?, ?, ?)");
+    std::set<ChromeThreads::Key> places;
     for (auto row = database.prepare("SELECT DISTINCT pid, tid FROM unbound"); row.step();) {
-        if (const ChromeThreads::Thread* thread =
-                m_threads.find({std::string(row.text(0)), std::string(row.text(1))})) {
+        if (const ChromeThreads::Thread* thread = m_threads.find(*places.emplace(row.text(0), row.text(1)).first)) {
             insertTrack.run(row.text(0), row.text(1), tracks.emplace_back(thread->track));
+        }
+    }
+    for (const auto& [track, place] : m_streamPlaces) {
+        if (places.contains(place)) {
+            insertTrack.run(place.first, place.second, tracks.emplace_back(track));
         }
     }
     if (!tracks.empty()) {

@@ -154,19 +154,22 @@ private:
     void takeTimed(const JsonObject& event, EventKind kind, TimeSpan span) {
         readArguments(kind, event.args);
         const std::int64_t countBefore = m_writer.count();
-        const ChromeThreads::Thread* thread = nullptr;
         if (isGpuWork(kind) || kind == EventKind::Sync || kind == EventKind::Migration) {
             takeGpuEvent(event, kind, span);
         } else if (kind == EventKind::PageFault) {
             gpuOf(event).addPageFaults(span, argument(event, "device"), argument(event, "faults"));
         } else if (kind == EventKind::Overhead) {
-            m_writer.add({kind, span, gpuOf(event).threadTrack({}), nameOf(kind, event)}, m_arguments);
+            const MaybeInt thread = m_values.integer(rawOf(event.members, kThreadMember));
+            m_writer.add({kind, span, gpuOf(event).threadTrack(thread), nameOf(kind, event)}, m_arguments);
         } else {
-            thread = &m_threads.threadOf(event);
-            takeHostEvent(event, {.kind = kind, .span = span, .track = thread->track, .name = nameOf(kind, event)});
+            takeHostEvent(event, {kind, span, m_threads.threadOf(event).track, nameOf(kind, event)});
         }
+        noteIfAdded(event, span.startNs, countBefore);
+    }
+
+    void noteIfAdded(const JsonObject& event, std::int64_t startNs, std::int64_t countBefore) {
         if (m_writer.count() > countBefore) {
-            m_flows.noteEvent(static_cast<EventId>(m_writer.count() - 1), span.startNs, thread);
+            m_flows.noteEvent(event, static_cast<EventId>(m_writer.count() - 1), startNs);
         }
     }
 
@@ -209,6 +212,14 @@ private:
                            .stream = placeOf("stream", "tid"),
                            .correlation = static_cast<std::uint32_t>(argument(event, "correlation").value_or(0)),
                            .arguments = m_arguments};
+        const std::int64_t countBefore = m_writer.count();
+        addGpuEvent(event, kind, work, gpu);
+        if (isGpuWork(kind) && m_writer.count() > countBefore) {
+            m_flows.noteStream(event, gpu.streamTrack(work));
+        }
+    }
+
+    void addGpuEvent(const JsonObject& event, EventKind kind, const GpuWork& work, CuptiEvents& gpu) {
         if (kind == EventKind::Kernel) {
             gpu.addKernel(work, nameOf(kind, event), kinetoLaunch(event, m_values));
             return;
@@ -216,16 +227,24 @@ private:
         const MaybeInt bytes = argument(event, "bytes");
         const std::string_view name = m_values.text(rawOf(event.members, "name"));
         switch (kind) {
-        case EventKind::Memcpy: gpu.addMemcpy(work, bytes, kinetoTransfer(name)); break;
+        case EventKind::Memcpy: gpu.addMemcpy(work, bytes, withDevices(kinetoTransfer(name), event)); break;
         case EventKind::Memset: gpu.addMemset(work, bytes, kinetoTransfer(name)); break;
-        case EventKind::Migration: gpu.addMigration(span, device, kinetoTransfer(name).direction, bytes); break;
+        case EventKind::Migration:
+            gpu.addMigration(work.span, work.device, kinetoTransfer(name).direction, bytes);
+            break;
         case EventKind::Graph: gpu.addGraph(work, argument(event, "graph id")); break;
         default:
             if (argument(event, "device")) {
-                gpu.addContext(work.context, device, {});
+                gpu.addContext(work.context, work.device, {});
             }
             gpu.addSync(work, kinetoSyncType(name), argument(event, "wait_on_cuda_event_id"));
         }
+    }
+
+    Transfer withDevices(Transfer copy, const JsonObject& event) {
+        copy.sourceDevice = argument(event, "fromDevice");
+        copy.destinationDevice = argument(event, "toDevice");
+        return copy;
     }
 
     void takeEdge(const JsonObject& event, bool isStart) {
@@ -235,6 +254,7 @@ private:
             m_writer.addUntimed(EventKind::Range);
         } else if (isStart) {
             thread.openRanges.push_back(begin(event, *timeNs, thread.track));
+            m_flows.addOwnPoint(event, *timeNs);
         } else if (thread.openRanges.empty()) {
             m_ranges.addEndWithoutStart();
         } else {
@@ -245,15 +265,13 @@ private:
 
     void takeAsyncEdge(const JsonObject& event, bool isStart) {
         const MaybeInt timeNs = startOf(event);
-        const auto raw = [&](std::string_view key) { return rawOf(event.members, key); };
-        const std::uint64_t id =
-            std::hash<std::string>()(fmt::format("{}|{}|{}{}", raw("cat"), raw("name"), raw("id"), raw("id2")));
+        const std::uint64_t id = scopedIdOf(event);
         if (!timeNs) {
             m_writer.addUntimed(EventKind::Range);
         } else if (isStart) {
             const ChromeThreads::Thread& thread = m_threads.threadOf(event);
-            const TrackId track =
-                m_writer.track({thread.process, thread.number, std::string(m_values.text(raw("cat")))});
+            const TrackId track = m_writer.track(
+                {thread.process, thread.number, std::string(m_values.text(rawOf(event.members, "cat")))});
             m_ranges.start(id, begin(event, *timeNs, track));
         } else {
             m_ranges.end(id, end(event, *timeNs));
@@ -276,11 +294,13 @@ private:
             addReading(event, {name, "bytes"}, *bytes);
         } else if (const MaybeInt timeNs = startOf(event)) {
             const MaybeInt state = isSample ? threadStateIn(event) : std::nullopt;
+            const std::int64_t countBefore = m_writer.count();
             takeHostEvent(event, {.kind = kind,
                                   .span = {*timeNs, *timeNs},
                                   .track = m_threads.threadOf(event).track,
                                   .name = nameOf(kind, event),
                                   .value = state});
+            noteIfAdded(event, *timeNs, countBefore);
         } else {
             m_writer.addUntimed(kind);
         }
@@ -313,10 +333,12 @@ private:
             m_writer.addUntimed(EventKind::Counter);
             return;
         }
+        const MaybeInt correlation = m_values.integer(rawOf(event.members, kCorrelationMember));
         m_writer.add({.kind = EventKind::Counter,
                       .span = {*timeNs, *timeNs},
                       .track = m_threads.trackOfCounter(event),
                       .name = m_writer.name(EventKind::Counter, series.name, series.unit),
+                      .correlation = static_cast<std::uint32_t>(correlation.value_or(0)),
                       .value = std::bit_cast<std::int64_t>(value)},
                      m_arguments);
     }

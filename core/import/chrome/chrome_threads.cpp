@@ -76,6 +76,14 @@ void ChromeThreads::takeName(const JsonObject& event, bool isOfThread) {
     if (const std::string_view owner = rawOf(event.args, "of_process"); !owner.empty()) {
         m_ranks.try_emplace(m_owners[key.first] = processOf(spell(owner)), m_values.integer(rawOf(event.args, "rank")));
     }
+    if (const MaybeInt stream = m_values.integer(rawOf(event.args, "of_stream"))) {
+        if (const std::string name(m_values.text(rawOf(event.args, "stream_name"))); !name.empty()) {
+            m_writer.nameStream({ownerOf(event), *stream}, name);
+        }
+        if (rawOf(event.args, "is_default") == "true") {
+            m_writer.markDefaultStream({ownerOf(event), *stream});
+        }
+    }
     if (const MaybeInt device = m_values.integer(rawOf(event.args, "of_device"))) {
         m_devices[key.first] = *device;
     }

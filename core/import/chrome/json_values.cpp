@@ -68,15 +68,12 @@ bool hasBareBackslashes(std::string_view content) {
         if (rest.empty() || (!isUnicode && std::string_view(R"("\/bfnrt)").find(rest[0]) == std::string_view::npos)) {
             return true;
         }
-        // C:\temp is valid JSON, by accident.
-        const bool followsDrive = at >= 2 && content[at - 1] == ':' &&
-                                  std::isalpha(static_cast<unsigned char>(content[at - 2])) != 0 &&
-                                  (at == 2 || std::isalnum(static_cast<unsigned char>(content[at - 3])) == 0);
-        if (followsDrive && std::isalpha(static_cast<unsigned char>(rest[0])) != 0) {
-            return true;
-        }
     }
-    return false;
+    // C:\temp is valid JSON, by accident. A line that ends in "x:" is no path, so little else counts as one.
+    const auto isLower = [](char c) { return c >= 'a' && c <= 'z'; };
+    return content.size() > 4 && std::isalpha(static_cast<unsigned char>(content[0])) != 0 &&
+           content.substr(1).starts_with(":\\") && isLower(content[3]) && content[3] != 'u' &&
+           (isLower(content[4]) || isDigit(content[4]));
 }
 
 std::string_view JsonValues::text(std::string_view raw) {

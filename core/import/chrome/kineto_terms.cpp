@@ -41,6 +41,12 @@ constexpr auto kProperties = std::to_array<Property>({
     {&Device::sharedBytesPerSm, "sharedMemPerMultiprocessor", "maxSharedMemoryPerMultiProcessor"},
     {&Device::sharedBytesPerBlock, "sharedMemPerBlock"},
     {&Device::maxThreadsPerBlock, "maxThreadsPerBlock"},
+    // Only Warpglass's own exports have these.
+    {&Device::memoryBandwidthBytesPerS, "memoryBandwidthBytesPerS"},
+    {&Device::l2CacheBytes, "l2CacheBytes"},
+    {&Device::clockKhz, "clockKhz"},
+    {&Device::copyEngines, "copyEngines"},
+    {&Device::maxBlocksPerSm, "maxBlocksPerSm"},
 });
 constexpr std::string_view kThreadsPerSm = "maxThreadsPerMultiprocessor";
 
@@ -78,6 +84,7 @@ bool isFieldArgument(EventKind kind, std::string_view key) {
         return isAnyOf("grid", "block", "registers per thread", "shared memory", "graph id", "graph node id");
     case EventKind::Graph: return key == "graph id";
     case EventKind::Sync: return key == "wait_on_cuda_event_id";
+    case EventKind::Memcpy: return isAnyOf("bytes", "fromDevice", "toDevice");
     default: return key == "bytes";
     }
 }

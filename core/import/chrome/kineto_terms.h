@@ -17,6 +17,8 @@ inline constexpr std::string_view kStackMetadata = "warpglass_stack";
 inline constexpr std::string_view kStackMember = "of_stack";
 inline constexpr std::string_view kStateMember = "of_state";
 inline constexpr std::string_view kUnitMember = "of_unit";
+inline constexpr std::string_view kThreadMember = "of_thread";
+inline constexpr std::string_view kCorrelationMember = "of_correlation";
 inline constexpr std::string_view kCounterArgumentsMember = "of_args";
 
 /// For a raw "cat". Any that is not Kineto's gives a range; those that only repeat other events give nothing.

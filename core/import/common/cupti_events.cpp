@@ -22,6 +22,14 @@ TrackId CuptiEvents::threadTrack(MaybeInt thread, std::string_view domain) {
     return m_writer.track({.process = m_process, .thread = thread, .domain = std::string(domain)});
 }
 
+TrackId CuptiEvents::streamTrack(const GpuWork& work) {
+    return cached(m_streamTracks, {work.device, work.context, work.stream}, [&] {
+        learnDevice(work.context, work.device);
+        return m_writer.track(
+            {.process = m_process, .device = work.device, .context = work.context, .stream = work.stream});
+    });
+}
+
 bool CuptiEvents::isTimed(TimeSpan span) const {
     const std::int64_t zeroNs = m_clock == Clock::Signed ? -kMaxSessionNs : 0;
     return span != TimeSpan() && std::min(span.startNs, span.endNs) > zeroNs &&
@@ -60,14 +68,9 @@ void CuptiEvents::addGpuWork(EventKind kind, const GpuWork& work, NameId name, D
         m_writer.addUntimed(kind);
         return;
     }
-    const TrackId track = cached(m_streamTracks, {work.device, work.context, work.stream}, [&] {
-        learnDevice(work.context, work.device);
-        return m_writer.track(
-            {.process = m_process, .device = work.device, .context = work.context, .stream = work.stream});
-    });
     m_writer.add({.kind = kind,
                   .span = onHostClock(work.span),
-                  .track = track,
+                  .track = streamTrack(work),
                   .name = name,
                   .correlation = work.correlation,
                   .detail = detail,

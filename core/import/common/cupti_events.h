@@ -57,6 +57,7 @@ public:
     void finish();
 
     TrackId threadTrack(MaybeInt thread, std::string_view domain = {});
+    TrackId streamTrack(const GpuWork& work);
 
 private:
     struct PendingSync {

@@ -150,7 +150,13 @@ private:
         if (const std::string& unit = m_catalog.name(event.name).unit; !unit.empty()) {
             addMember(kUnitMember, dump(unit, -1));
         }
+        if (const MaybeInt thread = m_catalog.track(event.track).thread; thread && event.kind == EventKind::Overhead) {
+            addMember(kThreadMember, *thread);
+        }
         if (event.kind == EventKind::Counter) {
+            if (event.correlation != 0) {
+                addMember(kCorrelationMember, event.correlation);
+            }
             std::string arguments;
             appendArguments(event, arguments);
             if (!arguments.empty()) {
@@ -219,8 +225,10 @@ private:
             add("graph id", transfer.graph);
         } else if (hasAmount(event.kind)) {
             add(hasBytes(event.kind) ? "bytes" : "faults", event.value);
+            add("fromDevice", transfer.sourceDevice);
+            add("toDevice", transfer.destinationDevice);
         } else if (isApiCall(event.kind)) {
-            add("return code", unlessZero(event.value));
+            add("return code", event.value);
         } else if (event.kind == EventKind::Sync) {
             add("wait_on_cuda_event_id", event.value);
         }

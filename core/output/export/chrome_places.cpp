@@ -79,6 +79,12 @@ ChromePlaces::Place ChromePlaces::addPlace(const Event& event, std::size_t lane)
         args["of_thread"] = *track.thread;
         args["domain"] = track.domain;
     }
+    if (family == EventKind::Kernel && track.stream) {
+        const Stream stream = m_catalog.stream(track.process, track.stream);
+        args["of_stream"] = *track.stream;
+        args["stream_name"] = stream.name;
+        args["is_default"] = stream.isDefault;
+    }
     // Perfetto counts an empty name as a fault.
     if (!args["name"].get_ref<const std::string&>().empty() || args.contains("of_thread")) {
         m_write(metadata("thread_name", place, args));
