@@ -1,5 +1,6 @@
 #include "core/import/nsys/nsys_call_stacks.h"
 
+#include "core/import/common/launch_frames.h"
 #include "core/import/nsys/nsys_call_chains.h"
 #include "core/import/nsys/nsys_tables.h"
 #include "core/model/kernel_names.h"
@@ -7,17 +8,9 @@
 namespace wg {
 namespace {
 
-using KernelNames = std::set<std::string, std::less<>>;
-
+/// nsys takes the stacks of allocations too.
 bool belongsToCudaOrNsys(const SourceFrame& frame) {
-    const auto startsWithAny = [](std::string_view text, std::initializer_list<std::string_view> starts) {
-        return std::ranges::any_of(starts, [&](std::string_view start) { return text.starts_with(start); });
-    };
-    const std::string_view library = std::string_view(frame.module).substr(frame.module.rfind('/') + 1);
-    return startsWithAny(library, {"libToolsInjection", "libcupti", "libcuda.", "libcudart"}) ||
-           startsWithAny(bareKernelName(frame.function),
-                         {"cudaLaunch", "cudaGraphLaunch", "cudaMalloc", "__cudaLaunch", "__cudart",
-                          "libcudart_static_", "__device_stub_", "__wrapper__device_stub_"});
+    return isLaunchMachinery(frame) || bareKernelName(frame.function).starts_with("cudaMalloc");
 }
 
 /// As in a recording, the caller ends up on top. Above it were CUDA, and host stubs that bear a kernel's name.
@@ -27,16 +20,6 @@ void dropFramesAboveCaller(std::vector<SourceFrame>& frames, const KernelNames& 
     while (frames.size() > 1 && kernels.contains(bareKernelName(frames.front().function))) {
         frames.erase(frames.begin());
     }
-}
-
-KernelNames kernelNamesOf(const Catalog& catalog) {
-    KernelNames kernels;
-    for (const Name& name : catalog.names) {
-        if (name.kind == EventKind::Kernel) {
-            kernels.emplace(bareKernelName(name.full));
-        }
-    }
-    return kernels;
 }
 
 /// What to add to a call's `callchainId`. In nsys 2022.2 calls count their chains from 0, and the chains' table from 1.

@@ -1,25 +1,15 @@
 #include "core/import/spool/spooled_stacks.h"
 
 #include "core/base/text.h"
+#include "core/import/common/launch_frames.h"
 #include "core/model/kernel_names.h"
 
 namespace wg {
 namespace {
 
-bool isInsideCuda(const SourceFrame& frame) {
-    const std::string module = std::filesystem::path(frame.module).filename();
-    const std::string_view function = bareKernelName(frame.function);
-    const auto startsWithAny = [](std::string_view text, std::initializer_list<std::string_view> starts) {
-        return std::ranges::any_of(starts, [&](std::string_view start) { return text.starts_with(start); });
-    };
-    return startsWithAny(module, {"libwarpglass-collector", "libcupti.", "libcuda.", "libcudart"}) ||
-           startsWithAny(function, {"cudaLaunch", "cudaGraphLaunch", "__cudaLaunch", "__cudart", "libcudart_static_",
-                                    "__device_stub_", "__wrapper__device_stub_"});
-}
-
 /// Leaves the user's launch on top. Above it are CUDA, and a host stub that bears the kernel's own name.
-void dropLaunchMachinery(std::vector<SourceFrame>& frames, const std::set<std::string_view>& kernels) {
-    frames.erase(frames.begin(), std::find_if(frames.rbegin(), frames.rend(), isInsideCuda).base());
+void dropLaunchMachinery(std::vector<SourceFrame>& frames, const KernelNames& kernels) {
+    frames.erase(frames.begin(), std::find_if(frames.rbegin(), frames.rend(), isLaunchMachinery).base());
     if (frames.size() > 1 && kernels.contains(bareKernelName(frames.front().function))) {
         frames.erase(frames.begin());
     }
@@ -55,12 +45,7 @@ void SpooledStacks::finish(SymbolFinder* symbols) {
                                         : std::vector<SourceFrame>{{.module = address.first}};
         }
     }
-    std::set<std::string_view> kernels;
-    for (const Name& name : m_writer.catalog().names) {
-        if (name.kind == EventKind::Kernel) {
-            kernels.insert(bareKernelName(name.full));
-        }
-    }
+    const KernelNames kernels = kernelNamesOf(m_writer.catalog());
     bool hasLines = false;
     for (const auto& [stack, addresses] : m_stacks) {
         std::vector<SourceFrame> frames;
