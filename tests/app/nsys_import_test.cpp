@@ -86,10 +86,15 @@ TEST(Nsys, OsCallsLongBeforeCudaStartsHideNoFinding) {
         }
         return rules;
     };
-    writeNsysFile("plain");
-    writeNsysFile("wide", "CREATE TABLE OSRT_API(start, end, globalTid, nameId);"
-                          "INSERT INTO OSRT_API SELECT -5000000000, -4000000000, globalTid, nameId "
-                          "FROM CUPTI_ACTIVITY_KIND_RUNTIME LIMIT 1");
+    const std::string slowHostCode = R"(
+        INSERT INTO NVTX_EVENTS VALUES (3000, 980000, 59, 281475681353733, 0, 'parse', NULL);
+        INSERT INTO CUPTI_ACTIVITY_KIND_RUNTIME VALUES (990000, 990100, 0, 281475681353733, 20, 3, 0);
+        INSERT INTO CUPTI_ACTIVITY_KIND_KERNEL
+            VALUES (2, 1, 281475681353728, 990200, 990900, 0, 1, 7, 20, 8, 1, 1, 32, 1, 1);)";
+    writeNsysFile("plain", slowHostCode);
+    writeNsysFile("wide", slowHostCode + R"(
+        CREATE TABLE OSRT_API(start, end, globalTid, nameId);
+        INSERT INTO OSRT_API VALUES (-5000000000, -4000000000, 281475681353733, 3))");
     EXPECT_GT(summaryOf("wide")["totals"]["wall_ns"], 5'000'000'000);
     EXPECT_NE(rulesOf("plain"), "");
     EXPECT_EQ(rulesOf("wide"), rulesOf("plain"));
