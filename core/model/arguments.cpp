@@ -73,7 +73,11 @@ void Arguments::add(std::string_view key, const ArgumentValue& value) {
     case ValueType::Text: packed.value = (text = std::get<std::string_view>(value)).size(); break;
     case ValueType::Json: packed.value = (text = std::get<JsonText>(value).text).size(); break;
     }
-    m_packed.append(reinterpret_cast<const char*>(&packed), sizeof packed).append(key);
+    // Apart, since one read of them all would have to wait for their writes.
+    const auto bytesOf = [](const auto& field) {
+        return std::string_view(reinterpret_cast<const char*>(&field), sizeof field);
+    };
+    m_packed.append(bytesOf(packed.value)).append(bytesOf(packed.keyBytes)).append(bytesOf(packed.type)).append(key);
     if (!text.empty()) {
         m_packed.append(text);
     }

@@ -4,11 +4,10 @@
 
 #include <fmt/core.h>
 
+#include <charconv>
+
 namespace wg {
 namespace {
-
-/// In the order that points of one time are taken.
-enum class FlowPhase : std::uint8_t { Start, Step, End };
 
 FlowPhase flowPhaseOf(char phase) {
     if (phase == 't') {
@@ -19,8 +18,8 @@ FlowPhase flowPhaseOf(char phase) {
 
 const Database& withPointTables(const Database& database) {
     database.execute("PRAGMA synchronous = OFF; PRAGMA journal_mode = OFF; BEGIN;"
-                     "CREATE TABLE points(id INTEGER PRIMARY KEY, flow INT, kind TEXT, phase INT, time INT, event INT);"
-                     "CREATE TABLE unbound(point INTEGER PRIMARY KEY, pid TEXT, tid TEXT, time INT, takes_next INT);"
+                     "CREATE TABLE unbound(point INTEGER PRIMARY KEY, pid TEXT, tid TEXT, time INT, takes_next INT, "
+                     "flow INT, phase INT, kind INT, event INT);"
                      "CREATE TABLE tracks(pid TEXT, tid TEXT, track INT, PRIMARY KEY(pid, tid, track))");
     return database;
 }
@@ -31,7 +30,7 @@ public:
     explicit PointBinder(const Database& points)
         : m_next(points, "SELECT point, track, time, takes_next FROM unbound JOIN tracks USING (pid, tid) "
                          "ORDER BY track, time"),
-          m_bind(points, "UPDATE points SET event = ? WHERE id = ?"), m_hasNext(m_next.step()) {}
+          m_bind(points, "UPDATE unbound SET event = ? WHERE point = ?"), m_hasNext(m_next.step()) {}
 
     void add(const StoredEvent& event) {
         if (isInstant(event.kind) && event.kind != EventKind::Mark) {
@@ -85,34 +84,34 @@ private:
 std::uint64_t scopedIdOf(const JsonObject& event) {
     const auto raw = [&](std::string_view key) { return rawOf(event.members, key); };
     const bool isLocal = raw("id2").find(R"("local")") != std::string_view::npos;
-    return std::hash<std::string>()(fmt::format("{}|{}|{}|{}{}|{}", raw("cat"), raw("name"), raw("scope"), raw("id"),
-                                                raw("id2"), isLocal ? raw("pid") : ""));
+    constexpr std::uint64_t kOddMultiplier = 0x9E3779B97F4A7C15;
+    // A plain number is added as it is, so that flows stay in their order and their links are quick to store.
+    const std::string_view id = raw("id");
+    std::uint64_t number = 0;
+    const auto [end, error] = std::from_chars(id.data(), id.data() + id.size(), number);
+    const bool isNumber = error == std::errc() && end == id.data() + id.size();
+    std::uint64_t scope = 0;
+    for (const std::string_view part :
+         {raw("cat"), raw("name"), raw("scope"), isNumber ? "" : id, raw("id2"), isLocal ? raw("pid") : ""}) {
+        scope = scope * kOddMultiplier + std::hash<std::string_view>()(part);
+    }
+    return scope + (isNumber ? number : 0);
 }
 
-struct ChromeFlows::Point {
-    std::uint64_t flow = 0;
-    FlowPhase phase = FlowPhase::Start;
-    std::int64_t timeNs = 0;
-    /// It belongs to the next event on its thread, not to the one around it.
-    bool takesNext = false;
-};
-
-class ChromeFlows::Points {
+class ChromeFlows::UnboundPoints {
 public:
-    explicit Points(const std::filesystem::path& file)
+    explicit UnboundPoints(const std::filesystem::path& file)
         : database(file, Database::Mode::Write),
-          insert(withPointTables(database), "INSERT INTO points VALUES (?, ?, ?, ?, ?, ?)"),
-          insertUnbound(database, "INSERT INTO unbound VALUES (?, ?, ?, ?, ?)") {}
+          insert(withPointTables(database), "INSERT INTO unbound VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, NULL)") {}
 
     Database database;
     Statement insert;
-    Statement insertUnbound;
-    std::int64_t count = 0;
 };
 
-ChromeFlows::ChromeFlows(std::filesystem::path scratchFile, SessionWriter& writer, ChromeThreads& threads,
+ChromeFlows::ChromeFlows(const std::filesystem::path& scratchFolder, SessionWriter& writer, ChromeThreads& threads,
                          JsonValues& values)
-    : m_scratchFile(std::move(scratchFile)), m_writer(writer), m_threads(threads), m_values(values) {}
+    : m_unboundFile(scratchFolder / "unbound-points"), m_writer(writer), m_threads(threads), m_values(values),
+      m_linker(scratchFolder / "flow-points", writer) {}
 
 ChromeFlows::~ChromeFlows() = default;
 
@@ -131,10 +130,9 @@ void ChromeFlows::noteStream(const JsonObject& work, TrackId track) {
 }
 
 void ChromeFlows::addPoint(const JsonObject& point, char phase, std::int64_t timeNs) {
-    add(point, {.flow = scopedIdOf(point),
-                .phase = flowPhaseOf(phase),
-                .timeNs = timeNs,
-                .takesNext = phase == 'f' && rawOf(point.members, "bp") != R"("e")"});
+    const bool takesNext = phase == 'f' && rawOf(point.members, "bp") != R"("e")";
+    add(point, {.flow = scopedIdOf(point), .phase = flowPhaseOf(phase), .timeNs = timeNs},
+        takesNext ? Binding::NextEvent : Binding::EventAround);
 }
 
 void ChromeFlows::addOwnPoint(const JsonObject& event, std::int64_t startNs) {
@@ -146,31 +144,32 @@ void ChromeFlows::addOwnPoint(const JsonObject& event, std::int64_t startNs) {
     const bool flowsOut = rawOf(event.members, "flow_out") == "true";
     if (flowsIn || flowsOut) {
         const FlowPhase phaseIfIn = flowsOut ? FlowPhase::Step : FlowPhase::End;
-        add(event, {.flow = std::hash<std::string_view>()(id),
-                    .phase = flowsIn ? phaseIfIn : FlowPhase::Start,
-                    .timeNs = startNs});
+        add(event,
+            {.flow = std::hash<std::string_view>()(id),
+             .phase = flowsIn ? phaseIfIn : FlowPhase::Start,
+             .timeNs = startNs},
+            Binding::EventAround);
     }
 }
 
-void ChromeFlows::add(const JsonObject& source, const Point& point) {
+void ChromeFlows::add(const JsonObject& source, FlowPoint point, Binding binding) {
     const auto raw = [&](std::string_view key) { return rawOf(source.members, key); };
-    if (!m_points) {
-        m_points = std::make_unique<Points>(m_scratchFile);
+    point.kind = m_linker.numberOfKind(m_values.text(raw("cat").size() > 2 ? raw("cat") : raw("name")));
+    if (m_lastEvent.id && m_lastEvent.startNs == point.timeNs && m_lastEvent.place.first == raw("pid") &&
+        m_lastEvent.place.second == raw("tid")) {
+        point.event = m_lastEvent.id;
+        m_linker.add(point);
+        return;
     }
-    const bool isOfLastEvent = m_lastEvent.id && m_lastEvent.startNs == point.timeNs &&
-                               m_lastEvent.place.first == raw("pid") && m_lastEvent.place.second == raw("tid");
-    const std::int64_t id = ++m_points->count;
-    const std::string_view kind = m_values.text(raw("cat").size() > 2 ? raw("cat") : raw("name"));
-    m_points->insert.run(id, point.flow, kind, point.phase, point.timeNs,
-                         isOfLastEvent ? m_lastEvent.id : std::nullopt);
-    if (!isOfLastEvent) {
-        const auto [pid, tid] = m_threads.keyOf(source);
-        m_points->insertUnbound.run(id, pid, tid, point.timeNs, point.takesNext);
+    if (!m_unbound) {
+        m_unbound = std::make_unique<UnboundPoints>(m_unboundFile);
     }
+    const auto [pid, tid] = m_threads.keyOf(source);
+    m_unbound->insert.run(pid, tid, point.timeNs, binding == Binding::NextEvent, point.flow, point.phase, point.kind);
 }
 
 void ChromeFlows::bindToEvents() {
-    const Database& database = m_points->database;
+    const Database& database = m_unbound->database;
     std::vector<TrackId> tracks;
     Statement insertTrack = database.prepare("INSERT INTO tracks VALUES (?, ?, ?)");
     std::set<ChromeThreads::Key> places;
@@ -191,47 +190,29 @@ void ChromeFlows::bindToEvents() {
     }
 }
 
-void ChromeFlows::addLinks() {
-    enum : std::uint8_t { Flow, Kind, Phase, BoundEvent };
-    // An id may be used again once its flow has ended. One that starts only once starts there, whatever the clocks say.
-    Statement row = m_points->database.prepare(
-        fmt::format("SELECT flow, kind, phase, event FROM points "
-                    "ORDER BY flow, phase != {0} OR sum(phase = {0}) OVER (PARTITION BY flow) != 1, time, phase",
-                    indexOf(FlowPhase::Start)));
-    MaybeInt flow;
-    std::optional<EventId> previous;
-    bool isPreviousLinked = false;
-    std::int64_t linkedPoints = 0;
-    while (row.step()) {
-        const auto phase = static_cast<FlowPhase>(row.integer(Phase));
-        if (std::exchange(flow, row.integer(Flow)) != row.integer(Flow) || phase == FlowPhase::Start) {
-            previous.reset();
-        }
-        if (!row.isNull(BoundEvent)) {
-            const auto event = static_cast<EventId>(row.integer(BoundEvent));
-            if (previous) {
-                m_writer.addLink({.from = *previous, .to = event, .kind = std::string(row.text(Kind))});
-                linkedPoints += isPreviousLinked ? 1 : 2;
-            }
-            isPreviousLinked = previous.has_value();
-            previous = event;
-        }
-        if (phase == FlowPhase::End) {
-            previous.reset();
-        }
-    }
-    if (const std::int64_t left = m_points->count - linkedPoints; left > 0) {
-        m_writer.report({Severity::Note, "unmatched_flows",
-                         fmt::format("No link was made of {}, for lack of its other end or of an event at its place.",
-                                     counted(left, "flow event")),
-                         left});
+void ChromeFlows::passOnUnbound() {
+    enum : std::uint8_t { Flow, Phase, Time, Kind, BoundEvent };
+    for (Statement row = m_unbound->database.prepare("SELECT flow, phase, time, kind, event FROM unbound");
+         row.step();) {
+        const MaybeInt event = row.maybeInteger(BoundEvent);
+        m_linker.add({.flow = static_cast<std::uint64_t>(row.integer(Flow)),
+                      .phase = static_cast<FlowPhase>(row.integer(Phase)),
+                      .timeNs = row.integer(Time),
+                      .kind = static_cast<std::uint32_t>(row.integer(Kind)),
+                      .event = event ? std::optional(static_cast<EventId>(*event)) : std::nullopt});
     }
 }
 
 void ChromeFlows::finish() {
-    if (m_points) {
+    if (m_unbound) {
         bindToEvents();
-        addLinks();
+        passOnUnbound();
+    }
+    if (const std::int64_t left = m_linker.finish(); left > 0) {
+        m_writer.report({Severity::Note, "unmatched_flows",
+                         fmt::format("No link was made of {}, for lack of its other end or of an event at its place.",
+                                     counted(left, "flow event")),
+                         left});
     }
 }
 

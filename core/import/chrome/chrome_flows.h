@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/import/chrome/chrome_threads.h"
+#include "core/import/chrome/flow_linker.h"
 
 namespace wg {
 
@@ -9,10 +10,11 @@ namespace wg {
 std::uint64_t scopedIdOf(const JsonObject& event);
 
 /// Turns the flows of a Chrome trace into links. A flow's points name no event, only a thread and a time, and come in
-/// any order, so they wait in a scratch database until all events are known.
+/// any order, so those whose event is not known at once wait in a scratch database until all events are known.
 class ChromeFlows {
 public:
-    ChromeFlows(std::filesystem::path scratchFile, SessionWriter& writer, ChromeThreads& threads, JsonValues& values);
+    ChromeFlows(const std::filesystem::path& scratchFolder, SessionWriter& writer, ChromeThreads& threads,
+                JsonValues& values);
     ~ChromeFlows();
 
     /// PyTorch and Warpglass write a point straight after its event and with the same time, which saves a search and
@@ -28,8 +30,9 @@ public:
     void finish();
 
 private:
-    class Points;
-    struct Point;
+    class UnboundPoints;
+    /// Which event on its thread a point belongs to.
+    enum class Binding : std::uint8_t { EventAround, NextEvent };
     struct LastEvent {
         std::optional<EventId> id;
         std::int64_t startNs = 0;
@@ -37,18 +40,19 @@ private:
         ChromeThreads::Key place;
     };
 
-    void add(const JsonObject& source, const Point& point);
+    void add(const JsonObject& source, FlowPoint point, Binding binding);
     void bindToEvents();
-    void addLinks();
+    void passOnUnbound();
 
-    std::filesystem::path m_scratchFile;
+    std::filesystem::path m_unboundFile;
     SessionWriter& m_writer;
     ChromeThreads& m_threads;
     JsonValues& m_values;
     LastEvent m_lastEvent;
     std::map<TrackId, ChromeThreads::Key> m_streamPlaces;
-    /// Null until there is a point.
-    std::unique_ptr<Points> m_points;
+    FlowLinker m_linker;
+    /// Null until there is one.
+    std::unique_ptr<UnboundPoints> m_unbound;
 };
 
 } // namespace wg

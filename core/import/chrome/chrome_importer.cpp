@@ -26,7 +26,7 @@ class Importer {
 public:
     Importer(SessionWriter& writer, const std::filesystem::path& scratchFolder)
         : m_writer(writer), m_threads(writer, m_values, writer.addProcess({})), m_ranges(writer),
-          m_flows(scratchFolder / "flows", writer, m_threads, m_values), m_export(writer, m_values) {}
+          m_flows(scratchFolder, writer, m_threads, m_values), m_export(writer, m_values) {}
 
     void takeEvent(const JsonObject& event) {
         const std::string_view phase = rawOf(event.members, "ph");
@@ -87,11 +87,14 @@ public:
     }
 
 private:
-    void readArguments(EventKind kind, const std::vector<JsonMember>& members) {
+    void readArguments(EventKind kind, const JsonObject& event) {
+        readArguments(kind, event.args, event.mayHaveEscapes);
+    }
+    void readArguments(EventKind kind, const std::vector<JsonMember>& members, bool mayHaveEscapes) {
         m_arguments.clear();
         for (const JsonMember& member : members) {
             if (!isFieldArgument(kind, member.key)) {
-                m_arguments.add(m_keys.unescaped(member.key), m_values.typed(member.raw));
+                m_arguments.add(mayHaveEscapes ? m_keys.unescaped(member.key) : member.key, m_values.typed(member.raw));
             }
         }
     }
@@ -107,12 +110,12 @@ private:
         return m_writer.name(kind, text.empty() ? kUnnamed : text);
     }
     BegunRange begin(const JsonObject& event, std::int64_t startNs, TrackId track) {
-        readArguments(EventKind::Range, event.args);
+        readArguments(EventKind::Range, event);
         const NameId name = nameOf(EventKind::Range, event);
         return {{.kind = EventKind::Range, .span = {startNs, startNs}, .track = track, .name = name}, m_arguments};
     }
     RangeEnd end(const JsonObject& event, std::int64_t endNs) {
-        readArguments(EventKind::Range, event.args);
+        readArguments(EventKind::Range, event);
         return {.ns = endNs, .arguments = m_arguments};
     }
     MaybeInt argument(const JsonObject& event, std::string_view key) {
@@ -152,7 +155,7 @@ private:
     }
 
     void takeTimed(const JsonObject& event, EventKind kind, TimeSpan span) {
-        readArguments(kind, event.args);
+        readArguments(kind, event);
         const std::int64_t countBefore = m_writer.count();
         if (isGpuWork(kind) || kind == EventKind::Sync || kind == EventKind::Migration) {
             takeGpuEvent(event, kind, span);
@@ -285,7 +288,7 @@ private:
         const bool isSample = m_export.isExport() && m_values.text(rawOf(event.members, "cat")) ==
                                                          traitsOf(EventKind::CpuSample).chromeCategory;
         const EventKind kind = isSample ? EventKind::CpuSample : EventKind::Mark;
-        readArguments(kind, event.args);
+        readArguments(kind, event);
         // PyTorch notes every allocation as an instant; the total is what is worth drawing.
         if (const std::optional<double> bytes = m_values.real(rawOf(event.args, "Total Allocated"))) {
             const MaybeInt gpu = argument(event, "Device Type") == 0 ? std::nullopt : argument(event, "Device Id");
@@ -318,7 +321,7 @@ private:
         if (std::string_view raw = rawOf(event.members, kCounterArgumentsMember); raw.starts_with('{')) {
             scanObject(raw, arguments);
         }
-        readArguments(EventKind::Counter, arguments.members);
+        readArguments(EventKind::Counter, arguments.members, arguments.mayHaveEscapes);
         for (const JsonMember& series : event.args) {
             if (const std::optional<double> value = m_values.real(series.raw)) {
                 const bool isOnlySeries = series.key == "value" || series.key == name;

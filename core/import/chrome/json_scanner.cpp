@@ -11,21 +11,39 @@ constexpr bool isSpace(char c) {
     return c <= ' ' && (c == ' ' || c == '\n' || c == '\r' || c == '\t');
 }
 
-/// Skips what is surely no quote, backslash or control character, eight bytes at a time.
-const char* skipPlainText(const char* next, const char* end) {
-    constexpr std::uint64_t kOnes = 0x0101010101010101;
+constexpr std::uint64_t kOneInEachByte = 0x0101010101010101;
+
+/// Skips eight bytes at a time, up to the first whose top bit `stopsIn` sets, or else up to the last few bytes.
+[[gnu::always_inline]] inline const char* skipWords(const char* next, const char* end, auto stopsIn) {
     static_assert(std::endian::native == std::endian::little);
     for (std::uint64_t word = 0; end - next >= 8; next += 8) {
         std::memcpy(&word, next, sizeof(word));
-        // A subtraction sets the top bit of the first byte that is below what it takes away.
-        const std::uint64_t stops =
-            (((word ^ (kOnes * '"')) - kOnes) | ((word ^ (kOnes * '\\')) - kOnes) | (word - kOnes * ' ')) & ~word &
-            (kOnes * 0x80);
-        if (stops != 0) {
+        if (const std::uint64_t stops = stopsIn(word) & (kOneInEachByte * 0x80); stops != 0) {
             return next + std::countr_zero(stops) / 8;
         }
     }
+    return next;
+}
+
+/// Skips what is surely no quote, backslash or control character.
+[[gnu::always_inline]] inline const char* skipPlainText(const char* next, const char* end) {
+    next = skipWords(next, end, [](std::uint64_t word) {
+        // A subtraction sets the top bit of the first byte that is below what it takes away.
+        return (((word ^ (kOneInEachByte * '"')) - kOneInEachByte) |
+                ((word ^ (kOneInEachByte * '\\')) - kOneInEachByte) | (word - kOneInEachByte * ' ')) &
+               ~word;
+    });
+    if (end - next >= 8) [[likely]] {
+        return next;
+    }
     return std::find_if(next, end, [](unsigned char c) { return c < ' ' || c == '"' || c == '\\'; });
+}
+
+/// Skips the characters from '-' to '9', except among the last few bytes.
+const char* skipNumber(const char* next, const char* end) {
+    return skipWords(next, end, [](std::uint64_t word) {
+        return (word - kOneInEachByte * '-') | (word + kOneInEachByte * (0x7F - '9')) | word;
+    });
 }
 
 /// Through a local pointer: the compiler must assume that a member could be one of the characters.
@@ -46,6 +64,7 @@ public:
         object.members.clear();
         object.args.clear();
         object.wasRepaired = guessesQuotes;
+        object.mayHaveEscapes = guessesQuotes;
     }
 
     [[nodiscard]] bool hasRunOut() const { return m_next == m_end; }
@@ -91,9 +110,27 @@ private:
         return *m_next == '"' && isSpace(m_next[-1]);
     }
 
-    bool value(int depth, char closer) {
+    [[gnu::always_inline]] bool value(int depth, char closer) {
+        if (*m_next == '"' && !m_guessesQuotes) {
+            return strictString();
+        }
+        return skipUsualNumber(closer) || otherValue(depth, closer);
+    }
+
+    /// One that `bareWord` would take with no doubt and no repair.
+    [[gnu::always_inline]] bool skipUsualNumber(char closer) {
+        const char* const stop = skipNumber(m_next, m_end);
+        if (stop == m_next || m_end - stop < 2 || !isDigit(stop[-1])) {
+            return false;
+        }
+        const bool endsThere = *stop == ',' ? closer == ']' || !isDigit(stop[1]) : *stop == closer || isSpace(*stop);
+        m_next = endsThere ? stop : m_next;
+        return endsThere;
+    }
+
+    bool otherValue(int depth, char closer) {
         switch (*m_next) {
-        case '"': return m_guessesQuotes ? guessedString(closer) : strictString();
+        case '"': return guessedString(closer);
         case '{': return depth < kMaxDepth && object(nullptr, depth + 1);
         case '[': return depth < kMaxDepth && array(depth + 1);
         default: return bareWord(closer);
@@ -139,6 +176,7 @@ private:
 
     bool escapedString() {
         const char* const start = ++m_next;
+        m_object.mayHaveEscapes = true;
         bool hasBackslash = false;
         for (const char* next = start;; ++next) {
             m_next = next = skipPlainText(next, m_end);

@@ -23,6 +23,8 @@ struct JsonObject {
     std::string_view text;
     /// It was not valid JSON, but could be read.
     bool wasRepaired = false;
+    /// If not, its keys and strings are as they stand.
+    bool mayHaveEscapes = false;
 };
 
 /// Empty if there is no such key. Inline, so that a literal key is compared without a call.

@@ -2,31 +2,33 @@
 
 #include <utf8.h>
 
+#include <bit>
 #include <charconv>
 #include <cmath>
+#include <cstring>
 
 namespace wg {
 namespace {
 
-/// Nearly every number is a few digits, perhaps with all the decimals that are wanted. Empty for any other.
-MaybeInt usualNumber(std::string_view raw, int decimals) {
-    constexpr std::size_t kSafeDigits = 18;
-    const auto wanted = static_cast<std::size_t>(decimals);
-    const bool hasPoint = decimals > 0 && raw.size() > wanted + 1 && raw[raw.size() - wanted - 1] == '.';
-    const std::size_t wholeDigits = raw.size() - (hasPoint ? wanted + 1 : 0);
-    if (wholeDigits + wanted > kSafeDigits + 1) {
-        return std::nullopt;
-    }
-    std::uint64_t number = 0;
+/// Appends decimal digits to a number. Returns false if there was anything else among them.
+[[gnu::always_inline]] inline bool appendDigits(std::uint64_t& number, std::string_view digits) {
+    constexpr std::uint64_t kEachByte = 0x0101010101010101;
+    static_assert(std::endian::native == std::endian::little);
     bool areDigits = true;
-    for (const std::string_view part :
-         {raw.substr(0, wholeDigits), hasPoint ? raw.substr(wholeDigits + 1) : std::string_view("000", wanted)}) {
-        for (const char c : part) {
-            areDigits = areDigits && isDigit(c);
-            number = number * 10 + static_cast<unsigned char>(c - '0');
-        }
+    for (std::uint64_t word = 0; digits.size() >= sizeof word; digits.remove_prefix(sizeof word)) {
+        std::memcpy(&word, digits.data(), sizeof word);
+        word ^= kEachByte * '0';
+        areDigits = areDigits && ((word | (word + kEachByte * 6)) & (kEachByte * 0xF0)) == 0;
+        // Eight at once: neighbours join into numbers of two digits, then of four, then of eight.
+        word = (word * 10 + (word >> 8U)) & 0x00FF00FF00FF00FFU;
+        word = (word * 100 + (word >> 16U)) & 0x0000FFFF0000FFFFU;
+        number = number * 100'000'000 + ((word * 10'000 + (word >> 32U)) & 0xFFFFFFFFU);
     }
-    return areDigits && number < kMaxSessionNs ? MaybeInt(number) : std::nullopt;
+    for (const char c : digits) {
+        areDigits = areDigits && isDigit(c);
+        number = number * 10 + static_cast<unsigned char>(c - '0');
+    }
+    return areDigits;
 }
 
 void appendEscape(std::string& text, std::string_view& rest) {
@@ -136,6 +138,9 @@ ArgumentValue JsonValues::typed(std::string_view raw) {
     if (raw.empty() || raw == "null") {
         return {};
     }
+    if (const std::int64_t number = isDigit(raw.front()) ? usualNumber(raw, 0) : kUnusual; number != kUnusual) {
+        return number;
+    }
     if (raw.front() == '[' || raw.front() == '{' || raw == "true" || raw == "false") {
         return JsonText{raw};
     }
@@ -158,14 +163,25 @@ ArgumentValue JsonValues::typed(std::string_view raw) {
     return number ? ArgumentValue(*number) : raw;
 }
 
-MaybeInt JsonValues::scaled(std::string_view raw, int decimals) {
+std::int64_t JsonValues::usualNumber(std::string_view raw, int decimals) {
+    constexpr std::size_t kSafeDigits = 18;
+    const auto wanted = static_cast<std::size_t>(decimals);
+    const bool hasPoint = decimals > 0 && raw.size() > wanted + 1 && raw[raw.size() - wanted - 1] == '.';
+    const std::size_t wholeDigits = raw.size() - (hasPoint ? wanted + 1 : 0);
+    if (raw.empty() || wholeDigits + wanted > kSafeDigits + 1) {
+        return kUnusual;
+    }
+    std::uint64_t number = 0;
+    const bool areDigits =
+        appendDigits(number, raw.substr(0, wholeDigits)) &&
+        appendDigits(number, hasPoint ? raw.substr(wholeDigits + 1) : std::string_view("000", wanted));
+    return areDigits && number < kMaxSessionNs ? static_cast<std::int64_t>(number) : kUnusual;
+}
+
+MaybeInt JsonValues::scaledInAnyForm(std::string_view raw, int decimals) {
     constexpr std::int64_t kLimit = kMaxSessionNs / 10;
     if (raw.empty()) {
         return std::nullopt;
-    }
-    if (const MaybeInt number = usualNumber(raw, decimals);
-        number && (!m_hasDecimalComma || raw.find('.') == std::string_view::npos)) {
-        return number;
     }
     std::string_view digits = plainNumber(raw);
     if (const std::size_t exponentAt = std::min(digits.find('e'), digits.find('E'));

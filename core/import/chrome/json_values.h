@@ -30,7 +30,16 @@ public:
     ArgumentValue typed(std::string_view raw);
 
 private:
-    MaybeInt scaled(std::string_view raw, int decimals);
+    static constexpr std::int64_t kUnusual = -1;
+
+    /// Inline, and with no optional from the usual case: passing one through memory takes as long as reading it.
+    MaybeInt scaled(std::string_view raw, int decimals) {
+        const std::int64_t number = m_hasDecimalComma ? kUnusual : usualNumber(raw, decimals);
+        return number != kUnusual ? number : scaledInAnyForm(raw, decimals);
+    }
+    /// Nearly every number is a few digits, perhaps with all the decimals that are wanted.
+    static std::int64_t usualNumber(std::string_view raw, int decimals);
+    MaybeInt scaledInAnyForm(std::string_view raw, int decimals);
     /// Without quotes and thousands separators, and with a decimal point.
     std::string_view plainNumber(std::string_view raw);
 

@@ -4,7 +4,7 @@
 #include "core/model/argument_secrets.h"
 #include "core/model/secrets.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 
@@ -13,6 +13,7 @@ namespace {
 
 constexpr std::size_t kMostSharedNumbers = 64;
 constexpr std::size_t kMostWatchedKeys = 4096;
+constexpr std::size_t kMostListedKeys = 16;
 constexpr std::size_t kArgumentRowsPerInsert = 64;
 constexpr std::size_t kMaxCachedSetBytes = std::size_t{24} << 20U;
 constexpr std::size_t kBytesPerCachedSet = 256;
@@ -20,14 +21,11 @@ constexpr std::size_t kBytesPerCachedSet = 256;
 constexpr JsonText kInSlot{};
 
 enum EventArgsColumn : std::uint8_t { kEventColumn, kSetColumn, kFirstSlotColumn };
-constexpr std::size_t kEventArgsColumns = kFirstSlotColumn + kArgumentSlots;
 
-std::string insertEventArgsSql(std::size_t rows) {
-    std::string sql = "INSERT OR FAIL INTO wg_event_args VALUES ";
-    for (std::size_t row = 0; row < rows; ++row) {
-        sql += fmt::format("{}({})", row == 0 ? "" : ", ", placeholders(kEventArgsColumns));
-    }
-    return sql;
+std::string insertEventArgsSql(std::size_t rows, std::size_t slots) {
+    const std::string row = fmt::format("({})", placeholders(kFirstSlotColumn + slots));
+    return fmt::format("INSERT OR FAIL INTO wg_event_args(event, arg_set{}{}) VALUES {}", slots == 0 ? "" : ", ",
+                       argumentSlotColumns(slots), fmt::join(std::vector(rows, row), ", "));
 }
 
 std::string selectEventArgsSql() {
@@ -58,17 +56,19 @@ ArgumentValue valueIn(const Statement& row, int column) {
 } // namespace
 
 ArgumentTableWriter::ArgumentTableWriter(const Database& database)
-    : m_insertArgument(database, "INSERT INTO wg_args VALUES (?1, ?2, ?3, ?5, NULL, ?4)"),
+    : m_database(database), m_insertArgument(database, "INSERT INTO wg_args VALUES (?1, ?2, ?3, ?5, NULL, ?4)"),
       m_insertJson(database,
                    "INSERT INTO wg_args VALUES (?1, ?2, ?3, iif(json_valid(?4), json(?4), ?4), json_valid(?4), NULL)"),
-      m_insertMany(database, insertEventArgsSql(kArgumentRowsPerInsert)), m_insertOne(database, insertEventArgsSql(1)) {
-}
+      m_insertOne(database, insertEventArgsSql(1, kArgumentSlots)) {}
 
 bool ArgumentTableWriter::varies(const Argument& argument) {
     const auto* integer = std::get_if<std::int64_t>(&argument.value);
     const auto* real = std::get_if<double>(&argument.value);
     if (integer == nullptr && real == nullptr) {
         return false;
+    }
+    if (std::ranges::find(m_firstVaryingKeys, argument.key) != m_firstVaryingKeys.end()) {
+        return true;
     }
     auto numbers = m_numbersByKey.find(argument.key);
     if (numbers == m_numbersByKey.end()) {
@@ -78,6 +78,9 @@ bool ArgumentTableWriter::varies(const Argument& argument) {
         numbers = m_numbersByKey.try_emplace(std::string(argument.key)).first;
     }
     if (numbers->second.size() > kMostSharedNumbers) {
+        if (m_firstVaryingKeys.size() < kMostListedKeys) {
+            m_firstVaryingKeys.push_back(numbers->first);
+        }
         return true;
     }
     numbers->second.insert(integer != nullptr ? std::bit_cast<std::uint64_t>(*integer)
@@ -104,7 +107,7 @@ void ArgumentTableWriter::append(const ArgumentBatch& batch) {
         if (isNew) {
             insertSet(set);
         }
-        m_rows.push_back({owner.event, set, slots});
+        m_rows.push_back({.event = owner.event, .set = set, .firstSlot = m_slots.size() - slots, .usedSlots = slots});
     }
     insertRows();
 }
@@ -129,25 +132,37 @@ void ArgumentTableWriter::insertSet(ArgumentSetId set) {
 }
 
 void ArgumentTableWriter::insertRows() {
-    auto slotValue = m_slots.begin();
-    for (std::span<const EventRow> rest = m_rows; !rest.empty();) {
-        const std::size_t rows = rest.size() >= kArgumentRowsPerInsert ? kArgumentRowsPerInsert : 1;
-        Statement& insert = rows == 1 ? m_insertOne : m_insertMany;
-        insert.reset();
-        insert.clearBindings();
-        for (int first = 1; const EventRow& row : rest.first(rows)) {
-            insert.bind(first + kEventColumn, row.event);
-            insert.bind(first + kSetColumn, row.set);
-            for (int slot = 0; std::cmp_less(slot, row.usedSlots); ++slot) {
-                bindNumber(insert, first + kFirstSlotColumn + slot, *slotValue++);
-            }
-            first += kEventArgsColumns;
+    std::span<const EventRow> rest = m_rows;
+    for (; rest.size() >= kArgumentRowsPerInsert; rest = rest.subspan(kArgumentRowsPerInsert)) {
+        const std::span<const EventRow> rows = rest.first(kArgumentRowsPerInsert);
+        const std::size_t slots = std::ranges::max(rows, {}, &EventRow::usedSlots).usedSlots;
+        std::optional<Statement>& insert = m_insertManyBySlots.at(slots);
+        if (!insert) {
+            insert.emplace(m_database, insertEventArgsSql(kArgumentRowsPerInsert, slots));
         }
-        insert.step();
-        rest = rest.subspan(rows);
+        insertWith(*insert, rows, slots);
+    }
+    for (; !rest.empty(); rest = rest.subspan(1)) {
+        insertWith(m_insertOne, rest.first(1), kArgumentSlots);
     }
     m_rows.clear();
     m_slots.clear();
+}
+
+void ArgumentTableWriter::insertWith(Statement& insert, std::span<const EventRow> rows, std::size_t slots) {
+    insert.reset();
+    int position = 0;
+    for (const EventRow& row : rows) {
+        // An id that is given is first looked up. Left to SQLite, it is simply the next.
+        const bool isNext = m_lastEvent && indexOf(row.event) == indexOf(*m_lastEvent) + 1;
+        m_lastEvent = row.event;
+        insert.bind(++position, isNext ? std::nullopt : m_lastEvent);
+        insert.bind(++position, row.set);
+        for (std::size_t slot = 0; slot < slots; ++slot) {
+            bindNumber(insert, ++position, slot < row.usedSlots ? m_slots[row.firstSlot + slot] : ArgumentValue());
+        }
+    }
+    insert.step();
 }
 
 ArgumentTableReader::ArgumentTableReader(const Database& database)

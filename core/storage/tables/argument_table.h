@@ -40,6 +40,8 @@ private:
     struct EventRow {
         EventId event{};
         ArgumentSetId set{};
+        /// In `m_slots`.
+        std::size_t firstSlot = 0;
         std::size_t usedSlots = 0;
     };
 
@@ -47,14 +49,20 @@ private:
     bool varies(const Argument& argument);
     void insertSet(ArgumentSetId set);
     void insertRows();
+    void insertWith(Statement& insert, std::span<const EventRow> rows, std::size_t slots);
 
+    const Database& m_database;
     Statement m_insertArgument;
     Statement m_insertJson;
-    Statement m_insertMany;
+    /// Every column that is bound costs time, so each statement has just the slots that its rows need.
+    std::array<std::optional<Statement>, kArgumentSlots + 1> m_insertManyBySlots;
     Statement m_insertOne;
+    std::optional<EventId> m_lastEvent;
     Interner<ArgumentSetId> m_sets;
     /// The bits of each key's numbers, until there are too many.
     TextMap<std::unordered_set<std::uint64_t>> m_numbersByKey;
+    /// Most numbers are of these few, and comparing is faster than hashing.
+    std::vector<std::string_view> m_firstVaryingKeys;
     /// Of the event at hand, with a placeholder for what is in a slot.
     Arguments m_set;
     std::vector<EventRow> m_rows;

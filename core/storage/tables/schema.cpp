@@ -64,9 +64,9 @@ std::string failedCallCondition() {
                        indexOf(EventKind::DriverCall), kNotReady);
 }
 
-std::string argumentSlotColumns() {
+std::string argumentSlotColumns(std::size_t slots) {
     std::string list;
-    for (std::size_t slot = 0; slot < kArgumentSlots; ++slot) {
+    for (std::size_t slot = 0; slot < slots; ++slot) {
         list += fmt::format("{}slot{}", slot == 0 ? "" : ", ", slot);
     }
     return list;

@@ -27,7 +27,7 @@ std::vector<TableDefinition> tableDefinitions();
 std::string failedCallCondition();
 
 /// "slot0, slot1, ...".
-std::string argumentSlotColumns();
+std::string argumentSlotColumns(std::size_t slots = kArgumentSlots);
 
 /// Creates the tables of recorded facts and the documented views in an empty database.
 void createSchema(const Database& database);

@@ -50,10 +50,6 @@ void Statement::reset() {
     sqlite3_reset(m_statement.get());
 }
 
-void Statement::clearBindings() {
-    sqlite3_clear_bindings(m_statement.get());
-}
-
 void Statement::bindInteger(int position, std::int64_t value) {
     sqlite3_bind_int64(m_statement.get(), position, value);
 }

@@ -49,8 +49,6 @@ public:
     }
     bool step();
     void reset();
-    /// Makes every parameter NULL.
-    void clearBindings();
 
     template <typename Value>
     void bind(int position, const Value& value) {
