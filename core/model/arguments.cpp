@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <cstring>
@@ -15,8 +16,7 @@ enum class ValueType : std::uint8_t { Null, Integer, Real, Text, Json };
 
 /// The key follows it, and then the text, if there is one.
 struct PackedArgument {
-    /// A number's bits, or the length of a text.
-    std::uint64_t value = 0;
+    std::uint64_t textBytes = 0;
     std::uint32_t keyBytes = 0;
     std::uint32_t type = 0;
 };
@@ -49,12 +49,20 @@ Arguments::Iterator& Arguments::Iterator::operator++() {
     m_current.key = take(packed.keyBytes);
     switch (static_cast<ValueType>(packed.type)) {
     case ValueType::Null: m_current.value = std::monostate(); break;
-    case ValueType::Integer: m_current.value = std::bit_cast<std::int64_t>(packed.value); break;
-    case ValueType::Real: m_current.value = std::bit_cast<double>(packed.value); break;
-    case ValueType::Text: m_current.value = take(packed.value); break;
-    case ValueType::Json: m_current.value = JsonText{take(packed.value)}; break;
+    case ValueType::Integer: m_current.value = std::bit_cast<std::int64_t>(*m_nextNumber++); break;
+    case ValueType::Real: m_current.value = std::bit_cast<double>(*m_nextNumber++); break;
+    case ValueType::Text: m_current.value = take(packed.textBytes); break;
+    case ValueType::Json: m_current.value = JsonText{take(packed.textBytes)}; break;
     }
     return *this;
+}
+
+char* Arguments::extend(std::size_t moreBytes) {
+    const std::size_t start = std::exchange(m_usedBytes, m_usedBytes + moreBytes);
+    if (m_usedBytes > m_buffer.size()) [[unlikely]] {
+        m_buffer.resize(std::max(m_usedBytes, 2 * m_buffer.size()));
+    }
+    return m_buffer.data() + start;
 }
 
 void Arguments::add(std::string_view key, const ArgumentValue& value) {
@@ -63,29 +71,27 @@ void Arguments::add(std::string_view key, const ArgumentValue& value) {
         add(key, textOf(value));
         return;
     }
-    PackedArgument packed{.keyBytes = static_cast<std::uint32_t>(key.size()),
-                          .type = static_cast<std::uint32_t>(value.index())};
     std::string_view text;
     switch (static_cast<ValueType>(value.index())) {
     case ValueType::Null: break;
-    case ValueType::Integer: packed.value = std::bit_cast<std::uint64_t>(std::get<std::int64_t>(value)); break;
-    case ValueType::Real: packed.value = std::bit_cast<std::uint64_t>(std::get<double>(value)); break;
-    case ValueType::Text: packed.value = (text = std::get<std::string_view>(value)).size(); break;
-    case ValueType::Json: packed.value = (text = std::get<JsonText>(value).text).size(); break;
+    case ValueType::Integer: m_numbers.push_back(std::bit_cast<std::uint64_t>(std::get<std::int64_t>(value))); break;
+    case ValueType::Real: m_numbers.push_back(std::bit_cast<std::uint64_t>(std::get<double>(value))); break;
+    case ValueType::Text: text = std::get<std::string_view>(value); break;
+    case ValueType::Json: text = std::get<JsonText>(value).text; break;
     }
-    // Apart, since one read of them all would have to wait for their writes.
-    const auto bytesOf = [](const auto& field) {
-        return std::string_view(reinterpret_cast<const char*>(&field), sizeof field);
-    };
-    m_packed.append(bytesOf(packed.value)).append(bytesOf(packed.keyBytes)).append(bytesOf(packed.type)).append(key);
-    if (!text.empty()) {
-        m_packed.append(text);
-    }
+    const PackedArgument packed{.textBytes = text.size(),
+                                .keyBytes = static_cast<std::uint32_t>(key.size()),
+                                .type = static_cast<std::uint32_t>(value.index())};
+    char* const place = extend(sizeof packed + key.size() + text.size());
+    std::memcpy(place, &packed, sizeof packed);
+    key.copy(place + sizeof packed, key.size());
+    text.copy(place + sizeof packed + key.size(), text.size());
     ++m_count;
 }
 
 void Arguments::append(const Arguments& more) {
-    m_packed += more.m_packed;
+    more.layout().copy(extend(more.m_usedBytes), more.m_usedBytes);
+    m_numbers.insert(m_numbers.end(), more.m_numbers.begin(), more.m_numbers.end());
     m_count += more.m_count;
 }
 

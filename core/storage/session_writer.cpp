@@ -184,7 +184,7 @@ void SessionWriter::sendIfFull() {
     const Batch& batch = m_batches.filling();
     const std::size_t rows =
         batch.events.size() + batch.stacks.levels.size() + batch.stacks.calls.size() + batch.links.size();
-    if (rows >= kBatchEvents || batch.arguments.all.bytes().size() >= kBatchArgumentBytes) {
+    if (rows >= kBatchEvents || batch.arguments.newSetBytes >= kBatchArgumentBytes) {
         m_batches.send();
     }
 }
@@ -207,8 +207,7 @@ std::optional<EventId> SessionWriter::add(const Event& event, const Arguments& a
     batch.events.emplace_back(event).span = {event.span.startNs - m_baseNs, event.span.endNs - m_baseNs};
     batch.processes.push_back(m_catalog.tracks[indexOf(event.track)].process);
     if (!arguments.empty()) {
-        batch.arguments.all.append(arguments);
-        batch.arguments.owners.push_back({id, arguments.size()});
+        m_argumentSets.add(id, arguments, batch.arguments);
         // PyTorch numbers the ranges that it emits for its operators.
         if (event.kind == EventKind::Range && arguments.find("op_id")) {
             m_catalog.names[indexOf(event.name)].meaning.isOperatorRange = true;

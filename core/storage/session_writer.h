@@ -126,6 +126,7 @@ private:
     std::set<std::int64_t> m_processKeys;
     Details<Launch> m_launches;
     Details<Transfer> m_transfers;
+    ArgumentSets m_argumentSets;
     StackInterner m_stacks;
     std::vector<Bookmark> m_bookmarks;
 

@@ -65,6 +65,35 @@ TEST(JsonScanner, ReadsValidJsonAsALibraryDoes) {
     }));
 }
 
+TEST(JsonScanner, FindsTheEndOfANumberOfAnyLength) {
+    EXPECT_TRUE(rc::check([] {
+        const auto anyNumber = [] { return (pickBelow(std::int64_t{1} << 62) >> pickBelow(62)) - pickBelow(3); };
+        const json numbers{{"a", anyNumber()},
+                           {"b", json::array({anyNumber(), json::array({anyNumber()}), anyNumber()})},
+                           {"c", static_cast<double>(anyNumber()) / 7},
+                           {"d", anyNumber()}};
+        const std::string text = json{{"args", numbers}}.dump(pickBelow(3) - 1);
+        std::string_view rest = text;
+        JsonObject object;
+        JsonValues values;
+        RC_ASSERT(scanObject(rest, object) == ScanResult::Read && rest.empty() && !object.wasRepaired);
+        RC_ASSERT(object.args.size() == numbers.size());
+        for (const JsonMember& member : object.args) {
+            RC_ASSERT(json::parse(textOf(values.typed(member.raw))) == numbers[std::string(member.key)]);
+        }
+    }));
+}
+
+TEST(JsonValues, TakesNoNumberWithAStrayCharacterAmongItsDigits) {
+    for (std::size_t at = 1; at < 17; ++at) {
+        for (const char stray : {'/', ':', '?', 'x', '\0', '\xb5', '\xcf'}) {
+            std::string digits = "12345678901234567";
+            digits[at] = stray;
+            EXPECT_EQ(JsonValues().integer(digits), std::nullopt) << digits;
+        }
+    }
+}
+
 TEST(TraceEventStream, TheSizeOfAChunkChangesNothing) {
     std::string events;
     for (int round = 0; round < 300; ++round) {

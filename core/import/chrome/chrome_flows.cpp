@@ -118,8 +118,11 @@ ChromeFlows::~ChromeFlows() = default;
 void ChromeFlows::noteEvent(const JsonObject& source, EventId event, std::int64_t startNs) {
     m_lastEvent.id = event;
     m_lastEvent.startNs = startNs;
-    m_lastEvent.place.first = rawOf(source.members, "pid");
-    m_lastEvent.place.second = rawOf(source.members, "tid");
+    const std::string_view pid = rawOf(source.members, "pid");
+    const std::string_view tid = rawOf(source.members, "tid");
+    if (m_lastEvent.place.first != pid || m_lastEvent.place.second != tid) {
+        m_lastEvent.place = {std::string(pid), std::string(tid)};
+    }
     addOwnPoint(source, startNs);
 }
 

@@ -118,7 +118,7 @@ void SpooledAnnotations::storeOrHold(Annotated&& annotated) {
         store(std::move(annotated));
         return;
     }
-    m_waitingBytes += sizeof(Waiting) + annotated.arguments.bytes().size();
+    m_waitingBytes += sizeof(Waiting) + annotated.arguments.sizeBytes();
     m_waiting.push_back({.annotated = std::move(annotated), .deadline = Clock::now() + kWaitForCategoryName});
     while (m_waitingBytes > kMaxBytesWaitingForNames) {
         releaseOldest();
@@ -138,7 +138,7 @@ void SpooledAnnotations::store(Annotated&& annotated) {
 void SpooledAnnotations::releaseOldest() {
     Annotated oldest = std::move(m_waiting.front().annotated);
     m_waiting.pop_front();
-    m_waitingBytes -= sizeof(Waiting) + oldest.arguments.bytes().size();
+    m_waitingBytes -= sizeof(Waiting) + oldest.arguments.sizeBytes();
     store(std::move(oldest));
 }
 

@@ -11,14 +11,10 @@
 namespace wg {
 namespace {
 
-constexpr std::size_t kMostSharedNumbers = 64;
-constexpr std::size_t kMostWatchedKeys = 4096;
-constexpr std::size_t kMostListedKeys = 16;
 constexpr std::size_t kArgumentRowsPerInsert = 64;
 constexpr std::size_t kMaxCachedSetBytes = std::size_t{24} << 20U;
-constexpr std::size_t kBytesPerCachedSet = 256;
-/// In a set that is being interned, it stands for a number in a slot. No JSON is empty.
-constexpr JsonText kInSlot{};
+constexpr std::size_t kMaxMaskedBytes = std::size_t{4} << 20U;
+constexpr std::size_t kBytesPerCacheEntry = 256;
 
 enum EventArgsColumn : std::uint8_t { kEventColumn, kSetColumn, kFirstSlotColumn };
 
@@ -61,105 +57,77 @@ ArgumentTableWriter::ArgumentTableWriter(const Database& database)
                    "INSERT INTO wg_args VALUES (?1, ?2, ?3, iif(json_valid(?4), json(?4), ?4), json_valid(?4), NULL)"),
       m_insertOne(database, insertEventArgsSql(1, kArgumentSlots)) {}
 
-bool ArgumentTableWriter::varies(const Argument& argument) {
-    const auto* integer = std::get_if<std::int64_t>(&argument.value);
-    const auto* real = std::get_if<double>(&argument.value);
-    if (integer == nullptr && real == nullptr) {
-        return false;
-    }
-    if (std::ranges::find(m_firstVaryingKeys, argument.key) != m_firstVaryingKeys.end()) {
-        return true;
-    }
-    auto numbers = m_numbersByKey.find(argument.key);
-    if (numbers == m_numbersByKey.end()) {
-        if (m_numbersByKey.size() == kMostWatchedKeys) {
-            return false;
-        }
-        numbers = m_numbersByKey.try_emplace(std::string(argument.key)).first;
-    }
-    if (numbers->second.size() > kMostSharedNumbers) {
-        if (m_firstVaryingKeys.size() < kMostListedKeys) {
-            m_firstVaryingKeys.push_back(numbers->first);
-        }
-        return true;
-    }
-    numbers->second.insert(integer != nullptr ? std::bit_cast<std::uint64_t>(*integer)
-                                              : std::bit_cast<std::uint64_t>(*real));
-    return false;
-}
-
 void ArgumentTableWriter::append(const ArgumentBatch& batch) {
-    Arguments::Iterator next = batch.all.begin();
-    for (const ArgumentBatch::Owner& owner : batch.owners) {
-        m_set.clear();
-        std::size_t slots = 0;
-        for (std::size_t taken = 0; taken < owner.count; ++taken, ++next) {
-            const Argument& argument = *next;
-            if (slots < kArgumentSlots && varies(argument)) {
-                m_set.add(argument.key, kInSlot);
-                m_slots.push_back(argument.value);
-                ++slots;
-            } else {
-                m_set.add(argument.key, argument.value == ArgumentValue(kInSlot) ? ArgumentValue() : argument.value);
-            }
-        }
-        const auto [set, isNew] = m_sets.intern(m_set.bytes());
-        if (isNew) {
-            insertSet(set);
-        }
-        m_rows.push_back({.event = owner.event, .set = set, .firstSlot = m_slots.size() - slots, .usedSlots = slots});
+    using EventRow = ArgumentBatch::EventRow;
+    for (const ArgumentBatch::Set& set : batch.newSets) {
+        insertSet(set);
     }
-    insertRows();
+    std::span<const EventRow> rest = batch.events;
+    for (; rest.size() >= kArgumentRowsPerInsert; rest = rest.subspan(kArgumentRowsPerInsert)) {
+        const std::span<const EventRow> rows = rest.first(kArgumentRowsPerInsert);
+        const std::size_t slotColumns = std::ranges::max(rows, {}, &EventRow::usedSlots).usedSlots;
+        std::optional<Statement>& insert = m_insertManyBySlots.at(slotColumns);
+        if (!insert) {
+            insert.emplace(m_database, insertEventArgsSql(kArgumentRowsPerInsert, slotColumns));
+        }
+        insertEvents(*insert, rows, slotColumns, batch.slots);
+    }
+    for (; !rest.empty(); rest = rest.subspan(1)) {
+        insertEvents(m_insertOne, rest.first(1), kArgumentSlots, batch.slots);
+    }
 }
 
-void ArgumentTableWriter::insertSet(ArgumentSetId set) {
+std::string_view ArgumentTableWriter::masked(std::string_view key, const ArgumentValue& value) {
+    if (m_maskedBytes > kMaxMaskedBytes) {
+        m_masked.clear();
+        m_maskedBytes = 0;
+    }
+    Arguments one;
+    one.add(key, value);
+    const auto [found, isNew] = m_masked.try_emplace(std::string(one.layout()));
+    if (isNew) {
+        const auto* json = std::get_if<JsonText>(&value);
+        found->second = json != nullptr ? maskedArgumentJson(key, json->text)
+                                        : maskedArgumentText(key, std::get<std::string_view>(value));
+        m_maskedBytes += found->first.size() + found->second.size() + kBytesPerCacheEntry;
+    }
+    return found->second;
+}
+
+void ArgumentTableWriter::insertSet(const ArgumentBatch::Set& set) {
     constexpr int kValueParameter = 5;
     int slot = 0;
-    for (int position = 0; const auto& [rawKey, value] : m_set) {
+    for (int position = 0; const auto& [rawKey, value] : set.arguments) {
         const std::string key = validUtf8(spool::maskUrls(rawKey));
         if (value == ArgumentValue(kInSlot)) {
-            m_insertArgument.run(set, position, key, slot++, MaybeInt());
+            m_insertArgument.run(set.id, position, key, slot++, MaybeInt());
         } else if (const auto* json = std::get_if<JsonText>(&value)) {
-            m_insertJson.run(set, position, key, maskedArgumentJson(key, json->text));
+            m_insertJson.run(set.id, position, key, masked(key, *json));
         } else if (const auto* text = std::get_if<std::string_view>(&value)) {
-            m_insertArgument.run(set, position, key, MaybeInt(), maskedArgumentText(key, *text));
+            m_insertArgument.run(set.id, position, key, MaybeInt(), masked(key, *text));
         } else {
-            bindNumber(m_insertArgument.with(set, position, key, MaybeInt()), kValueParameter, value);
+            bindNumber(m_insertArgument.with(set.id, position, key, MaybeInt()), kValueParameter, value);
             m_insertArgument.step();
         }
         ++position;
     }
 }
 
-void ArgumentTableWriter::insertRows() {
-    std::span<const EventRow> rest = m_rows;
-    for (; rest.size() >= kArgumentRowsPerInsert; rest = rest.subspan(kArgumentRowsPerInsert)) {
-        const std::span<const EventRow> rows = rest.first(kArgumentRowsPerInsert);
-        const std::size_t slots = std::ranges::max(rows, {}, &EventRow::usedSlots).usedSlots;
-        std::optional<Statement>& insert = m_insertManyBySlots.at(slots);
-        if (!insert) {
-            insert.emplace(m_database, insertEventArgsSql(kArgumentRowsPerInsert, slots));
-        }
-        insertWith(*insert, rows, slots);
-    }
-    for (; !rest.empty(); rest = rest.subspan(1)) {
-        insertWith(m_insertOne, rest.first(1), kArgumentSlots);
-    }
-    m_rows.clear();
-    m_slots.clear();
-}
-
-void ArgumentTableWriter::insertWith(Statement& insert, std::span<const EventRow> rows, std::size_t slots) {
+void ArgumentTableWriter::insertEvents(Statement& insert, std::span<const ArgumentBatch::EventRow> rows,
+                                       std::size_t slotColumns, std::span<const SlotNumber> slots) {
     insert.reset();
     int position = 0;
-    for (const EventRow& row : rows) {
+    for (const ArgumentBatch::EventRow& row : rows) {
         // An id that is given is first looked up. Left to SQLite, it is simply the next.
         const bool isNext = m_lastEvent && indexOf(row.event) == indexOf(*m_lastEvent) + 1;
         m_lastEvent = row.event;
         insert.bind(++position, isNext ? std::nullopt : m_lastEvent);
         insert.bind(++position, row.set);
-        for (std::size_t slot = 0; slot < slots; ++slot) {
-            bindNumber(insert, ++position, slot < row.usedSlots ? m_slots[row.firstSlot + slot] : ArgumentValue());
+        for (const SlotNumber& number : slots.subspan(row.firstSlot, row.usedSlots)) {
+            std::visit([&](auto value) { insert.bind(++position, value); }, number);
+        }
+        for (std::size_t unused = row.usedSlots; unused < slotColumns; ++unused) {
+            insert.bind(++position, MaybeInt());
         }
     }
     insert.step();
@@ -187,7 +155,7 @@ const ArgumentTableReader::Set& ArgumentTableReader::setOf(std::int64_t id) {
         set.arguments.add(row.text(Key), row.integer(IsJson) != 0 ? JsonText{row.text(Value)} : valueIn(row, Value));
         set.slotOfEach.push_back(row.isNull(Slot) ? std::nullopt : std::optional(row.id<int>(Slot, kArgumentSlots)));
     }
-    m_cachedBytes += set.arguments.bytes().size() + kBytesPerCachedSet;
+    m_cachedBytes += set.arguments.sizeBytes() + kBytesPerCacheEntry;
     return m_sets[id] = std::move(set);
 }
 

@@ -1,33 +1,11 @@
 #pragma once
 
-#include "core/model/arguments.h"
-#include "core/storage/tables/interner.h"
+#include "core/storage/tables/argument_sets.h"
 #include "core/storage/tables/schema.h"
 
 #include <functional>
-#include <unordered_set>
 
-// Arguments are stored as sets, so that a million events of one shape cost one set. A number that differs from event to
-// event, such as an id, would defeat that: its set holds only its key, and the number lies in a slot beside the event.
 namespace wg {
-
-enum class ArgumentSetId : std::uint32_t {};
-
-/// The arguments of several events, in the order of their ids.
-struct ArgumentBatch {
-    struct Owner {
-        EventId event{};
-        std::size_t count = 0;
-    };
-
-    Arguments all;
-    std::vector<Owner> owners;
-
-    void clear() {
-        all.clear();
-        owners.clear();
-    }
-};
 
 class ArgumentTableWriter {
 public:
@@ -37,19 +15,11 @@ public:
     void append(const ArgumentBatch& batch);
 
 private:
-    struct EventRow {
-        EventId event{};
-        ArgumentSetId set{};
-        /// In `m_slots`.
-        std::size_t firstSlot = 0;
-        std::size_t usedSlots = 0;
-    };
-
-    /// Whether its key has had too many different numbers for them to be shared.
-    bool varies(const Argument& argument);
-    void insertSet(ArgumentSetId set);
-    void insertRows();
-    void insertWith(Statement& insert, std::span<const EventRow> rows, std::size_t slots);
+    /// Of a text or JSON. It lasts until the next call.
+    std::string_view masked(std::string_view key, const ArgumentValue& value);
+    void insertSet(const ArgumentBatch::Set& set);
+    void insertEvents(Statement& insert, std::span<const ArgumentBatch::EventRow> rows, std::size_t slotColumns,
+                      std::span<const SlotNumber> slots);
 
     const Database& m_database;
     Statement m_insertArgument;
@@ -58,16 +28,9 @@ private:
     std::array<std::optional<Statement>, kArgumentSlots + 1> m_insertManyBySlots;
     Statement m_insertOne;
     std::optional<EventId> m_lastEvent;
-    Interner<ArgumentSetId> m_sets;
-    /// The bits of each key's numbers, until there are too many.
-    TextMap<std::unordered_set<std::uint64_t>> m_numbersByKey;
-    /// Most numbers are of these few, and comparing is faster than hashing.
-    std::vector<std::string_view> m_firstVaryingKeys;
-    /// Of the event at hand, with a placeholder for what is in a slot.
-    Arguments m_set;
-    std::vector<EventRow> m_rows;
-    /// Of all of `m_rows`.
-    std::vector<ArgumentValue> m_slots;
+    /// By packed argument. Masking is slow, and many sets share their texts.
+    TextMap<std::string> m_masked;
+    std::size_t m_maskedBytes = 0;
 };
 
 class ArgumentTableReader {
