@@ -10,8 +10,9 @@
 namespace wg {
 namespace {
 
-constexpr std::size_t kBatchEvents = 8192;
-constexpr std::size_t kBatchArgumentBytes = std::size_t{1} << 20U;
+constexpr std::size_t kBatchEvents = 2048;
+constexpr std::size_t kBatchesUnderWay = 16;
+constexpr std::size_t kBatchArgumentBytes = std::size_t{256} << 10U;
 /// Forgetting known details only stores some of them twice.
 constexpr std::size_t kMaxRememberedDetails = 100'000;
 /// Source clocks may run from 36 years before their zero to the year 2079 of the Unix epoch.
@@ -40,7 +41,7 @@ SessionWriter::SessionWriter(const std::filesystem::path& path, const Options& o
     : m_database(path, Database::Mode::Write, options.displayName),
       m_eventTable(prepared(m_database, options.isJournalled)), m_argumentTable(m_database), m_measurements(m_database),
       m_index(options.scratchFolder, options.tuning), m_isIndexed(options.isIndexed), m_onEvent(options.onEvent),
-      m_batches([this](const Batch& batch) { store(batch); }) {}
+      m_batches([this](const Batch& batch) { store(batch); }, kBatchesUnderWay) {}
 
 void SessionWriter::checkRoomFor(std::int64_t events, std::int64_t names, std::int64_t tracks) const {
     const auto check = [](std::int64_t wanted, std::int64_t most, const char* what) {

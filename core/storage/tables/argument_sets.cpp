@@ -10,7 +10,7 @@ namespace {
 constexpr std::size_t kMostSharedNumbers = 64;
 constexpr std::size_t kMostWatchedKeys = 4096;
 constexpr std::size_t kMaxLayoutBytes = std::size_t{24} << 20U;
-constexpr std::size_t kBytesPerLayout = 128;
+constexpr std::size_t kBytesPerLayout = 192;
 
 bool isNumber(const ArgumentValue& value) {
     return std::holds_alternative<std::int64_t>(value) || std::holds_alternative<double>(value);
@@ -38,7 +38,7 @@ ArgumentSets::SeenNumbers* ArgumentSets::seenNumbersOf(std::string_view key) {
     return m_seenByKey.size() < kMostWatchedKeys ? &m_seenByKey[std::string(key)] : nullptr;
 }
 
-const ArgumentSets::Layout& ArgumentSets::layoutOf(const Arguments& arguments) {
+ArgumentSets::Layout& ArgumentSets::layoutOf(const Arguments& arguments) {
     if (const auto found = m_layouts.find(arguments.layout()); found != m_layouts.end()) {
         return found->second;
     }
@@ -53,12 +53,12 @@ const ArgumentSets::Layout& ArgumentSets::layoutOf(const Arguments& arguments) {
             layout.numbers.push_back({.seen = seenNumbersOf(key), .isReal = std::holds_alternative<double>(value)});
         }
     }
-    m_layoutBytes += arguments.layout().size() + layout.numbers.size() * sizeof(NumberPlace) + kBytesPerLayout;
+    m_layoutBytes += arguments.sizeBytes() + layout.numbers.size() * sizeof(NumberPlace) + kBytesPerLayout;
     return m_layouts.emplace(arguments.layout(), std::move(layout)).first->second;
 }
 
 void ArgumentSets::add(EventId event, const Arguments& arguments, ArgumentBatch& unsaved) {
-    const Layout& layout = layoutOf(arguments);
+    Layout& layout = layoutOf(arguments);
     const auto firstSlot = static_cast<std::uint32_t>(unsaved.slots.size());
     std::array<std::uint64_t, kArgumentSlots> positionsInSlots{};
     std::uint32_t usedSlots = 0;
@@ -82,13 +82,17 @@ void ArgumentSets::add(EventId event, const Arguments& arguments, ArgumentBatch&
     m_identity.insert(m_identity.end(), inSlots.begin(), inSlots.end());
     m_identity.push_back(usedSlots);
 
-    const auto [set, isNew] =
-        m_ids.intern({reinterpret_cast<const char*>(m_identity.data()), std::span(m_identity).size_bytes()});
-    unsaved.events.push_back({.event = event, .set = set, .firstSlot = firstSlot, .usedSlots = usedSlots});
-    if (isNew) {
-        unsaved.newSets.push_back({set, setOf(arguments, inSlots)});
-        unsaved.newSetBytes += arguments.sizeBytes();
+    if (m_identity != layout.lastIdentity) {
+        const auto [set, isNew] =
+            m_ids.intern({reinterpret_cast<const char*>(m_identity.data()), std::span(m_identity).size_bytes()});
+        if (isNew) {
+            unsaved.newSets.push_back({set, setOf(arguments, inSlots)});
+            unsaved.newSetBytes += arguments.sizeBytes();
+        }
+        layout.lastIdentity = m_identity;
+        layout.lastSet = set;
     }
+    unsaved.events.push_back({.event = event, .set = layout.lastSet, .firstSlot = firstSlot, .usedSlots = usedSlots});
 }
 
 } // namespace wg

@@ -62,9 +62,12 @@ private:
     struct Layout {
         std::uint64_t id = 0;
         std::vector<NumberPlace> numbers;
+        /// Its next event mostly has the same set again.
+        std::vector<std::uint64_t> lastIdentity;
+        ArgumentSetId lastSet{};
     };
 
-    const Layout& layoutOf(const Arguments& arguments);
+    Layout& layoutOf(const Arguments& arguments);
     SeenNumbers* seenNumbersOf(std::string_view key);
 
     TextMap<Layout> m_layouts;
