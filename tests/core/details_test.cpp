@@ -113,10 +113,10 @@ TEST(LaunchedWithin, RangesThatOverlapWithoutNestingAreStoredOnce) {
     EXPECT_LT(allocatedBytes(), bytesBefore + 1000 * kLaunches);
 }
 
-/// More keys than an event has slots, whose values repeat a lot, a little or never.
-Arguments randomArguments(std::mt19937_64& random) {
+/// Their values repeat a lot, a little or never.
+Arguments randomArguments(std::mt19937_64& random, std::uint64_t firstKey, std::uint64_t endKey) {
     Arguments arguments;
-    for (std::uint64_t key = 0; key < 24; ++key) {
+    for (std::uint64_t key = firstKey; key < endKey; ++key) {
         const std::uint64_t number = random() % (std::uint64_t{2} << (key * 2));
         const std::string text = fmt::format("[{}]", number % 7);
         const std::array<ArgumentValue, 6> values{static_cast<std::int64_t>(number),
@@ -134,12 +134,13 @@ Arguments randomArguments(std::mt19937_64& random) {
 
 TEST(ArgumentSets, GiveBackAndFindWhatWasStored) {
     std::mt19937_64 random(1);
-    std::vector<Arguments> stored(700);
+    std::vector<Arguments> stored(2000);
     {
         SessionWriter writer("a.wgdb", {.scratchFolder = "."});
         const TrackId track = writer.track({.process = writer.addProcess({}), .thread = 1});
         for (std::int64_t ns = 0; Arguments & arguments : stored) {
-            arguments = randomArguments(random);
+            // With few keys the same layout comes again, and with many there are too few slots.
+            arguments = random() % 3 == 0 ? randomArguments(random, 0, 24) : randomArguments(random, 1, 4);
             ++ns;
             writer.add(
                 {.kind = EventKind::Mark, .span = {ns, ns}, .track = track, .name = writer.name(EventKind::Mark, "m")},

@@ -59,7 +59,7 @@ ArgumentSets::Layout& ArgumentSets::layoutOf(const Arguments& arguments) {
 
 void ArgumentSets::add(EventId event, const Arguments& arguments, ArgumentBatch& unsaved) {
     Layout& layout = layoutOf(arguments);
-    const auto firstSlot = static_cast<std::uint32_t>(unsaved.slots.size());
+    const auto firstSlot = static_cast<std::uint32_t>(unsaved.slotNumbers.size());
     std::array<std::uint64_t, kArgumentSlots> positionsInSlots{};
     std::uint32_t usedSlots = 0;
     m_identity.assign(1, layout.id);
@@ -69,8 +69,8 @@ void ArgumentSets::add(EventId event, const Arguments& arguments, ArgumentBatch&
         const bool varies = seen != nullptr && seen->size() > kMostSharedNumbers;
         if (varies && usedSlots < kArgumentSlots) {
             positionsInSlots[usedSlots++] = position;
-            unsaved.slots.push_back(isReal ? SlotNumber(std::bit_cast<double>(bits))
-                                           : std::bit_cast<std::int64_t>(bits));
+            unsaved.slotNumbers.push_back(isReal ? SlotNumber(std::bit_cast<double>(bits))
+                                                 : std::bit_cast<std::int64_t>(bits));
             continue;
         }
         m_identity.push_back(bits);

@@ -26,7 +26,7 @@ struct ArgumentBatch {
     struct EventRow {
         EventId event{};
         ArgumentSetId set{};
-        /// Its part of `slots`.
+        /// Its part of `slotNumbers`.
         std::uint32_t firstSlot = 0;
         std::uint32_t usedSlots = 0;
     };
@@ -35,13 +35,13 @@ struct ArgumentBatch {
     std::size_t newSetBytes = 0;
     /// In the order of their ids.
     std::vector<EventRow> events;
-    std::vector<SlotNumber> slots;
+    std::vector<SlotNumber> slotNumbers;
 
     void clear() {
         newSets.clear();
         newSetBytes = 0;
         events.clear();
-        slots.clear();
+        slotNumbers.clear();
     }
 };
 

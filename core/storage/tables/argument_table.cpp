@@ -70,10 +70,10 @@ void ArgumentTableWriter::append(const ArgumentBatch& batch) {
         if (!insert) {
             insert.emplace(m_database, insertEventArgsSql(kArgumentRowsPerInsert, slotColumns));
         }
-        insertEvents(*insert, rows, slotColumns, batch.slots);
+        insertEvents(*insert, rows, slotColumns, batch.slotNumbers);
     }
     for (; !rest.empty(); rest = rest.subspan(1)) {
-        insertEvents(m_insertOne, rest.first(1), kArgumentSlots, batch.slots);
+        insertEvents(m_insertOne, rest.first(1), kArgumentSlots, batch.slotNumbers);
     }
 }
 
@@ -114,7 +114,7 @@ void ArgumentTableWriter::insertSet(const ArgumentBatch::Set& set) {
 }
 
 void ArgumentTableWriter::insertEvents(Statement& insert, std::span<const ArgumentBatch::EventRow> rows,
-                                       std::size_t slotColumns, std::span<const SlotNumber> slots) {
+                                       std::size_t slotColumns, std::span<const SlotNumber> numbers) {
     insert.reset();
     int position = 0;
     for (const ArgumentBatch::EventRow& row : rows) {
@@ -123,7 +123,7 @@ void ArgumentTableWriter::insertEvents(Statement& insert, std::span<const Argume
         m_lastEvent = row.event;
         insert.bind(++position, isNext ? std::nullopt : m_lastEvent);
         insert.bind(++position, row.set);
-        for (const SlotNumber& number : slots.subspan(row.firstSlot, row.usedSlots)) {
+        for (const SlotNumber& number : numbers.subspan(row.firstSlot, row.usedSlots)) {
             std::visit([&](auto value) { insert.bind(++position, value); }, number);
         }
         for (std::size_t unused = row.usedSlots; unused < slotColumns; ++unused) {

@@ -19,7 +19,7 @@ private:
     std::string_view masked(std::string_view key, const ArgumentValue& value);
     void insertSet(const ArgumentBatch::Set& set);
     void insertEvents(Statement& insert, std::span<const ArgumentBatch::EventRow> rows, std::size_t slotColumns,
-                      std::span<const SlotNumber> slots);
+                      std::span<const SlotNumber> numbers);
 
     const Database& m_database;
     Statement m_insertArgument;
