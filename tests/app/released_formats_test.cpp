@@ -1,4 +1,6 @@
 // The files in tests/data were written by released versions, and must never be made anew.
+#include "core/base/text.h"
+#include "tests/support/detailed_session.h"
 #include "tests/support/harness.h"
 
 #include <nlohmann/json.hpp>
@@ -24,11 +26,24 @@ TEST(FormatOne, OpensWholeAndUnchanged) {
     EXPECT_EQ(readFile("old.wgdb"), before);
 }
 
-TEST(FormatTwo, KeepsEveryRowOfEveryViewAlsoThroughAnImport) {
-    fs::copy_file(sourceFolder() / "tests/data/format-2.wgdb", "old.wgdb");
+TEST(FormatOne, HasEveryViewOfANewSession) {
+    writeDetailedSession("new.wgdb");
+    for (const std::string& view :
+         split(query("new.wgdb", "SELECT name FROM sqlite_master WHERE type = 'view'"), ';')) {
+        const auto headerIn = [&](const fs::path& file) {
+            return warpglass({"query", file, fmt::format("SELECT * FROM {} LIMIT 0", view), "--format", "csv"}).out;
+        };
+        EXPECT_NE(headerIn("new.wgdb"), "") << view;
+        EXPECT_EQ(headerIn(sourceFolder() / "tests/data/format-1.wgdb"), headerIn("new.wgdb")) << view;
+    }
+}
+
+/// NAME.json has the rows of each view of NAME.wgdb, as Python's sqlite3 read them.
+void expectEveryRowAlsoThroughAnImport(const std::string& name) {
+    fs::copy_file(sourceFolder() / "tests/data" / (name + ".wgdb"), "old.wgdb");
     const std::string before = readFile("old.wgdb");
     ASSERT_EQ(warpglass({"import", "old.wgdb", "-o", "new.wgdb"}).status, 0);
-    const json views = json::parse(readFile(sourceFolder() / "tests/data/format-2.json"));
+    const json views = json::parse(readFile(sourceFolder() / "tests/data" / (name + ".json")));
     for (const auto& view : views.items()) {
         // Later versions may add columns.
         std::string columns;
@@ -43,6 +58,14 @@ TEST(FormatTwo, KeepsEveryRowOfEveryViewAlsoThroughAnImport) {
     }
     EXPECT_THAT(warpglass({"metrics", "old.wgdb"}).out, HasSubstr("const float loaded"));
     EXPECT_EQ(readFile("old.wgdb"), before);
+}
+
+TEST(FormatTwo, KeepsEveryRowOfEveryViewAlsoThroughAnImport) {
+    expectEveryRowAlsoThroughAnImport("format-2");
+}
+
+TEST(FormatThree, KeepsEveryRowOfEveryViewAlsoThroughAnImport) {
+    expectEveryRowAlsoThroughAnImport("format-3");
 }
 
 } // namespace
