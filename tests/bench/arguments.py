@@ -20,7 +20,7 @@ BACKWARD_THREAD = '"pid": 2910249, "tid": 2919801'
 LAUNCH_NS = 100_000
 FRAMES_PER_LAUNCH = 6
 OPERATORS_PER_LAUNCH = 3
-REPEATS = 5
+REPEATS = 9
 WORK_BY_OPERATOR = """SELECT o.name, sum(k.duration_ns) FROM kernels k JOIN launched_within w ON w.event = k.id
                       JOIN operators o ON o.id = w.ancestor GROUP BY 1"""
 
@@ -124,9 +124,12 @@ def compare_imports(title: str, goal: str, source: Path, baseline: Path) -> Cost
             session.unlink(missing_ok=True)
             costs[program].append(cost_of(program, "import", source, "-o", session))
     before, now = median_cost(costs[baseline]), median_cost(costs[WARPGLASS])
+    slowdown = statistics.median(
+        ours.seconds / theirs.seconds for ours, theirs in zip(costs[WARPGLASS], costs[baseline], strict=True)
+    )
     growth = sessions[WARPGLASS].stat().st_size / sessions[baseline].stat().st_size
     print(
-        f"| {title} | {now.seconds:.2f} s | {now.seconds / before.seconds:.2f}x | {growth:.2f}x | "
+        f"| {title} | {now.seconds:.2f} s | {slowdown:.2f}x | {growth:.2f}x | "
         f"{now.peak_mib:.0f} MiB | {before.peak_mib:.0f} MiB | {goal} |",
         flush=True,
     )
