@@ -16,7 +16,7 @@ FlowPhase flowPhaseOf(char phase) {
     return phase == 's' ? FlowPhase::Start : FlowPhase::End;
 }
 
-const Database& withPointTables(const Database& database) {
+Database& withPointTables(Database& database) {
     database.execute("PRAGMA synchronous = OFF; PRAGMA journal_mode = OFF; BEGIN;"
                      "CREATE TABLE unbound(point INTEGER PRIMARY KEY, pid TEXT, tid TEXT, time INT, takes_next INT, "
                      "flow INT, phase INT, kind INT, event INT);"

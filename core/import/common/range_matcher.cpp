@@ -22,10 +22,10 @@ void RangeMatcher::start(std::uint64_t id, BegunRange range) {
     m_starts.emplace(id, std::move(range));
 }
 
-void RangeMatcher::end(std::uint64_t id, RangeEnd end) {
+void RangeMatcher::end(std::uint64_t id, const RangeEnd& end) {
     if (auto range = m_starts.extract(id)) {
         addClosed(std::move(range.mapped()), end);
-    } else if (!m_ends.try_emplace(id, std::move(end)).second) {
+    } else if (!m_ends.try_emplace(id, end).second) {
         ++m_endsWithoutStart;
     }
 }

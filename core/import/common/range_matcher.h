@@ -26,7 +26,7 @@ public:
     explicit RangeMatcher(SessionWriter& writer) : m_writer(writer) {}
 
     void start(std::uint64_t id, BegunRange range);
-    void end(std::uint64_t id, RangeEnd end);
+    void end(std::uint64_t id, const RangeEnd& end);
     /// These three are for ranges that are matched elsewhere, such as on a stack.
     void addClosed(BegunRange range, const RangeEnd& end);
     void addNeverClosed(BegunRange range) { m_neverClosed.push_back(std::move(range)); }

@@ -122,7 +122,7 @@ Transfer EventTableReader::transfer(const Event& event) {
 }
 
 void EventTableReader::forEachRow(const std::string& clauses, const Visitor& visit) const {
-    for (Statement row = m_database.prepare(kSelectEvents + ' ' + clauses); row.step();) {
+    for (Statement row = m_database.prepare(fmt::format("{} {}", kSelectEvents, clauses)); row.step();) {
         visit(read(row));
     }
 }
