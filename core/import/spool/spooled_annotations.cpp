@@ -98,7 +98,7 @@ void SpooledAnnotations::takeEnd(const spool::Record& record) {
         end.newName = nameOf(EventKind::Range, record.text, end.arguments);
     }
     addCategory(readDetails(record, sizeof(spooled), end.arguments), end.arguments);
-    m_ranges.end(spooled.id, std::move(end));
+    m_ranges.end(spooled.id, end);
 }
 
 void SpooledAnnotations::addCategory(Category category, Arguments& arguments) const {
