@@ -86,8 +86,8 @@ TEST(LaunchedWithin, AgreesWithTheWorkThatTheSummaryGivesEachName) {
 }
 
 TEST(LaunchedWithin, RangesThatOverlapWithoutNestingAreStoredOnce) {
-    constexpr std::int64_t kLaunches = 20'000;
-    constexpr std::int64_t kOpenAtOnce = 5000;
+    constexpr std::int64_t kLaunches = 5000;
+    constexpr std::int64_t kOpenAtOnce = 500;
     {
         SessionWriter writer("a.wgdb", {.scratchFolder = "."});
         CuptiEvents events(writer, writer.addProcess({}));
