@@ -1,10 +1,14 @@
 #include "app/cli/commands.h"
 #include "app/cli/terminal_progress.h"
 #include "core/analysis/bottlenecks/analyse.h"
+#include "core/analysis/bottlenecks/analysis_store.h"
 #include "core/analysis/bottlenecks/graph_builder.h"
+#include "core/analysis/bottlenecks/phases.h"
+#include "core/base/text.h"
 #include "core/base/text_file.h"
 #include "core/import/input_list.h"
 #include "core/import/open.h"
+#include "core/model/time_text.h"
 #include "core/output/report/analysis_report.h"
 #include "core/output/report/summary_report.h"
 
@@ -15,6 +19,10 @@ struct AnalyzeOptions {
     std::vector<std::filesystem::path> files;
     ReportFormat format = ReportFormat::Table;
     std::vector<std::string> whatIfs;
+    std::string from;
+    std::string to;
+    std::string range;
+    std::size_t maxRows = 0;
     std::string page;
     bool force = false;
 };
@@ -24,6 +32,7 @@ int run(const AnalyzeOptions& options) {
         checkIsNotAmong(options.page, options.files);
         checkOutput(options.page, options.force);
     }
+    const Limits limits{.time = parseTimeRange(options.from, options.to), .range = options.range};
     SessionReader reader(openTogether(options.files, TerminalProgress().callback()));
     const Session& session = reader.session();
     std::optional<Prediction> prediction;
@@ -31,15 +40,21 @@ int run(const AnalyzeOptions& options) {
         (prediction ? *prediction : prediction.emplace())
             .changes.push_back(bottlenecks::parseWhatIf(session.catalog, text));
     }
-    std::optional<bottlenecks::Analysis> analysis = bottlenecks::keptAnalysis(reader);
+    const std::optional<Scope> chosen = limits != Limits() ? std::optional(scopeOf(reader, limits)) : std::nullopt;
+    const SpanSet asked = bottlenecks::askedPartOf(reader, chosen);
+    if (chosen && asked.totalNs() == 0) {
+        throw Error("Nothing of '{}' lies in that stretch. The session runs from 0 to {}.", session.title(),
+                    formatDuration(session.index.wallNs));
+    }
+    std::optional<bottlenecks::Analysis> analysis = chosen ? std::nullopt : bottlenecks::keptAnalysis(session);
     if (!analysis || prediction) {
         TerminalProgress progress;
         const bottlenecks::Graph graph = bottlenecks::buildGraph(reader, progress.callback());
         if (!analysis) {
-            analysis = bottlenecks::analyse(reader, graph, progress.callback());
+            analysis = bottlenecks::analyse(reader, graph, progress.callback(), chosen);
         }
         if (prediction) {
-            prediction->wallNs = bottlenecks::predictWallNs(graph, prediction->changes);
+            prediction->wall = bottlenecks::predictWallNs(graph, asked, prediction->changes);
         }
     }
     writeWarnings(std::cerr, session);
@@ -47,7 +62,7 @@ int run(const AnalyzeOptions& options) {
         writeTextFile(options.page, options.force,
                       [&](std::ostream& out) { writeAnalysisPage(out, session, *analysis, prediction); });
     }
-    writeAnalysis(std::cout, session, *analysis, prediction, options.format);
+    writeAnalysis(std::cout, session, std::move(*analysis), prediction, options.format, options.maxRows);
     return 0;
 }
 
@@ -60,9 +75,15 @@ Action defineAnalyze(CLI::App& command) {
                    "--what-if gemm=0.5 --what-if HtoD=0");
     addFilesOption(command, options->files)->required();
     addFormatOption(command, options->format);
+    command.add_option("--from", options->from, "Analyse only from this time on, such as 1.5s or 200ms");
+    command.add_option("--to", options->to, "Analyse only up to this time");
+    command.add_option("--range", options->range,
+                       "Analyse only the ranges of this name, with the work that they launch");
+    command.add_option("--top", options->maxRows, "Keep only this many findings, and names on the critical path");
     command
         .add_option("--what-if", options->whatIfs,
-                    "Predict the run with a kernel, copy kind, call or range at FACTOR times its time; may be repeated")
+                    "Predict the run with a kernel, copy kind, call, range or function at FACTOR times its time; may "
+                    "be repeated")
         ->type_name("NAME=FACTOR")
         ->allow_extra_args(false);
     command.add_option("--html", options->page, "Also write the report as one self-contained page");

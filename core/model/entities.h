@@ -94,6 +94,10 @@ struct Diagnostic {
 /// The code of the warning that a file seems to hold GPU work which was not recognised.
 inline constexpr std::string_view kUnknownGpuRows = "unknown_gpu_rows";
 
+/// The codes of the warning that launches have no kernels, and of the note that a session is a part of another.
+inline constexpr std::string_view kLostKernels = "lost_kernels";
+inline constexpr std::string_view kCut = "cut";
+
 /// How a program is run and what is traced. `environment` holds only the variables set in Warpglass.
 struct RunSettings {
     std::string executable;

@@ -2,7 +2,6 @@
 
 #include "core/base/text.h"
 #include "core/model/cuda_terms.h"
-#include "core/model/kernel_names.h"
 #include "core/model/untraced.h"
 
 namespace wg {
@@ -95,16 +94,20 @@ std::string_view withoutCounter(std::string_view name) {
 }
 
 NameClass classify(EventKind kind, std::string_view fullName) {
-    NameClass found{.stemBytes = withoutCounter(fullName).size()};
+    NameClass found{.origin = originOf(kind, fullName), .stemBytes = withoutCounter(fullName).size()};
     switch (kind) {
     case EventKind::RuntimeCall:
     case EventKind::DriverCall:
         found.role = roleOfCall(fullName);
         found.kernelCall = kernelCallOf(fullName);
         found.waitsForGpu = fullName.ends_with("Synchronize") || fullName == "cudaMemcpy" || fullName == "cuMemcpyDtoH";
+        found.isPrefetchCall = fullName.find("MemPrefetch") != std::string_view::npos;
         found.isGraphCall = fullName.find("Graph") != std::string_view::npos;
         break;
-    case EventKind::Kernel: found.role = isCommunicationKernel(fullName) ? Role::Communication : Role::Compute; break;
+    case EventKind::Kernel:
+        found.role = found.origin == Origin::Nccl ? Role::Communication : Role::Compute;
+        found.kernelUse = useOfKernel(fullName);
+        break;
     case EventKind::Graph: found.role = Role::Compute; break;
     case EventKind::Memcpy:
         found.role = Role::Copy;
@@ -120,8 +123,11 @@ NameClass classify(EventKind kind, std::string_view fullName) {
     case EventKind::Operator:
         found.isOperatorRange = kind == EventKind::Range && fullName.starts_with("aten::");
         found.backward = backwardPartOf(kind, fullName);
+        found.isOptimizerStep = fullName.starts_with("Optimizer.step");
         found.isProfilerStep = fullName.starts_with("ProfilerStep");
-        break;
+        [[fallthrough]];
+    case EventKind::PythonFrame:
+    case EventKind::LibraryCall: found.activity = activityOf(kind, fullName); break;
     default: break;
     }
     return found;

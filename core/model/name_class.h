@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/model/event.h"
+#include "core/model/name_origin.h"
 
 namespace wg {
 
@@ -62,14 +62,19 @@ struct NameClass {
     MaybeInt direction;
     KernelCall kernelCall = KernelCall::None;
     BackwardPart backward = BackwardPart::None;
+    Origin origin = Origin::Program;
+    HostActivity activity = HostActivity::Work;
+    KernelUse kernelUse = KernelUse::Other;
     /// A call that returns only once earlier GPU work has ended.
     bool waitsForGpu = false;
     /// A call about CUDA graphs, which may start any number of kernels.
     bool isGraphCall = false;
+    bool isPrefetchCall = false;
     /// A range that stands for one of PyTorch's operators.
     bool isOperatorRange = false;
     /// One step of PyTorch's profiler.
     bool isProfilerStep = false;
+    bool isOptimizerStep = false;
     /// It marks a stretch in which GPU work was not recorded.
     bool isUntraced = false;
     /// How much of the name is left without a running number at its end.

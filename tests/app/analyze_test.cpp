@@ -23,20 +23,22 @@ TEST(Analyze, FindsThePlantedFaultsOfTheSimulatedExample) {
     std::vector<std::string> rules;
     std::ranges::transform(result["findings"], std::back_inserter(rules),
                            [](const json& finding) { return finding["rule"]; });
-    EXPECT_THAT(rules, testing::IsSupersetOf(
-                           {"pageable_copies", "needless_sync", "launch_bound", "copy_overlap", "top_kernel"}));
+    EXPECT_THAT(rules, testing::IsSupersetOf({"pageable_copies", "needless_sync", "copy_overlap", "top_kernel"}));
     EXPECT_EQ(result["iterations"]["count"], 12);
     EXPECT_EQ(result["simulated"], true);
     EXPECT_EQ(result["predicted_wall_ns"], nullptr);
 }
 
-TEST(Analyze, PredictsAndSaysWhenThatIsOnlyABound) {
+TEST(Analyze, PredictsWithinARangeAndSaysWhatWasInferred) {
     recordProgram("run", [](PretendCuda& cuda) { repeat(10, [&] { cuda.launch("void ns::gemm<8>(float*)", 1000); }); });
     const json result = analysed("run", {"--what-if", "gemm=0.5"});
     EXPECT_EQ(result["wall_ns"].get<int>() - result["predicted_wall_ns"].get<int>(), 5'000'000);
+    EXPECT_LT(result["predicted_range_ns"][0], result["predicted_wall_ns"]);
+    EXPECT_GT(result["predicted_range_ns"][1], result["predicted_wall_ns"]);
     EXPECT_EQ(result["is_bound"], false);
     writeFile("no-launch.json", pyTorchTrace(kernelEvent("orphan")));
-    EXPECT_THAT(warpglass({"analyze", "no-launch.json", "--what-if", "orphan=0"}).out, HasSubstr("That is a bound."));
+    EXPECT_THAT(warpglass({"analyze", "no-launch.json", "--what-if", "orphan=0"}).out,
+                HasSubstr("The replay had to infer"));
     expectRefusal({"analyze", "run", "--what-if", "gmem=0.5"}, "The nearest: gemm");
     for (const std::string text : {"gemm", "gemm=-1", "gemm=nan", "gemm=0,5", "=1", "gemm=1e9"}) {
         expectRefusal({"analyze", "run", "--what-if", text}, "NAME=FACTOR");

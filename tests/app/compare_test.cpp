@@ -57,11 +57,10 @@ TEST_F(Compare, SplitsAChangeIntoMoreCallsAndSlowerCalls) {
     EXPECT_EQ(gemm["from_duration_ns"], 600'000);
     EXPECT_EQ(gemm["launch_changes"], json::parse(R"([{"what": "registers", "base": "32", "new": "128"},
                                                       {"what": "occupancy", "base": "100.0%", "new": "25.0%"}])"));
-    EXPECT_EQ(result["waterfall"]["steps"],
-              json::parse(R"x([{"name": "gemm(float*)", "kind": "kernel", "delta_ns": 1200000},
-                                                             {"name": "GPU idle", "kind": "idle", "delta_ns": -100000}])x"));
-    EXPECT_EQ(run({"--by", "relu"})["verdict"], "unchanged");
-    expectRefusal({"compare", "a", "b", "--by", "rleu"}, "relu");
+    EXPECT_EQ(result["waterfall"]["steps"], json::parse(R"x([
+        {"name": "gemm(float*)", "kind": "kernel", "delta_ns": 1200000},
+        {"name": "Idle: Launch overhead", "kind": "idle", "cause": "idle_launch_overhead", "delta_ns": -90000},
+        {"name": "Idle: Host code", "kind": "idle", "cause": "idle_host_code", "delta_ns": -10000}])x"));
 }
 
 TEST_F(Compare, TheGateGoesByItsOwnPercentage) {
@@ -243,8 +242,8 @@ TEST_F(RealPairs, TheSolverGainedInIdleTimeAndThenInNccl) {
     const fs::path after = traces / "nvprof/solver-after-p100.nvvp";
     const json result = compared({before, after});
     EXPECT_EQ(result["verdict"], "improvement");
-    EXPECT_EQ(result["waterfall"]["steps"][0]["kind"], "idle");
-    EXPECT_THAT(result["waterfall"]["steps"][1]["name"].get<std::string>(), HasSubstr("ncclDevKernel_SendRecv"));
+    EXPECT_EQ(result["waterfall"]["steps"][0]["cause"], "idle_synchronisation");
+    EXPECT_EQ(result["waterfall"]["steps"][1]["cause"], "idle_startup");
     EXPECT_THAT(statusesOf(result["kernels"]), testing::StartsWith("ncclDevKernel_SendRecv faster"));
     EXPECT_EQ(warpglass({"compare", after, before, "--fail-on-regression", "5"}).status, 1);
     EXPECT_EQ(compared({after, after})["verdict"], "unchanged");
@@ -254,10 +253,10 @@ TEST_F(RealPairs, LoaderWorkersSaveIdleTime) {
     const json result =
         compared({traces / "kineto/resnet50-workers0-v100.json.gz", traces / "kineto/resnet50-workers4-v100.json.gz"});
     EXPECT_EQ(result["verdict"], "improvement");
-    EXPECT_EQ(result["waterfall"]["steps"][0]["kind"], "idle");
+    EXPECT_EQ(result["waterfall"]["steps"][0]["cause"], "idle_host_code");
     EXPECT_THAT(result["explanation"].get<std::string>(), Not(HasSubstr(", then ")));
-    EXPECT_NEAR(result["waterfall"]["steps"][0]["delta_ns"].get<double>() / result["judged"]["delta_ns"].get<double>(),
-                1, 0.05);
+    // The GPU idles for 0.352 s in the loader that has no workers.
+    EXPECT_NEAR(result["waterfall"]["steps"][0]["delta_ns"].get<double>(), -0.35e9, 0.03e9);
 }
 
 TEST_F(RealPairs, CounterFilesCompareMetricsAndCutTracesAreFlagged) {

@@ -135,7 +135,8 @@ TEST(Formats, CsvKeepsItsColumns) {
     EXPECT_EQ(header({"metrics", "--list"}), "name,from,unit,meaning,collectable,expression,note");
     EXPECT_EQ(header({"compare", "a", "a"}),
               "kind,name,metric,status,unit,base,new,delta,change_percent,interval_low,interval_high,base_calls,"
-              "new_calls,base_median_ns,new_median_ns,from_calls_ns,from_duration_ns,base_name,launch_changes");
+              "new_calls,base_median_ns,new_median_ns,from_calls_ns,from_duration_ns,base_name,launch_changes,"
+              "basis,host_delta_ns");
 }
 
 TEST(Formats, MarkdownHasTheRowsOfTheTerminalWithTheNameFirst) {
@@ -205,7 +206,7 @@ TEST(Markdown, AnalysisHasItsFindingsAsATable) {
     const std::vector<Words> rows = markdownRows(printed(words, "markdown"));
     EXPECT_FALSE(findings.empty());
     for (const json& finding : findings) {
-        EXPECT_THAT(rows, testing::Contains(ElementsAre(finding["title"].get<std::string>(), StartsWith("Saves"),
+        EXPECT_THAT(rows, testing::Contains(ElementsAre(finding["title"].get<std::string>(), HasSubstr("would save"),
                                                         finding["evidence"].get<std::string>(),
                                                         finding["change"].get<std::string>())));
     }

@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from arguments import bench_arguments
+from predictions import bench_predictions
 from pytorch_trace import write_trace
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -249,7 +250,7 @@ def bench_nvvp(folder: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("--full", action="store_true", help="go up to 100 M events and 3 GB of JSON; needs 20 GB of disk")
-    parser.add_argument("--only", choices=("sizes", "shapes", "json", "arguments", "compare", "analysis", "overhead", "ranks", "nvvp"))
+    parser.add_argument("--only", choices=("sizes", "shapes", "json", "arguments", "compare", "analysis", "predictions", "overhead", "ranks", "nvvp"))
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="leave the sessions in this new folder, to browse")
     parser.add_argument("--baseline", type=Path, metavar="WARPGLASS", help="what `arguments` compares with; by default it builds one")
     options = parser.parse_args()
@@ -262,6 +263,7 @@ def main() -> None:
              "shapes": lambda: bench_shapes(folder), "json": lambda: bench_json(folder, options.full),
              "arguments": lambda: bench_arguments(folder, options.baseline),
              "compare": lambda: bench_compare(folder), "analysis": lambda: bench_analysis(folder),
+             "predictions": lambda: bench_predictions(folder),
              "overhead": lambda: bench_overhead(folder), "ranks": lambda: bench_ranks(folder),
              "nvvp": lambda: bench_nvvp(folder)}
     try:

@@ -139,7 +139,7 @@ TEST_P(CudaPath, WhatFollowsATakeoverIsNeverAnIdleGpu) {
         EXPECT_GT(afterNs, 1'500'000'000);
         // It may have seen for a moment longer that the GPU really was idle.
         EXPECT_NEAR(analysis["breakdown"]["not_recorded"].get<double>(), static_cast<double>(afterNs), 3e8) << file;
-        EXPECT_THAT(analysis["headline"].get<std::string>(), HasSubstr("that were recorded"));
+        EXPECT_THAT(analysis["rest"].get<std::string>(), HasSubstr("GPU work was not recorded"));
         for (const auto& finding : analysis["findings"]) {
             EXPECT_LT(finding["saving_ns"], analysis["wall_ns"].get<std::int64_t>() - afterNs + 300'000'000);
         }

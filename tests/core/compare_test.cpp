@@ -33,7 +33,7 @@ private:
             const double ns =
                 1e6 * (kernel + 1) * (speed + ownNoise * m_normal(m_random)) * (kernel == slowedKernel ? 1.1 : 1);
             const std::string name = std::to_string(kernel);
-            run.names.push_back({{}, EventKind::Kernel, name, name, 100, {ns}, ns / 100, ns});
+            run.names.push_back({{}, EventKind::Kernel, name, name, 100, {ns}, {}, ns / 100, ns});
             run.names.push_back({{}, EventKind::RuntimeCall, name, name, 100, {1e5 * (1 + 0.02 * m_normal(m_random))}});
             run.kernelNs.value += ns;
         }

@@ -38,7 +38,7 @@ Analysis checkRule(std::string_view rule, const std::function<void(PretendCuda&,
     const Finding finding = findingOf(faulty, rule).value_or(Finding());
     EXPECT_FALSE(finding.spans.empty()) << rule;
     EXPECT_FALSE(findingOf(fixed, rule));
-    EXPECT_NEAR(shareOf(finding.savingNs, faulty.wallNs), 1 - shareOf(fixed.wallNs, faulty.wallNs), tolerance);
+    EXPECT_NEAR(shareOf(finding.saving.ns, faulty.wallNs), 1 - shareOf(fixed.wallNs, faulty.wallNs), tolerance);
     return faulty;
 }
 
@@ -61,6 +61,11 @@ TEST(Findings, LaunchBoundStretches) {
     });
     EXPECT_GT(shareOfCause(analysis, Cause::Launch), 0.75);
     EXPECT_FALSE(findingOf(analysisOf([](PretendCuda& cuda) { cuda.launch("k", 6); }), "launch_bound"));
+}
+
+TEST(Findings, QueuedKernelsThatAreShorterThanThePausesBetweenThem) {
+    EXPECT_TRUE(findingOf(analysisOf([](PretendCuda& cuda) { cuda.launchGraph("k", 1, 50); }), "short_kernels"));
+    EXPECT_FALSE(findingOf(analysisOf([](PretendCuda& cuda) { cuda.launchGraph("k", 50, 50); }), "short_kernels"));
 }
 
 TEST(Findings, NeedlessSynchronisation) {
@@ -163,13 +168,13 @@ Analysis analysisOfRanks(double slowRankUs, bool overlaps) {
 
 TEST(Findings, ExposedCommunicationAndStragglers) {
     const Analysis even = analysisOfRanks(1000, false);
-    EXPECT_NEAR(static_cast<double>(findingOf(even, "exposed_communication").value().savingNs), 8e6, 1e5);
+    EXPECT_NEAR(static_cast<double>(findingOf(even, "exposed_communication").value().saving.ns), 8e6, 1e5);
     EXPECT_FALSE(findingOf(even, "straggler"));
     EXPECT_FALSE(findingOf(analysisOfRanks(1000, true), "exposed_communication"));
     const Analysis uneven = analysisOfRanks(1500, false);
     const Finding straggler = findingOf(uneven, "straggler").value();
     EXPECT_THAT(straggler.title, HasSubstr("Rank 1"));
-    EXPECT_NEAR(shareOf(straggler.savingNs, uneven.wallNs - even.wallNs), 1, 0.05);
+    EXPECT_NEAR(shareOf(straggler.saving.ns, uneven.wallNs - even.wallNs), 1, 0.05);
 }
 
 TEST(Findings, AWellPipelinedRunGetsOnlyItsTopKernels) {
@@ -183,8 +188,8 @@ TEST(Findings, AWellPipelinedRunGetsOnlyItsTopKernels) {
         cuda.copy(Towards::Host, 6'000'000, Memory::Pinned, 3);
     });
     ASSERT_EQ(analysis.findings.size(), 1);
-    EXPECT_EQ(analysis.findings[0].title, "Tune large");
-    EXPECT_NEAR(static_cast<double>(analysis.findings[0].savingNs), 15e6, 1e5);
+    EXPECT_EQ(analysis.findings[0].title, "Time goes into the kernel large");
+    EXPECT_NEAR(static_cast<double>(analysis.findings[0].saving.ns), 15e6, 1e5);
 }
 
 TEST(Iterations, WarmUpAndOutliersAreMarkedWithOrWithoutRanges) {

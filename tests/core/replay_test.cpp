@@ -1,6 +1,7 @@
 #include "core/analysis/bottlenecks/analyse.h"
 #include "core/analysis/bottlenecks/analysis_store.h"
 #include "core/analysis/bottlenecks/graph_builder.h"
+#include "core/analysis/bottlenecks/phases.h"
 #include "core/analysis/bottlenecks/what_if.h"
 #include "core/timeline/idle_columns.h"
 #include "tests/support/harness.h"
@@ -19,13 +20,17 @@ using Towards = PretendCuda::Towards;
 /// A program in which one thing takes `factor` times as long.
 using Twins = std::function<void(PretendCuda&, double factor)>;
 
+Estimate predictionOf(SessionReader& reader, const WhatIf& change) {
+    return predictWallNs(buildGraph(reader, ignoreProgress), askedPartOf(reader, {}), {&change, 1});
+}
+
 /// Holds the prediction against the twin's real run, and gives it as a share of the original's.
 double checkPrediction(const std::string& name, double factor, const Twins& program) {
     SessionReader reader(recordProgram("original", [&](PretendCuda& cuda) { program(cuda, 1); }));
     const auto trueNs =
         static_cast<double>(recordProgram("twin", [&](PretendCuda& cuda) { program(cuda, factor); })->index.wallNs);
     const WhatIf change = parseWhatIf(reader.session().catalog, fmt::format("{}={}", name, factor));
-    const std::int64_t predictedNs = predictWallNs(buildGraph(reader, ignoreProgress), {&change, 1});
+    const std::int64_t predictedNs = predictionOf(reader, change).ns;
     EXPECT_NEAR(static_cast<double>(predictedNs) / trueNs, 1, 0.05) << name << '=' << factor;
     return shareOf(predictedNs, reader.session().index.wallNs);
 }
@@ -55,6 +60,24 @@ TEST(WhatIf, FollowsTheBottleneckWhenItMoves) {
         });
     };
     EXPECT_NEAR(checkPrediction("k", 0.5, twoStreams), 0.7, 0.02);
+}
+
+TEST(WhatIf, KernelsThatFillTheGpuTakeTurnsAcrossStreams) {
+    const auto takingTurns = [](double kernelFactor, double hostUs) {
+        return [=](PretendCuda& cuda) {
+            repeat(10, [&] {
+                for (int stream = 1; stream <= 4; ++stream) {
+                    cuda.range("prepare", [&] { cuda.host(hostUs); });
+                    cuda.launchBlocks("k", 2000 * kernelFactor, stream, PretendCuda::kFillingBlocks);
+                }
+                cuda.syncDevice();
+            });
+        };
+    };
+    EXPECT_LT(checkPrediction("k", 0.25, [&](PretendCuda& cuda, double factor) { takingTurns(factor, 0)(cuda); }), 0.3);
+    // With a slow host they never had to queue.
+    SessionReader reader(recordProgram("slow-host", takingTurns(1, 3000)));
+    EXPECT_GT(predictionOf(reader, parseWhatIf(reader.session().catalog, "prepare=0")).ns, 72'000'000);
 }
 
 TEST(WhatIf, FollowsAnEventToTheStreamThatItWasRecordedOn) {
@@ -118,7 +141,7 @@ TEST(WhatIf, LaunchesThatWereOnlyCapturedDoNotFillTheQueue) {
             });
         }));
         const WhatIf change = parseWhatIf(reader.session().catalog, "k=0.1");
-        return reader.session().index.wallNs - predictWallNs(buildGraph(reader, ignoreProgress), {&change, 1});
+        return reader.session().index.wallNs - predictionOf(reader, change).ns;
     };
     EXPECT_EQ(waitsAfter(2000), waitsAfter(10));
 }
@@ -267,10 +290,10 @@ TEST(Analysis, IsKeptInTheCacheAndMadeAgainIfDamaged) {
     const SessionPtr session = recordProgram("run", [](PretendCuda& cuda) { loopOf(50, 300)(cuda, 1); });
     SessionReader reader(session);
     const Analysis made = analyse(reader, buildGraph(reader, ignoreProgress), ignoreProgress);
-    EXPECT_FALSE(keptAnalysis(reader));
+    EXPECT_FALSE(keptAnalysis(reader.session()));
     const std::string stored = readFile("run");
     keepAnalysis(*session, made);
-    const Analysis kept = keptAnalysis(reader).value();
+    const Analysis kept = keptAnalysis(reader.session()).value();
     EXPECT_EQ(kept.breakdown, made.breakdown);
     EXPECT_EQ(kept.findings.at(0).spans, made.findings.at(0).spans);
     EXPECT_EQ(kept.findings.at(0).evidence, made.findings.at(0).evidence);
@@ -284,13 +307,13 @@ TEST(Analysis, IsKeptInTheCacheAndMadeAgainIfDamaged) {
             writeFile(entry, bytes);
         }
     }
-    EXPECT_FALSE(keptAnalysis(reader));
+    EXPECT_FALSE(keptAnalysis(reader.session()));
 }
 
 TEST(Analysis, OfManyGapsStaysBoundedAndStillAddsUp) {
     SessionReader reader(recordProgram("run", [](PretendCuda& cuda) { repeat(1000, [&] { loopOf(1, 2)(cuda, 1); }); }));
     analyse(reader, buildGraph(reader, ignoreProgress), ignoreProgress);
-    const DeviceTime device = keptAnalysis(reader).value().devices.at(0);
+    const DeviceTime device = keptAnalysis(reader.session()).value().devices.at(0);
     EXPECT_LE(device.gaps.size(), 2 * kFinestParts);
     std::int64_t idleNs = 0;
     std::ranges::for_each(device.gaps, [&](const Gap& gap) { idleNs += gap.idleNs; });

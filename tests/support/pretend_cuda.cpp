@@ -15,7 +15,8 @@ constexpr std::int64_t kOnDevice = 3;
 constexpr std::int64_t kEventSync = 1;
 constexpr std::int64_t kStreamWaitEvent = 2;
 constexpr std::int64_t kStreamSync = 3;
-const Launch kLaunch{4096, 1, 1, 256, 1, 1, 32, 0, 0};
+/// A block for each SM, which leaves room for other kernels beside it.
+const Launch kLaunch{80, 1, 1, 256, 1, 1, 32, 0, 0};
 
 } // namespace
 
@@ -70,16 +71,23 @@ GpuWork PretendCuda::occupy(int stream, std::int64_t startNs, std::int64_t endNs
 }
 
 void PretendCuda::launch(std::string_view kernel, double us, int stream) {
+    launchBlocks(kernel, us, stream, *kLaunch.gridX);
+}
+
+void PretendCuda::launchBlocks(std::string_view kernel, double us, int stream, std::int64_t blocks) {
     const std::int64_t roomFromNs =
         m_kernelEndsNs.size() < kQueueLength ? 0 : m_kernelEndsNs[m_kernelEndsNs.size() - kQueueLength];
     callUntil("cudaLaunchKernel", std::max(m_hostNs, roomFromNs) + nsOf(kLaunchUs));
-    const std::int64_t startNs = earliestStartNs(stream);
+    const std::int64_t startNs = std::max(earliestStartNs(stream), blocks >= kFillingBlocks ? m_fullUntilNs : 0);
+    m_fullUntilNs = blocks >= kFillingBlocks ? startNs + nsOf(us * 0.9) : m_fullUntilNs;
+    Launch shape = kLaunch;
+    shape.gridX = blocks;
     m_kernelEndsNs.push_back(startNs + nsOf(us) + m_migratingNs);
     if (m_migratingNs > 0) {
         m_events.addMigration({startNs, startNs + m_migratingNs}, 0, 1, 1 << 20);
     }
     m_events.addKernel(occupy(stream, startNs, startNs + nsOf(us) + std::exchange(m_migratingNs, 0)),
-                       m_writer.name(EventKind::Kernel, kernel), kLaunch);
+                       m_writer.name(EventKind::Kernel, kernel), shape);
 }
 
 void PretendCuda::launchGraph(std::string_view kernel, double us, int nodes) {

@@ -10,6 +10,7 @@ namespace wg::test {
 class PretendCuda {
 public:
     static constexpr int kDefaultStream = 7;
+    static constexpr std::int64_t kFillingBlocks = 4096;
     enum class Memory : std::uint8_t { Pageable = 1, Pinned = 2 };
     enum class Towards : std::uint8_t { Device = 1, Host = 2 };
 
@@ -22,6 +23,8 @@ public:
     void onOtherThread(const std::function<void()>& body);
 
     void launch(std::string_view kernel, double us, int stream = 1);
+    /// From `kFillingBlocks` on, a kernel waits until the one before it of that size is nearly done.
+    void launchBlocks(std::string_view kernel, double us, int stream, std::int64_t blocks);
     void launchGraph(std::string_view kernel, double us, int nodes);
     /// Every rank launches it, and it ends `us` after the last has begun.
     static void collective(const std::vector<PretendCuda*>& ranks, double us, int stream = 1);
@@ -58,6 +61,7 @@ private:
     std::map<Towards, std::int64_t> m_engineEndsNs;
     std::vector<std::int64_t> m_kernelEndsNs;
     std::int64_t m_migratingNs = 0;
+    std::int64_t m_fullUntilNs = 0;
 };
 
 using Program = std::function<void(PretendCuda&)>;

@@ -47,7 +47,7 @@ TEST_F(Comparing, GivesTheVerdictAndSwapsSides) {
     EXPECT_THAT(verdict(), HasSubstr("Regression. Wall time went from 1.001 ms to 1.150 ms"));
     EXPECT_EQ(column(part<QTableView>("Changes"), 2), "Faster;Added;Removed");
     EXPECT_THAT(part<QWidget>("Waterfall").accessibleDescription().toStdString(),
-                HasSubstr("GPU idle +399.0 µs; gemm −300.0 µs"));
+                HasSubstr("Start-up and set-up +399.0 µs; gemm −300.0 µs"));
     EXPECT_THAT(part<ui::FactSheet>("Row details").toPlainText().toStdString(), HasSubstr("32 → 128"));
     QTest::keyClick(&part<QComboBox>("Judge by"), Qt::Key_Down);
     EXPECT_THAT(verdict(), HasSubstr("Improvement. GPU busy time"));

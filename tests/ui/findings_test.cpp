@@ -37,9 +37,9 @@ protected:
 TEST_F(FindingsPanel, OpensOnTheAnswerAndAFindingLightsItsIntervals) {
     auto& findings = named<ui::FactSheet>("Findings");
     EXPECT_TRUE(findings.isVisible());
-    EXPECT_THAT(named<QLabel>("Headline").text().toStdString(), HasSubstr("host code, at 75%, mostly in <b>load</b>"));
+    EXPECT_THAT(named<QLabel>("Headline").text().toStdString(), HasSubstr("host code, at 80%, mostly in <b>load</b>"));
     EXPECT_THAT(findings.toPlainText().toStdString(),
-                HasSubstr("The GPU waits for the host in <b>load</b>. Saves up to 12.00 ms"));
+                HasSubstr("The GPU waits for the host in <b>load</b>. The GPU is idle for 12.00 ms"));
     press(Qt::Key_0);
     const QRgb kernel = colourAt(pointAt(RowKind::Compute, 500'000));
     const QRgb gap = colourAt(onIdleRow(3'500'000));
@@ -63,16 +63,28 @@ TEST_F(FindingsPanel, AGapSaysWhyTheGpuWasIdle) {
     EXPECT_NEAR(static_cast<double>(document().range().value().durationNs()), 3e6, 10);
 }
 
+TEST_F(FindingsPanel, FollowsTheSelectedRange) {
+    const auto& headline = named<QLabel>("Headline");
+    const QString whole = headline.text();
+    document().selectRange(TimeSpan{100'000, 900'000});
+    ui::settle();
+    EXPECT_EQ(headline.text().toStdString(), "In the chosen stretch (800.0 µs) the GPU computes for 100% of the time.");
+    EXPECT_EQ(column(named<QTableView>("Critical path"), 0), "gemm");
+    document().selectRange({});
+    ui::settle();
+    EXPECT_EQ(headline.text(), whole);
+}
+
 TEST_F(FindingsPanel, TheSliderPredicts) {
     auto& path = named<QTableView>("Critical path");
     EXPECT_THAT(column(path, 0), testing::StartsWith("<b>load</b>;gemm"));
     clickCell(path, 1, 0);
     EXPECT_THAT(named<QLabel>("Prediction").text().toStdString(),
-                HasSubstr("gemm at 50% of its time, the run takes 14.0"));
+                HasSubstr("gemm at 50% of its time, the run takes about 14.0"));
     QTest::keyClick(&named<QSlider>("What if"), Qt::Key_Home);
     ui::settle();
     EXPECT_THAT(named<QLabel>("Prediction").text().toStdString(),
-                HasSubstr("gemm at 0% of its time, the run takes 12.0"));
+                HasSubstr("gemm at 0% of its time, the run takes about 12.0"));
     theme->choose(ui::ThemeChoice::Dark);
     EXPECT_EQ(path.currentIndex().row(), 1);
     EXPECT_THAT(named<QLabel>("Prediction").text().toStdString(), HasSubstr("gemm at 0%"));

@@ -13,7 +13,10 @@ table::Columns<ChangeLine> changeTableColumns() {
         table::pick(changeColumns(), {"name", "name", "status", "delta", "change_percent", "Interval", "base", "new",
                                       "Calls", "Median", "from_calls_ns", "from_duration_ns"});
     columns[ChangeModel::Title].shown = [](const ChangeLine& line) {
-        return line.metric != nullptr ? line.metric->metric : line.row->label();
+        if (line.metric != nullptr) {
+            return line.metric->metric;
+        }
+        return line.row->label() + (line.row->isOfLaunchedWork ? " (its GPU work)" : "");
     };
     columns[ChangeModel::Kernel].title = "Kernel";
     columns[ChangeModel::Status].shown = [status = columns[ChangeModel::Status].value](const ChangeLine& line) {

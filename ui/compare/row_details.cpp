@@ -55,8 +55,11 @@ void RowDetails::showRow(const Comparison& comparison, const ChangeRow* row) {
                           tr("%1 from the number of calls, %2 from their duration")
                               .arg(qs(formatDelta(row->fromCallsNs)), qs(formatDelta(row->fromDurationNs))),
                           colourOf({row->shown().kind, {}, row->shown().full}));
-        m_facts->addFact(tr("Total"), both({row->total.base, row->total.next}));
-        m_facts->addFact(tr("Median"), both(row->medianNs));
+        m_facts->addFact(row->isOfLaunchedWork ? tr("Launched on the GPU") : tr("Total"),
+                         both({row->total.base, row->total.next}));
+        m_facts->addFact(tr("Change on the host"),
+                         row->isOfLaunchedWork ? qs(formatDelta(row->hostDeltaNs.value_or(0))) : "");
+        m_facts->addFact(row->isOfLaunchedWork ? tr("Median on the host") : tr("Median"), both(row->medianNs));
         m_facts->addFact(tr("Calls"), qs(formatCalls(*row)));
         for (const LaunchChange& change : row->launchChanges) {
             m_facts->addFact(qs(capitalised(change.what)), qs(change.values[kBase] + " → " + change.values[kNext]));

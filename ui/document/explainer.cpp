@@ -1,7 +1,9 @@
 #include "ui/document/explainer.h"
 
 #include "core/analysis/bottlenecks/analyse.h"
+#include "core/analysis/bottlenecks/analysis_store.h"
 #include "core/analysis/bottlenecks/graph_builder.h"
+#include "core/analysis/bottlenecks/phases.h"
 
 #include <QTimer>
 
@@ -17,6 +19,10 @@ Progress cancelledWith(SessionReader& reader) {
     return [&reader](Stage, double) { reader.database().throwIfCancelled(); };
 }
 
+std::optional<Scope> scopeOfStretch(SessionReader& reader, std::optional<TimeSpan> stretch) {
+    return stretch ? std::optional(scopeOf(reader, {.time = stretch})) : std::nullopt;
+}
+
 } // namespace
 
 Explainer::Explainer(const SessionPtr& session)
@@ -25,7 +31,8 @@ Explainer::Explainer(const SessionPtr& session)
           m_state = State::Failed;
           Q_EMIT changed();
       }) {
-    m_reader.post(bottlenecks::keptAnalysis, [this](std::optional<bottlenecks::Analysis> kept) {
+    const auto readKept = [](SessionReader& reader) { return bottlenecks::keptAnalysis(reader.session()); };
+    m_reader.post(readKept, [this](std::optional<bottlenecks::Analysis> kept) {
         if (kept) {
             finish(std::move(*kept));
         } else if (bottlenecks::analysedEvents(*m_session) > kMostEventsUnasked) {
@@ -68,15 +75,52 @@ const bottlenecks::DeviceTime* Explainer::deviceOf(TrackId id) const {
     return nullptr;
 }
 
-void Explainer::predict(const bottlenecks::WhatIf& change, const std::function<void(std::int64_t)>& done) {
-    m_reader.replace(
-        [this, change](SessionReader& reader) {
-            if (!m_graph) {
-                m_graph = bottlenecks::buildGraph(reader, cancelledWith(reader));
+const bottlenecks::Graph& Explainer::graphOf(SessionReader& reader) {
+    if (!m_graph) {
+        m_graph = bottlenecks::buildGraph(reader, cancelledWith(reader));
+    }
+    return *m_graph;
+}
+
+void Explainer::chooseStretch(std::optional<TimeSpan> stretch) {
+    if (std::exchange(m_stretch, stretch) == stretch) {
+        return;
+    }
+    const std::int64_t request = ++m_stretchRequests;
+    m_reader.post(
+        [this, stretch, request](SessionReader& reader) -> std::optional<bottlenecks::Analysis> {
+            const std::optional<Scope> scope =
+                request == m_stretchRequests ? scopeOfStretch(reader, stretch) : std::nullopt;
+            if (!scope || bottlenecks::askedPartOf(reader, scope).totalNs() == 0) {
+                return std::nullopt;
             }
-            return bottlenecks::predictWallNs(*m_graph, {&change, 1});
+            return bottlenecks::analyse(reader, graphOf(reader), cancelledWith(reader), scope);
         },
-        done);
+        [this, request](std::optional<bottlenecks::Analysis> analysis) {
+            if (request == m_stretchRequests) {
+                m_ofStretch = std::move(analysis);
+                ++m_predictionRequests;
+                Q_EMIT changed();
+            }
+        });
+}
+
+void Explainer::predict(const bottlenecks::WhatIf& change, const std::function<void(bottlenecks::Estimate)>& done) {
+    const std::int64_t request = ++m_predictionRequests;
+    const std::optional<TimeSpan> stretch = m_ofStretch ? std::optional(m_ofStretch->focus.span) : std::nullopt;
+    m_reader.post(
+        [this, change, stretch, request](SessionReader& reader) {
+            return request != m_predictionRequests
+                       ? bottlenecks::Estimate()
+                       : bottlenecks::predictWallNs(graphOf(reader),
+                                                    bottlenecks::askedPartOf(reader, scopeOfStretch(reader, stretch)),
+                                                    {&change, 1});
+        },
+        [this, done, request](bottlenecks::Estimate wall) {
+            if (request == m_predictionRequests) {
+                done(wall);
+            }
+        });
 }
 
 void Explainer::setHighlights(std::vector<bottlenecks::Highlight> highlights) {

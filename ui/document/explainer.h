@@ -4,6 +4,8 @@
 #include "core/analysis/bottlenecks/what_if.h"
 #include "ui/document/reader_queue.h"
 
+#include <atomic>
+
 namespace wg::ui {
 
 /// Analyses a session in the background, answers what-ifs, and holds what of the analysis is lit on the timeline.
@@ -18,13 +20,18 @@ public:
     [[nodiscard]] State state() const { return m_state; }
     /// Null until it is done.
     [[nodiscard]] const bottlenecks::Analysis* analysis() const { return m_analysis ? &*m_analysis : nullptr; }
+    /// That of the chosen stretch once that is done, or else of the whole run.
+    [[nodiscard]] const bottlenecks::Analysis* shown() const { return m_ofStretch ? &*m_ofStretch : analysis(); }
     [[nodiscard]] const QString& failure() const { return m_failure; }
     /// Of the device that has this track, or null.
     [[nodiscard]] const bottlenecks::DeviceTime* deviceOf(TrackId id) const;
     void start();
 
-    /// Only the newest is answered.
-    void predict(const bottlenecks::WhatIf& change, const std::function<void(std::int64_t wallNs)>& done);
+    /// Call it once the whole run is analysed. Empty goes back to that.
+    void chooseStretch(std::optional<TimeSpan> stretch);
+
+    /// For what is shown. Only the newest is answered.
+    void predict(const bottlenecks::WhatIf& change, const std::function<void(bottlenecks::Estimate wall)>& done);
 
     /// All else is veiled, unless there are none.
     [[nodiscard]] const std::vector<bottlenecks::Highlight>& highlights() const { return m_highlights; }
@@ -36,13 +43,19 @@ Q_SIGNALS:
 
 private:
     void finish(bottlenecks::Analysis analysis);
+    const bottlenecks::Graph& graphOf(SessionReader& reader);
 
     SessionPtr m_session;
     State m_state = State::Running;
     QString m_failure;
     std::optional<bottlenecks::Analysis> m_analysis;
+    std::optional<TimeSpan> m_stretch;
+    std::optional<bottlenecks::Analysis> m_ofStretch;
+    /// Both share one thread and its graph, so an outdated request is skipped, and not cancelled.
+    std::atomic<std::int64_t> m_stretchRequests = 0;
+    std::atomic<std::int64_t> m_predictionRequests = 0;
     std::vector<bottlenecks::Highlight> m_highlights;
-    /// Only the reader's thread touches it. It is large, so it is kept only once what-ifs are asked.
+    /// Only the reader's thread touches it. It is large, so it is kept only once a what-if or a stretch is asked for.
     std::optional<bottlenecks::Graph> m_graph;
     ReaderQueue m_reader;
 };

@@ -27,8 +27,8 @@ namespace wg::ui {
 
 FindingsPanel::FindingsPanel(Document& document)
     : m_document(document), m_explainer(*document.explainer()), m_placeholder(new Placeholder),
-      m_headline(headingLabel({}, 1)), m_device(new QComboBox), m_bar(new BreakdownBar), m_findings(new FactSheet),
-      m_path(new PathView(document)), m_iterations(new IterationChart) {
+      m_headline(headingLabel({}, 1)), m_rest(plainLabel()), m_device(new QComboBox), m_bar(new BreakdownBar),
+      m_findings(new FactSheet), m_path(new PathView(document)), m_iterations(new IterationChart) {
     m_findings->setAccessibleName(tr("Findings"));
     auto* left = new QWidget;
     auto* leftLayout = new QVBoxLayout(left);
@@ -42,6 +42,9 @@ FindingsPanel::FindingsPanel(Document& document)
     m_highlightPath = addAction(tr("Highlight the Critical Path"));
     m_highlightPath->setIconText(tr("Highlight the Path"));
     m_highlightPath->setCheckable(true);
+    QAction* analyseRange = addAction(tr("Analyse the Selected Range"), this, [this] { followRange(true); });
+    analyseRange->setIconText(tr("Analyse the Range"));
+    analyseRange->setVisible(isLarge());
     addAction(icon("save"), tr("Save the Report as a Page…"), this, &FindingsPanel::askForPage);
     bar->addActions(actions());
     auto* right = new QTabWidget;
@@ -63,10 +66,11 @@ FindingsPanel::FindingsPanel(Document& document)
     connect(&m_explainer, &Explainer::highlightsChanged, this, [this] { m_highlightPath->setChecked(false); });
     connect(m_highlightPath, &QAction::triggered, this, [this](bool isOn) {
         m_document.setHighlight({});
-        m_explainer.setHighlights(isOn ? m_explainer.analysis()->criticalPath.highlights
+        m_explainer.setHighlights(isOn ? m_explainer.shown()->criticalPath.highlights
                                        : std::vector<bottlenecks::Highlight>());
         m_highlightPath->setChecked(isOn);
     });
+    connect(&document, &Document::followedRangeChanged, this, [this] { followRange(false); });
     connect(m_device, &QComboBox::activated, this, &FindingsPanel::showBreakdown);
     connect(m_bar, &BreakdownBar::causeChosen, this, &FindingsPanel::lightCause);
     connect(m_iterations, &IterationChart::iterationChosen, &document, &Document::revealRange);
@@ -86,20 +90,23 @@ QWidget* FindingsPanel::makeHeading() {
     auto* layout = new QVBoxLayout(heading);
     layout->setContentsMargins(10, 6, 10, 0);
     layout->setSpacing(4);
+    m_rest->setAccessibleName(tr("Start-up and teardown"));
+    m_rest->setWordWrap(true);
     layout->addLayout(line);
+    layout->addWidget(m_rest);
     layout->addWidget(m_bar);
     return heading;
 }
 
 void FindingsPanel::refresh() {
     for (QAction* action : actions()) {
-        action->setEnabled(m_explainer.analysis() != nullptr);
+        action->setEnabled(m_explainer.shown() != nullptr);
     }
-    const bottlenecks::Analysis* analysis = m_explainer.analysis();
+    const bottlenecks::Analysis* analysis = m_explainer.shown();
     setCurrentIndex(m_explainer.state() == Explainer::State::Done ? 1 : 0);
     if (m_explainer.state() == Explainer::State::AwaitingConsent) {
         m_placeholder->explain(
-            tr("Analysing this session takes about %1 of memory. The result is kept in it.")
+            tr("Analysing this session takes about %1 of memory. The result is kept in the cache.")
                 .arg(bytesText(bottlenecks::analysedEvents(m_document.session()) * bottlenecks::kGraphBytesPerEvent)),
             tr("Analyse"), [this] { m_explainer.start(); });
     } else if (m_explainer.state() != Explainer::State::Done) {
@@ -107,6 +114,8 @@ void FindingsPanel::refresh() {
                                                                                 : m_explainer.failure());
     } else {
         m_headline->setText(oneLine(bottlenecks::headlineOf(*analysis, m_document.catalog())));
+        m_rest->setText(qs(bottlenecks::describeRest(*analysis)));
+        m_rest->setVisible(!m_rest->text().isEmpty());
         m_device->clear();
         m_device->addItem(tr("Mean of the GPUs"));
         for (const bottlenecks::DeviceTime& device : analysis->devices) {
@@ -116,26 +125,42 @@ void FindingsPanel::refresh() {
         showBreakdown();
         showFindings();
         m_path->fill(*analysis);
-        m_iterations->plot(analysis->iterations);
+        if (!std::exchange(m_hasShown, true)) {
+            followRange(false);
+        }
+        m_iterations->plot(m_explainer.analysis()->iterations);
+    }
+}
+
+bool FindingsPanel::isLarge() const {
+    // Its graph takes seconds to build, and then stays in memory.
+    constexpr std::int64_t kMostEventsFollowed = 2'000'000;
+    return bottlenecks::analysedEvents(m_document.session()) > kMostEventsFollowed;
+}
+
+void FindingsPanel::followRange(bool isAsked) {
+    const std::optional<TimeSpan> range = isAsked ? m_document.range() : m_document.followedRange();
+    if (m_explainer.analysis() != nullptr) {
+        m_explainer.chooseStretch(isAsked || !isLarge() ? range : std::nullopt);
     }
 }
 
 void FindingsPanel::showBreakdown() {
-    const bottlenecks::Analysis& analysis = *m_explainer.analysis();
+    const bottlenecks::Analysis& analysis = *m_explainer.shown();
     const auto chosen = static_cast<std::size_t>(m_device->currentIndex());
-    m_bar->setBreakdown(chosen == 0 ? analysis.breakdown : analysis.devices.at(chosen - 1).breakdown);
+    m_bar->setBreakdown(chosen == 0 ? analysis.focus.breakdown : analysis.devices.at(chosen - 1).focusBreakdown);
 }
 
 void FindingsPanel::showFindings() {
-    const bottlenecks::Analysis& analysis = *m_explainer.analysis();
+    const bottlenecks::Analysis& analysis = *m_explainer.shown();
     m_findings->begin();
     for (const bottlenecks::Finding& finding : analysis.findings) {
         m_findings->addCallout(
-            oneLine(finding.title), qs(bottlenecks::savingText(finding, analysis)) + ". " + oneLine(finding.evidence),
+            oneLine(finding.title), oneLine(finding.evidence + ' ' + bottlenecks::savingText(finding, analysis) + '.'),
             oneLine(finding.change), Theme::colours().warning, [this, &finding] { lightFinding(finding); });
     }
     m_findings->addParagraph(analysis.findings.empty()
-                                 ? tr("No finding would save 1% of the run.")
+                                 ? qs(bottlenecks::describeNoFindings(analysis))
                                  : tr("Each saving is for that fix alone.") + ' ' + oneLine(analysis.inferred));
     m_findings->finish();
 }
@@ -153,21 +178,20 @@ void FindingsPanel::lightFinding(const bottlenecks::Finding& finding) {
 }
 
 void FindingsPanel::lightCause(bottlenecks::Cause cause) {
-    m_explainer.setHighlights(bottlenecks::highlightsOf(*m_explainer.analysis(), cause));
+    m_explainer.setHighlights(bottlenecks::highlightsOf(*m_explainer.shown(), cause));
 }
 
 void FindingsPanel::askForPage() {
-    askWhereToWrite(*this, tr("Save the Report"), {tr("Web page (*.html)")}, qs(m_document.session().sourcePath.stem()),
-                    [this](const std::filesystem::path& output) {
-                        writeWithProgress(
-                            *this, m_document,
-                            [output, analysis = *m_explainer.analysis()](SessionReader& reader, const Progress&) {
-                                checkIsNotAmong(output, std::array{reader.session().sourcePath});
-                                writeTextFile(output, true, [&](std::ostream& out) {
-                                    writeAnalysisPage(out, reader.session(), analysis, {});
-                                });
-                            });
-                    });
+    askWhereToWrite(
+        *this, tr("Save the Report"), {tr("Web page (*.html)")}, qs(m_document.session().sourcePath.stem()),
+        [this](const std::filesystem::path& output) {
+            writeWithProgress(
+                *this, m_document, [output, analysis = *m_explainer.shown()](SessionReader& reader, const Progress&) {
+                    checkIsNotAmong(output, std::array{reader.session().sourcePath});
+                    writeTextFile(output, true,
+                                  [&](std::ostream& out) { writeAnalysisPage(out, reader.session(), analysis, {}); });
+                });
+        });
 }
 
 } // namespace wg::ui

@@ -25,6 +25,9 @@ public:
 private:
     QWidget* makeHeading();
     void refresh();
+    [[nodiscard]] bool isLarge() const;
+    /// A large session follows the selected range only when asked to.
+    void followRange(bool isAsked);
     void showFindings();
     void showBreakdown();
     void lightFinding(const bottlenecks::Finding& finding);
@@ -35,12 +38,14 @@ private:
     Explainer& m_explainer;
     Placeholder* m_placeholder;
     QLabel* m_headline;
+    QLabel* m_rest;
     QComboBox* m_device;
     QAction* m_highlightPath = nullptr;
     BreakdownBar* m_bar;
     FactSheet* m_findings;
     PathView* m_path;
     IterationChart* m_iterations;
+    bool m_hasShown = false;
 };
 
 } // namespace wg::ui

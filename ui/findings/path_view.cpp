@@ -77,15 +77,24 @@ PathView::PathView(Document& document)
 }
 
 void PathView::fill(const bottlenecks::Analysis& analysis) {
-    // A session has one analysis, and filling again would lose the chosen row.
-    if (m_model.rowCount() > 0) {
+    // Filling again would lose the chosen row.
+    if (m_model.rowCount() > 0 && m_filledFor == analysis.focus.span) {
         return;
     }
+    m_filledFor = analysis.focus.span;
+    {
+        // Taking rows away moves the current one, which is no choice of the user's.
+        const QSignalBlocker quiet(m_table->selectionModel());
+        m_table->selectionModel()->clear();
+        m_model.setRowCount(0);
+    }
     const Catalog& catalog = m_document.catalog();
-    for (const bottlenecks::NamedTime& each : analysis.criticalPath.byName | std::views::take(kMostRows)) {
-        const QList<QStandardItem*> cells{new QStandardItem(oneLine(bottlenecks::titleOf(catalog, each.name))),
-                                          new QStandardItem(durationText(each.ns)),
-                                          new QStandardItem(shareText(shareOf(each.ns, analysis.wallNs)))};
+    const std::vector<bottlenecks::NamedTime> names = bottlenecks::withinFocus(analysis.criticalPath.byName);
+    for (const bottlenecks::NamedTime& each : names | std::views::take(kMostRows)) {
+        const QList<QStandardItem*> cells{
+            new QStandardItem(oneLine(bottlenecks::titleOf(analysis, catalog, each.name))),
+            new QStandardItem(durationText(each.focusNs)),
+            new QStandardItem(shareText(shareOf(each.focusNs, analysis.focus.ns)))};
         if (each.name) {
             cells[0]->setData(static_cast<uint>(*each.name), kNameRole);
             cells[0]->setData(QColor(colourOf(catalog.name(*each.name))), Qt::DecorationRole);
@@ -119,8 +128,8 @@ void PathView::predict() {
     if (m_document.session().index.events >= bottlenecks::kKeptFromEvents) {
         m_prediction->setText(tr("Replaying at %1%…").arg(m_slider->value()));
     }
-    explainer.predict(change, [this, change, &explainer](std::int64_t wallNs) {
-        m_prediction->setText(oneLine(describe(Prediction{{change}, wallNs}, *explainer.analysis())));
+    explainer.predict(change, [this, change, &explainer](bottlenecks::Estimate wall) {
+        m_prediction->setText(oneLine(describe(Prediction{{change}, wall}, *explainer.shown())));
     });
 }
 

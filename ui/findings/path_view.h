@@ -28,6 +28,7 @@ private:
     std::optional<NameId> m_name;
     QStandardItemModel m_model;
     QTableView* m_table;
+    TimeSpan m_filledFor;
     QSlider* m_slider;
     QLabel* m_prediction;
 };

@@ -1,11 +1,13 @@
 #include "ui/shell/main_window.h"
 
+#include "core/analysis/bottlenecks/wording.h"
 #include "core/base/installation.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
 #include "ui/common/widgets.h"
 #include "ui/common/wording.h"
 #include "ui/debug/tool_tab.h"
+#include "ui/document/explainer.h"
 #include "ui/shell/export_actions.h"
 #include "ui/shell/help_menu.h"
 #include "ui/shell/recent_files.h"
@@ -185,18 +187,32 @@ void MainWindow::refresh() {
             menuBar()->addMenu(menu);
         }
         connect(document, &Document::debuggingRequested, m_running, &RunActions::debugKernel, Qt::UniqueConnection);
-        const IndexTop& index = document->session().index;
-        m_totals->setText(!document->session().hasTimeline()
-                              ? tr("Counters, with no timeline")
-                              : tr("Events: %1 · Wall time: %2 · GPU busy: %3")
-                                    .arg(countText(index.events), durationText(index.wallNs),
-                                         Wording::gpuBusyShare(document->session())));
+        if (const Explainer* explainer = document->explainer()) {
+            connect(explainer, &Explainer::changed, this, &MainWindow::showTotals, Qt::UniqueConnection);
+        }
+        showTotals();
     } else if (comparison != nullptr && comparison->view() != nullptr) {
         menuBar()->addMenu(comparison->view()->menu());
     } else if (currentTool() != nullptr && currentTool()->menu() != nullptr) {
         menuBar()->addMenu(currentTool()->menu());
     }
     menuBar()->addMenu(m_helpMenu);
+}
+
+void MainWindow::showTotals() {
+    const Document* document = currentSession() != nullptr ? currentSession()->document() : nullptr;
+    if (document == nullptr) {
+        return;
+    }
+    const Session& session = document->session();
+    const bottlenecks::Analysis* analysis = document->explainer() != nullptr ? document->explainer()->shown() : nullptr;
+    const QString gpu = analysis != nullptr && !analysis->devices.empty()
+                            ? tr("GPU computes: %1").arg(qs(bottlenecks::describeCompute(analysis->focus)))
+                            : tr("GPU busy, of the whole run: %1").arg(Wording::gpuBusyShare(session));
+    m_totals->setText(session.hasTimeline()
+                          ? tr("Events: %1 · Wall time: %2 · %3")
+                                .arg(countText(session.index.events), durationText(session.index.wallNs), gpu)
+                          : tr("Counters, with no timeline"));
 }
 
 void MainWindow::addSession(SessionTab* tab) {

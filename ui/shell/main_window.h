@@ -43,6 +43,7 @@ private:
     void closeTab(QWidget* page);
     bool confirmStop();
     void refresh();
+    void showTotals();
 
     void askToOpen();
 

@@ -77,12 +77,6 @@ void SessionTab::open(const SessionPtr& session) {
     m_document = std::make_unique<Document>(session);
     if (session->hasTimeline()) {
         m_document->beginAnalysis();
-        // A large session's analysis is written into its file.
-        connect(m_document->explainer(), &Explainer::changed, this, [this] {
-            if (m_document->explainer()->analysis() != nullptr && m_file == m_document->session().storePath) {
-                standFor(m_file);
-            }
-        });
     }
     m_workspace = std::make_unique<Workspace>(*m_document);
     connect(m_workspace.get(), &Workspace::runRequested, this, &SessionTab::runAgainRequested);

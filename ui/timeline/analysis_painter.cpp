@@ -24,7 +24,8 @@ std::vector<IdleColumn> AnalysisPainter::columnsOf(const TreeNode& node) const {
 }
 
 QString AnalysisPainter::labelOf(const bottlenecks::Gap& gap) const {
-    return gap.name ? oneLine(m_scene.document().catalog().name(*gap.name).brief)
+    return gap.name ? oneLine(bottlenecks::titleOf(*m_scene.document().explainer()->analysis(),
+                                                   m_scene.document().catalog(), gap.name))
                     : qs(bottlenecks::termsOf(gap.cause).title);
 }
 

@@ -4,7 +4,6 @@
 #include "core/analysis/bottlenecks/thresholds.h"
 
 #include <numeric>
-#include <ranges>
 
 namespace wg::bottlenecks {
 namespace {
@@ -57,42 +56,42 @@ void coarsen(std::vector<Gap>& gaps, std::int64_t leastNs) {
 class DeviceAccountant {
 public:
     struct Shared {
-        const Graph& graph;
-        const Owners& owners;
-        std::int64_t wallNs = 0;
+        const Setting& setting;
         std::int64_t deviceCount = 0;
-        /// Start-up is over by then.
-        std::int64_t loopStartNs = 0;
+        /// To collect counters, nvprof ran each kernel many times, and shows one of those runs.
+        bool wereKernelsReplayed = false;
         TimeByName hostCode;
         HostWaits waits;
     };
 
-    DeviceAccountant(Shared& shared, TrackId track, std::span<const UntracedSpan> untraced)
-        : m_shared(shared), m_untraced(untraced), m_time{track} {}
+    DeviceAccountant(Shared& shared, TrackId track, ProcessId process)
+        : m_shared(shared), m_setting(shared.setting), m_phases(m_setting.phases), m_process(process), m_time{track} {}
 
     void add(Work work) {
-        const TimeSpan span = m_shared.graph.spanOf(work);
-        if (!std::exchange(m_hasStarted, true)) {
-            const std::int64_t readyNs = std::min(span.startNs, m_shared.loopStartNs);
-            forRecordedParts({0, readyNs}, [this](TimeSpan part) { record({part, Cause::StartUp}); });
-            explain({readyNs, span.startNs}, work.start);
+        const Graph& graph = m_setting.graph;
+        const TimeSpan span = graph.spanOf(work);
+        if (!std::exchange(m_hasStarted, true) && followsUnrecordedWork(graph.nodes[work.start])) {
+            record({{0, span.startNs}, Cause::NotRecorded});
         } else if (span.startNs > m_busyUntilNs.back()) {
             explain({m_busyUntilNs.back(), span.startNs}, work.start);
         }
         // Each entry is the union of the work of its cause and of those before it.
-        const Role role = m_shared.graph.roleAt(work.start);
         constexpr std::array kRolesBeforeCopies{Role::Compute, Role::Communication};
-        const auto firstLevel =
-            static_cast<std::size_t>(std::ranges::find(kRolesBeforeCopies, role) - kRolesBeforeCopies.begin());
-        for (std::size_t level = firstLevel; level < m_busyNs.size(); ++level) {
-            m_busyNs[level] += span.overlapNs({m_busyUntilNs[level], kMaxSessionNs});
-            m_busyUntilNs[level] = std::max(m_busyUntilNs[level], span.endNs);
+        const auto firstLevel = static_cast<std::size_t>(
+            std::ranges::find(kRolesBeforeCopies, graph.roleAt(work.start)) - kRolesBeforeCopies.begin());
+        for (std::size_t level = firstLevel; level < m_busyUntilNs.size(); ++level) {
+            if (span.endNs > m_busyUntilNs[level]) {
+                count(static_cast<Cause>(level), {std::max(span.startNs, m_busyUntilNs[level]), span.endNs});
+                m_busyUntilNs[level] = span.endNs;
+            }
         }
     }
 
     DeviceTime finish() {
-        explain({m_busyUntilNs.back(), m_shared.wallNs}, m_shared.graph.last());
-        std::adjacent_difference(m_busyNs.begin(), m_busyNs.end(), m_time.breakdown.begin());
+        explain({m_busyUntilNs.back(), m_setting.session.index.wallNs}, m_setting.graph.last());
+        for (Breakdown* parts : {&m_time.breakdown, &m_time.focusBreakdown}) {
+            std::adjacent_difference(parts->begin(), parts->begin() + std::ssize(m_busyUntilNs), parts->begin());
+        }
         if (m_isCoarse) {
             coarsen(m_time.gaps, finestNs());
         }
@@ -100,76 +99,138 @@ public:
     }
 
 private:
+    struct Piece {
+        Gap gap;
+        ContextId context = kNoContext;
+    };
+
     [[nodiscard]] std::int64_t mostGaps() const {
         return std::max<std::int64_t>(kFinestParts / m_shared.deviceCount, 2000);
     }
-    [[nodiscard]] std::int64_t finestNs() const { return m_shared.wallNs / mostGaps() * 2 + 2; }
+    [[nodiscard]] std::int64_t finestNs() const { return m_setting.session.index.wallNs / mostGaps() * 2 + 2; }
 
-    /// Gaps come in order. What lies between the parts is put down as not recorded.
-    void forRecordedParts(TimeSpan gap, const std::function<void(TimeSpan)>& visit) {
-        for (; !m_untraced.empty() && m_untraced.front().span.startNs < gap.endNs; m_untraced = m_untraced.subspan(1)) {
-            const UntracedSpan& untraced = m_untraced.front();
-            if (untraced.span.startNs > gap.startNs) {
-                visit({gap.startNs, untraced.span.startNs});
-                gap.startNs = untraced.span.startNs;
-            }
-            const std::int64_t endNs = std::clamp(untraced.span.endNs, gap.startNs, gap.endNs);
-            record({{std::exchange(gap.startNs, endNs), endNs}, Cause::NotRecorded, untraced.name});
-            if (untraced.span.endNs > gap.endNs) {
-                return;
-            }
-        }
-        visit(gap);
+    /// A recording that begins in mid-run lacks the work that was queued before it.
+    [[nodiscard]] bool followsUnrecordedWork(const Node& first) const {
+        return !m_phases.focus.followsStartUp &&
+               (first.other == kOrigin ||
+                first.ns - m_setting.graph.nsOf(first.other) > threshold::kLongestUsualCallNs);
     }
 
     void explain(TimeSpan gap, NodeId endedBy) {
-        forRecordedParts(gap, [&](TimeSpan part) { explainRecorded(part, endedBy); });
+        if (!m_phases.asked.touch(gap)) {
+            return;
+        }
+        const auto keep = [this](const Gap& part) { record(part); };
+        m_setting.stalls.split(m_process, Cause::NotRecorded, gap, keep, [&](TimeSpan recorded) {
+            m_setting.stalls.split(m_process, Cause::PageFaults, recorded, keep, [&](TimeSpan rest) {
+                const std::int64_t fromNs = std::clamp(m_phases.running.startNs, rest.startNs, rest.endNs);
+                const std::int64_t toNs = std::clamp(m_phases.running.endNs, fromNs, rest.endNs);
+                record({{rest.startNs, fromNs}, Cause::StartUp});
+                explainRunning({fromNs, toNs}, endedBy, gap.durationNs());
+                record({{toNs, rest.endNs}, Cause::Teardown});
+            });
+        });
     }
 
-    void explainRecorded(TimeSpan gap, NodeId endedBy) {
-        const Graph& graph = m_shared.graph;
+    [[nodiscard]] Piece pieceOf(const Node& node, TimeSpan span, bool isBehindWait) const {
+        const Graph& graph = m_setting.graph;
+        if (node.step == Step::GpuStart) {
+            const Cause ifLate = m_shared.wereKernelsReplayed ? Cause::Profiler : Cause::Unknown;
+            return {{span, graph.ownSpanOf(node).durationNs() <= threshold::kLongestLaunchNs ? Cause::Launch : ifLate}};
+        }
+        if (node.step == Step::GpuEnd) {
+            return {{span, isBehindWait ? Cause::Sync : Cause::OtherStream}};
+        }
+        if (!isOnHost(node.step)) {
+            return {{span}};
+        }
+        const Blame& blame = m_setting.blames[node.context];
+        return {{span, blame.cause.value_or(causeOfHostTime(graph.contextOf(node).role, node)), blame.owner},
+                node.context};
+    }
+
+    void explainRunning(TimeSpan part, NodeId endedBy, std::int64_t gapNs) {
         bool isBehindWait = false;
         m_pieces.clear();
-        graph.walkBack(endedBy, gap, [&](const Node& node, TimeSpan span) {
-            Gap piece{span};
-            if (node.step == Step::GpuStart) {
-                const Edges edges = graph.edgesOf(node);
-                piece.cause = (edges.otherBinds ? edges.otherNs : edges.beforeNs) <= threshold::kLongestLaunchNs
-                                  ? Cause::Launch
-                                  : Cause::Unknown;
-            } else if (node.step == Step::GpuEnd) {
-                piece.cause = isBehindWait ? Cause::Sync : Cause::OtherStream;
-            } else if (node.step != Step::Tail) {
-                piece.cause = causeOfHostTime(graph.contextOf(node).role, node);
-                piece.name = m_shared.owners[node.context];
-                isBehindWait = true;
-            }
-            if (!m_pieces.empty() && m_pieces.back().cause == piece.cause && m_pieces.back().name == piece.name) {
-                m_pieces.back().span.startNs = span.startNs;
-            } else {
-                m_pieces.push_back(piece);
-            }
+        m_setting.graph.walkBack(endedBy, part, [&](const Node& node, TimeSpan span) {
+            m_pieces.push_back(pieceOf(node, span, isBehindWait));
+            isBehindWait = isBehindWait || isOnHost(node.step);
         });
-        for (const Gap& piece : m_pieces | std::views::reverse) {
-            record(piece);
-            if (piece.cause == Cause::HostCode) {
-                std::int64_t& hostNs = m_shared.hostCode[piece.name];
-                hostNs = saturatingAdd(hostNs, piece.span.durationNs());
-                if (gap.durationNs() >= threshold::kShortestHostGapNs) {
-                    HostWait& wait = m_shared.waits[piece.name];
-                    wait.idleNs = saturatingAdd(wait.idleNs, piece.span.durationNs());
-                    highlight(wait.spans, piece.span, m_shared.wallNs);
-                }
+        std::ranges::reverse(m_pieces);
+        for (auto first = m_pieces.begin(); first != m_pieces.end();) {
+            const auto last = std::find_if(first, m_pieces.end(), [&](const Piece& piece) {
+                return piece.gap.cause != first->gap.cause || piece.gap.name != first->gap.name;
+            });
+            const bool isDispatch = isDispatching(*first, std::prev(last)->gap.span.endNs, gapNs);
+            for (Piece& piece : std::span(std::exchange(first, last), last)) {
+                piece.gap.cause = isDispatch ? Cause::Launch : piece.gap.cause;
+                takePiece(piece, gapNs);
             }
         }
+    }
+
+    /// A framework's way from one launch to the next is part of launching, unless the user's own code takes it up.
+    [[nodiscard]] bool isDispatching(const Piece& first, std::int64_t endNs, std::int64_t gapNs) const {
+        if (first.gap.cause != Cause::HostCode || !m_setting.program.isEager() ||
+            gapNs >= threshold::kShortestEagerGapNs) {
+            return false;
+        }
+        const Blame& blame = m_setting.blames[first.context];
+        return !blame.owner || !blame.isApart || endNs - first.gap.span.startNs < threshold::kShortestHostGapNs ||
+               m_setting.session.catalog.name(*blame.owner).kind == EventKind::Operator;
+    }
+
+    void takePiece(const Piece& piece, std::int64_t gapNs) {
+        const auto take = [&](const Gap& gap) {
+            record(gap);
+            tally(gap, piece.context, gapNs);
+        };
+        const auto takeRest = [&](TimeSpan span) { take({span, piece.gap.cause, piece.gap.name}); };
+        // The profiler's work on another thread cannot hold up code that makes no CUDA call.
+        const bool isOwnCode = piece.gap.cause == Cause::HostCode && m_setting.blames[piece.context].isApart;
+        const auto takeUnlessSetUp = [&](TimeSpan span) {
+            const bool isNamedSetUp = piece.gap.cause == Cause::StartUp && m_setting.blames[piece.context].cause;
+            isNamedSetUp ? takeRest(span) : m_setting.stalls.split(m_process, Cause::StartUp, span, take, takeRest);
+        };
+        isOwnCode ? takeUnlessSetUp(piece.gap.span)
+                  : m_setting.stalls.split(m_process, Cause::Profiler, piece.gap.span, take, takeUnlessSetUp);
+    }
+
+    void tally(const Gap& piece, ContextId context, std::int64_t gapNs) {
+        if (piece.cause != Cause::HostCode && piece.cause != Cause::StartUp) {
+            return;
+        }
+        const std::int64_t focusNs = m_phases.focused.overlapNs(piece.span);
+        if (piece.cause == Cause::HostCode) {
+            addTime(m_shared.hostCode, piece.name, m_phases.asked.overlapNs(piece.span), focusNs);
+        }
+        if (focusNs > 0 && gapNs >= threshold::kShortestHostGapNs) {
+            HostWait& wait = m_shared.waits[{piece.cause, piece.name}];
+            wait.idleNs = saturatingAdd(wait.idleNs, focusNs);
+            wait.nsByContext[context] = saturatingAdd(wait.nsByContext[context], focusNs);
+            highlight(wait.spans, piece.span, m_setting.session.index.wallNs);
+        }
+    }
+
+    void count(Cause cause, TimeSpan span) {
+        m_time.breakdown[indexOf(cause)] += m_phases.asked.overlapNs(span);
+        m_time.focusBreakdown[indexOf(cause)] += m_phases.focused.overlapNs(span);
     }
 
     void record(Gap gap) {
         gap.idleNs = gap.span.durationNs();
-        if (gap.idleNs > 0) {
-            m_time.breakdown[indexOf(gap.cause)] += gap.idleNs;
-            m_time.gaps.push_back(gap);
+        if (gap.idleNs <= 0) {
+            return;
         }
+        count(gap.cause, gap.span);
+        Gap* last = m_time.gaps.empty() ? nullptr : &m_time.gaps.back();
+        if (last != nullptr && last->span.endNs == gap.span.startNs && last->cause == gap.cause &&
+            last->name == gap.name) {
+            last->span.endNs = gap.span.endNs;
+            last->idleNs += gap.idleNs;
+            return;
+        }
+        m_time.gaps.push_back(gap);
         if (std::ssize(m_time.gaps) > 2 * mostGaps()) {
             m_isCoarse = true;
             coarsen(m_time.gaps, finestNs());
@@ -177,15 +238,26 @@ private:
     }
 
     Shared& m_shared;
-    /// Those of its process that are still to come.
-    std::span<const UntracedSpan> m_untraced;
+    const Setting& m_setting;
+    const Phases& m_phases;
+    ProcessId m_process;
     DeviceTime m_time;
-    std::array<std::int64_t, 3> m_busyNs{};
     std::array<std::int64_t, 3> m_busyUntilNs{};
-    std::vector<Gap> m_pieces;
+    std::vector<Piece> m_pieces;
     bool m_hasStarted = false;
     bool m_isCoarse = false;
 };
+
+Breakdown meanOf(std::span<const DeviceTime> devices, Breakdown DeviceTime::*parts, std::int64_t totalNs) {
+    Breakdown mean{};
+    for (const DeviceTime& device : devices) {
+        std::ranges::transform(mean, device.*parts, mean.begin(),
+                               [&](std::int64_t sumNs, std::int64_t ns) { return sumNs + ns / std::ssize(devices); });
+    }
+    // What dividing has rounded away.
+    *std::ranges::max_element(mean) += totalNs - std::reduce(mean.begin(), mean.end());
+    return mean;
+}
 
 } // namespace
 
@@ -199,59 +271,41 @@ void highlight(std::vector<TimeSpan>& spans, TimeSpan span, std::int64_t wallNs)
     }
 }
 
-Owners ownersOf(const Graph& graph, const Session& session) {
-    // A range around everything names nothing, even if only other threads launch.
-    constexpr double kWholeRun = 0.9;
-    std::vector<bool> launchesWork(session.catalog.names.size());
-    for (const NameStats& stats : session.index.stats) {
-        launchesWork[indexOf(stats.name)] = stats.launchedNs > 0 || stats.launchedKernels > 0 ||
-                                            shareOf(stats.totalNs, graph.traced.durationNs()) > kWholeRun;
-    }
-    Owners owners(graph.contexts.size());
-    for (std::size_t id = 1; id < owners.size(); ++id) {
-        const Context& context = graph.contexts[id];
-        const std::optional<NameId> outer = owners[context.parent];
-        const bool isInHostRange =
-            outer && graph.contexts[context.parent].role == Role::HostCode && !launchesWork[indexOf(*outer)];
-        owners[id] = isInHostRange && context.role == Role::HostCode ? outer : context.name;
-    }
-    return owners;
-}
-
-HostWaits accountForTime(const Graph& graph, const Session& session, const Owners& owners, Analysis& analysis) {
-    const std::int64_t deviceCount =
+HostWaits accountForTime(const Setting& setting, Analysis& analysis) {
+    const Session& session = setting.session;
+    const std::int64_t count =
         std::max<std::int64_t>(std::ranges::count(session.index.rows, RowKind::DeviceBusy, &Row::kind), 1);
-    DeviceAccountant::Shared shared{
-        graph, owners, session.index.wallNs, deviceCount,
-        analysis.iterations.listed.empty() ? kMaxSessionNs : analysis.iterations.listed.front().span.startNs};
+    DeviceAccountant::Shared shared{.setting = setting,
+                                    .deviceCount = count,
+                                    .wereKernelsReplayed =
+                                        session.catalog.info.source == "nvprof" && !session.measuredKernels.empty()};
     Places places(session.catalog);
     std::deque<DeviceAccountant> accountants;
-    for (const Work work : graph.work) {
-        const TrackId track = graph.nodes[work.start].track;
-        const auto [number, isNew] = places.numberOf(track);
-        (isNew ? accountants.emplace_back(shared, track, session.untracedOf(session.catalog.track(track).process))
-               : accountants[number])
+    for (const Work work : setting.graph.work) {
+        const Node& start = setting.graph.nodes[work.start];
+        const auto [number, isNew] = places.numberOf(start.track);
+        (isNew ? accountants.emplace_back(shared, start.track, setting.processOf(start)) : accountants[number])
             .add(work);
     }
     if (accountants.empty()) {
-        const ProcessId process = session.untraced.empty() ? ProcessId{} : session.untraced.front().process;
-        analysis.breakdown = DeviceAccountant(shared, {}, session.untracedOf(process)).finish().breakdown;
+        accountants.emplace_back(shared, TrackId(),
+                                 session.untraced.empty() ? ProcessId() : session.untraced.front().process);
     }
-    for (DeviceAccountant& accountant : accountants) {
-        analysis.devices.push_back(accountant.finish());
+    std::ranges::transform(accountants, std::back_inserter(analysis.devices), &DeviceAccountant::finish);
+    analysis.breakdown = meanOf(analysis.devices, &DeviceTime::breakdown, analysis.wallNs);
+    analysis.focus.breakdown = meanOf(analysis.devices, &DeviceTime::focusBreakdown, analysis.focus.ns);
+    if (setting.graph.work.empty()) {
+        analysis.devices.clear();
     }
     std::ranges::sort(analysis.devices, {},
                       [&](const DeviceTime& device) { return session.catalog.track(device.track); });
-    const auto count = std::max<std::int64_t>(std::ssize(analysis.devices), 1);
-    for (const DeviceTime& device : analysis.devices) {
-        std::ranges::transform(analysis.breakdown, device.breakdown, analysis.breakdown.begin(),
-                               [count](std::int64_t sumNs, std::int64_t ns) { return sumNs + ns / count; });
+    for (auto& [name, time] : shared.hostCode) {
+        time = {name, time.ns / count, time.focusNs / count};
     }
-    // What dividing has rounded away.
-    *std::ranges::max_element(analysis.breakdown) +=
-        session.index.wallNs - std::reduce(analysis.breakdown.begin(), analysis.breakdown.end());
-    std::ranges::for_each(shared.hostCode, [count](auto& entry) { entry.second /= count; });
-    std::ranges::for_each(shared.waits, [count](auto& entry) { entry.second.idleNs /= count; });
+    for (auto& [key, wait] : shared.waits) {
+        wait.idleNs /= count;
+        std::ranges::for_each(wait.nsByContext, [count](auto& entry) { entry.second /= count; });
+    }
     analysis.hostCode = largestFirst(shared.hostCode);
     analysis.hostCode.resize(std::min(analysis.hostCode.size(), kMostNamedTimes));
     return std::move(shared.waits);

@@ -1,19 +1,34 @@
 #include "core/analysis/bottlenecks/analyse.h"
 
 #include "core/analysis/bottlenecks/analysis_store.h"
-#include "core/analysis/bottlenecks/iteration_times.h"
+
 #include "core/analysis/bottlenecks/rules/rule.h"
-#include "core/analysis/kernel/kernel_report.h"
+
 #include "core/model/span_set.h"
 
 #include <fmt/format.h>
 
+#include <set>
+
 namespace wg::bottlenecks {
 namespace {
 
-constexpr std::array kRules{findHostCode,    findLaunchBoundStretches, findNeedlessSyncs,      findPageableCopies,
-                            findSmallCopies, findUnhiddenCopies,       findDefaultStreamWaits, findAllocationInLoop,
-                            findThrashing,   findExposedCommunication, findStraggler,          findTopKernels};
+constexpr std::array kRules{findHostCode,
+                            findSetUp,
+                            findLaunchBoundStretches,
+                            findShortKernels,
+                            findNeedlessSyncs,
+                            findLateSyncs,
+                            findDeviceCopies,
+                            findPageableCopies,
+                            findSmallCopies,
+                            findUnhiddenCopies,
+                            findDefaultStreamWaits,
+                            findAllocationInLoop,
+                            findUnifiedMemoryStalls,
+                            findExposedCommunication,
+                            findStraggler,
+                            findTopKernels};
 
 std::string describeGuesses(const Guesses& guesses, const Session& session) {
     std::vector<std::string> parts;
@@ -27,81 +42,65 @@ std::string describeGuesses(const Guesses& guesses, const Session& session) {
         }
     }
     if (!session.catalog.info.complete || session.catalog.info.untimed > 0) {
-        parts.emplace_back("all of the run");
+        parts.emplace_back("a part of the run");
     }
-    return parts.empty() ? ""
-                         : fmt::format("Savings and predictions are upper bounds, since the trace does not record {}.",
-                                       fmt::join(parts, "; nor "));
+    return parts.empty()
+               ? ""
+               : fmt::format("The replay had to infer what the trace does not record: {}.", fmt::join(parts, "; "));
 }
 
-TimeSpan computeSpanOf(const Graph& graph) {
-    std::optional<TimeSpan> span;
-    for (const Work work : graph.work) {
-        if (graph.roleAt(work.start) != Role::Copy) {
-            extend(span, {graph.nsOf(work.start), graph.nsOf(work.start)});
+Analysis outlineOf(const Setting& setting) {
+    std::set<NameId> series;
+    for (const Blame& blame : setting.blames) {
+        if (blame.isSeries && blame.owner) {
+            series.insert(*blame.owner);
         }
     }
-    return span.value_or(TimeSpan());
-}
-
-/// Not kept, since counters may be collected later.
-void adviseOnKernels(SessionReader& reader, Analysis& analysis) {
-    const std::vector<NameStats>& stats = reader.session().index.stats;
-    for (Finding& finding : analysis.findings) {
-        const auto timed =
-            std::ranges::find(stats, finding.name, [](const NameStats& each) { return std::optional(each.name); });
-        if (finding.rule == "top_kernel" && timed != stats.end()) {
-            const KernelReport report = reportOnKernel(reader, timed->name, &*timed);
-            if (!report.advice.empty()) {
-                finding.change = report.advice.front().title + ". " + report.advice.front().change;
-            } else if (report.verdict.bound != Bound::Unknown) {
-                finding.change = report.verdict.headline + ". " + report.verdict.reason;
-            } else {
-                finding.change = "Its launch shows no fault. Collect its metrics to see what limits it.";
-            }
-        }
-    }
+    return {.wallNs = setting.phases.asked.totalNs(),
+            .focus = setting.phases.focus,
+            .iterations = setting.iterations,
+            .series = {series.begin(), series.end()}};
 }
 
 } // namespace
 
-Analysis analyse(SessionReader& reader, const Graph& graph, const Progress& progress) {
+Analysis analyse(SessionReader& reader, const Graph& graph, const Progress& progress,
+                 const std::optional<Scope>& chosen) {
     const Session& session = reader.session();
-    const Owners owners = ownersOf(graph, session);
-    Analysis analysis{session.index.wallNs, replay(graph, [](NodeId, const Node&) { return Edit(); })};
-    analysis.traced = graph.traced;
-    analysis.iterations = timesOf(findIterations(reader));
-    const HostWaits hostWaits = accountForTime(graph, session, owners, analysis);
-    analysis.criticalPath = criticalPathOf(graph, session, owners);
-
+    const Setting setting(reader, graph, chosen);
+    Analysis analysis = outlineOf(setting);
+    analysis.replayedWallNs = analysis.wallNs - session.index.wallNs +
+                              replay(graph, TieReading::Likely, [](NodeId, const Node&) { return Edit(); });
+    const HostWaits hostWaits = accountForTime(setting, analysis);
+    analysis.criticalPath = criticalPathOf(setting);
     analysis.inferred = describeGuesses(graph.guesses, session);
 
-    const Evidence evidence{reader, graph, owners, hostWaits, analysis, computeSpanOf(graph)};
+    const Evidence evidence(reader, setting, hostWaits, analysis);
     for (std::int64_t done = 0; const auto rule : kRules) {
         progress(Stage::Analysing, shareOf(done++, std::ssize(kRules)));
-        for (Finding& finding : rule(evidence)) {
-            if (evidence.isWorthSaying(finding.savingNs)) {
+        for (Finding& finding : graph.work.empty() ? Findings() : rule(evidence)) {
+            if (evidence.isWorthSaying(finding.saving.ns)) {
                 const std::int64_t bridgedNs =
                     std::ssize(finding.spans) > kFinestParts ? analysis.wallNs / kFinestParts : 0;
                 finding.spans = SpanSet::of(std::move(finding.spans), bridgedNs).spans();
+                finding.saving = finding.saving.cappedAt(analysis.focus.ns);
+                finding.saving.lowNs = std::max<std::int64_t>(finding.saving.lowNs, 0);
                 analysis.findings.push_back(std::move(finding));
             }
         }
     }
-    std::ranges::stable_sort(analysis.findings, std::greater(), &Finding::savingNs);
-    if (session.index.events >= kKeptFromEvents) {
+    std::ranges::stable_sort(analysis.findings, std::greater(), [](const Finding& each) { return each.saving.ns; });
+    if (!chosen && session.index.events >= kKeptFromEvents) {
         keepAnalysis(session, analysis);
     }
-    adviseOnKernels(reader, analysis);
     return analysis;
 }
 
-std::optional<Analysis> keptAnalysis(SessionReader& reader) {
-    std::optional<Analysis> analysis = readAnalysis(reader.session());
-    if (analysis) {
-        adviseOnKernels(reader, *analysis);
-    }
-    return analysis;
+Breakdown breakdownOf(SessionReader& reader, const Graph& graph, const Scope& part) {
+    const Setting setting(reader, graph, part);
+    Analysis analysis = outlineOf(setting);
+    accountForTime(setting, analysis);
+    return analysis.breakdown;
 }
 
 } // namespace wg::bottlenecks

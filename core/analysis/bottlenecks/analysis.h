@@ -9,7 +9,7 @@
 // Where a session's time went, and what to do about it. Its size is bounded however long the run was.
 namespace wg::bottlenecks {
 
-/// The first three are busy, and a moment goes to the first of them that applies. These numbers are stored in sessions.
+/// The first three are busy, and a moment goes to the first of them that applies.
 enum class Cause : std::uint8_t {
     Compute,
     Communication,
@@ -20,18 +20,20 @@ enum class Cause : std::uint8_t {
     Allocation,
     OtherStream,
     HostCode,
+    PageFaults,
     Profiler,
+    Teardown,
     Unknown,
     /// Neither busy nor idle, as far as anyone knows.
     NotRecorded
 };
-inline constexpr std::size_t kCauseCount = 12;
+inline constexpr std::size_t kCauseCount = 14;
 
 constexpr bool isIdle(Cause cause) {
     return cause >= Cause::StartUp && cause != Cause::NotRecorded;
 }
 
-/// By cause. They add up to the wall time.
+/// By cause. They add up to the time that they are of.
 using Breakdown = std::array<std::int64_t, kCauseCount>;
 
 /// A stretch in which a GPU was idle, or not recorded.
@@ -45,18 +47,66 @@ struct Gap {
     bool isSeveral = false;
 };
 
+/// A time that depends on how the trace's open dependencies are read.
+struct Estimate {
+    std::int64_t ns = 0;
+    std::int64_t lowNs = 0;
+    std::int64_t highNs = 0;
+
+    static Estimate exactly(std::int64_t ns) { return {ns, ns, ns}; }
+    [[nodiscard]] Estimate cappedAt(std::int64_t mostNs) const {
+        return {std::min(ns, mostNs), std::min(lowNs, mostNs), std::min(highNs, mostNs)};
+    }
+    void widenTo(std::int64_t otherNs) { *this = {ns, std::min(lowNs, otherNs), std::max(highNs, otherNs)}; }
+};
+
+/// Of all that was asked for, and of the part of it that the findings are about.
 struct NamedTime {
     /// Empty for host code outside all ranges.
     std::optional<NameId> name;
     std::int64_t ns = 0;
+    std::int64_t focusNs = 0;
 };
+
+/// Those with time in the focus, the largest there first.
+inline std::vector<NamedTime> withinFocus(std::vector<NamedTime> times) {
+    std::erase_if(times, [](const NamedTime& time) { return time.focusNs == 0; });
+    std::ranges::stable_sort(times, std::greater(), &NamedTime::focusNs);
+    return times;
+}
 
 struct DeviceTime {
     /// One of its streams.
     TrackId track{};
     Breakdown breakdown{};
+    Breakdown focusBreakdown{};
     /// In time order.
     std::vector<Gap> gaps;
+};
+
+/// The part of a run that the headline and the findings are about.
+struct Focus {
+    enum class Kind : std::uint8_t {
+        /// The main loop, after its warm-up.
+        Steady,
+        /// With no loop, what lies between start-up and teardown.
+        Work,
+        /// A stretch or a range that the user chose.
+        Asked,
+        /// A recording that shows neither start-up nor a loop.
+        Recording
+    };
+
+    Kind kind = Kind::Recording;
+    TimeSpan span;
+    /// Less than the span's, where a range that repeats was asked for.
+    std::int64_t ns = 0;
+    /// What was left out on either side.
+    std::int64_t beforeNs = 0;
+    std::int64_t afterNs = 0;
+    /// Otherwise the recording began and ended while the program ran.
+    bool followsStartUp = false;
+    Breakdown breakdown{};
 };
 
 /// Intervals to light up on the rows of one thread or device, or with no track, on all rows.
@@ -70,6 +120,7 @@ struct CriticalPath {
     std::vector<NamedTime> byName;
     /// Between a launch and its work, and whatever nothing explains. With `byName`, it adds up to the wall time.
     std::int64_t delaysNs = 0;
+    /// Within the focus.
     std::vector<Highlight> highlights;
 };
 
@@ -78,9 +129,12 @@ struct Finding {
     std::string rule;
     std::string title;
     std::string evidence;
+    /// Empty where no advice is known to fit.
     std::string change;
-    /// If this alone were fixed. Savings do not add up.
-    std::int64_t savingNs = 0;
+    /// What the saving is of, as the subject of "would save": "Pinning them".
+    std::string remedy;
+    /// Savings do not add up.
+    Estimate saving;
     /// The kernel or range that it is about.
     std::optional<NameId> name;
     std::vector<TimeSpan> spans;
@@ -102,16 +156,19 @@ struct IterationTimes {
     std::int64_t warmUps = 0;
     std::int64_t outliers = 0;
     std::int64_t medianNs = 0;
+    /// Of them all, and of those after the warm-up.
+    TimeSpan span;
+    TimeSpan steady;
     /// All of them, or of very many the longest of each few.
     std::vector<Iteration> listed;
 };
 
 struct Analysis {
+    /// Of all that was asked for.
     std::int64_t wallNs = 0;
     /// With nothing changed.
     std::int64_t replayedWallNs = 0;
-    /// See `Graph::traced`.
-    TimeSpan traced;
+    Focus focus;
     /// The mean of the devices. With none, the host's own.
     Breakdown breakdown{};
     /// What the host code of `breakdown` was in, the largest first.
@@ -121,7 +178,9 @@ struct Analysis {
     /// The largest saving first.
     std::vector<Finding> findings;
     IterationTimes iterations;
-    /// What had to be inferred, which makes savings and predictions bounds. Empty if nothing.
+    /// In order: the names that stand for all that differ from them only in a running number.
+    std::vector<NameId> series;
+    /// Which dependencies had to be inferred. Empty if none.
     std::string inferred;
 };
 

@@ -10,7 +10,7 @@ namespace wg::bottlenecks {
 namespace {
 
 /// Raise it whenever an analysis would come out differently.
-constexpr std::int64_t kAnalysisVersion = 4;
+constexpr std::int64_t kAnalysisVersion = 5;
 
 std::string derivedName() {
     return fmt::format("analysis-{}", kAnalysisVersion);
@@ -18,23 +18,32 @@ std::string derivedName() {
 
 /// Lists every field once, for both writing and reading.
 template <typename Codec, typename Whole>
-void transfer(Codec& codec, Whole& analysis) {
+void transfer(Codec& codec, Whole& analysis, std::size_t nameCount) {
     const auto times = [&](auto& list) {
         codec.list(list, [&](auto& each) {
             codec.name(each.name);
             codec.time(each.ns);
+            codec.time(each.focusNs);
         });
     };
     const auto spans = [&](auto& list) { codec.list(list, [&](auto& span) { codec.span(span); }); };
     const auto breakdown = [&](auto& parts) { std::ranges::for_each(parts, [&](auto& ns) { codec.time(ns); }); };
     codec.time(analysis.wallNs);
     codec.time(analysis.replayedWallNs);
-    codec.span(analysis.traced);
+    auto& focus = analysis.focus;
+    codec.choice(focus.kind, 4);
+    codec.span(focus.span);
+    for (auto* ns : {&focus.ns, &focus.beforeNs, &focus.afterNs}) {
+        codec.time(*ns);
+    }
+    codec.choice(focus.followsStartUp, 2);
+    breakdown(focus.breakdown);
     breakdown(analysis.breakdown);
     times(analysis.hostCode);
     codec.list(analysis.devices, [&](auto& device) {
         codec.track(device.track);
         breakdown(device.breakdown);
+        breakdown(device.focusBreakdown);
         codec.list(device.gaps, [&](auto& gap) {
             codec.span(gap.span);
             codec.choice(gap.cause, kCauseCount);
@@ -50,10 +59,12 @@ void transfer(Codec& codec, Whole& analysis) {
         spans(highlight.spans);
     });
     codec.list(analysis.findings, [&](auto& finding) {
-        for (auto* text : {&finding.rule, &finding.title, &finding.evidence, &finding.change}) {
+        for (auto* text : {&finding.rule, &finding.title, &finding.evidence, &finding.change, &finding.remedy}) {
             codec.text(*text);
         }
-        codec.time(finding.savingNs);
+        for (auto* ns : {&finding.saving.ns, &finding.saving.lowNs, &finding.saving.highNs}) {
+            codec.time(*ns);
+        }
         codec.name(finding.name);
         spans(finding.spans);
     });
@@ -62,11 +73,14 @@ void transfer(Codec& codec, Whole& analysis) {
     for (auto* number : {&iterations.count, &iterations.warmUps, &iterations.outliers, &iterations.medianNs}) {
         codec.time(*number);
     }
+    codec.span(iterations.span);
+    codec.span(iterations.steady);
     codec.list(iterations.listed, [&](auto& iteration) {
         codec.time(iteration.number);
         codec.span(iteration.span);
         codec.choice(iteration.kind, 3);
     });
+    codec.list(analysis.series, [&](auto& name) { codec.choice(name, nameCount); });
     codec.text(analysis.inferred);
 }
 
@@ -131,21 +145,21 @@ struct Reader {
 
 void keepAnalysis(const Session& session, const Analysis& analysis) {
     Writer writer;
-    transfer(writer, analysis);
+    transfer(writer, analysis, session.catalog.names.size());
     ImportCache::ofUser().keepDerived(session, derivedName(), writer.out.bytes());
 }
 
-std::optional<Analysis> readAnalysis(const Session& session) try {
+std::optional<Analysis> keptAnalysis(const Session& session) try {
     const auto encoded = ImportCache::ofUser().findDerived(session, derivedName());
     if (!encoded) {
         return std::nullopt;
     }
     Analysis analysis;
     Reader codec{VarintReader(*encoded), session.catalog};
-    transfer(codec, analysis);
+    transfer(codec, analysis, session.catalog.names.size());
     const bool addsUp = std::accumulate(analysis.breakdown.begin(), analysis.breakdown.end(), std::int64_t{0},
-                                        saturatingAdd) == session.index.wallNs;
-    return addsUp && analysis.wallNs == session.index.wallNs ? std::optional(std::move(analysis)) : std::nullopt;
+                                        saturatingAdd) == analysis.wallNs;
+    return addsUp && analysis.wallNs <= session.index.wallNs ? std::optional(std::move(analysis)) : std::nullopt;
 } catch (const Error&) {
     return std::nullopt;
 }

@@ -8,6 +8,6 @@ namespace wg::bottlenecks {
 
 /// In the cache. Does nothing if that cannot be written.
 void keepAnalysis(const Session& session, const Analysis& analysis);
-std::optional<Analysis> readAnalysis(const Session& session);
+std::optional<Analysis> keptAnalysis(const Session& session);
 
 } // namespace wg::bottlenecks

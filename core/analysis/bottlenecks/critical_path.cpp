@@ -3,25 +3,29 @@
 
 namespace wg::bottlenecks {
 
-CriticalPath criticalPathOf(const Graph& graph, const Session& session, const Owners& owners) {
+CriticalPath criticalPathOf(const Setting& setting) {
+    const Graph& graph = setting.graph;
+    const std::int64_t wallNs = setting.session.index.wallNs;
     CriticalPath path;
-    std::vector<std::int64_t> nsByContext(graph.contexts.size());
-    Places places(session.catalog);
-    graph.walkBack(graph.last(), {0, session.index.wallNs}, [&](const Node& node, TimeSpan span) {
-        if (node.step == Step::GpuStart || node.step == Step::Tail) {
-            path.delaysNs += span.durationNs();
+    std::vector<NamedTime> byContext(graph.contexts.size());
+    Places places(setting.session.catalog);
+    graph.walkBack(graph.last(), {0, wallNs}, [&](const Node& node, TimeSpan span) {
+        if (!isOnHost(node.step) && node.step != Step::GpuEnd) {
+            path.delaysNs += setting.phases.asked.overlapNs(span);
             return;
         }
-        nsByContext[node.context] += span.durationNs();
-        const auto [number, isNew] = places.numberOf(node.track);
-        highlight((isNew ? path.highlights.emplace_back(Highlight{node.track}) : path.highlights[number]).spans, span,
-                  session.index.wallNs);
+        const std::int64_t focusNs = setting.phases.focused.overlapNs(span);
+        byContext[node.context].ns += setting.phases.asked.overlapNs(span);
+        byContext[node.context].focusNs += focusNs;
+        if (focusNs > 0) {
+            const auto [number, isNew] = places.numberOf(node.track);
+            highlight((isNew ? path.highlights.emplace_back(Highlight{node.track}) : path.highlights[number]).spans,
+                      span, wallNs);
+        }
     });
     TimeByName byName;
-    for (std::size_t context = 0; context < nsByContext.size(); ++context) {
-        if (nsByContext[context] > 0) {
-            byName[owners[context]] += nsByContext[context];
-        }
+    for (std::size_t context = 0; const NamedTime& time : byContext) {
+        addTime(byName, setting.blames[context++].owner, time.ns, time.focusNs);
     }
     path.byName = largestFirst(byName);
     std::ranges::for_each(path.highlights, [](Highlight& each) { std::ranges::reverse(each.spans); });

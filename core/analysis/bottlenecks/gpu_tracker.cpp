@@ -1,8 +1,8 @@
 #include "core/analysis/bottlenecks/gpu_tracker.h"
 
 #include "core/analysis/bottlenecks/thresholds.h"
+#include "core/analysis/kernel/occupancy.h"
 #include "core/model/cuda_terms.h"
-#include "core/model/kernel_names.h"
 
 namespace wg::bottlenecks {
 namespace {
@@ -27,7 +27,10 @@ MaybeInt medianOf(std::vector<std::int64_t>& values) {
 
 GpuTracker::GpuTracker(SessionReader& reader, Graph& graph)
     : m_reader(reader), m_catalog(reader.session().catalog), m_graph(graph), m_streams(m_catalog.tracks.size()),
-      m_processes(m_catalog.processes.size()) {
+      m_processes(m_catalog.processes.size()), m_statsOfName(m_catalog.names.size()) {
+    for (const NameStats& stats : reader.session().index.stats) {
+        m_statsOfName[indexOf(stats.name)] = &stats;
+    }
     std::map<std::pair<ProcessId, MaybeInt>, std::size_t> devices;
     for (const Track& track : m_catalog.tracks) {
         m_deviceOfTrack.push_back(devices.try_emplace({track.process, track.device}, devices.size()).first->second);
@@ -140,7 +143,10 @@ NodeId GpuTracker::readyFor(const IndexEntry& entry, Role role, const LaunchCall
     for (const LaunchPtr& recorded : guessed) {
         if (recorded->work && recorded->work->track != entry.track &&
             recorded->work->span.endNs <= nowNs + kRoundingNs) {
-            ready = m_graph.join(ready, endOf(*recorded->work));
+            // One that held the work up has shown itself.
+            const NodeId end = endOf(*recorded->work);
+            const bool binds = m_graph.nsOf(end) > m_graph.nsOf(ready);
+            ready = m_graph.join(ready, end, Step::Join, binds ? Tie::Firm : Tie::Likely);
             ++m_graph.guesses.streamWaits;
         }
     }
@@ -151,7 +157,56 @@ NodeId GpuTracker::readyFor(const IndexEntry& entry, Role role, const LaunchCall
             ready = m_graph.join(ready, endOf(*previous));
         }
     }
-    return joinBlocker(entry, ready, launchedNs, hasEventWait);
+    if (role != Role::Compute) {
+        return joinBlocker(entry, ready, launchedNs, hasEventWait);
+    }
+    return joinBusyDevice(entry, joinBlocker(entry, joinFullDevice(entry, ready), launchedNs, hasEventWait),
+                          launchedNs);
+}
+
+bool GpuTracker::fillsDevice(const IndexEntry& kernel) {
+    // TieReading every launch's grid would cost more than all the rest. Far shorter launches may have smaller grids.
+    constexpr std::int64_t kLongestPerShortest = 8;
+    const auto [known, isNew] = m_fillsFromNs.try_emplace(kernel.name);
+    if (isNew && kernel.kind == EventKind::Kernel && m_statsOfName[indexOf(kernel.name)] != nullptr) {
+        const Track& track = m_catalog.track(kernel.track);
+        const NameStats& stats = *m_statsOfName[indexOf(kernel.name)];
+        const LaunchFit fit = fitOf(m_reader.events().launch(m_reader.events().event(stats.longest)),
+                                    GpuModel::of(m_catalog.device(track.process, track.device)));
+        if (fit.waves() >= 1) {
+            known->second = std::min(stats.maxNs / kLongestPerShortest, static_cast<std::int64_t>(stats.medianNs / 2));
+        }
+    }
+    return known->second && kernel.span.durationNs() >= *known->second;
+}
+
+NodeId GpuTracker::progressOf(RunningWork& kernel, std::int64_t ns) {
+    return kernel.span.endNs <= ns ? endOf(kernel)
+                                   : m_graph.add(Node{ns, m_graph.work[kernel.number].start, kOrigin, kernel.context,
+                                                      kernel.track, Step::GpuEnd});
+}
+
+/// The blocks of one grid are all handed out before those of the next, whichever stream that is in.
+NodeId GpuTracker::joinFullDevice(const IndexEntry& entry, NodeId ready) {
+    const WorkPtr& filling = deviceOf(entry.track).lastFilling;
+    return filling && filling->track != entry.track && fillsDevice(entry)
+               ? m_graph.join(ready, progressOf(*filling, entry.span.startNs))
+               : ready;
+}
+
+/// A kernel that starts late for no other reason, while another runs, was waiting for SMs.
+NodeId GpuTracker::joinBusyDevice(const IndexEntry& entry, NodeId ready, std::int64_t launchedNs) {
+    const std::int64_t nowNs = entry.span.startNs;
+    const DeviceState& device = deviceOf(entry.track);
+    if (nowNs - std::max(m_graph.nsOf(ready), launchedNs) <= threshold::kLongestLaunchNs) {
+        return ready;
+    }
+    for (const auto& [running, tie] : {std::pair(&device.lastFilling, Tie::Firm), {&device.lastKernel, Tie::Likely}}) {
+        if (*running && (*running)->span.endNs > nowNs) {
+            return m_graph.join(ready, progressOf(**running, nowNs), Step::Join, tie);
+        }
+    }
+    return ready;
 }
 
 NodeId GpuTracker::joinBlocker(const IndexEntry& entry, NodeId ready, std::int64_t launchedNs, bool hasEventWait) {
@@ -176,7 +231,7 @@ WorkPtr GpuTracker::start(const IndexEntry& entry, ContextId context, NodeId rea
     const std::int64_t sinceReadyNs = entry.span.startNs - m_graph.nsOf(ready);
     const std::int64_t sinceLaunchNs = entry.span.startNs - m_graph.nsOf(launched);
     if (const std::int64_t delayNs = std::min(sinceReadyNs, sinceLaunchNs);
-        launched != kOrigin && delayNs >= 0 && delayNs <= threshold::kLongestLaunchNs) {
+        launched != kOrigin && sinceReadyNs > 0 && delayNs >= 0 && delayNs <= threshold::kLongestLaunchNs) {
         std::vector<std::int64_t>& samples = sinceLaunchNs < sinceReadyNs ? m_latenciesNs : m_gapsNs;
         if (samples.size() < kMostSamples &&
             (sinceLaunchNs < sinceReadyNs || sinceLaunchNs > sinceReadyNs + kUnexplainedNs)) {
@@ -195,6 +250,10 @@ WorkPtr GpuTracker::start(const IndexEntry& entry, ContextId context, NodeId rea
         device.lastCopies[m_pendingCopy->isToDevice ? 1 : 0] = work;
     } else if (m_graph.contexts[context].role == Role::Compute) {
         device.computeEndNs = std::max(device.computeEndNs, entry.span.endNs);
+        device.lastKernel = work;
+        if (fillsDevice(entry)) {
+            device.lastFilling = work;
+        }
         for (const WorkPtr& copy : device.lastCopies) {
             if (copy && copy->span.endNs > entry.span.startNs) {
                 m_graph.copies[*copy->copy].overlapsCompute = true;

@@ -77,6 +77,9 @@ private:
         /// To the host, and to the device. Each direction has one engine.
         std::array<WorkPtr, 2> lastCopies;
         std::int64_t computeEndNs = 0;
+        /// The kernel that started last, and the last with enough blocks to fill the device.
+        WorkPtr lastKernel;
+        WorkPtr lastFilling;
         std::unordered_map<NameId, std::int64_t> collectives;
     };
     struct ProcessState {
@@ -92,6 +95,11 @@ private:
     void findCollectives();
     [[nodiscard]] std::optional<Copy> copyOf(const IndexEntry& entry) const;
     NodeId joinBlocker(const IndexEntry& entry, NodeId ready, std::int64_t launchedNs, bool hasEventWait);
+    bool fillsDevice(const IndexEntry& kernel);
+    /// How far a kernel had got by then.
+    NodeId progressOf(RunningWork& kernel, std::int64_t ns);
+    NodeId joinFullDevice(const IndexEntry& entry, NodeId ready);
+    NodeId joinBusyDevice(const IndexEntry& entry, NodeId ready, std::int64_t launchedNs);
     void joinPeers(const IndexEntry& entry, RunningWork& work, NodeId start);
     ProcessState& processOf(TrackId track) { return m_processes[indexOf(m_catalog.track(track).process)]; }
     DeviceState& deviceOf(TrackId track) { return m_devices[m_deviceOfTrack[indexOf(track)]]; }
@@ -103,10 +111,13 @@ private:
     std::vector<std::size_t> m_deviceOfTrack;
     std::vector<DeviceState> m_devices;
     std::vector<ProcessState> m_processes;
+    std::vector<const NameStats*> m_statsOfName;
     std::priority_queue<WorkPtr, std::vector<WorkPtr>, EndsLater> m_running;
     /// Communication kernels that ran equally often on several GPUs, and on how many.
     std::unordered_map<NameId, int> m_peerCounts;
     std::map<std::pair<NameId, std::int64_t>, std::pair<std::shared_ptr<NodeId>, int>> m_openCollectives;
+    /// By kernel: from which duration on a launch is taken to fill its device. Worked out when first needed.
+    std::unordered_map<NameId, MaybeInt> m_fillsFromNs;
     std::optional<Copy> m_pendingCopy;
     std::vector<std::int64_t> m_latenciesNs;
     std::vector<std::int64_t> m_gapsNs;

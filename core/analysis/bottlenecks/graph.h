@@ -33,6 +33,7 @@ enum class Step : std::uint8_t {
     Handoff,
     /// The stream was ready at `before`, and the work launched at `other`.
     GpuStart,
+    /// Also a point on the way there.
     GpuEnd,
     /// The later of two.
     Join,
@@ -44,6 +45,16 @@ enum class Step : std::uint8_t {
     Tail,
 };
 
+constexpr bool isOnHost(Step step) {
+    return step == Step::Host || step == Step::Wait || step == Step::Handoff;
+}
+
+/// How sure it is that a node had to follow `other`. Either way the recorded run comes out the same.
+enum class Tie : std::uint8_t { Firm, Likely, Unlikely };
+
+/// Which ties hold: only the firm ones, the likely ones too, or all.
+enum class TieReading : std::uint8_t { Loose, Likely, Tight };
+
 struct Node {
     std::int64_t ns = 0;
     NodeId before = kOrigin;
@@ -51,7 +62,8 @@ struct Node {
     /// Of the time that leads up to it.
     ContextId context = kNoContext;
     TrackId track : 24 = TrackId();
-    Step step : 6 = Step::Host;
+    Step step : 4 = Step::Host;
+    Tie tie : 2 = Tie::Firm;
     /// Of a sync: a copy to the host came before it, which the thread may be about to read.
     bool followsReadBack : 1 = false;
     /// Of a part of a call: it copies pageable memory.
@@ -63,6 +75,7 @@ struct Edges {
     std::int64_t beforeNs = 0;
     std::int64_t otherNs = 0;
     bool otherBinds = false;
+    bool hasOther = false;
 };
 
 struct Work {
@@ -93,9 +106,6 @@ struct Guesses {
 };
 
 struct Graph {
-    /// From the first traced call or range to the last. Samples and OS calls can go on for far longer, which must not
-    /// make everything else look too small to mention.
-    TimeSpan traced;
     /// Each comes after those that it follows. The last is the end of the run.
     std::deque<Node> nodes{Node()};
     std::vector<Context> contexts{Context()};
@@ -106,6 +116,10 @@ struct Graph {
     MaybeInt launchLatencyNs;
     std::int64_t streamGapNs = 0;
     Guesses guesses;
+    /// By `Tie`.
+    std::array<bool, 3> hasTies{};
+    /// The ends of the calls whose kernels are not in the trace, in time order.
+    std::vector<NodeId> bareLaunches;
 
     [[nodiscard]] std::int64_t nsOf(NodeId node) const { return nodes[node].ns; }
     [[nodiscard]] const Context& contextOf(const Node& node) const { return contexts[node.context]; }
@@ -115,35 +129,42 @@ struct Graph {
     [[nodiscard]] NodeId last() const { return static_cast<NodeId>(nodes.size() - 1); }
 
     NodeId add(const Node& node) {
+        hasTies.at(indexOf(node.tie)) = true;
         nodes.push_back(node);
         return last();
     }
     /// Adds a node only if there are two different ones to join.
-    NodeId join(NodeId before, NodeId other, Step step = Step::Join) {
+    NodeId join(NodeId before, NodeId other, Step step = Step::Join, Tie tie = Tie::Firm) {
         if (other == kOrigin || other == before || (before == kOrigin && step == Step::Join)) {
             return std::max(before, other);
         }
-        return add(Node{std::max(nsOf(before), nsOf(other)), before, other, kNoContext, {}, step});
+        return add(Node{std::max(nsOf(before), nsOf(other)), before, other, kNoContext, {}, step, tie});
     }
 
-    [[nodiscard]] Edges edgesOf(const Node& node) const {
+    [[nodiscard]] Edges edgesOf(const Node& node, TieReading reading = TieReading::Likely) const {
         const std::int64_t beforeNs = node.ns - nsOf(node.before);
-        const std::int64_t otherNs = node.ns - nsOf(node.other);
-        if (node.other == kOrigin) {
+        if (node.other == kOrigin || indexOf(node.tie) > indexOf(reading)) {
             return {beforeNs};
         }
+        const std::int64_t otherNs = node.ns - nsOf(node.other);
         const bool otherBinds = otherNs < beforeNs;
+        const std::int64_t leastNs = std::min(beforeNs, otherNs);
         switch (node.step) {
         // A call that returned at once shows how long it takes; one that waited, how long it needed after the wait.
-        case Step::Wait:
-            return {std::max<std::int64_t>(std::min(beforeNs, otherNs), 0), std::min(beforeNs, otherNs), otherBinds};
-        case Step::Handoff: return {0, otherNs, true};
+        case Step::Wait: return {std::max<std::int64_t>(leastNs, 0), leastNs, otherBinds, true};
+        case Step::Handoff: return {0, otherNs, true, true};
         case Step::GpuStart:
-            return otherBinds ? Edges{std::min(streamGapNs, otherNs), otherNs, true}
+            return otherBinds ? Edges{std::min(streamGapNs, otherNs), otherNs, true, true}
                               : Edges{beforeNs,
-                                      std::min(otherNs, launchLatencyNs.value_or(std::max<std::int64_t>(beforeNs, 0)))};
-        default: return {0, 0, otherBinds};
+                                      std::min(otherNs, launchLatencyNs.value_or(std::max<std::int64_t>(beforeNs, 0))),
+                                      false, true};
+        default: return {0, 0, otherBinds, true};
         }
+    }
+    /// The time that a node adds, without what it spent waiting for `other`.
+    [[nodiscard]] TimeSpan ownSpanOf(const Node& node) const {
+        const Edges edges = edgesOf(node);
+        return {node.ns - std::max<std::int64_t>(edges.otherBinds ? edges.otherNs : edges.beforeNs, 0), node.ns};
     }
 
     /// Goes back from `id` along what held each node up, and visits the pieces that tile `span`, the latest first.

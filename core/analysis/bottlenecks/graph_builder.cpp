@@ -28,17 +28,7 @@ constexpr bool hasSyncRecord(Role role) {
 
 constexpr bool isAnalysed(EventKind kind) {
     return isGpuWork(kind) || isApiCall(kind) || ownsWork(kind) || kind == EventKind::Sync ||
-           kind == EventKind::Overhead;
-}
-
-TimeSpan tracedSpanOf(const IndexTop& index) {
-    std::optional<TimeSpan> span;
-    for (const Row& row : index.rows) {
-        if (row.kind != RowKind::CpuSamples && row.kind != RowKind::LibraryCalls && row.kind != RowKind::Counter) {
-            extend(span, row.span);
-        }
-    }
-    return span.value_or(TimeSpan{0, index.wallNs});
+           kind == EventKind::Overhead || kind == EventKind::PythonFrame || kind == EventKind::LibraryCall;
 }
 
 /// Takes events in time order, and decides what each call waited for.
@@ -64,10 +54,14 @@ public:
 
     void finish(std::int64_t wallNs) {
         advanceTo(kMaxSessionNs);
-        NodeId end = m_gpu.finish();
-        for (std::size_t thread = 0; thread < m_threads.count(); ++thread) {
-            end = m_graph.join(end, m_threads.lastOf(thread));
+        const NodeId end = m_threads.finish(m_gpu.finish());
+        for (const auto& [key, launch] : m_launches) {
+            const NameClass& call = m_catalog.name(m_graph.contexts[launch->context].name).meaning;
+            if (!launch->work && call.kernelCall == KernelCall::Launches) {
+                m_graph.bareLaunches.push_back(launch->end);
+            }
         }
+        std::ranges::sort(m_graph.bareLaunches);
         m_graph.add(Node{wallNs, end, kOrigin, kNoContext, {}, Step::Tail});
     }
 
@@ -138,7 +132,7 @@ private:
     }
 
     void open(std::size_t thread, const IndexEntry& entry) {
-        m_threads.open(thread, entry.id, entry.name);
+        m_threads.open(thread, entry);
         m_endings.push({entry.span.endNs, ++m_opened, thread, entry.id});
     }
 
@@ -394,7 +388,7 @@ Graph buildGraph(SessionReader& reader, const Progress& progress) {
             session.title(), formatCount(kMostAnalysedEvents));
     }
     Graph graph;
-    graph.traced = tracedSpanOf(session.index);
+
     GraphBuilder builder(reader, graph, progress);
     std::int64_t taken = 0;
     forEachAllowed(reader, {kindsWhere(isAnalysed)}, [&](const IndexEntry& entry, std::int64_t position) {

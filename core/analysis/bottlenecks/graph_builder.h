@@ -9,7 +9,7 @@ namespace wg::bottlenecks {
 inline constexpr std::int64_t kGraphBytesPerEvent = 80;
 inline constexpr std::int64_t kMostAnalysedEvents = 200'000'000;
 
-/// Samples, counters, Python frames and library calls take no part, however many there are.
+/// Samples and counters take no part, however many there are.
 std::int64_t analysedEvents(const Session& session);
 
 /// Throws `Error` for a session with no timeline, or with too many events.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/bottlenecks/graph.h"
+#include "core/analysis/bottlenecks/handoffs.h"
 #include "core/storage/session.h"
 
 #include <unordered_map>
@@ -10,7 +10,7 @@ namespace wg::bottlenecks {
 /// The host's half of building the graph: each thread as a chain of moments, and what encloses each of its links.
 class HostThreads {
 public:
-    /// Threads that neither start GPU work nor wait for it are left out, since they would pin the run to its length.
+    /// Threads that have no ranges, and neither start GPU work nor wait for it, are left out.
     HostThreads(SessionReader& reader, Graph& graph, const std::vector<Role>& roles, const Progress& progress);
 
     /// Empty for a thread that is left out.
@@ -19,7 +19,7 @@ public:
     [[nodiscard]] NodeId lastOf(std::size_t thread) const { return m_threads[thread].last; }
     /// Of any thread of the process.
     [[nodiscard]] NodeId latestOf(ProcessId process) const { return m_latest[indexOf(process)]; }
-    [[nodiscard]] ContextId contextOf(std::size_t thread) const;
+    [[nodiscard]] ContextId contextOf(std::size_t thread) const { return m_threads[thread].context(); }
     [[nodiscard]] std::size_t depthOf(std::size_t thread) const { return m_threads[thread].open.size(); }
     ContextId contextWithin(ContextId parent, NameId name);
 
@@ -27,42 +27,22 @@ public:
     NodeId advance(std::size_t number, std::int64_t ns, NodeId awaited = kOrigin);
     /// Takes back the moments after `node`.
     void rewind(std::size_t thread, NodeId node) { m_threads[thread].last = node; }
-    void open(std::size_t thread, EventId event, NameId name);
+    void open(std::size_t number, const IndexEntry& entry);
     void close(std::size_t thread, EventId event);
+    /// The end of everything.
+    NodeId finish(NodeId gpuEnd) { return m_handoffs.finish(gpuEnd); }
 
 private:
-    struct Open {
-        EventId event{};
-        ContextId context = kNoContext;
-    };
-    /// A thread woke where this one paused. That is a handoff only if this one then stays paused.
-    struct Baton {
-        NodeId woken = kOrigin;
-        std::size_t thread = 0;
-        std::int64_t itsMoments = 0;
-    };
-    struct Thread {
-        TrackId track{};
-        ProcessId process{};
-        bool isHelper = false;
-        NodeId last = kOrigin;
-        std::vector<Open> open;
-        std::int64_t moments = 0;
-        /// Of its process, when it last had one.
-        std::int64_t processMoments = 0;
-        std::optional<Baton> baton;
-    };
+    std::vector<HostThread> chooseThreads(SessionReader& reader, const Progress& progress);
 
-    void considerHandoff(std::size_t number, NodeId node);
-    void settleBaton(Thread& thread, std::int64_t ns);
-
+    const Catalog& m_catalog;
     Graph& m_graph;
     const std::vector<Role>& m_roles;
     std::vector<std::optional<std::size_t>> m_threadOfTrack;
-    std::vector<Thread> m_threads;
+    std::vector<HostThread> m_threads;
+    Handoffs m_handoffs;
     /// By process.
     std::vector<NodeId> m_latest;
-    std::vector<std::int64_t> m_moments;
     std::unordered_map<std::uint64_t, ContextId> m_contextIds;
 };
 

@@ -42,6 +42,8 @@ IterationTimes timesOf(const Iterations& iterations) {
             times.listed.back() = iteration;
         }
     }
+    times.span = iterations.spans.front().united(iterations.spans.back());
+    times.steady = iterations.spans.at(static_cast<std::size_t>(times.warmUps)).united(iterations.spans.back());
     return times;
 }
 

@@ -1,6 +1,9 @@
 #pragma once
 
+#include "core/analysis/bottlenecks/analysis.h"
 #include "core/analysis/bottlenecks/graph.h"
+#include "core/base/progress.h"
+#include "core/model/span_set.h"
 
 #include <cmath>
 #include <vector>
@@ -17,7 +20,7 @@ inline constexpr Edit kGone{0, true};
 
 /// The wall time, had `editOf(id, node)` been so. With no edits, every node comes out at its recorded time.
 template <typename EditOf>
-std::int64_t replay(const Graph& graph, EditOf editOf) {
+std::int64_t replay(const Graph& graph, TieReading reading, EditOf editOf) {
     std::vector<std::int64_t> timesNs;
     timesNs.reserve(graph.nodes.size());
     for (const Node& node : graph.nodes) {
@@ -25,7 +28,7 @@ std::int64_t replay(const Graph& graph, EditOf editOf) {
             timesNs.push_back(0);
             continue;
         }
-        const Edges edges = graph.edgesOf(node);
+        const Edges edges = graph.edgesOf(node, reading);
         const Edit edit = editOf(static_cast<NodeId>(timesNs.size()), node);
         // The delay before work starts is the driver's and the GPU's, whatever the work is.
         const bool isScaled = edit.factor != 1 && node.step != Step::GpuStart;
@@ -37,16 +40,35 @@ std::int64_t replay(const Graph& graph, EditOf editOf) {
             return std::min(timesNs[earlier] + scaledNs, kMaxSessionNs - 1);
         };
         const std::int64_t ownNs = after(node.before, edges.beforeNs);
-        const std::int64_t otherNs = after(node.other, edges.otherNs);
-        if (node.other != kOrigin && !edit.isCut) {
-            timesNs.push_back(std::max(ownNs, otherNs));
-        } else if (node.other != kOrigin && node.step == Step::PeerJoin) {
-            timesNs.push_back(std::min(ownNs, otherNs));
+        if (edges.hasOther && !edit.isCut) {
+            timesNs.push_back(std::max(ownNs, after(node.other, edges.otherNs)));
+        } else if (edges.hasOther && node.step == Step::PeerJoin) {
+            timesNs.push_back(std::min(ownNs, after(node.other, edges.otherNs)));
         } else {
             timesNs.push_back(ownNs);
         }
     }
     return std::max<std::int64_t>(timesNs.back(), 0);
+}
+
+/// How much shorter the run gets. The other readings are replayed only if the likely one saves at least `leastNs`.
+template <typename EditOf>
+Estimate savingOf(const Graph& graph, std::int64_t leastNs, EditOf editOf) {
+    const std::int64_t wallNs = graph.nsOf(graph.last());
+    Estimate saving = Estimate::exactly(wallNs - replay(graph, TieReading::Likely, editOf));
+    for (const auto& [tie, reading] : {std::pair(Tie::Likely, TieReading::Loose), {Tie::Unlikely, TieReading::Tight}}) {
+        if (graph.hasTies.at(indexOf(tie)) && saving.ns >= leastNs) {
+            saving.widenTo(wallNs - replay(graph, reading, editOf));
+        }
+    }
+    return saving;
+}
+
+/// The part of an edit that falls within some stretches.
+inline Edit keptTo(const SpanSet& stretches, TimeSpan span, Edit edit) {
+    const double share = span.durationNs() > 0 ? shareOf(stretches.overlapNs(span), span.durationNs())
+                                               : static_cast<double>(stretches.touch(span));
+    return {share == 1 ? edit.factor : 1 - share * (1 - edit.factor), edit.isCut && share > 0};
 }
 
 } // namespace wg::bottlenecks

@@ -6,13 +6,20 @@
 // Summing time by name and by place.
 namespace wg::bottlenecks {
 
-using TimeByName = std::map<std::optional<NameId>, std::int64_t>;
+using TimeByName = std::map<std::optional<NameId>, NamedTime>;
+
+inline void addTime(TimeByName& times, std::optional<NameId> name, std::int64_t ns, std::int64_t focusNs) {
+    if (ns > 0) {
+        NamedTime& time = times[name];
+        time = {name, saturatingAdd(time.ns, ns), saturatingAdd(time.focusNs, focusNs)};
+    }
+}
 
 inline std::vector<NamedTime> largestFirst(const TimeByName& times) {
     std::vector<NamedTime> list;
     list.reserve(times.size());
-    for (const auto& [name, ns] : times) {
-        list.push_back({name, ns});
+    for (const auto& [name, time] : times) {
+        list.push_back(time);
     }
     std::ranges::stable_sort(list, std::greater(), &NamedTime::ns);
     return list;

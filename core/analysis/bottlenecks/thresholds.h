@@ -5,19 +5,29 @@
 /// Where the analysis draws its lines. docs/analysis.md repeats them.
 namespace wg::bottlenecks::threshold {
 
-/// Of the wall time: what saves less is not reported.
+/// What saves less than this share of the focus, or than this time, is not reported.
 inline constexpr double kLeastSaving = 0.01;
+inline constexpr std::int64_t kLeastSavingNs = 20'000;
+
+/// A prediction's range is widened by these shares of the change and of the run, for what differs from run to run.
+inline constexpr double kSpreadOfChange = 0.05;
+inline constexpr double kSpreadOfRun = 0.01;
 
 /// A longer delay between a launch and its work is not put down to launching.
 inline constexpr std::int64_t kLongestLaunchNs = 50'000;
 /// A shorter gap is the cost of launching, and no host code to move elsewhere.
 inline constexpr std::int64_t kShortestHostGapNs = 100'000;
+/// The same where a framework dispatches each operator from Python.
+inline constexpr std::int64_t kShortestEagerGapNs = 1'000'000;
 inline constexpr std::size_t kMostHostFindings = 3;
 
-/// A launch-bound stretch has this many kernels, none of them and no gap longer than this plus twice its launch call,
-/// and is idle for this share.
+/// A call that does no waiting and takes longer is setting a library up: one that only asks or creates, and a free.
+inline constexpr std::int64_t kLongestPlainCallNs = 5'000'000;
+inline constexpr std::int64_t kLongestFreeNs = 100'000'000;
+
+/// A launch-bound stretch has this many kernels, none of them and no gap longer than the shortest host gap plus twice
+/// its launch call. Outside a framework it is also idle for this share.
 inline constexpr std::int64_t kStretchKernels = 10;
-inline constexpr std::int64_t kStretchStepNs = 100'000;
 inline constexpr double kStretchIdle = 0.3;
 /// A longer launch call was loading or compiling.
 inline constexpr std::int64_t kLongestUsualCallNs = 1'000'000;
@@ -30,6 +40,8 @@ inline constexpr std::int64_t kManySmallCopies = 50;
 /// What pinned memory is taken to reach where the session has no such copy, before and from compute capability 8.
 inline constexpr double kPcie3BytesPerNs = 12;
 inline constexpr double kPcie4BytesPerNs = 24;
+/// Copies that reach this share of that gain too little from pinning.
+inline constexpr double kNearlyPinned = 0.75;
 /// Pinning is never taken to shorten a copy beyond this.
 inline constexpr double kBestPinnedFactor = 0.25;
 
@@ -40,7 +52,11 @@ inline constexpr std::int64_t kThrashingReversals = 4;
 inline constexpr double kLeastBlame = 0.6;
 
 inline constexpr std::size_t kTopKernels = 3;
+/// What is supposed of a kernel that shows no fault: the user's own, and a library's, which is tuned already.
 inline constexpr double kTunedKernelFactor = 0.5;
+inline constexpr double kLibraryKernelFactor = 0.75;
+/// However many SMs it is given, a kernel takes this long.
+inline constexpr double kShortestKernelNs = 3000;
 
 /// An iteration stands out if it is this much longer than the median, and this many deviations.
 inline constexpr double kOutlierRatio = 1.2;

@@ -1,7 +1,7 @@
 #include "core/analysis/bottlenecks/what_if.h"
 
 #include "core/analysis/bottlenecks/replay.h"
-#include "core/analysis/summary/range_instances.h"
+#include "core/analysis/bottlenecks/thresholds.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/model/kernel_names.h"
@@ -16,7 +16,8 @@ namespace {
 /// From the strictest reading to the loosest. GPU work comes before a range that is named after it.
 std::vector<NameId> namesMeantBy(const Catalog& catalog, std::string_view text) {
     const auto isExact = [text](const Name& name) {
-        return name.full == text || name.brief == text || name.recorded == text;
+        return name.full == text || name.brief == text || name.recorded == text ||
+               (name.kind == EventKind::PythonFrame && pythonFrameOf(name.full).function == text);
     };
     const std::array<std::function<bool(const Name&)>, 5> readings{
         [&](const Name& name) { return isGpuWork(name.kind) && isExact(name); },
@@ -47,7 +48,8 @@ std::vector<NameId> namesMeantBy(const Catalog& catalog, std::string_view text) 
 
 bool isInGraph(const Name& name) {
     return isGpuWork(name.kind) || isApiCall(name.kind) || name.kind == EventKind::Range ||
-           name.kind == EventKind::Operator;
+           name.kind == EventKind::Operator || name.kind == EventKind::PythonFrame ||
+           name.kind == EventKind::LibraryCall;
 }
 
 WhatIf parseWhatIf(const Catalog& catalog, std::string_view text) {
@@ -70,7 +72,7 @@ WhatIf parseWhatIf(const Catalog& catalog, std::string_view text) {
                 labels.push_back(name.brief.substr(0, 100));
             }
         }
-        throw Error("No kernel, copy, call or range is named '{}'.{}", change.label,
+        throw Error("No kernel, copy, call, range or function is named '{}'.{}", change.label,
                     labels.empty()
                         ? ""
                         : fmt::format(" The nearest: {}.", fmt::join(nearestWords(change.label, labels), "; ")));
@@ -78,7 +80,7 @@ WhatIf parseWhatIf(const Catalog& catalog, std::string_view text) {
     return change;
 }
 
-std::int64_t predictWallNs(const Graph& graph, std::span<const WhatIf> changes) {
+Estimate predictWallNs(const Graph& graph, const SpanSet& part, std::span<const WhatIf> changes) {
     std::vector<double> factors(graph.contexts.size(), 1);
     for (const WhatIf& change : changes) {
         std::vector<bool> isAffected(graph.contexts.size());
@@ -91,7 +93,17 @@ std::int64_t predictWallNs(const Graph& graph, std::span<const WhatIf> changes) 
             factors[id] *= isAffected[id] ? change.factor : 1;
         }
     }
-    return replay(graph, [&](NodeId, const Node& node) { return Edit{factors[node.context]}; });
+    const Estimate saving = savingOf(graph, -kMaxSessionNs, [&](NodeId, const Node& node) {
+        const Edit edit{factors[node.context]};
+        return edit.factor == 1 ? edit : keptTo(part, graph.ownSpanOf(node), edit);
+    });
+    const std::int64_t wallNs = part.totalNs();
+    const auto spreadNs =
+        static_cast<std::int64_t>(std::abs(static_cast<double>(saving.ns)) * threshold::kSpreadOfChange +
+                                  static_cast<double>(wallNs) * threshold::kSpreadOfRun);
+    const auto wallAfter = [wallNs](std::int64_t savedNs) { return std::max<std::int64_t>(wallNs - savedNs, 0); };
+    return {wallAfter(saving.ns), wallAfter(saving.highNs + spreadNs),
+            saturatingAdd(wallAfter(saving.lowNs), spreadNs)};
 }
 
 } // namespace wg::bottlenecks

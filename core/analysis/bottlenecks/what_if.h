@@ -1,6 +1,8 @@
 #pragma once
 
+#include "core/analysis/bottlenecks/analysis.h"
 #include "core/analysis/bottlenecks/graph.h"
+#include "core/model/span_set.h"
 #include "core/storage/tables/catalog.h"
 
 namespace wg::bottlenecks {
@@ -21,6 +23,7 @@ bool isInGraph(const Name& name);
 /// Reads "NAME=FACTOR". Throws `Error` if it is malformed, or names nothing.
 WhatIf parseWhatIf(const Catalog& catalog, std::string_view text);
 
-std::int64_t predictWallNs(const Graph& graph, std::span<const WhatIf> changes);
+/// How long `part` would take, with the changes made within it.
+Estimate predictWallNs(const Graph& graph, const SpanSet& part, std::span<const WhatIf> changes);
 
 } // namespace wg::bottlenecks

@@ -1,9 +1,10 @@
 #include "core/analysis/bottlenecks/wording.h"
 
+#include "core/analysis/bottlenecks/thresholds.h"
 #include "core/base/progress.h"
 #include "core/base/text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace wg::bottlenecks {
 namespace {
@@ -12,21 +13,62 @@ constexpr std::array<CauseTerms, kCauseCount> kTerms{{
     {"compute", "Compute", 0x3F86D0},
     {"exposed_communication", "Exposed communication", 0x1FA187},
     {"exposed_copies", "Exposed copies", 0xE9A830},
-    {"idle_startup", "Start-up", 0xAAB2BD},
+    {"idle_startup", "Start-up and set-up", 0xAAB2BD},
     {"idle_launch_overhead", "Launch overhead", 0x8FDCE8},
     {"idle_synchronisation", "Host blocked in synchronisation", 0xD896B8},
     {"idle_allocation", "Allocation", 0x7B6FD6},
     {"idle_other_stream", "Waiting on another stream", 0xB5C98A},
     {"idle_host_code", "Host code", 0xC9560A},
+    {"idle_page_faults", "Page faults", 0xA8743A},
     {"idle_profiler", "Profiler overhead", 0x8A3A50},
+    {"idle_teardown", "Teardown", 0x8791A0},
     {"idle_unknown", "Unknown", 0x6B7380},
     {"not_recorded", "Not recorded", 0x33373D},
 }};
+
+std::string roundShare(std::int64_t ns, std::int64_t wholeNs) {
+    const double percent = shareOf(ns, wholeNs) * 100;
+    return ns > 0 && percent < 0.5 ? "under 1%" : fmt::format("{:.0f}%", percent);
+}
+
+/// "In the steady state (342.1 ms, 10 iterations)".
+std::string openingOf(const Analysis& analysis, std::int64_t recordedNs) {
+    const Focus& focus = analysis.focus;
+    std::string extent = formatDuration(focus.ns);
+    if (shareOf(focus.ns - recordedNs, focus.ns) >= threshold::kLeastSaving) {
+        extent = fmt::format("{} that were recorded of {}", formatDuration(recordedNs), extent);
+    }
+    if (focus.kind == Focus::Kind::Steady) {
+        const bool hasWarmUp = focus.span.startNs < analysis.iterations.steady.startNs;
+        extent +=
+            ", " + counted(analysis.iterations.count - (hasWarmUp ? 0 : analysis.iterations.warmUps), "iteration");
+    }
+    return fmt::format("In {} ({})", nameOf(focus), extent);
+}
+
+std::string describeLoss(const Analysis& analysis, const Catalog& catalog, Cause cause, const std::string& share) {
+    if (cause == Cause::Unknown) {
+        return fmt::format("For {} it is idle, and the trace does not show why.", share);
+    }
+    std::string title(cause == Cause::StartUp && analysis.focus.kind != Focus::Kind::Asked ? "Set-up"
+                                                                                           : termsOf(cause).title);
+    title.front() = static_cast<char>(std::tolower(title.front()));
+    const std::vector<NamedTime> code = withinFocus(analysis.hostCode);
+    const bool isOnePlace = cause == Cause::HostCode && !code.empty() && code.front().name &&
+                            code.front().focusNs > analysis.focus.breakdown[indexOf(cause)] / 2;
+    return fmt::format("The largest loss is {}, at {}{}.", title, share,
+                       isOnePlace ? fmt::format(", mostly in {:.120}", titleOf(analysis, catalog, code.front().name))
+                                  : "");
+}
 
 } // namespace
 
 const CauseTerms& termsOf(Cause cause) {
     return kTerms.at(indexOf(cause));
+}
+
+std::string labelOf(Cause cause) {
+    return fmt::format("{}{}", isIdle(cause) ? "Idle: " : "", termsOf(cause).title);
 }
 
 std::string deviceTitle(const Catalog& catalog, TrackId id) {
@@ -39,57 +81,109 @@ std::string deviceTitle(const Catalog& catalog, TrackId id) {
     return fmt::format("{}GPU {}", owner, track.device.value_or(0));
 }
 
-std::string titleOf(const Catalog& catalog, std::optional<NameId> name) {
-    return name ? catalog.name(*name).brief : "Host code outside ranges";
+std::string titleOf(const Name& name) {
+    const SourceFrame frame = name.kind == EventKind::PythonFrame ? pythonFrameOf(name.full) : SourceFrame();
+    return frame.file.empty() ? name.brief : fmt::format("{} ({})", frame.function, frame.place());
+}
+
+std::string titleOf(const Analysis& analysis, const Catalog& catalog, std::optional<NameId> name) {
+    if (name && std::ranges::binary_search(analysis.series, *name)) {
+        return std::string(catalog.name(*name).stem());
+    }
+    return name ? titleOf(catalog.name(*name)) : "Host code outside ranges";
+}
+
+std::string_view nameOf(const Focus& focus) {
+    return std::to_array({"the steady state", "the working stretch", "the chosen stretch", "the recording"})
+        .at(indexOf(focus.kind));
+}
+
+std::string describeShare(std::int64_t ns, const Focus& focus) {
+    return fmt::format("{} ({} of {})", formatDuration(ns), formatShare(shareOf(ns, focus.ns)), nameOf(focus));
+}
+
+std::string_view gpuIs(const Analysis& analysis) {
+    return analysis.devices.size() > 1 ? "A GPU is on average" : "The GPU is";
 }
 
 std::string headlineOf(const Analysis& analysis, const Catalog& catalog) {
-    constexpr double kNearlyAllOfTheRun = 0.95;
-    Breakdown parts = analysis.breakdown;
-    const std::int64_t missingNs = std::exchange(parts[indexOf(Cause::NotRecorded)], 0);
+    constexpr double kLeastLoss = 0.005;
+    Breakdown parts = analysis.focus.breakdown;
+    const std::int64_t recordedNs = analysis.focus.ns - std::exchange(parts[indexOf(Cause::NotRecorded)], 0);
     if (analysis.devices.empty()) {
         if (catalog.mayHideGpuWork()) {
             return "This session seems to hold GPU work, but in a spelling that Warpglass does not know.";
         }
-        return missingNs > 0 ? "No GPU work was recorded, and there may have been some."
-                             : "This session has no GPU work.";
+        return analysis.breakdown[indexOf(Cause::NotRecorded)] > 0
+                   ? "No GPU work was recorded, and there may have been some."
+                   : "This session has no GPU work.";
     }
-    std::int64_t recordedNs = analysis.wallNs - missingNs;
-    std::string scope = formatDuration(analysis.wallNs) + " run";
-    if (missingNs > 0) {
-        scope = fmt::format("{} that were recorded of this {}", formatDuration(recordedNs), scope);
-    } else if (shareOf(analysis.traced.durationNs(), analysis.wallNs) < kNearlyAllOfTheRun) {
-        const auto leaveOut = [&](Cause cause, std::int64_t ns) {
-            ns = std::clamp<std::int64_t>(ns, 0, parts[indexOf(cause)]);
-            parts[indexOf(cause)] -= ns;
-            recordedNs -= ns;
-        };
-        leaveOut(Cause::StartUp, analysis.traced.startNs);
-        leaveOut(Cause::Unknown, analysis.wallNs - analysis.traced.endNs);
-        scope = fmt::format("{} with CUDA activity in this {}", formatDuration(recordedNs), scope);
+    const auto share = [&](std::int64_t ns) { return roundShare(ns, recordedNs); };
+    if (analysis.breakdown[indexOf(Cause::Compute)] == 0 && parts[indexOf(Cause::Communication)] > 0) {
+        return fmt::format("The only kernels in this session are collectives. {} they run for {} of the time.",
+                           openingOf(analysis, recordedNs), share(parts[indexOf(Cause::Communication)]));
     }
-    const auto share = [&](std::int64_t ns) { return fmt::format("{:.0f}%", shareOf(ns, recordedNs) * 100); };
     const auto* const loss = std::max_element(parts.begin() + 1, parts.end());
-    std::string computes = fmt::format("{} for {} of the {}.",
-                                       analysis.devices.size() > 1 ? "The GPUs compute on average" : "The GPU computes",
-                                       share(parts.front()), scope);
-    if (shareOf(*loss, recordedNs) < 0.005) {
-        return computes;
+    std::string text = fmt::format("{} {} for {} of the time.", openingOf(analysis, recordedNs),
+                                   analysis.devices.size() > 1 ? "the GPUs compute on average" : "the GPU computes",
+                                   share(parts.front()));
+    if (shareOf(*loss, recordedNs) >= kLeastLoss) {
+        text += ' ' + describeLoss(analysis, catalog, static_cast<Cause>(loss - parts.begin()), share(*loss));
     }
-    const auto cause = static_cast<Cause>(loss - parts.begin());
-    const NamedTime* code =
-        cause == Cause::HostCode && !analysis.hostCode.empty() ? &analysis.hostCode.front() : nullptr;
-    std::string title(termsOf(cause).title);
-    title.front() = static_cast<char>(std::tolower(title.front()));
-    return fmt::format("{} The largest loss is {}, at {}{}.", computes, title, share(*loss),
-                       code != nullptr && code->name && code->ns > *loss / 2
-                           ? fmt::format(", mostly in {:.120}", titleOf(catalog, code->name))
-                           : "");
+    return text;
+}
+
+std::string describeCompute(const Focus& focus) {
+    const std::int64_t missingNs = focus.breakdown[indexOf(Cause::NotRecorded)];
+    return fmt::format("{} of {}{}", roundShare(focus.breakdown[indexOf(Cause::Compute)], focus.ns - missingNs),
+                       missingNs > 0 ? "what was recorded of " : "", nameOf(focus));
+}
+
+std::string describeRest(const Analysis& analysis) {
+    const Focus& focus = analysis.focus;
+    if (shareOf(focus.beforeNs + focus.afterNs, analysis.wallNs) < threshold::kLeastSaving) {
+        return "";
+    }
+    const bool hasWarmUp = focus.kind == Focus::Kind::Steady && focus.span.startNs > analysis.iterations.span.startNs;
+    const std::int64_t missingNs =
+        analysis.breakdown[indexOf(Cause::NotRecorded)] - focus.breakdown[indexOf(Cause::NotRecorded)];
+    const bool isMuchMissing = shareOf(missingNs, analysis.wallNs) >= threshold::kLeastSaving;
+    const bool arePhasesKnown = focus.followsStartUp && !isMuchMissing;
+    std::vector<std::string> parts;
+    if (focus.beforeNs > 0) {
+        const std::string time = formatDuration(focus.beforeNs);
+        parts.push_back(
+            arePhasesKnown
+                ? fmt::format("{} {} before it", hasWarmUp ? "start-up and warm-up take" : "start-up takes", time)
+                : fmt::format("{} {}come before it", time, hasWarmUp ? "with the warm-up " : ""));
+    }
+    if (focus.afterNs > 0) {
+        parts.push_back(fmt::format(fmt::runtime(arePhasesKnown ? "teardown takes {} after it" : "{} come after it"),
+                                    formatDuration(focus.afterNs)));
+    }
+    return fmt::format(
+        "Of the {} {}, {}.{}", formatDuration(analysis.wallNs), focus.followsStartUp ? "run" : "recording",
+        fmt::join(parts, ", and "),
+        isMuchMissing ? fmt::format(" For {} of that, GPU work was not recorded.", formatDuration(missingNs)) : "");
 }
 
 std::string savingText(const Finding& finding, const Analysis& analysis) {
-    return fmt::format("Saves up to {} ({})", formatDuration(finding.savingNs),
-                       formatShare(shareOf(finding.savingNs, analysis.wallNs)));
+    constexpr double kWideRange = 0.1;
+    const Estimate& saving = finding.saving;
+    const std::string share = formatShare(shareOf(saving.ns, analysis.focus.ns));
+    if (saving.lowNs == 0 && saving.highNs == saving.ns) {
+        return fmt::format("{} would save up to {} ({})", finding.remedy, formatDuration(saving.ns), share);
+    }
+    const bool isWide = shareOf(saving.highNs - saving.lowNs, saving.ns) > kWideRange;
+    return fmt::format("{} would save about {} ({}){}", finding.remedy, formatDuration(saving.ns), share,
+                       isWide ? fmt::format(", and anything from {} to {}",
+                                            saving.lowNs > 0 ? formatDuration(saving.lowNs) : "nothing",
+                                            formatDuration(saving.highNs))
+                              : "");
+}
+
+std::string describeNoFindings(const Analysis& analysis) {
+    return fmt::format("No finding would save 1% of {}.", nameOf(analysis.focus));
 }
 
 std::string describe(const IterationTimes& iterations) {

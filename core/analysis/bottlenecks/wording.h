@@ -14,15 +14,31 @@ struct CauseTerms {
     std::uint32_t colour;
 };
 const CauseTerms& termsOf(Cause cause);
+/// "Idle: Host code".
+std::string labelOf(Cause cause);
 
 /// "GPU 0", or "Rank 1, GPU 0" where there are several processes.
 std::string deviceTitle(const Catalog& catalog, TrackId id);
-/// Its label, or what stands for no name.
-std::string titleOf(const Catalog& catalog, std::optional<NameId> name);
-/// How busy the GPU is, and what it mostly waits for.
+/// Its label; for a Python frame, "load (data.py:41)".
+std::string titleOf(const Name& name);
+/// The same, or what stands for no name, or for a series of them.
+std::string titleOf(const Analysis& analysis, const Catalog& catalog, std::optional<NameId> name);
+/// "the steady state".
+std::string_view nameOf(const Focus& focus);
+/// "360.0 ms (33.8% of the steady state)".
+std::string describeShare(std::int64_t ns, const Focus& focus);
+/// "The GPU is", or for several, "A GPU is on average".
+std::string_view gpuIs(const Analysis& analysis);
+/// How busy the GPU is within the focus, and what it mostly waits for.
 std::string headlineOf(const Analysis& analysis, const Catalog& catalog);
-/// "Saves up to 360.0 ms (33.8%)".
+/// "86% of the steady state", as in the headline.
+std::string describeCompute(const Focus& focus);
+/// What lies outside the focus. Empty if that is next to nothing.
+std::string describeRest(const Analysis& analysis);
+/// "Pinning it would save about 360.0 ms (33.8%)", with a range if that is wide.
 std::string savingText(const Finding& finding, const Analysis& analysis);
+/// For where there are no findings.
+std::string describeNoFindings(const Analysis& analysis);
 /// Empty if there are none.
 std::string describe(const IterationTimes& iterations);
 

@@ -57,8 +57,19 @@ void flagDifference(std::vector<Caveat>& caveats, const Sides& sides, const std:
 void flagEquipment(std::vector<Caveat>& caveats, const Sides& sides) {
     const std::size_t before = caveats.size();
     flagDifference(caveats, sides, "different_gpus", "GPUs", [](const RunProfile& run, Names& names) {
+        const auto add = [&names](const std::string& gpu) {
+            if (!gpu.empty()) {
+                names.insert(gpu.substr(gpu.starts_with("NVIDIA ") ? 7 : 0));
+            }
+        };
         for (const NameProfile& name : run.names) {
-            names.insert(name.gpu.name.substr(name.gpu.name.starts_with("NVIDIA ") ? 7 : 0));
+            add(name.gpu.name);
+        }
+        // On ROCm, kernels do not number their devices as the trace's list does.
+        if (names.empty()) {
+            for (const auto& [id, device] : run.session->catalog.devices) {
+                add(device.name);
+            }
         }
     });
     if (caveats.size() == before) {

@@ -1,5 +1,6 @@
 #include "core/analysis/compare/comparison.h"
 
+#include "core/analysis/bottlenecks/wording.h"
 #include "core/analysis/compare/caveats.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
@@ -7,6 +8,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <numeric>
 
 namespace wg {
 namespace {
@@ -40,8 +42,18 @@ Change changeOfWhole(const Sides& sides, Observation RunProfile::*figure, Standa
     return changeBetween(observed[kBase], observed[kNext], standard);
 }
 
+bool launchesWork(const Match& match) {
+    return std::ranges::all_of(match.sides, [](const std::optional<SideName>& side) {
+        return !side || std::ranges::any_of(side->runs, [](const NameProfile* name) {
+            return name != nullptr && name->launchedNs.value > 0;
+        });
+    });
+}
+
 ChangeRow rowOf(const Sides& sides, Match match, Standard standard) {
     ChangeRow row{std::move(match)};
+    row.isOfLaunchedWork = launchesWork(row);
+    double ownDeltaNs = 0;
     Both<std::vector<Observation>> totals;
     for (const std::size_t side : {kBase, kNext}) {
         const std::vector<RunProfile>& runs = sides.runs[side];
@@ -50,11 +62,12 @@ ChangeRow rowOf(const Sides& sides, Match match, Standard standard) {
         for (std::size_t run = 0; row.sides[side] && run < runs.size(); ++run) {
             if (const NameProfile* name = row.sides[side]->runs[run]) {
                 const double divisor = sides.divisorOf(runs[run]);
-                totals[side][run] = divided(name->totalNs, divisor);
+                const double weight = (side == kBase ? -1 : 1) / divisor / static_cast<double>(runs.size());
+                totals[side][run] = divided(row.isOfLaunchedWork ? name->launchedNs : name->totalNs, divisor);
+                ownDeltaNs += name->totalNs.value * weight;
                 row.calls[side] += static_cast<double>(name->calls) / divisor;
                 row.medianNs[side] += name->medianNs;
-                row.busyDeltaNs +=
-                    (side == kBase ? -name->busyNs : name->busyNs) / divisor / static_cast<double>(runs.size());
+                row.busyDeltaNs += name->busyNs * weight;
                 ++runsWithIt;
             }
         }
@@ -62,6 +75,7 @@ ChangeRow rowOf(const Sides& sides, Match match, Standard standard) {
         row.medianNs[side] /= std::max(runsWithIt, 1.0);
     }
     row.total = changeBetween(totals[kBase], totals[kNext], standard);
+    row.hostDeltaNs = isGpuWork(row.shown().kind) ? std::nullopt : MaybeReal(ownDeltaNs);
     if (!row.sides[kBase] || !row.sides[kNext]) {
         row.status = row.sides[kBase] ? RowStatus::Removed : RowStatus::Added;
     } else if (row.total.isReal) {
@@ -99,6 +113,48 @@ void addRows(Comparison& comparison, std::vector<Match> matches, const Risks& ri
     });
 }
 
+/// The time in which no GPU was busy, divided as the GPUs' own idle time is. Empty unless every run has its causes.
+std::optional<std::array<double, bottlenecks::kCauseCount>> idleDeltasOf(const Sides& sides) {
+    std::array<double, bottlenecks::kCauseCount> deltasNs{};
+    for (const std::size_t side : {kBase, kNext}) {
+        for (const RunProfile& run : sides.runs[side]) {
+            if (!run.causes) {
+                return std::nullopt;
+            }
+            const std::size_t firstIdle = indexOf(bottlenecks::Cause::StartUp);
+            const std::int64_t allNs = std::reduce(run.causes->begin() + firstIdle, run.causes->end());
+            const double idleNs = (side == kBase ? -1 : 1) * (run.wallNs.value - run.busyNs.value) /
+                                  sides.divisorOf(run) / static_cast<double>(sides.runs[side].size());
+            for (std::size_t cause = firstIdle; cause < deltasNs.size(); ++cause) {
+                deltasNs.at(cause) += idleNs * shareOf(run.causes->at(cause), allNs);
+            }
+        }
+    }
+    return deltasNs;
+}
+
+void addIdleSteps(Waterfall& waterfall, const Sides& sides, std::int64_t deltaNs) {
+    // A cause that moved by less than this share of all that did goes with the rest.
+    constexpr double kLeastShown = 0.02;
+    const auto deltasNs = idleDeltasOf(sides).value_or(std::array<double, bottlenecks::kCauseCount>{});
+    double movedNs = 0;
+    std::ranges::for_each(deltasNs, [&](double ns) { movedNs += std::abs(ns); });
+    for (std::size_t number = 0; number < deltasNs.size(); ++number) {
+        if (const std::int64_t ns = std::llround(deltasNs.at(number));
+            ns != 0 && std::abs(deltasNs.at(number)) >= movedNs * kLeastShown) {
+            const auto cause = static_cast<bottlenecks::Cause>(number);
+            waterfall.steps.push_back({bottlenecks::labelOf(cause), ns, {}, true, cause});
+            deltaNs -= ns;
+        }
+    }
+    if (waterfall.steps.empty() || std::abs(deltaNs) > std::ssize(deltasNs)) {
+        waterfall.steps.push_back({waterfall.steps.empty() ? "GPU idle" : "Idle: Other causes", deltaNs, {}, true});
+    } else {
+        // Only rounding is left.
+        waterfall.steps.front().deltaNs += deltaNs;
+    }
+}
+
 Waterfall waterfallOf(const Comparison& comparison) {
     const Sides& sides = *comparison.sides;
     const bool hasTimelines = sides.hasTimelines();
@@ -107,7 +163,7 @@ Waterfall waterfallOf(const Comparison& comparison) {
     Waterfall waterfall{{std::llround(whole.base), std::llround(whole.next)}};
     if (hasTimelines) {
         const double busyDeltaNs = changeOfWhole(sides, &RunProfile::busyNs, any).delta();
-        waterfall.steps.push_back({"GPU idle", std::llround(whole.delta() - busyDeltaNs), {}, true});
+        addIdleSteps(waterfall, sides, std::llround(whole.delta() - busyDeltaNs));
     }
     for (std::size_t position = 0; const ChangeRow& row : comparison.rows) {
         const double kernelDeltaNs = row.shown().kind == EventKind::Kernel ? row.total.delta() : 0;
@@ -184,7 +240,7 @@ void judge(Comparison& comparison, const std::string& wanted, Standard standard)
         }
     } else {
         const ChangeRow& row = rowNamed(comparison, by);
-        comparison.subject = "Time in " + row.label();
+        comparison.subject = (row.isOfLaunchedWork ? "GPU time launched by " : "Time in ") + row.label();
         comparison.judged = rowOf(sides, Match{row.sides}, standard).total;
         if (!row.sides[kBase] || !row.sides[kNext]) {
             comparison.obstacle =

@@ -25,7 +25,11 @@ enum class RowStatus : std::uint8_t { Slower, Faster, Unchanged, Added, Removed 
 /// Times are in ns, for a run or an iteration, and means over the runs of a side.
 struct ChangeRow : Match {
     RowStatus status = RowStatus::Unchanged;
+    /// On the GPU, for a range or operator that launches work on each side that has it.
     Change total;
+    bool isOfLaunchedWork = false;
+    /// Of an event of the host: the change in its own time.
+    MaybeReal hostDeltaNs;
     Both<double> calls{};
     Both<double> medianNs{};
     /// These two add up to the change in total.
@@ -47,6 +51,8 @@ struct WaterfallStep {
     /// Among the comparison's rows. Empty for idle time and for the rest.
     std::optional<std::size_t> row;
     bool isIdle = false;
+    /// Of idle time, where that is known.
+    std::optional<bottlenecks::Cause> cause;
 };
 
 /// The steps add up to the difference of its ends, exactly. The largest comes first, and the rest last.

@@ -1,7 +1,10 @@
 #include "core/analysis/compare/run_profile.h"
 
+#include "core/analysis/bottlenecks/analyse.h"
+#include "core/analysis/bottlenecks/analysis_store.h"
+#include "core/analysis/bottlenecks/graph_builder.h"
+#include "core/analysis/compare/launched_time.h"
 #include "core/storage/event_filter.h"
-#include "core/storage/index/stats_builder.h"
 
 #include <queue>
 #include <random>
@@ -9,8 +12,8 @@
 namespace wg {
 namespace {
 
-/// Neighbouring iterations are alike, so they are taken together in at most this many batches.
-constexpr std::int64_t kMostBatches = 20;
+/// Beyond this, finding why the GPU was idle would take several times as long as the rest of a comparison.
+constexpr std::int64_t kMostEventsForCauses = 2'000'000;
 
 /// Splits each moment of busy time evenly among the work that runs in it. Work comes in the order of its starts.
 class BusySplitter {
@@ -49,37 +52,6 @@ private:
     std::int64_t m_busyNs = 0;
     /// What a piece of work would have got had it run since the GPU was last idle.
     double m_sharedNs = 0;
-};
-
-/// Sums a series of known length in batches of whole iterations.
-class Batches {
-public:
-    Batches() = default;
-    Batches(std::int64_t count, std::int64_t iterations)
-        : m_count(count), m_iterations(iterations > 1 && count >= iterations ? iterations : count),
-          m_sums(static_cast<std::size_t>(std::min(m_iterations, kMostBatches))) {}
-
-    void add(std::int64_t ns) {
-        const std::int64_t iteration = m_added++ * m_iterations / m_count;
-        auto& [sumNs, count] = m_sums[static_cast<std::size_t>(iteration * std::ssize(m_sums) / m_iterations)];
-        sumNs += static_cast<double>(ns);
-        ++count;
-    }
-    [[nodiscard]] Observation total() const {
-        double totalNs = 0;
-        std::vector<double> estimates;
-        for (const auto& [sumNs, count] : m_sums) {
-            totalNs += sumNs;
-            estimates.push_back(sumNs / count * static_cast<double>(m_count));
-        }
-        return {totalNs, noiseOfBatches(estimates)};
-    }
-
-private:
-    std::int64_t m_count = 0;
-    std::int64_t m_iterations = 0;
-    std::int64_t m_added = 0;
-    std::vector<std::pair<double, double>> m_sums;
 };
 
 /// Ranges that differ only in a running number are one name: those of the loop, and those that each occur about once.
@@ -130,6 +102,23 @@ void forEachInScope(SessionReader& reader, const Scope& scope, const NameFamilie
     });
 }
 
+/// The host's events from the start, since work in the scope may have been launched long before it, and the scope's
+/// part of the GPU's work.
+template <typename Visit>
+void forEachLaunching(SessionReader& reader, const Scope& scope, const NameFamilies& families, Visit visit) {
+    const KindSet kinds =
+        kindsWhere([](EventKind kind) { return isGpuWork(kind) || isApiCall(kind) || ownsWork(kind); });
+    forEachAllowed(reader, {kinds}, [&](IndexEntry entry, std::int64_t position) {
+        if (isGpuWork(entry.kind) && !scope.gpu.touch(entry.span)) {
+            return;
+        }
+        entry.name = families.leaderOf(entry.name);
+        entry.span.endNs =
+            isGpuWork(entry.kind) ? entry.span.startNs + scope.gpu.overlapNs(entry.span) : entry.span.endNs;
+        visit(entry, position);
+    });
+}
+
 NameProfile nameProfileOf(const Catalog& catalog, const NameStats& stats, bool isFamily) {
     const Name& name = catalog.name(stats.name);
     const std::string stem(name.stem());
@@ -139,6 +128,7 @@ NameProfile nameProfileOf(const Catalog& catalog, const NameStats& stats, bool i
             isFamily ? stem : name.brief,
             stats.calls,
             {static_cast<double>(stats.totalNs)},
+            {},
             stats.medianNs};
 }
 
@@ -165,6 +155,8 @@ void readTimeline(SessionReader& reader, RunProfile& run, const Progress& progre
     for (const std::int64_t count : calls) {
         batches.emplace_back(count, std::ssize(run.scope.iterations.spans));
     }
+    LaunchedTime launched(session.catalog, stats, batches);
+
     BusySplitter busy(nameCount);
     stats.beginSecondPass();
     forEachInScope(reader, run.scope, families, {}, [&](const IndexEntry& entry, std::int64_t position) {
@@ -179,10 +171,24 @@ void readTimeline(SessionReader& reader, RunProfile& run, const Progress& progre
     });
     busy.advanceTo(kMaxSessionNs);
     run.busyNs.value = static_cast<double>(busy.busyNs());
+    if (std::ranges::any_of(session.index.stats, [](const NameStats& each) { return each.launchedNs > 0; })) {
+        forEachLaunching(reader, run.scope, families,
+                         [&](const IndexEntry& entry, std::int64_t) { launched.firstPass(entry); });
+        forEachLaunching(reader, run.scope, families, [&](const IndexEntry& entry, std::int64_t position) {
+            launched.secondPass(entry, position);
+            report(2 * session.index.events);
+        });
+        launched.finish();
+    }
     for (const NameStats& each : stats.finish()) {
         NameProfile& name = run.names.emplace_back(nameProfileOf(session.catalog, each, families.has(each.name)));
         name.totalNs = batches[indexOf(each.name)].total();
         name.busyNs = busy.nsOf(each.name);
+        name.launchedNs = launched.of(each);
+        // Outside a loop, one operator's calls differ by their shapes, and not by chance.
+        if (run.scope.iterations.spans.size() < 2) {
+            name.launchedNs.noise.reset();
+        }
         const StoredEvent event = reader.events().event(each.first);
         name.first = each.first;
         name.firstStartNs = event.span.startNs;
@@ -192,6 +198,25 @@ void readTimeline(SessionReader& reader, RunProfile& run, const Progress& progre
             name.gpu = GpuModel::of(session.catalog.device(track.process, track.device));
         }
     }
+}
+
+std::optional<bottlenecks::Breakdown> breakdownOfRun(SessionReader& reader, const Scope& scope,
+                                                     const Progress& progress) {
+    const Session& session = reader.session();
+    if (!session.index.gpuSpan) {
+        return std::nullopt;
+    }
+    if (scope.gpu.totalNs() == session.index.wallNs) {
+        if (const std::optional<bottlenecks::Analysis> kept = bottlenecks::keptAnalysis(session)) {
+            return kept->breakdown;
+        }
+    }
+    if (bottlenecks::analysedEvents(session) > kMostEventsForCauses) {
+        return std::nullopt;
+    }
+    const bottlenecks::Graph graph =
+        bottlenecks::buildGraph(reader, [&](Stage, double) { progress(Stage::Reading, 1); });
+    return bottlenecks::breakdownOf(reader, graph, scope);
 }
 
 void readCounters(SessionReader& reader, RunProfile& run) {
@@ -237,6 +262,7 @@ RunProfile profileRun(SessionReader& reader, Scope scope, const Progress& progre
     RunProfile run{.scope = std::move(scope)};
     readTimeline(reader, run, progress);
     readCounters(reader, run);
+    run.causes = breakdownOfRun(reader, run.scope, progress);
 
     const std::vector<TimeSpan>& iterations = run.scope.iterations.spans;
     Batches wall(std::ssize(iterations), 0);

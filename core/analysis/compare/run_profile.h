@@ -1,8 +1,9 @@
 #pragma once
 
-#include "core/analysis/compare/scope.h"
+#include "core/analysis/bottlenecks/analysis.h"
 #include "core/analysis/compare/statistics.h"
 #include "core/analysis/kernel/kernel_report.h"
+#include "core/analysis/summary/scope.h"
 
 namespace wg {
 
@@ -16,6 +17,8 @@ struct NameProfile {
     std::int64_t calls = 0;
     /// The part of an event that lies outside the scope is left out.
     Observation totalNs;
+    /// Of a range or operator: the time of the GPU work that it launched.
+    Observation launchedNs;
     double medianNs = 0;
     /// Of GPU work: its share of the busy time, each moment of which is split evenly among what runs in it.
     double busyNs = 0;
@@ -35,10 +38,12 @@ struct RunProfile {
     Observation wallNs;
     Observation busyNs;
     Observation kernelNs;
+    /// Empty with no GPU work, and for a very large session that has not been analysed.
+    std::optional<bottlenecks::Breakdown> causes;
     std::vector<NameProfile> names;
 };
 
-/// Reads the scope's events twice.
+/// Reads the scope's events several times.
 RunProfile profileRun(SessionReader& reader, Scope scope, const Progress& progress);
 
 /// The durations of one name within the scope: all of them, or an even random choice of about 20,000.

@@ -1,5 +1,6 @@
 #include "core/analysis/compare/wording.h"
 
+#include "core/analysis/bottlenecks/wording.h"
 #include "core/base/text.h"
 
 #include <fmt/format.h>
@@ -20,6 +21,11 @@ std::string_view signOf(double value) {
     return value < 0 ? "−" : "";
 }
 
+std::string idleTimeOf(const WaterfallStep& step) {
+    return step.cause ? fmt::format("GPU idle time under '{}'", bottlenecks::termsOf(*step.cause).title)
+                      : "GPU idle time";
+}
+
 std::string causesOf(const Comparison& comparison) {
     const Waterfall& waterfall = comparison.waterfall;
     const std::int64_t wholeNs = waterfall.endsNs[kNext] - waterfall.endsNs[kBase];
@@ -28,17 +34,19 @@ std::string causesOf(const Comparison& comparison) {
         Both<std::int64_t>{std::llround(comparison.judged.base), std::llround(comparison.judged.next)}) {
         return {};
     }
-    const auto idle = std::ranges::find_if(waterfall.steps, &WaterfallStep::isIdle);
+    std::int64_t idleNs = 0;
+    std::ranges::for_each(waterfall.steps,
+                          [&](const WaterfallStep& step) { idleNs += step.isIdle ? step.deltaNs : 0; });
     const auto shareOfWhole = [wholeNs](std::int64_t ns) {
         return static_cast<double>(ns) / static_cast<double>(wholeNs);
     };
     // Kernels whose gains and losses cancel out caused nothing.
-    const bool didWorkChange = idle == waterfall.steps.end() || shareOfWhole(wholeNs - idle->deltaNs) >= kLeastCause;
+    const bool didWorkChange = shareOfWhole(wholeNs - idleNs) >= kLeastCause;
     std::vector<std::string> causes;
     for (const WaterfallStep& step : waterfall.steps) {
         if (causes.size() < kNamedCauses && ((step.row && didWorkChange) || step.isIdle) &&
             shareOfWhole(step.deltaNs) >= kLeastCause) {
-            causes.push_back(fmt::format("{:.80} ({})", step.isIdle ? "GPU idle time" : step.label,
+            causes.push_back(fmt::format("{:.80} ({})", step.isIdle ? idleTimeOf(step) : step.label,
                                          formatDelta(static_cast<double>(step.deltaNs))));
         }
     }

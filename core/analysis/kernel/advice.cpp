@@ -29,10 +29,13 @@ MaybeAdvice uncoalescedAccess(const KernelFacts& facts) {
                   facts.sectorsPerRequest ? fmt::format(", at {:.1f} sectors a request", *facts.sectorsPerRequest) : "")
             : fmt::format("A warp's request touches {:.1f} sectors, where 4-byte words need 4 and 16-byte words 16.",
                           *facts.sectorsPerRequest);
-    return Advice{"uncoalesced_access", "Uncoalesced global memory access", evidence,
+    return Advice{"uncoalesced_access",
+                  "Uncoalesced global memory access",
+                  evidence,
                   "Have neighbouring threads touch neighbouring addresses: index the innermost dimension with "
                   "threadIdx.x, and keep a structure of arrays, not an array of structures.",
-                  facts.coalescedPercent ? 1 - *facts.coalescedPercent / 100 : 1 - 4 / *facts.sectorsPerRequest};
+                  facts.coalescedPercent ? 1 - *facts.coalescedPercent / 100 : 1 - 4 / *facts.sectorsPerRequest,
+                  true};
 }
 
 MaybeAdvice bankConflicts(const KernelFacts& facts) {
@@ -53,13 +56,15 @@ MaybeAdvice fp64Work(const KernelFacts& facts) {
         facts.fp64Slowdown.value_or(0) < threshold::kFp64Slowdown) {
         return std::nullopt;
     }
-    return Advice{"fp64", "FP64 arithmetic is the bottleneck",
+    return Advice{"fp64",
+                  "FP64 arithmetic is the bottleneck",
                   fmt::format("The FP64 units are {:.0f}% busy, and on this GPU double precision runs at 1/{:.0f} of "
                               "the rate of FP32.",
                               *facts.fp64Percent, *facts.fp64Slowdown),
                   "Use float where its precision will do. Look for literals that lack an f, such as 0.5, and for sqrt "
                   "or pow on doubles.",
-                  1 - 1 / *facts.fp64Slowdown};
+                  1 - 1 / *facts.fp64Slowdown,
+                  true};
 }
 
 MaybeAdvice divergence(const KernelFacts& facts) {
@@ -68,11 +73,13 @@ MaybeAdvice divergence(const KernelFacts& facts) {
     if (!(facts.activeThreads > 0) || *facts.activeThreads * 100 / lanes >= threshold::kActiveLanesPercent) {
         return std::nullopt;
     }
-    return Advice{"divergence", "Divergent warps",
+    return Advice{"divergence",
+                  "Divergent warps",
                   fmt::format("On average {:.1f} of a warp's 32 threads are active.", *facts.activeThreads),
                   "Make branches and loop counts agree within each warp, for example by sorting the work, or by "
                   "branching on the warp's index and not the thread's.",
-                  1 - *facts.activeThreads / lanes};
+                  1 - *facts.activeThreads / lanes,
+                  true};
 }
 
 MaybeAdvice localMemory(const KernelFacts& facts) {
@@ -96,13 +103,15 @@ MaybeAdvice smallGrid(const KernelFacts& facts) {
         return std::nullopt;
     }
     const std::int64_t idle = *fit.multiprocessors - *fit.gridBlocks;
-    return Advice{"small_grid", "The grid is too small for the GPU",
+    return Advice{"small_grid",
+                  "The grid is too small for the GPU",
                   fmt::format("With {}, {} of the {} SMs have nothing to run.", counted(*fit.gridBlocks, "block"), idle,
                               *fit.multiprocessors),
                   fmt::format("Launch at least {} blocks, by making them smaller or batching more work into the "
                               "launch; or run other kernels beside it on other streams.",
                               *fit.multiprocessors),
-                  static_cast<double>(idle) / static_cast<double>(*fit.multiprocessors)};
+                  static_cast<double>(idle) / static_cast<double>(*fit.multiprocessors),
+                  true};
 }
 
 MaybeAdvice tailWave(const KernelFacts& facts) {
@@ -112,13 +121,15 @@ MaybeAdvice tailWave(const KernelFacts& facts) {
         return std::nullopt;
     }
     const std::int64_t wave = *facts.fit.waveBlocks();
-    return Advice{"tail_wave", "The last wave is partly empty",
+    return Advice{"tail_wave",
+                  "The last wave is partly empty",
                   fmt::format("The grid is {:.2f} waves of {} blocks. The last has {}, so up to {:.0f}% of the "
                               "kernel's time is lost.",
                               waves, formatCount(wave), formatCount(*facts.fit.gridBlocks % wave), idleShare * 100),
                   fmt::format("Launch a multiple of {} blocks with a grid-stride loop, or many smaller blocks.",
                               formatCount(wave)),
-                  idleShare};
+                  idleShare,
+                  true};
 }
 
 MaybeAdvice wastedLanes(const KernelFacts& facts) {
@@ -126,11 +137,14 @@ MaybeAdvice wastedLanes(const KernelFacts& facts) {
     if (facts.fit.laneShare() >= threshold::kFilledLanes) {
         return std::nullopt;
     }
-    return Advice{"wasted_lanes", "The block size wastes lanes",
+    return Advice{"wasted_lanes",
+                  "The block size wastes lanes",
                   fmt::format("A block of {} leaves {} lanes of its last warp empty: {:.0f}% of all.",
                               counted(threads, "thread"), kWarpThreads - threads % kWarpThreads,
                               100 - facts.fit.laneShare() * 100),
-                  "Make the block a multiple of 32 threads; 128 or 256 is a good start.", 1 - facts.fit.laneShare()};
+                  "Make the block a multiple of 32 threads; 128 or 256 is a good start.",
+                  1 - facts.fit.laneShare(),
+                  true};
 }
 
 /// The smallest steps that each raise occupancy.

@@ -23,8 +23,10 @@ struct Advice {
     std::string title;
     std::string evidence;
     std::string change;
-    /// The share of some resource that is wasted, from 0 to 1. It only orders the advice.
+    /// The share of some resource that is wasted, from 0 to 1. It orders the advice.
     double waste = 0;
+    /// That share of the kernel's time could go with the fault.
+    bool isWasteOfTime = false;
 };
 
 Verdict verdictOn(const KernelFacts& facts);

@@ -96,7 +96,11 @@ KernelReport reportOnKernel(SessionReader& reader, NameId kernel, const NameStat
     report.facts = factsOf(evidence);
     report.verdict = verdictOn(report.facts);
     report.advice = adviceOn(report.facts);
-    if (reader.session().catalog.name(kernel).meaning.role == Role::Communication) {
+    const NameClass& meaning = reader.session().catalog.name(kernel).meaning;
+    for (Advice& advice : isUsersOwn(meaning.origin) ? std::span<Advice>() : report.advice) {
+        advice.change = "This is a library's kernel, so only the sizes, layouts and types that it is given can change.";
+    }
+    if (meaning.role == Role::Communication) {
         report.verdict = {
             Bound::Unknown, "Communication",
             "It runs on a few SMs by design, and its time is that of the links and of waiting for its peers."};

@@ -1,17 +1,10 @@
 #include "core/analysis/summary/iterations.h"
 
-#include "core/analysis/kernel/occupancy.h"
+#include "core/analysis/summary/kernel_loops.h"
 #include "core/base/text.h"
 
 namespace wg {
 namespace {
-
-constexpr std::int64_t kLeastIterations = 3;
-/// Of the work, for a loop to count as the main one.
-constexpr double kLeastCover = 0.6;
-/// Loops that cover this nearly as much as each other are told apart by their counts.
-constexpr double kAlikeCover = 0.95;
-constexpr std::size_t kMostLoopKernels = 500;
 
 struct RangeFamily {
     std::int64_t calls = 0;
@@ -24,14 +17,24 @@ bool soundsLikeAnIteration(std::string_view name) {
                                [&](std::string_view word) { return containsIgnoringCase(name, word); });
 }
 
+/// Layers repeat as iterations do, and so do a library's and a framework's own ranges.
+bool mayMarkLoop(const Name& name) {
+    const NameClass& meaning = name.meaning;
+    // Older PyTorch writes its steps as operators.
+    if (meaning.isProfilerStep || name.kind != EventKind::Range) {
+        return meaning.isProfilerStep;
+    }
+    return meaning.origin == Origin::Program && name.full.find("::") == std::string::npos &&
+           (meaning.activity != HostActivity::Layer || soundsLikeAnIteration(name.full));
+}
+
 std::string mainLoopRange(const Session& session) {
     std::map<std::string_view, RangeFamily> families;
     std::int64_t gpuNs = 0;
     for (const NameStats& stats : session.index.stats) {
         const Name& name = session.catalog.name(stats.name);
         gpuNs = saturatingAdd(gpuNs, isGpuWork(name.kind) ? stats.totalNs : 0);
-        // Older PyTorch writes its steps as operators.
-        if (name.meaning.isProfilerStep || (name.kind == EventKind::Range && !name.meaning.isOperatorRange)) {
+        if (mayMarkLoop(name)) {
             RangeFamily& family = families[name.stem()];
             family.calls += stats.calls;
             family.hostNs = saturatingAdd(family.hostNs, stats.totalNs);
@@ -55,82 +58,21 @@ std::string mainLoopRange(const Session& session) {
     return std::string(best);
 }
 
-/// The rows of the busiest device's kernels, the largest first.
-std::vector<const Row*> mainKernelRows(const Session& session) {
-    std::map<std::pair<ProcessId, MaybeInt>, std::pair<std::int64_t, std::vector<const Row*>>> byDevice;
-    for (const Row& row : session.index.rows) {
-        if (row.kind == RowKind::Kernel) {
-            const Track& track = session.catalog.track(row.track);
-            auto& [totalNs, rows] = byDevice[{track.process, track.device}];
-            totalNs = saturatingAdd(totalNs, row.totalNs);
-            rows.push_back(&row);
-        }
-    }
-    if (byDevice.empty()) {
-        return {};
-    }
-    std::vector<const Row*> rows =
-        std::ranges::max_element(byDevice, {}, [](const auto& device) { return device.second.first; })->second.second;
-    std::ranges::stable_sort(rows, std::greater(), &Row::totalNs);
-    rows.resize(std::min(rows.size(), kMostLoopKernels));
-    return rows;
-}
-
-struct KernelLoop {
-    std::int64_t iterations = 0;
-    std::vector<const Row*> rows;
-    double cover = 0;
-};
-
-/// In a loop of N iterations, each kernel runs a multiple of N times, and all of them over about the same stretch.
-KernelLoop mainKernelLoop(const std::vector<const Row*>& rows) {
-    std::int64_t totalNs = 0;
-    for (const Row* row : rows) {
-        totalNs = saturatingAdd(totalNs, row->totalNs);
-    }
-    KernelLoop best;
-    for (const Row* once : rows) {
-        KernelLoop loop{once->bars};
-        for (const Row* row : once->bars >= kLeastIterations ? std::span(rows) : std::span<const Row* const>()) {
-            if (row->bars % loop.iterations == 0 &&
-                row->span.overlapNs(once->span) >= row->span.united(once->span).durationNs() / 2) {
-                loop.rows.push_back(row);
-                loop.cover = std::min(loop.cover + shareOf(row->totalNs, totalNs), kAlikeCover);
+/// In training that has no range around its steps, each ends with the optimizer's.
+Iterations iterationsOfOptimizer(SessionReader& reader) {
+    const Session& session = reader.session();
+    for (const NameStats& stats : session.index.stats) {
+        if (const Name& name = session.catalog.name(stats.name); name.meaning.isOptimizerStep && stats.launchedNs > 0) {
+            Iterations iterations =
+                iterationsOf(rangeInstances(reader, rangesNamed(session.catalog, name.full)), name.full);
+            if (std::ssize(iterations.spans) >= kLeastIterations) {
+                TimeSpan& first = iterations.spans.front();
+                first.startNs = std::min(first.startNs, mainGpuSpan(session.index).startNs);
+                return iterations;
             }
         }
-        if (loop.cover >= kLeastCover &&
-            std::pair(loop.cover, loop.iterations) > std::pair(best.cover, best.iterations)) {
-            best = std::move(loop);
-        }
     }
-    return best;
-}
-
-Iterations iterationsOfKernels(SessionReader& reader) {
-    const Session& session = reader.session();
-    const KernelLoop loop = mainKernelLoop(mainKernelRows(session));
-    Iterations iterations;
-    if (loop.rows.empty()) {
-        return iterations;
-    }
-    const auto idOf = [&](const Row* row) { return static_cast<RowId>(row - session.index.rows.data()); };
-    TimeSpan whole = loop.rows.front()->span;
-    for (const Row* row : loop.rows) {
-        whole = whole.united(row->span);
-        const std::optional<Bar> first = reader.neighbour(idOf(row), {}, {{0, kMaxSessionNs}}, Direction::Later);
-        iterations.kernels[session.catalog.name(row->name).full] = {
-            row->bars / loop.iterations,
-            first ? fitOf(reader.events().launch(reader.events().event(first->event)), {}).gridBlocks : std::nullopt};
-    }
-    const Row* opener = std::ranges::min(loop.rows, {}, [](const Row* row) { return row->span.startNs; });
-    std::vector<std::int64_t> startsNs;
-    reader.forEachBar(idOf(opener), [&](const Bar& bar) { startsNs.push_back(bar.span.startNs); });
-    std::ranges::sort(startsNs);
-    const auto stride = static_cast<std::size_t>(opener->bars / loop.iterations);
-    for (std::size_t at = 0; at < startsNs.size(); at += stride) {
-        iterations.spans.push_back({startsNs[at], at + stride < startsNs.size() ? startsNs[at + stride] : whole.endNs});
-    }
-    return iterations;
+    return {};
 }
 
 } // namespace
@@ -188,7 +130,8 @@ Iterations findIterations(SessionReader& reader) {
             return iterations;
         }
     }
-    return iterationsOfKernels(reader);
+    Iterations iterations = iterationsOfOptimizer(reader);
+    return iterations.spans.empty() ? iterationsOfKernels(reader) : iterations;
 }
 
 } // namespace wg

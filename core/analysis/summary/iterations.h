@@ -29,7 +29,8 @@ struct Iterations {
     [[nodiscard]] std::string describeSource() const;
 };
 
-/// From the range that covers most of the work and repeats, or else from the repeating sequence of kernels.
+/// From the range that covers most of the work and repeats; or else from the optimizer's steps, or the repeating
+/// sequence of kernels.
 Iterations findIterations(SessionReader& reader);
 
 /// From the outermost instances on the thread that has the most.

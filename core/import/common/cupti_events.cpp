@@ -37,7 +37,12 @@ bool CuptiEvents::isTimed(TimeSpan span) const {
 }
 
 TimeSpan CuptiEvents::onHostClock(TimeSpan span) const {
-    return isTimed(span) ? TimeSpan{span.startNs + m_gpuShiftNs, span.endNs + m_gpuShiftNs} : span;
+    const auto next = std::ranges::upper_bound(m_gpuClockSteps, span.startNs, {}, &ClockStep::fromNs);
+    if (!isTimed(span) || next == m_gpuClockSteps.begin()) {
+        return span;
+    }
+    const std::int64_t shiftNs = std::prev(next)->shiftNs;
+    return {span.startNs + shiftNs, span.endNs + shiftNs};
 }
 
 void CuptiEvents::addTimed(const Event& event, const Arguments& arguments) {

@@ -6,6 +6,12 @@
 
 namespace wg {
 
+/// What is added to the times of GPU work that starts, on its own clock, from `fromNs` on.
+struct ClockStep {
+    std::int64_t fromNs = 0;
+    std::int64_t shiftNs = 0;
+};
+
 /// The fields that CUPTI gives every kernel, copy and memset.
 struct GpuWork {
     TimeSpan span;
@@ -34,8 +40,8 @@ public:
         : m_writer(writer), m_process(process), m_clock(clock) {}
 
     [[nodiscard]] ProcessId process() const { return m_process; }
-    /// Added to the times of all GPU work from now on.
-    void shiftGpuClock(std::int64_t ns) { m_gpuShiftNs = ns; }
+    /// For all GPU work from now on. The steps are in order, and the first is from 0.
+    void shiftGpuClock(std::vector<ClockStep> steps) { m_gpuClockSteps = std::move(steps); }
 
     void addContext(std::int64_t context, std::int64_t device, MaybeInt nullStream);
     void addKernel(const GpuWork& work, NameId name, Launch launch);
@@ -77,7 +83,7 @@ private:
     SessionWriter& m_writer;
     ProcessId m_process;
     Clock m_clock;
-    std::int64_t m_gpuShiftNs = 0;
+    std::vector<ClockStep> m_gpuClockSteps;
     std::unordered_map<std::int64_t, std::int64_t> m_deviceOfContext;
     std::map<std::array<std::int64_t, 3>, TrackId> m_streamTracks;
     std::unordered_map<std::uint32_t, TrackId> m_threadTracks;

@@ -55,11 +55,12 @@ void alignClocks(NvprofImport& job) {
     if (correctionNs == 0) {
         return;
     }
-    job.events.shiftGpuClock(correctionNs);
-    job.writer.report({Severity::Warning, "gpu_clock_shifted",
-                       fmt::format("The GPU's clock ran {} s {} the host's. GPU times were shifted by that, so "
-                                   "that work follows its launch. Durations are exact; launch latencies are not.",
-                                   formatSeconds(std::abs(correctionNs)), correctionNs < 0 ? "ahead of" : "behind")});
+    job.events.shiftGpuClock(gpuClockSteps(job.file, correctionNs));
+    job.writer.report(
+        {Severity::Warning, "gpu_clock_shifted",
+         fmt::format("The GPU's clock ran {} s {} the host's. GPU times were shifted, so that "
+                     "work lies between its launch and the wait for it. Durations are exact; launch latencies are not.",
+                     formatSeconds(std::abs(correctionNs)), correctionNs < 0 ? "ahead of" : "behind")});
 }
 
 void readDevices(NvprofImport& job) {

@@ -18,7 +18,7 @@ void writeCutSession(const Session& session, const fs::path& output, std::option
         SessionWriter writer(staged.path(), {staged.scratchFolder(), output.string()});
         importSession(session.storePath, writer, progress, {.range = range});
         if (range) {
-            writer.report({Severity::Note, "cut",
+            writer.report({Severity::Note, std::string(kCut),
                            fmt::format("Cut from {} to {} s of '{}'. Events that cross either end were kept whole.",
                                        formatSeconds(range->startNs),
                                        formatSeconds(std::min(range->endNs, session.index.wallNs)), session.title())});

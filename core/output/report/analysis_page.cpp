@@ -50,23 +50,23 @@ void writeBar(std::ostream& out, const Breakdown& breakdown, std::int64_t wallNs
 }
 
 void writeBreakdownBar(std::ostream& out, const Catalog& catalog, const Analysis& analysis) {
-    out << "<h2>Where the time went</h2>\n";
-    writeBar(out, analysis.breakdown, analysis.wallNs);
+    out << fmt::format("<h2>Where the time of {} went</h2>\n", nameOf(analysis.focus));
+    writeBar(out, analysis.focus.breakdown, analysis.focus.ns);
     out << "<table>\n";
     for (std::size_t number = 0; number < kCauseCount; ++number) {
-        if (const auto cause = static_cast<Cause>(number); analysis.breakdown[number] > 0) {
+        if (const auto cause = static_cast<Cause>(number); analysis.focus.breakdown[number] > 0) {
             out << fmt::format(
                 "<tr><td><span class='key' style='background:#{:06x}'></span>{}{}</td><td>{}</td><td>{}</td></tr>\n",
                 termsOf(cause).colour, isIdle(cause) ? "Idle: " : "", termsOf(cause).title,
-                formatDuration(analysis.breakdown[number]),
-                escaped(formatShare(shareOf(analysis.breakdown[number], analysis.wallNs))));
+                formatDuration(analysis.focus.breakdown[number]),
+                escaped(formatShare(shareOf(analysis.focus.breakdown[number], analysis.focus.ns))));
         }
     }
     out << "</table>\n";
     for (const DeviceTime& device :
          analysis.devices | std::views::take(analysis.devices.size() > 1 ? kShownDevices : 0)) {
         out << fmt::format("<div class='faint'>{}</div>", deviceTitle(catalog, device.track));
-        writeBar(out, device.breakdown, analysis.wallNs);
+        writeBar(out, device.focusBreakdown, analysis.focus.ns);
     }
 }
 
@@ -84,7 +84,7 @@ void writeKernels(std::ostream& out, const Session& session, const Analysis& ana
         const Name& name = session.catalog.name(row.name);
         out << fmt::format("<tr><td title='{}'>{}</td><td>{}</td><td>{}</td><td>{}</td><td>{}</td></tr>\n",
                            escaped(name.full), escaped(name.brief), formatDuration(row.totalNs), formatCount(row.calls),
-                           formatDuration(row.medianNs), formatDuration(onPath != path.end() ? onPath->ns : 0));
+                           formatDuration(row.medianNs), formatDuration(onPath != path.end() ? onPath->focusNs : 0));
     }
     out << "</table>\n";
 }
@@ -104,16 +104,17 @@ void writeAnalysisPage(std::ostream& out, const Session& session, const Analysis
         paragraph("warning", warning);
     }
     paragraph("lead", headlineOf(analysis, session.catalog));
+    paragraph("faint", describeRest(analysis));
     paragraph("faint", describe(analysis.iterations));
     paragraph("lead", prediction ? describe(*prediction, analysis) : "");
     writeBreakdownBar(out, session.catalog, analysis);
     out << "<h2>Findings</h2>\n<ol>\n";
     for (const Finding& finding : analysis.findings) {
-        out << fmt::format("<li><b>{}.</b> {}.<br>{}<br><span class='faint'>{}</span></li>\n", escaped(finding.title),
-                           savingText(finding, analysis), escaped(finding.evidence), escaped(finding.change));
+        out << fmt::format("<li><b>{}.</b> {}<br>{}.<br><span class='faint'>{}</span></li>\n", escaped(finding.title),
+                           escaped(finding.evidence), escaped(savingText(finding, analysis)), escaped(finding.change));
     }
     out << "</ol>\n";
-    paragraph("faint", analysis.findings.empty() ? "None would save 1% of the run."
+    paragraph("faint", analysis.findings.empty() ? describeNoFindings(analysis)
                                                  : "Each saving is for that fix alone. " + analysis.inferred);
     writeKernels(out, session, analysis);
     out << "<p class='faint'>Warpglass " WARPGLASS_VERSION "</p>\n</body>\n</html>\n";

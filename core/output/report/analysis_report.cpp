@@ -51,6 +51,7 @@ table::Columns<NamedTime> namedTimeColumns(const Catalog& catalog) {
         {.key = "name", .value = [&catalog](const NamedTime& each) { return fullNameOrNull(catalog, each.name); }},
         {.key = "kind", .value = [&catalog](const NamedTime& each) { return kindKeyOf(catalog, each); }},
         {.key = "ns", .quantity = table::Quantity::Duration, .value = &NamedTime::ns},
+        {.key = "scope_ns", .quantity = table::Quantity::Duration, .value = &NamedTime::focusNs},
     };
 }
 
@@ -61,8 +62,11 @@ table::Columns<Finding> findingColumns(const Catalog& catalog, const Analysis& a
         {.key = "saving_ns",
          .title = "Saving",
          .quantity = table::Quantity::Duration,
-         .value = &Finding::savingNs,
+         .value = [](const Finding& finding) { return finding.saving.ns; },
          .shown = [&analysis](const Finding& finding) { return savingText(finding, analysis); }},
+        {.key = "saving_low_ns", .value = [](const Finding& finding) { return finding.saving.lowNs; }},
+        {.key = "saving_high_ns", .value = [](const Finding& finding) { return finding.saving.highNs; }},
+        {.key = "remedy", .value = &Finding::remedy},
         {.key = "evidence", .title = "Evidence", .value = &Finding::evidence},
         {.key = "change", .title = "Change", .value = &Finding::change},
         {.key = "name", .value = [&catalog](const Finding& finding) { return fullNameOrNull(catalog, finding.name); }},
@@ -70,33 +74,33 @@ table::Columns<Finding> findingColumns(const Catalog& catalog, const Analysis& a
 }
 
 void writeBreakdown(table::TextPage& page, const Catalog& catalog, const Analysis& analysis) {
-    table::Columns<TimePart> columns = partColumns("Cause", analysis.wallNs);
-    std::string heading = "Where the time went";
+    table::Columns<TimePart> columns = partColumns("Cause", analysis.focus.ns);
+    std::string heading = fmt::format("Where the time of {} went", nameOf(analysis.focus));
     if (analysis.devices.size() > 1) {
         for (const char* separator = ": the mean, then ";
              const DeviceTime& device : table::topRows(analysis.devices, kPrintedDevices)) {
             const std::string title = deviceTitle(catalog, device.track);
             heading += std::exchange(separator, "; ") + title;
-            columns.push_back(
-                {.title = title,
-                 .quantity = table::Quantity::Share,
-                 .width = kShareWidth,
-                 .value = [&device, &analysis](
-                              const TimePart& part) { return shareOf(device.breakdown[*part.cause], analysis.wallNs); },
-                 .appliesTo = [](const TimePart& part) { return part.cause.has_value(); }});
+            columns.push_back({.title = title,
+                               .quantity = table::Quantity::Share,
+                               .width = kShareWidth,
+                               .value =
+                                   [&device, &analysis](const TimePart& part) {
+                                       return shareOf(device.focusBreakdown[*part.cause], analysis.focus.ns);
+                                   },
+                               .appliesTo = [](const TimePart& part) { return part.cause.has_value(); }});
         }
     }
     std::vector<TimePart> parts;
     for (std::size_t number = 0; number < kCauseCount; ++number) {
         const auto cause = static_cast<Cause>(number);
-        if (analysis.breakdown[number] > 0) {
-            parts.push_back({.title = fmt::format("{}{}", isIdle(cause) ? "Idle: " : "", termsOf(cause).title),
-                             .ns = analysis.breakdown[number],
-                             .cause = number});
+        if (analysis.focus.breakdown[number] > 0) {
+            parts.push_back({.title = labelOf(cause), .ns = analysis.focus.breakdown[number], .cause = number});
         }
         if (cause == Cause::HostCode) {
-            for (const NamedTime& code : table::topRows(analysis.hostCode, kPrintedHostNames)) {
-                parts.push_back({.title = "    " + titleOf(catalog, code.name), .ns = code.ns});
+            const std::vector<NamedTime> hostCode = withinFocus(analysis.hostCode);
+            for (const NamedTime& code : table::topRows(hostCode, kPrintedHostNames)) {
+                parts.push_back({.title = "    " + titleOf(analysis, catalog, code.name), .ns = code.focusNs});
             }
         }
     }
@@ -106,7 +110,7 @@ void writeBreakdown(table::TextPage& page, const Catalog& catalog, const Analysi
 
 void writeFindings(table::TextPage& page, const Catalog& catalog, const Analysis& analysis) {
     if (analysis.findings.empty()) {
-        page.paragraph("No finding would save 1% of the run.");
+        page.paragraph(describeNoFindings(analysis));
         return;
     }
     page.heading("Findings, each for that fix alone");
@@ -117,17 +121,21 @@ void writeFindings(table::TextPage& page, const Catalog& catalog, const Analysis
     // These sentences are too long to stand side by side in a terminal.
     constexpr std::size_t kIndent = 5;
     for (int number = 0; const Finding& finding : analysis.findings) {
-        page.line(fmt::format("{:>3}. {}. {}.", ++number, finding.title, savingText(finding, analysis)));
+        page.line(fmt::format("{:>3}. {}.", ++number, finding.title));
         page.line(finding.evidence, kIndent);
-        page.line("Change: " + finding.change, kIndent);
+        page.line(savingText(finding, analysis) + '.', kIndent);
+        if (!finding.change.empty()) {
+            page.line("Change: " + finding.change, kIndent);
+        }
     }
 }
 
 void writePage(table::TextPage page, const Session& session, const Analysis& analysis,
-               const std::optional<Prediction>& prediction) {
+               const std::optional<Prediction>& prediction, std::size_t maxRows) {
     const Catalog& catalog = session.catalog;
     page.facts({{.label = "Session", .text = session.title()},
                 {.label = "Summary", .text = headlineOf(analysis, catalog)},
+                {.label = "The rest", .text = describeRest(analysis)},
                 {.label = "Iterations", .text = describe(analysis.iterations)},
                 {.label = "What if", .text = prediction ? describe(*prediction, analysis) : ""}},
                {.labelWidth = 11});
@@ -137,11 +145,12 @@ void writePage(table::TextPage page, const Session& session, const Analysis& ana
         page.line(analysis.inferred);
     }
     std::vector<TimePart> path;
-    for (const NamedTime& each : table::topRows(analysis.criticalPath.byName, kPrintedPathNames)) {
-        path.push_back({.title = titleOf(catalog, each.name), .ns = each.ns});
+    const std::vector<NamedTime> names = withinFocus(analysis.criticalPath.byName);
+    for (const NamedTime& each : table::topRows(names, maxRows > 0 ? maxRows : kPrintedPathNames)) {
+        path.push_back({.title = titleOf(analysis, catalog, each.name), .ns = each.focusNs});
     }
     page.heading("On the critical path");
-    page.rows(partColumns("Name", analysis.wallNs), path, {.hasHeader = false});
+    page.rows(partColumns("Name", analysis.focus.ns), path, {.hasHeader = false});
 }
 
 /// CSV has all of the analysis in one table.
@@ -176,11 +185,15 @@ void writeCsv(std::ostream& out, const Catalog& catalog, const Analysis& analysi
         const CauseTerms& terms = termsOf(static_cast<Cause>(cause));
         csv.add({.section = "breakdown", .key = terms.key, .name = terms.title, .ns = analysis.breakdown[cause]});
     }
+    for (std::size_t cause = 0; cause < kCauseCount; ++cause) {
+        const CauseTerms& terms = termsOf(static_cast<Cause>(cause));
+        csv.add({.section = "scope", .key = terms.key, .name = terms.title, .ns = analysis.focus.breakdown[cause]});
+    }
     for (const Finding& finding : analysis.findings) {
         csv.add({.section = "finding",
                  .key = finding.rule,
                  .name = finding.title,
-                 .ns = finding.savingNs,
+                 .ns = finding.saving.ns,
                  .evidence = finding.evidence,
                  .change = finding.change});
     }
@@ -191,7 +204,9 @@ void writeCsv(std::ostream& out, const Catalog& catalog, const Analysis& analysi
                  .ns = each.ns});
     }
     if (prediction) {
-        csv.add({.section = "prediction", .key = "predicted_wall_ns", .ns = prediction->wallNs});
+        csv.add({.section = "prediction", .key = "predicted_wall_ns", .ns = prediction->wall.ns});
+        csv.add({.section = "prediction", .key = "predicted_low_ns", .ns = prediction->wall.lowNs});
+        csv.add({.section = "prediction", .key = "predicted_high_ns", .ns = prediction->wall.highNs});
     }
     csv.finish();
 }
@@ -202,6 +217,14 @@ Json breakdownJson(const Breakdown& breakdown) {
         json[std::string(termsOf(static_cast<Cause>(cause)).key)] = breakdown[cause];
     }
     return json;
+}
+
+Json focusJson(const Focus& focus) {
+    return {{"kind", std::to_array({"steady", "work", "chosen", "recording"}).at(indexOf(focus.kind))},
+            {"start_ns", focus.span.startNs},
+            {"end_ns", focus.span.endNs},
+            {"ns", focus.ns},
+            {"breakdown", breakdownJson(focus.breakdown)}};
 }
 
 Json iterationsJson(const IterationTimes& iterations) {
@@ -219,23 +242,28 @@ Json iterationsJson(const IterationTimes& iterations) {
 void writeJson(std::ostream& out, const Session& session, const Analysis& analysis,
                const std::optional<Prediction>& prediction) {
     const Catalog& catalog = session.catalog;
-    Json json{{"title", session.title()},
-              {"simulated", catalog.info.simulated},
-              {"warnings", warningMessages(session)},
-              {"headline", headlineOf(analysis, catalog)},
-              {"wall_ns", analysis.wallNs},
-              {"replayed_wall_ns", analysis.replayedWallNs},
-              {"predicted_wall_ns", prediction ? Json(prediction->wallNs) : Json()},
-              {"what_if", Json::array()},
-              {"is_bound", !analysis.inferred.empty()},
-              {"inferred", analysis.inferred.empty() ? Json() : Json(analysis.inferred)},
-              {"breakdown", breakdownJson(analysis.breakdown)},
-              {"devices", Json::array()},
-              {"findings", table::jsonRows(findingColumns(catalog, analysis), analysis.findings)},
-              {"host_code", table::jsonRows(namedTimeColumns(catalog), analysis.hostCode)},
-              {"critical_path", table::jsonRows(namedTimeColumns(catalog), analysis.criticalPath.byName)},
-              {"critical_delays_ns", analysis.criticalPath.delaysNs},
-              {"iterations", iterationsJson(analysis.iterations)}};
+    Json json{
+        {"title", session.title()},
+        {"simulated", catalog.info.simulated},
+        {"warnings", warningMessages(session)},
+        {"headline", headlineOf(analysis, catalog)},
+        {"rest", describeRest(analysis)},
+        {"wall_ns", analysis.wallNs},
+        {"replayed_wall_ns", analysis.replayedWallNs},
+        {"predicted_wall_ns", prediction ? Json(prediction->wall.ns) : Json()},
+        {"predicted_range_ns", prediction ? Json::array({prediction->wall.lowNs, prediction->wall.highNs}) : Json()},
+        {"what_if", Json::array()},
+        {"is_bound", !analysis.inferred.empty()},
+        {"inferred", analysis.inferred.empty() ? Json() : Json(analysis.inferred)},
+        {"breakdown", breakdownJson(analysis.breakdown)},
+        {"scope", focusJson(analysis.focus)},
+        {"steady", analysis.focus.kind == Focus::Kind::Steady ? focusJson(analysis.focus) : Json()},
+        {"devices", Json::array()},
+        {"findings", table::jsonRows(findingColumns(catalog, analysis), analysis.findings)},
+        {"host_code", table::jsonRows(namedTimeColumns(catalog), analysis.hostCode)},
+        {"critical_path", table::jsonRows(namedTimeColumns(catalog), analysis.criticalPath.byName)},
+        {"critical_delays_ns", analysis.criticalPath.delaysNs},
+        {"iterations", iterationsJson(analysis.iterations)}};
     for (const WhatIf& change : prediction ? prediction->changes : std::vector<WhatIf>()) {
         Json& entry = json["what_if"].emplace_back(Json{{"name", change.label}, {"factor", change.factor}});
         std::ranges::for_each(change.names, [&](NameId name) { entry["matches"].push_back(catalog.name(name).full); });
@@ -244,7 +272,8 @@ void writeJson(std::ostream& out, const Session& session, const Analysis& analys
         const Track& track = catalog.track(device.track);
         json["devices"].push_back({{"process", catalog.process(track.process).key},
                                    {"device", jsonOf(track.device)},
-                                   {"breakdown", breakdownJson(device.breakdown)}});
+                                   {"breakdown", breakdownJson(device.breakdown)},
+                                   {"scope_breakdown", breakdownJson(device.focusBreakdown)}});
     }
     out << dump(json, 2) << '\n';
 }
@@ -259,17 +288,22 @@ std::string describe(const Prediction& prediction, const Analysis& analysis) {
                                       change.names.size() > 1 ? fmt::format(" ({} names)", change.names.size()) : "",
                                       change.factor * 100));
     }
-    return fmt::format("With {}, the run takes {} instead of {} ({}).{}", fmt::join(changes, " and "),
-                       formatDuration(prediction.wallNs), formatDuration(analysis.wallNs),
-                       formatChange(shareOf(prediction.wallNs - analysis.wallNs, analysis.wallNs)),
-                       analysis.inferred.empty() ? "" : " That is a bound.");
+    const Estimate& wall = prediction.wall;
+    return fmt::format("With {}, {} takes about {} instead of {} ({}): between {} and {}.", fmt::join(changes, " and "),
+                       analysis.focus.kind == Focus::Kind::Asked ? nameOf(analysis.focus) : "the run",
+                       formatDuration(wall.ns), formatDuration(analysis.wallNs),
+                       formatChange(shareOf(wall.ns - analysis.wallNs, analysis.wallNs)), formatDuration(wall.lowNs),
+                       formatDuration(wall.highNs));
 }
 
-void writeAnalysis(std::ostream& out, const Session& session, const Analysis& analysis,
-                   const std::optional<Prediction>& prediction, ReportFormat format) {
+void writeAnalysis(std::ostream& out, const Session& session, Analysis analysis,
+                   const std::optional<Prediction>& prediction, ReportFormat format, std::size_t maxRows) {
+    if (maxRows > 0 && analysis.findings.size() > maxRows) {
+        analysis.findings.resize(maxRows);
+    }
     switch (format) {
     case ReportFormat::Table:
-    case ReportFormat::Markdown: writePage({out, format}, session, analysis, prediction); break;
+    case ReportFormat::Markdown: writePage({out, format}, session, analysis, prediction, maxRows); break;
     case ReportFormat::Csv: writeCsv(out, session.catalog, analysis, prediction); break;
     case ReportFormat::Json: writeJson(out, session, analysis, prediction); break;
     }

@@ -38,6 +38,10 @@ std::string shownDelta(const ChangeLine& line) {
     return (delta > 0 ? "+" : "−") + size;
 }
 
+bool isHostLine(const ChangeLine& line) {
+    return isTimeLine(line) && line.row->hostDeltaNs;
+}
+
 MaybeReal medianOf(const ChangeLine& line, std::size_t side) {
     return line.row->sides[side] ? MaybeReal(line.row->medianNs[side]) : std::nullopt;
 }
@@ -188,6 +192,17 @@ table::Columns<ChangeLine> changeColumns() {
          .title = "Change",
          .value = [](const ChangeLine& line) { return formatLaunchChanges(line.row->launchChanges); },
          .appliesTo = isTimeLine},
+        {.key = "basis",
+         .title = "Time of",
+         .value = [](const ChangeLine& line) { return line.row->isOfLaunchedWork ? "gpu" : "host"; },
+         .shown = [](const ChangeLine& line) { return line.row->isOfLaunchedWork ? "GPU" : "host"; },
+         .appliesTo = isHostLine},
+        {.key = "host_delta_ns",
+         .title = "On the host",
+         .quantity = Quantity::Duration,
+         .value = [](const ChangeLine& line) { return line.row->hostDeltaNs; },
+         .shown = [](const ChangeLine& line) { return formatDelta(line.row->hostDeltaNs.value_or(0)); },
+         .appliesTo = isHostLine},
     };
     // Means over runs would otherwise show the rounding of their last digit.
     for (table::Column<ChangeLine>& column : columns) {

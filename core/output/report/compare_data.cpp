@@ -1,3 +1,4 @@
+#include "core/analysis/bottlenecks/wording.h"
 #include "core/analysis/compare/wording.h"
 #include "core/base/json.h"
 #include "core/output/report/change_columns.h"
@@ -34,6 +35,10 @@ Json rowJson(const ChangeRow& row) {
                  {"new_median_ns", median(kNext)},
                  {"from_calls_ns", std::llround(row.fromCallsNs)},
                  {"from_duration_ns", std::llround(row.total.delta()) - std::llround(row.fromCallsNs)}});
+    if (row.hostDeltaNs) {
+        json.update(
+            {{"basis", row.isOfLaunchedWork ? "gpu" : "host"}, {"host_delta_ns", std::llround(*row.hostDeltaNs)}});
+    }
     if (row.shown().kind != EventKind::Kernel) {
         return json;
     }
@@ -72,7 +77,11 @@ Json sideJson(const Comparison& comparison, std::size_t side) {
 
 Json stepJson(const Comparison& comparison, const WaterfallStep& step) {
     if (!step.row) {
-        return {{"name", step.label}, {"kind", step.isIdle ? "idle" : "other"}, {"delta_ns", step.deltaNs}};
+        Json json{{"name", step.label}, {"kind", step.isIdle ? "idle" : "other"}, {"delta_ns", step.deltaNs}};
+        if (step.cause) {
+            json["cause"] = bottlenecks::termsOf(*step.cause).key;
+        }
+        return json;
     }
     const NameProfile& name = comparison.rows[*step.row].shown();
     return {{"name", name.full}, {"kind", keyOf(name.kind)}, {"delta_ns", step.deltaNs}};

@@ -82,6 +82,13 @@ private:
         table::Columns<ChangeLine> columns =
             table::pick(changeColumns(), {"name", "status", "delta", "change_percent", "Interval", "base", "new",
                                           "Calls", "base_median_ns", "new_median_ns", "from_calls_ns"});
+        // The medians are the host's, and would not go with totals that are the GPU's.
+        if (std::ranges::any_of(m_comparison.rows, [group](const ChangeRow& row) {
+                return row.group() == group && row.isOfLaunchedWork;
+            })) {
+            columns = table::pick(changeColumns(), {"name", "status", "basis", "delta", "change_percent", "Interval",
+                                                    "base", "new", "Calls", "host_delta_ns", "from_calls_ns"});
+        }
         table::columnOf(columns, "from_calls_ns").appliesTo = [](const ChangeLine& line) {
             return line.row->calls[kBase] != line.row->calls[kNext];
         };

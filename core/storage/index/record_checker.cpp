@@ -7,7 +7,6 @@
 namespace wg {
 namespace {
 
-constexpr std::string_view kLostKernels = "lost_kernels";
 constexpr std::string_view kImpossibleDuration = "impossible_duration";
 constexpr std::string_view kSharedProcess = "ranks_share_process";
 constexpr std::string_view kWholeGraphs = "graphs_without_nodes";

@@ -91,12 +91,14 @@ void StatsBuilder::secondPass(const IndexEntry& entry) {
 }
 
 void StatsBuilder::addLaunchedWork(NameId range, std::int64_t gpuNs, std::int64_t kernels) {
+    m_byName.resize(std::max(m_byName.size(), indexOf(range) + 1));
     NameStats& stats = m_byName[indexOf(range)].stats;
     stats.launchedNs = saturatingAdd(stats.launchedNs, gpuNs);
     stats.launchedKernels += kernels;
 }
 
 void StatsBuilder::discountLaunchedWork(NameId range, std::int64_t gpuNs, std::int64_t kernels) {
+    m_byName.resize(std::max(m_byName.size(), indexOf(range) + 1));
     Tally& tally = m_byName[indexOf(range)];
     tally.launchedTwiceNs = saturatingAdd(tally.launchedTwiceNs, gpuNs);
     tally.stats.launchedKernels -= kernels;

@@ -1,36 +1,57 @@
 #include "core/analysis/bottlenecks/rules/rule.h"
 
 namespace wg::bottlenecks {
+namespace {
+
+std::string changeForAllocating(const ProgramFacts& program) {
+    switch (program.framework) {
+    case Framework::PyTorch:
+        return "PyTorch's cache of memory is still growing, or is being emptied. Do not call torch.cuda.empty_cache() "
+               "in the loop; if sizes vary, set PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True.";
+    case Framework::TensorFlow: return "";
+    case Framework::Directives: return "Put one data region around the whole loop, so that its arrays stay allocated.";
+    case Framework::None: break;
+    }
+    return fmt::format("Allocate once before the loop and reuse the buffers{}.",
+                       program.usesMemoryPools ? "" : ", or take device memory from a pool with cudaMallocAsync");
+}
+
+} // namespace
 
 Findings findAllocationInLoop(const Evidence& evidence) {
     const Graph& graph = evidence.graph;
-    Finding finding{"allocation_in_loop", "Memory is allocated in a loop"};
+    Finding finding{.rule = "allocation_in_loop",
+                    .title = "Memory is allocated again and again between kernels",
+                    .change = changeForAllocating(evidence.program),
+                    .remedy = "Allocating once"};
     std::vector<bool> dropped = evidence.noNodes();
     // Several in a row set one phase up. It is a loop if GPU work comes between them.
     std::int64_t rounds = 0;
     bool hasWorkedSince = true;
     std::int64_t totalNs = 0;
+    bool hasFrees = false;
     for (NodeId id = 0; const Node& node : graph.nodes) {
         const Role role = graph.contextOf(node).role;
         hasWorkedSince = hasWorkedSince || role == Role::Compute;
         if ((role == Role::Allocate || role == Role::Free) && node.ns > evidence.computeSpan.startNs &&
-            node.ns <= evidence.computeSpan.endNs) {
+            node.ns <= evidence.computeSpan.endNs && evidence.concerns(node)) {
             dropped[id] = true;
             rounds += role == Role::Allocate && std::exchange(hasWorkedSince, false) ? 1 : 0;
-            totalNs = saturatingAdd(totalNs, graph.edgesOf(node).beforeNs);
+            totalNs = saturatingAdd(totalNs, graph.ownSpanOf(node).durationNs());
+            hasFrees = hasFrees || role == Role::Free;
             evidence.highlight(finding, graph.spanUpTo(node));
         }
         ++id;
     }
-    if (rounds < threshold::kLeastRepeats) {
+    // What is never freed is still needed, and has to be allocated some time.
+    if (rounds < threshold::kLeastRepeats || !hasFrees) {
         return {};
     }
-    finding.evidence = fmt::format("The host allocates {} times between kernels, and spends {} allocating and freeing. "
-                                   "Each cudaFree also waits for the GPU.",
-                                   formatCount(rounds), evidence.describe(totalNs));
-    finding.change =
-        "Allocate once before the loop and reuse the buffers, or take them from a pool with cudaMallocAsync.";
-    finding.savingNs = evidence.savingWithout(dropped);
+    finding.evidence =
+        fmt::format("The host goes back to allocating {} times, and spends {} in allocations and frees. "
+                    "A free also waits for the GPU.",
+                    formatCount(rounds), evidence.describe(totalNs / std::ssize(evidence.catalog().processes)));
+    finding.saving = evidence.savingWithout(dropped);
     return {finding};
 }
 

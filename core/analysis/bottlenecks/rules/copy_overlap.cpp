@@ -1,36 +1,96 @@
 #include "core/analysis/bottlenecks/rules/rule.h"
+#include "core/analysis/kernel/quantity.h"
+
+#include <set>
 
 namespace wg::bottlenecks {
+namespace {
+
+/// The large copies that ran with no kernel beside them.
+struct Exposure {
+    std::vector<bool> nodes;
+    std::array<std::int64_t, 2> nsByDirection{};
+    double bytes = 0;
+    std::int64_t copies = 0;
+    /// The first upload and the last download have nothing to hide behind.
+    std::int64_t betweenKernels = 0;
+    std::int64_t pageable = 0;
+    std::set<TrackId> streams;
+
+    [[nodiscard]] std::int64_t ns() const { return nsByDirection[0] + nsByDirection[1]; }
+};
+
+std::string changeForOverlap(const ProgramFacts& program, const Exposure& exposure) {
+    const bool isPageable = exposure.pageable * 2 > exposure.copies;
+    switch (program.framework) {
+    case Framework::PyTorch:
+        return fmt::format("Copy the next batch on a torch.cuda.Stream of its own while this one computes{}.",
+                           isPageable ? ", with pin_memory=True and non_blocking=True" : "");
+    case Framework::TensorFlow: return "Prefetch the next batch to the device while this one computes.";
+    case Framework::Directives:
+        return "Keep the arrays on the GPU in a data region, or update them with async clauses.";
+    case Framework::None: break;
+    }
+    if (!isPageable && exposure.streams.size() > 1) {
+        return "";
+    }
+    return fmt::format("Where the next kernel does not need the data, copy it in a stream of its own{}.",
+                       isPageable ? ", with cudaMemcpyAsync and page-locked buffers" : "");
+}
+
+} // namespace
 
 Findings findUnhiddenCopies(const Evidence& evidence) {
+    // With less compute than this beside the copies, there is little to hide them behind.
+    constexpr double kLittleCompute = 0.1;
     const Graph& graph = evidence.graph;
-    Finding finding{"copy_overlap", "Copies could overlap compute"};
-    std::vector<bool> hidden = evidence.noNodes();
-    std::array<std::int64_t, 2> nsByDirection{};
-    std::int64_t count = 0;
+    Finding finding;
+    Exposure exposure{evidence.noNodes()};
     for (const Copy& copy : graph.copies) {
-        // The first upload and the last download have nothing to hide behind.
-        const TimeSpan span = graph.spanOf(graph.work[copy.work]);
-        if (!copy.overlapsCompute && copy.bytes > threshold::kSmallCopyBytes &&
-            span.startNs > evidence.computeSpan.startNs && span.endNs <= evidence.computeSpan.endNs) {
-            hidden[graph.work[copy.work].end] = true;
-            std::int64_t& sumNs = nsByDirection[copy.isToDevice ? 1 : 0];
-            sumNs = std::min(sumNs + span.durationNs(), kMaxSessionNs - 1);
-            ++count;
+        const Work work = graph.work[copy.work];
+        const TimeSpan span = graph.spanOf(work);
+        if (!copy.overlapsCompute && copy.bytes > threshold::kSmallCopyBytes && evidence.concerns(copy)) {
+            exposure.nodes[work.end] = true;
+            std::int64_t& sumNs = exposure.nsByDirection[copy.isToDevice ? 1 : 0];
+            sumNs = std::min(sumNs + evidence.timeWithin(span), kMaxSessionNs - 1);
+            exposure.bytes += static_cast<double>(*copy.bytes) * shareOf(evidence.timeWithin(span), span.durationNs());
+            ++exposure.copies;
+            exposure.betweenKernels +=
+                span.startNs > evidence.computeSpan.startNs && span.endNs <= evidence.computeSpan.endNs ? 1 : 0;
+            exposure.pageable += copy.isPageable ? 1 : 0;
+            exposure.streams.insert(graph.nodes[work.start].track);
             evidence.highlight(finding, span);
         }
     }
-    if (count < threshold::kLeastRepeats) {
+    const std::int64_t devices = std::ssize(evidence.analysis.devices);
+    const std::int64_t exposedNs = std::min(exposure.ns() / devices, evidence.timeOf(Cause::Copies));
+    const std::int64_t computeNs = evidence.timeOf(Cause::Compute) + evidence.timeOf(Cause::Communication);
+    if (!evidence.isWorthSaying(exposedNs)) {
         return {};
     }
-    const std::int64_t devices = std::ssize(evidence.analysis.devices);
-    finding.evidence = fmt::format("{} copies between kernels take {} while no kernel runs.", formatCount(count),
-                                   evidence.describe((nsByDirection[0] + nsByDirection[1]) / devices));
-    finding.change = "Give alternate batches their own streams and buffers, and copy with cudaMemcpyAsync from pinned "
-                     "memory, so that one batch moves while another computes.";
-    // Compute and the two directions can run at once, so the longest of the three remains.
-    const std::int64_t hideableNs = evidence.timeOf(Cause::Compute) + std::ranges::min(nsByDirection) / devices;
-    finding.savingNs = std::min(evidence.savingWithout(hidden), hideableNs);
+    finding.evidence =
+        fmt::format("With no kernel running, {} {} between host and GPU in {}.",
+                    exposure.copies == 1 ? "1 copy moves" : formatCount(exposure.copies) + " copies move",
+                    formatQuantity(exposure.bytes, "byte"), evidence.describe(exposedNs));
+    if (shareOf(computeNs, exposedNs) < kLittleCompute) {
+        finding.rule = "copy_bound";
+        finding.title = "Copies take far longer than the kernels";
+        finding.evidence += fmt::format(" Kernels run for {}, so overlap cannot hide them.", formatDuration(computeNs));
+        finding.change = "Move less: keep the data on the GPU, do more with it there, or use a narrower type.";
+        finding.remedy = "Half of the bytes";
+        finding.saving = evidence.savingOf([&](NodeId id, const Node&) { return Edit{exposure.nodes[id] ? 0.5 : 1}; });
+        return {finding};
+    }
+    if (exposure.betweenKernels < threshold::kLeastRepeats) {
+        return {};
+    }
+    finding.rule = "copy_overlap";
+    finding.title = "Copies do not overlap compute";
+    finding.change = changeForOverlap(evidence.program, exposure);
+    finding.remedy = "Hiding them behind kernels";
+    finding.saving = evidence.savingWithout(exposure.nodes).cappedAt(std::min(computeNs, exposedNs));
+    // The trace does not say whether the kernels need these data.
+    finding.saving.widenTo(0);
     return {finding};
 }
 

@@ -1,26 +1,51 @@
-
 #include "core/analysis/bottlenecks/rules/rule.h"
 
 namespace wg::bottlenecks {
 
 Findings findExposedCommunication(const Evidence& evidence) {
+    // With less compute than this beside the collectives, there is little to hide them behind.
+    constexpr double kLittleCompute = 0.25;
     const Graph& graph = evidence.graph;
     const std::int64_t exposedNs = evidence.timeOf(Cause::Communication);
+    const std::int64_t computeNs = evidence.timeOf(Cause::Compute);
     if (!evidence.isWorthSaying(exposedNs)) {
         return {};
     }
-    Finding finding{"exposed_communication", "Communication is not hidden behind compute"};
+    Finding finding{.rule = "exposed_communication"};
+    std::map<NameId, std::int64_t> nsByName;
     for (const Work work : graph.work) {
-        if (graph.roleAt(work.start) == Role::Communication) {
+        if (graph.roleAt(work.start) == Role::Communication && evidence.concerns(graph.nodes[work.end])) {
+            std::int64_t& ns = nsByName[graph.contextOf(graph.nodes[work.end]).name];
+            ns = saturatingAdd(ns, evidence.timeWithin(graph.spanOf(work)));
             evidence.highlight(finding, graph.spanOf(work));
         }
     }
-    finding.evidence = fmt::format("For {} a GPU runs collectives and no other kernel.", evidence.describe(exposedNs));
-    finding.change = "Start each collective on its own stream as soon as its data is ready, and compute meanwhile. Or "
-                     "send less, in fewer messages or a narrower type.";
-    const std::int64_t freeNs = evidence.savingOf(
-        [&](NodeId, const Node& node) { return Edit{graph.contextOf(node).role == Role::Communication ? 0.0 : 1.0}; });
-    finding.savingNs = std::min(freeNs, exposedNs);
+    if (nsByName.empty()) {
+        return {};
+    }
+    finding.name = std::ranges::max_element(nsByName, {}, [](const auto& entry) { return entry.second; })->first;
+    finding.evidence =
+        fmt::format("For {} a GPU runs collectives and no other kernel. That includes their waiting for "
+                    "the other ranks. The one with the most time is {:.120}.",
+                    evidence.describe(exposedNs), titleOf(evidence.analysis, evidence.catalog(), finding.name));
+    const auto savingAt = [&](double factor) {
+        return evidence.savingOf([&](NodeId, const Node& node) {
+            return Edit{graph.contextOf(node).role == Role::Communication ? factor : 1};
+        });
+    };
+    if (shareOf(computeNs, exposedNs) < kLittleCompute) {
+        finding.title = "Collectives take most of the GPU's busy time";
+        finding.remedy = "Halving them";
+        finding.saving = savingAt(0.5).cappedAt(exposedNs / 2);
+        return {finding};
+    }
+    finding.title = "Communication is not hidden behind compute";
+    finding.change = "First see whether one rank comes late. If none does, start each collective as soon as its data "
+                     "is ready, beside work that does not need its result; or send less.";
+    finding.remedy = "Hiding it behind compute";
+    finding.saving = savingAt(0).cappedAt(std::min(exposedNs, computeNs));
+    // The trace does not say whether the kernels need its result.
+    finding.saving.widenTo(0);
     return {finding};
 }
 

@@ -28,6 +28,31 @@ std::vector<NodeId> syncsWithinOneStream(const Graph& graph) {
     return syncs;
 }
 
+std::string changeForSyncs(const ProgramFacts& program, const Name* caller, bool followsCopy) {
+    switch (program.framework) {
+    case Framework::PyTorch:
+        if (followsCopy) {
+            return "A copy from the CPU waits for everything before it. Make the tensor on the GPU, or copy it with "
+                   "non_blocking=True from pinned memory.";
+        }
+        return caller != nullptr && caller->meaning.origin == Origin::PyTorch && caller->kind != EventKind::PythonFrame
+                   ? ""
+                   : "Remove torch.cuda.synchronize() wherever it does not guard a measurement.";
+    case Framework::TensorFlow: return "";
+    case Framework::Directives:
+        return "Give the compute regions an async clause, and wait only where the host needs a result.";
+    case Framework::None: break;
+    }
+    return fmt::format("Remove them, since a stream runs its work in order. Keep any that guard a timer{}.",
+                       program.usesMpi ? ", an MPI call or mapped host memory" : " or mapped host memory");
+}
+
+/// Whether the call just before it on its thread was a copy.
+bool followsCopyCall(const Graph& graph, const Node& sync) {
+    const NodeId start = sync.before;
+    return isCopyCall(graph.roleAt(start)) || isCopyCall(graph.roleAt(graph.nodes[start].before));
+}
+
 } // namespace
 
 Findings findNeedlessSyncs(const Evidence& evidence) {
@@ -36,16 +61,24 @@ Findings findNeedlessSyncs(const Evidence& evidence) {
     if (std::ranges::count(evidence.reader.session().index.rows, RowKind::UnifiedMemory, &Row::kind) > 0) {
         return {};
     }
-    Finding finding{"needless_sync", "The host synchronises without reading a result"};
+    Finding finding{.rule = "needless_sync",
+                    .title = "The host waits for the GPU without reading a result",
+                    .remedy = "Doing without these waits"};
     std::vector<bool> dropped = evidence.noNodes();
-    std::map<NameId, std::int64_t> calls;
+    struct Site {
+        std::int64_t waitedNs = 0;
+        NodeId example = kOrigin;
+    };
+    std::map<std::pair<NameId, const Name*>, Site> sites;
     std::int64_t count = 0;
     for (const NodeId id : syncsWithinOneStream(graph)) {
         // One that outlasts its work by long was waiting for something that the trace does not show.
         const Node& node = graph.nodes[id];
-        if (graph.edgesOf(node).beforeNs <= threshold::kLongestLaunchNs && node.ns > evidence.computeSpan.startNs) {
+        if (graph.edgesOf(node).beforeNs <= threshold::kLongestLaunchNs && node.ns > evidence.computeSpan.startNs &&
+            evidence.concerns(node)) {
             dropped[id] = true;
-            ++calls[graph.contextOf(node).name];
+            Site& site = sites[{graph.contextOf(node).name, evidence.callerOf(node.context)}];
+            site = {saturatingAdd(site.waitedNs, graph.spanUpTo(node).durationNs()), id};
             ++count;
             evidence.highlight(finding, graph.spanUpTo(node));
         }
@@ -53,14 +86,17 @@ Findings findNeedlessSyncs(const Evidence& evidence) {
     if (count < threshold::kLeastRepeats) {
         return {};
     }
-    finding.name = std::ranges::max_element(calls, {}, [](const auto& entry) { return entry.second; })->first;
-    finding.evidence = fmt::format("{} times it waits for a stream with no copy to the host pending, {}in {}, and then "
-                                   "launches more into that same stream.",
-                                   formatCount(count), calls.size() > 1 ? "mostly " : "",
-                                   evidence.catalog().name(*finding.name).brief);
-    finding.change = "Remove them, since a stream runs its work in order; keep any that guard host memory or an MPI "
-                     "call. In PyTorch, copy with non_blocking=True.";
-    finding.savingNs = evidence.savingWithout(dropped);
+    const auto& [where, site] =
+        *std::ranges::max_element(sites, {}, [](const auto& entry) { return entry.second.waitedNs; });
+    const auto [call, caller] = where;
+    finding.name = call;
+    finding.evidence = fmt::format(
+        "{} times it waits with no copy to the host pending, and then launches more into the same stream, so the GPU "
+        "runs dry. {} in {}{}.",
+        formatCount(count), sites.size() > 1 ? "It waits longest" : "That is", evidence.catalog().name(call).brief,
+        caller != nullptr ? fmt::format(", called by {:.120}", titleOf(*caller)) : "");
+    finding.change = changeForSyncs(evidence.program, caller, followsCopyCall(graph, graph.nodes[site.example]));
+    finding.saving = evidence.savingWithout(dropped);
     return {finding};
 }
 

@@ -3,78 +3,106 @@
 #include "core/analysis/bottlenecks/accounting.h"
 #include "core/analysis/bottlenecks/replay.h"
 #include "core/analysis/bottlenecks/thresholds.h"
+#include "core/analysis/bottlenecks/wording.h"
 #include "core/base/text.h"
 
 #include <fmt/core.h>
 
 namespace wg::bottlenecks {
 
+/// The GPU work of some names, within the focus.
+struct WorkTally {
+    std::int64_t count = 0;
+    std::int64_t ns = 0;
+    /// In which it waited for unified memory.
+    std::int64_t faultingNs = 0;
+    /// The one with the most time.
+    ContextId context = kNoContext;
+    /// What launched half of it, if one thing did.
+    const Name* caller = nullptr;
+};
+
+/// " Most are launched by aten::linear.", or nothing.
+std::string describeCaller(const WorkTally& work);
+
 /// What the rules have to go on.
-struct Evidence {
+class Evidence {
+public:
+    /// `outline` has all but its findings.
+    Evidence(SessionReader& itsReader, const Setting& itsSetting, const HostWaits& waits, const Analysis& outline);
+
     SessionReader& reader;
+    const Setting& setting;
     const Graph& graph;
-    const Owners& owners;
+    const ProgramFacts& program;
     const HostWaits& hostWaits;
-    /// With all but its findings.
     const Analysis& analysis;
     /// From the first kernel's start to the last kernel's.
     TimeSpan computeSpan;
 
-    [[nodiscard]] const Catalog& catalog() const { return reader.session().catalog; }
-    [[nodiscard]] std::int64_t timeOf(Cause cause) const { return analysis.breakdown[indexOf(cause)]; }
-    [[nodiscard]] bool isWorthSaying(std::int64_t ns) const {
-        return ns > 0 && shareOf(ns, graph.traced.durationNs()) >= threshold::kLeastSaving;
-    }
-    /// "360.0 ms (33.8% of the run)".
-    [[nodiscard]] std::string describe(std::int64_t ns) const {
-        return fmt::format("{} ({} of the run)", formatDuration(ns), formatShare(shareOf(ns, analysis.wallNs)));
-    }
+    [[nodiscard]] const Catalog& catalog() const { return setting.session.catalog; }
+    /// Within the focus, as are all times here.
+    [[nodiscard]] std::int64_t timeOf(Cause cause) const { return analysis.focus.breakdown[indexOf(cause)]; }
+    [[nodiscard]] std::int64_t timeWithin(TimeSpan span) const { return setting.phases.focused.overlapNs(span); }
+    [[nodiscard]] bool isWorthSaying(std::int64_t ns) const { return ns >= m_leastSavingNs; }
+    /// Whether it lies in the focus, and is neither set-up nor the profiler's doing.
+    [[nodiscard]] bool concerns(const Node& node) const;
+    [[nodiscard]] bool concerns(const Copy& copy) const { return concerns(graph.nodes[graph.work[copy.work].end]); }
+    /// "360.0 ms (33.8% of the steady state)".
+    [[nodiscard]] std::string describe(std::int64_t ns) const;
+    /// The innermost operator, range or function around the call of this context.
+    [[nodiscard]] const Name* callerOf(ContextId call) const;
+    /// Also highlights that work.
+    WorkTally tallyWork(Finding& finding, const std::function<bool(NameId)>& isWanted) const;
     void highlight(Finding& finding, TimeSpan span) const {
-        bottlenecks::highlight(finding.spans, span, analysis.wallNs);
+        bottlenecks::highlight(finding.spans, span, setting.session.index.wallNs);
     }
     [[nodiscard]] std::vector<bool> noNodes() const { return std::vector<bool>(graph.nodes.size()); }
 
+    /// Edits count only for what the findings concern.
     template <typename EditOf>
-    [[nodiscard]] std::int64_t savingOf(EditOf editOf) const {
-        if (reader.session().untraced.empty()) {
-            return analysis.wallNs - replay(graph, editOf);
-        }
-        return analysis.wallNs -
-               replay(graph, [&](NodeId id, const Node& node) { return isUntraced(node) ? Edit() : editOf(id, node); });
+    [[nodiscard]] Estimate savingOf(EditOf editOf) const {
+        return bottlenecks::savingOf(graph, m_leastSavingNs, [&](NodeId id, const Node& node) {
+            const Edit edit = editOf(id, node);
+            return edit.factor == 1 && !edit.isCut ? edit : keptTo(stretchesFor(node), graph.ownSpanOf(node), edit);
+        });
     }
-    /// Nothing can be said to be saved there: the host may have been waiting for GPU work that is missing.
-    [[nodiscard]] bool isUntraced(const Node& node) const {
-        const std::span<const UntracedSpan> spans = reader.session().untracedOf(catalog().track(node.track).process);
-        const TimeSpan step = graph.spanUpTo(node);
-        const auto next =
-            std::ranges::upper_bound(spans, step.startNs, {}, [](const UntracedSpan& each) { return each.span.endNs; });
-        return next != spans.end() && next->span.startNs < step.endNs;
-    }
-    [[nodiscard]] std::int64_t savingWithout(const std::vector<bool>& nodes) const {
+    [[nodiscard]] Estimate savingWithout(const std::vector<bool>& nodes) const {
         return savingOf([&](NodeId id, const Node&) { return nodes[id] ? kGone : Edit(); });
     }
     /// Marks the nodes of the call that made a copy.
-    void markCall(std::vector<bool>& nodes, const Copy& copy) const {
-        const ContextId call = graph.contextOf(graph.nodes[graph.work[copy.work].start]).parent;
-        const NodeId launched = graph.nodes[graph.work[copy.work].start].other;
-        for (const NodeId id : {launched, copy.callEnd}) {
-            nodes[id] = id != kOrigin && graph.nodes[id].context == call;
-        }
-    }
+    void markCall(std::vector<bool>& nodes, const Copy& copy) const;
+
+private:
+    struct Stretches {
+        SpanSet onGpu;
+        SpanSet onHost;
+    };
+
+    [[nodiscard]] const SpanSet& stretchesFor(const Node& node) const;
+
+    std::int64_t m_leastSavingNs = 0;
+    /// By process. Where GPU work may be missing nothing can be said to be saved.
+    std::vector<Stretches> m_stretches;
+    SpanSet m_never;
 };
 
 using Findings = std::vector<Finding>;
 
 // One file each. A finding that saves too little is dropped afterwards.
 Findings findHostCode(const Evidence& evidence);
+Findings findSetUp(const Evidence& evidence);
 Findings findLaunchBoundStretches(const Evidence& evidence);
+Findings findShortKernels(const Evidence& evidence);
 Findings findNeedlessSyncs(const Evidence& evidence);
+Findings findLateSyncs(const Evidence& evidence);
+Findings findDeviceCopies(const Evidence& evidence);
 Findings findPageableCopies(const Evidence& evidence);
 Findings findSmallCopies(const Evidence& evidence);
 Findings findUnhiddenCopies(const Evidence& evidence);
 Findings findDefaultStreamWaits(const Evidence& evidence);
 Findings findAllocationInLoop(const Evidence& evidence);
-Findings findThrashing(const Evidence& evidence);
+Findings findUnifiedMemoryStalls(const Evidence& evidence);
 Findings findExposedCommunication(const Evidence& evidence);
 Findings findStraggler(const Evidence& evidence);
 Findings findTopKernels(const Evidence& evidence);

@@ -4,14 +4,16 @@ namespace wg::bottlenecks {
 
 Findings findSmallCopies(const Evidence& evidence) {
     const Graph& graph = evidence.graph;
-    Finding finding{"small_copies", "Many small copies"};
+    Finding finding{.rule = "small_copies", .title = "Many small copies", .remedy = "Making them one"};
     std::vector<bool> calls = evidence.noNodes();
     std::vector<bool> copies = evidence.noNodes();
     std::int64_t count = 0;
+    std::int64_t uploads = 0;
     std::int64_t bytes = 0;
     for (const Copy& copy : graph.copies) {
-        if (copy.bytes && *copy.bytes <= threshold::kSmallCopyBytes) {
+        if (copy.bytes && *copy.bytes <= threshold::kSmallCopyBytes && evidence.concerns(copy)) {
             ++count;
+            uploads += copy.isToDevice ? 1 : 0;
             bytes += *copy.bytes;
             copies[graph.work[copy.work].end] = true;
             evidence.markCall(calls, copy);
@@ -25,10 +27,19 @@ Findings findSmallCopies(const Evidence& evidence) {
     finding.evidence = fmt::format(
         "{} copies between host and device move {} each on average, so their time is nearly all fixed cost.",
         formatCount(count), formatBytes(bytes / count));
-    finding.change = "Pack them into one buffer and copy that once. Pass scalars as kernel arguments, and keep results "
-                     "on the GPU until many can be read together.";
-    finding.savingNs =
-        evidence.savingOf([&](NodeId id, const Node&) { return calls[id] || copies[id] ? kGone : Edit(); }) - batchedNs;
+    if (uploads * 2 < count) {
+        finding.change = evidence.program.framework == Framework::PyTorch
+                             ? "Each .item() or .cpu() waits for the GPU. Keep results there until many can be read "
+                               "together."
+                             : "Keep results on the GPU until many can be read together.";
+    } else {
+        finding.change = evidence.program.framework == Framework::None
+                             ? "Pack them into one buffer and copy that once, or pass scalars as kernel arguments."
+                             : "Make small values on the GPU, or keep them there from one step to the next.";
+    }
+    const Estimate gone =
+        evidence.savingOf([&](NodeId id, const Node&) { return calls[id] || copies[id] ? kGone : Edit(); });
+    finding.saving = {gone.ns - batchedNs, gone.lowNs - batchedNs, gone.highNs - batchedNs};
     return {finding};
 }
 

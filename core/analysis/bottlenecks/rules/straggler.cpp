@@ -1,6 +1,4 @@
 #include "core/analysis/bottlenecks/rules/rule.h"
-#include "core/analysis/bottlenecks/thresholds.h"
-#include "core/analysis/bottlenecks/wording.h"
 
 namespace wg::bottlenecks {
 
@@ -15,7 +13,7 @@ Findings findStraggler(const Evidence& evidence) {
     std::map<std::pair<ProcessId, MaybeInt>, Lateness> byDevice;
     std::int64_t allNs = 0;
     for (const Node& node : graph.nodes) {
-        if (const TimeSpan wait = graph.spanUpTo(node); node.step == Step::PeerJoin && wait.durationNs() > 0) {
+        if (const TimeSpan wait = graph.spanUpTo(node); node.step == Step::PeerJoin && evidence.timeWithin(wait) > 0) {
             const TrackId late = graph.nodes[node.other].track;
             Lateness& lateness =
                 byDevice[{evidence.catalog().track(late).process, evidence.catalog().track(late).device}];
@@ -32,18 +30,18 @@ Findings findStraggler(const Evidence& evidence) {
         return {};
     }
     const Lateness& lateness = worst->second;
-    return {{"straggler",
-             fmt::format("{} keeps the others waiting", deviceTitle(evidence.catalog(), lateness.track)),
-             fmt::format("It comes late to {}, by {} in all.", counted(lateness.times, "collective"),
-                         evidence.describe(lateness.ns)),
-             "Even out the work of the ranks. If that is even, look at this one's host: its data loading, its CPU "
-             "affinity, and its GPU's clocks.",
-             std::min(evidence.savingOf([](NodeId, const Node& node) {
-                 return Edit{1, node.step == Step::PeerJoin};
-             }),
-                      lateness.ns),
-             {},
-             lateness.finding.spans}};
+    const Estimate saving = evidence.savingOf([](NodeId, const Node& node) {
+        return Edit{1, node.step == Step::PeerJoin};
+    });
+    return {{.rule = "straggler",
+             .title = fmt::format("{} keeps the others waiting", deviceTitle(evidence.catalog(), lateness.track)),
+             .evidence = fmt::format("It comes late to {}, by {} in all.", counted(lateness.times, "collective"),
+                                     evidence.describe(lateness.ns)),
+             .change = "Even out the work of the ranks. If that is even, look at this one's host: its data loading, "
+                       "its CPU affinity, and its GPU's clocks.",
+             .remedy = "Its coming on time",
+             .saving = saving.cappedAt(lateness.ns),
+             .spans = lateness.finding.spans}};
 }
 
 } // namespace wg::bottlenecks

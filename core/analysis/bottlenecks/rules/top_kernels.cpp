@@ -1,36 +1,176 @@
 #include "core/analysis/bottlenecks/rules/rule.h"
+#include "core/analysis/kernel/kernel_report.h"
 #include "core/model/kernel_names.h"
 
 namespace wg::bottlenecks {
+namespace {
+
+/// One kernel; or several that are one piece of the program, as "stencil_pass_x" to "stencil_pass_z" are.
+struct KernelGroup {
+    /// The longest on the critical path first.
+    std::vector<const NameStats*> members;
+    std::string prefix;
+    std::int64_t onPathNs = 0;
+};
+
+/// Of the user's own kernels: the first two words, if there are more.
+std::string_view familyPrefixOf(const Name& name) {
+    const std::string_view bare = bareKernelName(name.full);
+    const std::size_t first = bare.find('_', 1);
+    const std::size_t second = first == std::string_view::npos ? first : bare.find('_', first + 1);
+    return name.meaning.origin == Origin::Program && second != std::string_view::npos ? bare.substr(0, second) : "";
+}
+
+std::vector<KernelGroup> groupsOnPath(const Evidence& evidence) {
+    constexpr std::size_t kLeastMembers = 4;
+    const Catalog& catalog = evidence.catalog();
+    std::vector<std::int64_t> onPathNs(catalog.names.size());
+    for (const NamedTime& time : evidence.analysis.criticalPath.byName) {
+        if (time.name) {
+            onPathNs[indexOf(*time.name)] = time.focusNs;
+        }
+    }
+    std::map<std::string_view, std::vector<const NameStats*>> families;
+    for (const NameStats& stats : evidence.setting.session.index.stats) {
+        const Name& name = catalog.name(stats.name);
+        if (name.kind == EventKind::Kernel && name.meaning.role == Role::Compute) {
+            families[familyPrefixOf(name)].push_back(&stats);
+        }
+    }
+    std::vector<KernelGroup> groups;
+    for (auto& [prefix, members] : families) {
+        std::ranges::stable_sort(members, std::greater(),
+                                 [&](const NameStats* s) { return onPathNs[indexOf(s->name)]; });
+        // Instances of one template may be anything.
+        const auto bareOf = [&](const NameStats* stats) { return bareKernelName(catalog.name(stats->name).full); };
+        const bool isOnePiece = !prefix.empty() && members.size() >= kLeastMembers &&
+                                std::ranges::count(members, bareOf(members.front()), bareOf) == 1;
+        for (const NameStats* member : members) {
+            if (!isOnePiece || member == members.front()) {
+                groups.push_back({.prefix = std::string(isOnePiece ? prefix : "")});
+            }
+            groups.back().members.push_back(member);
+            groups.back().onPathNs += onPathNs[indexOf(member->name)];
+        }
+    }
+    std::ranges::stable_sort(groups, std::greater(), &KernelGroup::onPathNs);
+    return groups;
+}
+
+/// Whether a framework or a library launched it, though its name does not say so.
+bool isLaunchedByLibrary(const Evidence& evidence, ContextId kernel) {
+    const Graph& graph = evidence.graph;
+    const ContextId caller = graph.contexts[graph.contexts[kernel].parent].parent;
+    if (evidence.program.framework == Framework::TensorFlow || caller == kNoContext) {
+        return evidence.program.framework == Framework::TensorFlow;
+    }
+    const Name& name = evidence.catalog().name(graph.contexts[caller].name);
+    return name.meaning.origin == Origin::Library ||
+           (name.meaning.origin == Origin::PyTorch &&
+            (name.kind == EventKind::Operator || name.meaning.isOperatorRange));
+}
+
+std::string changeForLibraryKernel(const Evidence& evidence, const Name& name, const GpuModel& gpu) {
+    constexpr std::int64_t kFirstWithTensorCores = 7;
+    const bool isPyTorch = evidence.program.framework == Framework::PyTorch;
+    switch (name.meaning.kernelUse) {
+    case KernelUse::UnalignedProduct:
+        return "The library fell back to a kernel for unaligned matrices. Pad their sizes to multiples of 8, so that "
+               "it can take a faster one.";
+    case KernelUse::Fp32Product:
+        return gpu.computeMajor >= kFirstWithTensorCores
+                   ? fmt::format("It computes in FP32, without the tensor cores. If accuracy allows, use mixed "
+                                 "precision{}.",
+                                 isPyTorch ? " (torch.autocast)" : "")
+                   : "";
+    case KernelUse::Elementwise:
+        return isPyTorch ? "It makes a whole pass over memory for one small step. torch.compile fuses such steps "
+                           "with their neighbours."
+                         : "";
+    case KernelUse::Other: break;
+    }
+    return "";
+}
+
+/// Says what is known of the user's kernel, and gives the share of its time that would be left.
+double judgeOwnKernel(const KernelReport& report, const NameStats& stats, bool isCuda, Finding& finding) {
+    finding.remedy = "Twice the speed";
+    if (report.advice.empty()) {
+        const bool isMeasured = report.verdict.bound != Bound::Unknown;
+        finding.evidence += isMeasured ? fmt::format(" {}. {}", report.verdict.headline, report.verdict.reason) : "";
+        finding.change = isMeasured ? "" : "Collect its metrics to see what limits it.";
+        return threshold::kTunedKernelFactor;
+    }
+    const Advice& advice = report.advice.front();
+    finding.evidence += fmt::format(" {}: {}", advice.title, advice.evidence);
+    finding.change = isCuda ? advice.change : "";
+    if (!advice.isWasteOfTime) {
+        return threshold::kTunedKernelFactor;
+    }
+    finding.remedy = "Curing that";
+    return std::clamp(threshold::kShortestKernelNs / std::max(stats.meanNs(), 1.0), 1 - advice.waste, 1.0);
+}
+
+std::optional<Finding> kernelFindingOf(const Evidence& evidence, const KernelGroup& group) {
+    const Graph& graph = evidence.graph;
+    const NameStats& largest = *group.members.front();
+    const Name& name = evidence.catalog().name(largest.name);
+    std::vector<bool> isMember(evidence.catalog().names.size());
+    std::ranges::for_each(group.members, [&](const NameStats* member) { isMember[indexOf(member->name)] = true; });
+    const auto isOwn = [&](const Node& node) {
+        return node.step == Step::GpuEnd && isMember[indexOf(graph.contextOf(node).name)];
+    };
+    Finding finding{.rule = "top_kernel", .name = largest.name};
+    const WorkTally work = evidence.tallyWork(finding, [&](NameId id) { return isMember[indexOf(id)]; });
+    // The time of a kernel that waits for its pages says nothing of its code.
+    if (work.count == 0 || work.faultingNs > work.ns / 2) {
+        return std::nullopt;
+    }
+    const bool isGroup = group.members.size() > 1;
+    finding.title = isGroup ? fmt::format("Time goes into the {} {}_* kernels", group.members.size(), group.prefix)
+                            : fmt::format("Time goes into the kernel {:.120}", name.brief);
+    const std::string meanTime = formatDuration(work.ns / work.count);
+    finding.evidence = fmt::format(
+        "{} on the critical path for {}.{}",
+        work.count == 1 ? fmt::format("One launch of {} is", meanTime)
+                        : fmt::format("{} launches of {} on average are", formatCount(work.count), meanTime),
+        evidence.describe(group.onPathNs), describeCaller(work));
+    const KernelReport report = reportOnKernel(evidence.reader, largest.name, &largest);
+    double factor = threshold::kLibraryKernelFactor;
+    bool isCure = false;
+    if (!isUsersOwn(name.meaning.origin) || isLaunchedByLibrary(evidence, work.context)) {
+        finding.evidence += " That is a library's code, so only what it is asked to do can change.";
+        finding.change = changeForLibraryKernel(evidence, name, report.gpu);
+        finding.remedy = "A quarter less time in it";
+    } else if (isGroup) {
+        finding.evidence += fmt::format(" The longest there is {:.120}.", name.brief);
+        finding.change = "Collect their metrics to see what limits them.";
+        finding.remedy = "Twice the speed";
+        factor = threshold::kTunedKernelFactor;
+    } else {
+        // Triton, Numba and the directives' compilers have no C++ to change.
+        const bool isCuda = name.meaning.origin == Origin::Program &&
+                            (!evidence.program.isEager() || name.full.find('(') != std::string::npos);
+        factor = judgeOwnKernel(report, largest, isCuda, finding);
+        isCure = !report.advice.empty() && report.advice.front().isWasteOfTime;
+    }
+    finding.saving = evidence.savingOf([&](NodeId, const Node& node) { return Edit{isOwn(node) ? factor : 1}; });
+    // With one fault cured, another limit may come first.
+    if (isCure) {
+        finding.saving.widenTo(0);
+    }
+    return finding;
+}
+
+} // namespace
 
 Findings findTopKernels(const Evidence& evidence) {
-    const Graph& graph = evidence.graph;
     Findings findings;
-    for (const NamedTime& onPath : evidence.analysis.criticalPath.byName) {
-        if (findings.size() == threshold::kTopKernels || !evidence.isWorthSaying(onPath.ns)) {
-            break;
-        }
-        const Name* name = onPath.name ? &evidence.catalog().name(*onPath.name) : nullptr;
-        if (name == nullptr || name->kind != EventKind::Kernel || name->meaning.role == Role::Communication) {
-            continue;
-        }
-        const auto isOwn = [&](const Node& node) {
-            return node.step == Step::GpuEnd && graph.contextOf(node).name == onPath.name;
-        };
-        Finding& finding = findings.emplace_back(
-            Finding{"top_kernel",
-                    fmt::format("Tune {:.120}", name->brief),
-                    fmt::format("It is on the critical path for {}. The saving is that of running twice as fast.",
-                                evidence.describe(onPath.ns)),
-                    {},
-                    evidence.savingOf([&](NodeId, const Node& node) {
-                        return Edit{isOwn(node) ? threshold::kTunedKernelFactor : 1};
-                    }),
-                    onPath.name});
-        for (const Work work : graph.work) {
-            if (isOwn(graph.nodes[work.end])) {
-                evidence.highlight(finding, graph.spanOf(work));
-            }
+    const std::vector<KernelGroup> groups = groupsOnPath(evidence);
+    for (const KernelGroup& group : std::span(groups).first(std::min(groups.size(), threshold::kTopKernels))) {
+        if (std::optional<Finding> finding =
+                evidence.isWorthSaying(group.onPathNs) ? kernelFindingOf(evidence, group) : std::nullopt) {
+            findings.push_back(std::move(*finding));
         }
     }
     return findings;

@@ -1,4 +1,4 @@
-#include "core/analysis/compare/scope.h"
+#include "core/analysis/summary/scope.h"
 
 #include "core/base/error.h"
 #include "core/base/text.h"

@@ -1,0 +1,80 @@
+#include "core/analysis/bottlenecks/blame.h"
+
+#include "core/analysis/bottlenecks/phases.h"
+
+#include <unordered_map>
+
+namespace wg::bottlenecks {
+namespace {
+
+/// A range that occurs once for each number, as "batch 17" does, is one piece of code. By name.
+std::vector<std::optional<NameId>> leadersOfSeries(const Session& session) {
+    constexpr std::size_t kLeastMembers = 3;
+    std::vector<std::optional<NameId>> leaders(session.catalog.names.size());
+    std::unordered_map<std::string_view, std::vector<NameId>> families;
+    for (const NameStats& stats : session.index.stats) {
+        const Name& name = session.catalog.name(stats.name);
+        if (name.kind == EventKind::Range && name.stem().size() < name.full.size() &&
+            stats.calls <= std::ssize(session.catalog.processes)) {
+            families[name.stem()].push_back(stats.name);
+        }
+    }
+    for (const auto& [stem, members] : families) {
+        for (const NameId member : members) {
+            leaders[indexOf(member)] = members.size() >= kLeastMembers ? std::optional(members.front()) : std::nullopt;
+        }
+    }
+    return leaders;
+}
+
+/// By context.
+std::vector<bool> findLaunchers(const Graph& graph, const Session& session) {
+    // A range around everything names nothing, even if only other threads launch.
+    constexpr double kWholeRun = 0.9;
+    const std::int64_t tracedNs = tracedSpanOf(session.index).durationNs();
+    std::vector<bool> namesThatLaunch(session.catalog.names.size());
+    for (const NameStats& stats : session.index.stats) {
+        namesThatLaunch[indexOf(stats.name)] =
+            (session.catalog.name(stats.name).kind == EventKind::Range && stats.launchedNs > 0) ||
+            session.catalog.name(stats.name).meaning.isProfilerStep || shareOf(stats.maxNs, tracedNs) > kWholeRun;
+    }
+    std::vector<bool> launches(graph.contexts.size());
+    for (std::size_t id = launches.size() - 1; id > 0; --id) {
+        const Context& context = graph.contexts[id];
+        launches[id] = launches[id] || startsWork(context.role) || namesThatLaunch[indexOf(context.name)];
+        launches[context.parent] = launches[context.parent] || launches[id];
+    }
+    return launches;
+}
+
+} // namespace
+
+Blames blamesOf(const Graph& graph, const Session& session) {
+    const std::vector<std::optional<NameId>> leaders = leadersOfSeries(session);
+    const std::vector<bool> launches = findLaunchers(graph, session);
+    Blames blames(graph.contexts.size());
+    for (std::size_t id = 1; id < blames.size(); ++id) {
+        const Context& context = graph.contexts[id];
+        const NameClass& meaning = session.catalog.name(context.name).meaning;
+        const Blame& outer = blames[context.parent];
+        const NameId own = leaders[indexOf(context.name)].value_or(context.name);
+        const bool isHosts = context.role < Role::Compute;
+        const bool isInCode = context.role == Role::HostCode && graph.contexts[context.parent].role == Role::HostCode;
+        if (isHosts && outer.cause) {
+            blames[id] = outer;
+        } else if (meaning.activity == HostActivity::SetUp) {
+            blames[id] = {own, Cause::StartUp};
+        } else if (meaning.activity == HostActivity::Profiling && !launches[id]) {
+            blames[id] = {own, Cause::Profiler};
+        } else if (isInCode && (outer.isApart || (outer.owner && meaning.origin == Origin::System))) {
+            blames[id] = outer;
+        } else if (!meaning.isProfilerStep) {
+            blames[id] = {.owner = own,
+                          .isApart = context.role == Role::HostCode && !launches[id],
+                          .isSeries = leaders[indexOf(context.name)].has_value()};
+        }
+    }
+    return blames;
+}
+
+} // namespace wg::bottlenecks

@@ -1,0 +1,221 @@
+#include "core/analysis/bottlenecks/phases.h"
+
+#include "core/storage/event_filter.h"
+
+#include <ranges>
+
+namespace wg::bottlenecks {
+namespace {
+
+/// The part that matters holds at least this share of the kernel time.
+constexpr double kLeastWorkInFocus = 0.25;
+/// With no loop, set-up that takes this share of the time with kernels in it is still start-up.
+constexpr double kLongSetUp = 0.05;
+/// Copies this close to the kernels feed them or fetch their results.
+constexpr std::int64_t kLongestFeedingPauseNs = 1'000'000;
+
+bool isCut(const Catalog& catalog) {
+    return std::ranges::count(catalog.diagnostics, kCut, &Diagnostic::code) > 0;
+}
+
+template <typename Predicate>
+std::optional<TimeSpan> spanOfRows(const IndexTop& index, Predicate isWanted) {
+    std::optional<TimeSpan> span;
+    for (const Row& row : index.rows) {
+        if (isWanted(row.kind)) {
+            extend(span, row.span);
+        }
+    }
+    return span;
+}
+
+/// The kernels, or with none, the copies.
+class MainWork {
+public:
+    explicit MainWork(const Graph& graph)
+        : m_graph(graph), m_hasKernels(std::ranges::any_of(graph.work, [this](Work work) { return isKernel(work); })) {
+        forEach([this](TimeSpan span) {
+            extend(m_span, span);
+            m_totalNs = saturatingAdd(m_totalNs, span.durationNs());
+        });
+    }
+
+    [[nodiscard]] TimeSpan span() const { return m_span.value_or(TimeSpan()); }
+    [[nodiscard]] bool isMuchWithin(TimeSpan part) const {
+        std::int64_t withinNs = 0;
+        forEach([&](TimeSpan span) { withinNs = saturatingAdd(withinNs, span.overlapNs(part)); });
+        return shareOf(withinNs, m_totalNs) >= kLeastWorkInFocus;
+    }
+
+private:
+    [[nodiscard]] bool isKernel(Work work) const { return m_graph.roleAt(work.start) != Role::Copy; }
+    template <typename Visit>
+    void forEach(Visit visit) const {
+        for (const Work work : m_graph.work) {
+            if (!m_hasKernels || isKernel(work)) {
+                visit(m_graph.spanOf(work));
+            }
+        }
+    }
+
+    const Graph& m_graph;
+    bool m_hasKernels;
+    std::optional<TimeSpan> m_span;
+    std::int64_t m_totalNs = 0;
+};
+
+std::vector<Stall> stallsOfAll(const Stalls& stalls, const Catalog& catalog, Cause cause) {
+    std::vector<Stall> all;
+    for (std::size_t process = 0; process < catalog.processes.size(); ++process) {
+        std::ranges::copy(stalls.of(static_cast<ProcessId>(process), cause), std::back_inserter(all));
+    }
+    return all;
+}
+
+/// Widens a stretch by the copies that lead up to it and follow it.
+TimeSpan withTransfers(TimeSpan span, const Graph& graph) {
+    std::vector<TimeSpan> outside;
+    for (const Work work : graph.work) {
+        if (graph.roleAt(work.start) == Role::Copy && span.united(graph.spanOf(work)) != span) {
+            outside.push_back(graph.spanOf(work));
+        }
+    }
+
+    const SpanSet transfers = SpanSet::of(std::move(outside), kLongestFeedingPauseNs);
+    const auto takeIfNear = [&span](TimeSpan transfer) {
+        const std::int64_t pauseNs = std::max(transfer.startNs - span.endNs, span.startNs - transfer.endNs);
+        span = pauseNs <= std::max(kLongestFeedingPauseNs, transfer.durationNs()) ? span.united(transfer) : span;
+    };
+    std::ranges::for_each(transfers.spans(), takeIfNear);
+    std::ranges::for_each(transfers.spans() | std::views::reverse, takeIfNear);
+    return span;
+}
+
+/// A framework's own profiler is started while the program runs, and so is a cut.
+bool showsStartUp(const Catalog& catalog, const Graph& graph, const std::vector<Stall>& setUps, std::int64_t workNs) {
+    if (isCut(catalog)) {
+        return false;
+    }
+    const bool isOfFramework = std::ranges::all_of(catalog.info.profilers(), [](const std::string& profiler) {
+        return profiler == "pytorch" || profiler == "xla";
+    });
+    std::int64_t setUpNs = 0;
+    for (const Stall& stall : setUps) {
+        setUpNs = saturatingAdd(setUpNs, stall.span.overlapNs({0, workNs}));
+    }
+    for (const Node& node : graph.nodes) {
+        if (const Role role = graph.contextOf(node).role; role == Role::StartUp || role == Role::Allocate) {
+            setUpNs = saturatingAdd(setUpNs, graph.ownSpanOf(node).overlapNs({0, workNs}));
+        }
+    }
+    return !isOfFramework || setUpNs > workNs / 2;
+}
+
+TimeSpan steadySpanOf(const IndexTop& index, const IterationTimes& iterations, const MainWork& work) {
+    TimeSpan steady = iterations.steady;
+    if (index.gpuSpan && !work.isMuchWithin(steady)) {
+        steady.startNs = iterations.span.startNs;
+    }
+    // A profiler's last step may stay open until the program ends.
+    const std::optional<TimeSpan> active = spanOfRows(index, [](RowKind kind) {
+        return kind == RowKind::DeviceBusy || kind == RowKind::RuntimeApi || kind == RowKind::DriverApi ||
+               kind == RowKind::Operators || kind == RowKind::Python;
+    });
+    if (active && active->endNs > steady.startNs && steady.endNs - active->endNs > steady.durationNs() / 2) {
+        steady.endNs = active->endNs;
+    }
+    return steady;
+}
+
+/// Libraries often set themselves up only after the first kernels.
+std::optional<std::int64_t> endOfLateSetUp(const std::vector<Stall>& setUps, const MainWork& work) {
+    std::vector<std::int64_t> endsNs;
+    for (const Stall& stall : setUps) {
+        if (shareOf(stall.span.overlapNs(work.span()), work.span().durationNs()) >= kLongSetUp) {
+            endsNs.push_back(stall.span.endNs);
+        }
+    }
+    std::ranges::sort(endsNs);
+    const auto tooLate = std::ranges::partition_point(endsNs, [&](std::int64_t ns) {
+        return work.isMuchWithin({ns, kMaxSessionNs});
+    });
+    return tooLate == endsNs.begin() ? std::nullopt : std::optional(*std::prev(tooLate));
+}
+
+TimeSpan completeSpanOf(SessionReader& reader) {
+    const Session& session = reader.session();
+    if (!isCut(session.catalog)) {
+        return {0, session.index.wallNs};
+    }
+    // Events that cross an end were kept whole, but nothing that lies wholly beyond it.
+    TimeSpan inside{session.index.wallNs, 0};
+    forEachAllowed(reader, {}, [&](const IndexEntry& entry, std::int64_t) {
+        inside = {std::min(inside.startNs, entry.span.endNs), std::max(inside.endNs, entry.span.startNs)};
+    });
+    // Where a few long kernels are all there is, they say more.
+    if (const std::optional<TimeSpan> work = session.index.gpuSpan;
+        work && inside.durationNs() < work->durationNs() / 2) {
+        return *work;
+    }
+    return inside.durationNs() > 0 ? inside : TimeSpan{0, session.index.wallNs};
+}
+
+} // namespace
+
+TimeSpan tracedSpanOf(const IndexTop& index) {
+    return spanOfRows(index,
+                      [](RowKind kind) {
+                          return kind != RowKind::CpuSamples && kind != RowKind::LibraryCalls &&
+                                 kind != RowKind::Counter && kind != RowKind::Marks;
+                      })
+        .value_or(TimeSpan{0, index.wallNs});
+}
+
+SpanSet askedPartOf(SessionReader& reader, const std::optional<Scope>& chosen) {
+    SpanSet asked = chosen ? chosen->gpu : SpanSet::of({{0, reader.session().index.wallNs}});
+    asked.keepWithin(completeSpanOf(reader));
+    return asked;
+}
+
+Phases phasesOf(SessionReader& reader, const Graph& graph, const Stalls& stalls, const IterationTimes& iterations,
+                const std::optional<Scope>& chosen) {
+    const Session& session = reader.session();
+
+    const MainWork work(graph);
+    const std::vector<Stall> setUps = stallsOfAll(stalls, session.catalog, Cause::StartUp);
+
+    const TimeSpan fed = withTransfers(work.span(), graph);
+
+    Phases phases{.asked = askedPartOf(reader, chosen), .running = {0, session.index.wallNs}};
+
+    Focus& focus = phases.focus;
+    focus.followsStartUp = !graph.work.empty() && showsStartUp(session.catalog, graph, setUps, fed.startNs);
+    focus.span = tracedSpanOf(session.index);
+    if (focus.followsStartUp) {
+        phases.running = iterations.count > 0 ? fed.united(iterations.span) : fed;
+    }
+    if (chosen) {
+        focus.kind = Focus::Kind::Asked;
+        focus.span = {0, session.index.wallNs};
+    } else if (iterations.count > 0) {
+        focus.kind = Focus::Kind::Steady;
+        focus.span = steadySpanOf(session.index, iterations, work);
+    } else if (const MaybeInt readyNs = endOfLateSetUp(setUps, work); readyNs || focus.followsStartUp) {
+        focus.kind = Focus::Kind::Work;
+        focus.span = {readyNs.value_or(fed.startNs), fed.endNs};
+    }
+    phases.focused = phases.asked;
+    phases.focused.keepWithin(focus.span);
+    if (phases.focused.totalNs() == 0) {
+        focus.kind = chosen ? focus.kind : Focus::Kind::Recording;
+        phases.focused = phases.asked;
+    }
+    const std::vector<TimeSpan>& spans = phases.focused.spans();
+    focus.span = spans.empty() ? TimeSpan() : spans.front().united(spans.back());
+    focus.ns = phases.focused.totalNs();
+    focus.beforeNs = phases.asked.clockAt(focus.span.startNs);
+    focus.afterNs = phases.asked.totalNs() - focus.ns - focus.beforeNs;
+    return phases;
+}
+
+} // namespace wg::bottlenecks

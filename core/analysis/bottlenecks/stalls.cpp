@@ -1,0 +1,136 @@
+#include "core/analysis/bottlenecks/stalls.h"
+
+#include "core/analysis/bottlenecks/thresholds.h"
+#include "core/storage/event_filter.h"
+
+namespace wg::bottlenecks {
+namespace {
+
+/// Only the copying of a fault's pages is recorded, and not the handling between one batch and the next.
+constexpr std::int64_t kLongestFaultHandlingNs = 200'000;
+
+void putInOrder(std::vector<Stall>& stalls, std::int64_t bridgedNs) {
+    std::ranges::stable_sort(stalls, {}, [](const Stall& stall) { return stall.span.startNs; });
+    std::vector<Stall> apart;
+    for (const Stall& stall : stalls) {
+        if (!apart.empty() && stall.span.startNs < apart.back().span.endNs + bridgedNs) {
+            apart.back().span = apart.back().span.united(stall.span);
+        } else if (stall.span.durationNs() > 0) {
+            apart.push_back(stall);
+        }
+    }
+    stalls = std::move(apart);
+}
+
+} // namespace
+
+Stalls::Stalls(SessionReader& reader, const Graph& graph)
+    : m_catalog(reader.session().catalog), m_stalls(std::max<std::size_t>(m_catalog.processes.size(), 1)) {
+    const Session& session = reader.session();
+    for (const UntracedSpan& untraced : session.untraced) {
+        m_stalls[indexOf(untraced.process)][indexOf(Cause::NotRecorded)].push_back({untraced.span, untraced.name});
+    }
+    forEachAllowed(reader, {kindsOf({EventKind::Migration, EventKind::PageFault, EventKind::Overhead})},
+                   [&](const IndexEntry& entry, std::int64_t) {
+                       const NameClass& meaning = m_catalog.name(entry.name).meaning;
+                       if (entry.kind != EventKind::Overhead) {
+                           add(entry.track, Cause::PageFaults, {entry.span, entry.name});
+                       } else if (meaning.role == Role::Profiler && !meaning.isUntraced) {
+                           add(entry.track, Cause::Profiler, {entry.span, entry.name});
+                       }
+                   });
+    addSetUpCalls(graph);
+    addFirstLaunches(graph);
+    if (m_catalog.info.untimed > 0 || std::ranges::count(m_catalog.diagnostics, kLostKernels, &Diagnostic::code) > 0) {
+        addLostKernels(graph);
+    }
+    for (auto& byCause : m_stalls) {
+        for (std::size_t cause = 0; cause < kCauseCount; ++cause) {
+            putInOrder(byCause[cause], cause == indexOf(Cause::PageFaults) ? kLongestFaultHandlingNs : 0);
+        }
+    }
+}
+
+void Stalls::add(TrackId track, Cause cause, const Stall& stall) {
+    m_stalls[indexOf(m_catalog.track(track).process)][indexOf(cause)].push_back(stall);
+}
+
+/// Libraries set themselves up within whichever call needs them first. Capturing a graph is set-up too.
+void Stalls::addSetUpCalls(const Graph& graph) {
+    std::map<TrackId, Stall> captures;
+    for (const Node& node : graph.nodes) {
+        const Context& context = graph.contextOf(node);
+        if (context.role != Role::OtherCall && context.role != Role::Free) {
+            continue;
+        }
+        const KernelCall call = m_catalog.name(context.name).meaning.kernelCall;
+        const TimeSpan span = graph.ownSpanOf(node);
+        if (call == KernelCall::BeginsCapture) {
+            captures.try_emplace(node.track, Stall{span, context.name});
+        } else if (const auto capture = call == KernelCall::EndsCapture ? captures.find(node.track) : captures.end();
+                   capture != captures.end()) {
+            add(node.track, Cause::StartUp, {capture->second.span.united(span), capture->second.name});
+            captures.erase(capture);
+        } else if (span.durationNs() >
+                   (context.role == Role::Free ? threshold::kLongestFreeNs : threshold::kLongestPlainCallNs)) {
+            add(node.track, Cause::StartUp, {span, context.name});
+        }
+    }
+}
+
+/// A kernel is loaded, or compiled, at its first launch.
+void Stalls::addFirstLaunches(const Graph& graph) {
+    std::vector<bool> hasRun(m_catalog.names.size());
+    for (const Work work : graph.work) {
+        const Node& start = graph.nodes[work.start];
+        const Node& launch = graph.nodes[start.other];
+        const std::size_t name = indexOf(graph.contextOf(start).name);
+        if (!hasRun[name] && graph.contextOf(launch).role == Role::Launch &&
+            graph.ownSpanOf(launch).durationNs() > threshold::kLongestUsualCallNs) {
+            add(launch.track, Cause::StartUp, {graph.ownSpanOf(launch), graph.contextOf(launch).name});
+        }
+        hasRun[name] = true;
+    }
+}
+
+/// A lost kernel ran after its launch, and before the first work that was launched later.
+void Stalls::addLostKernels(const Graph& graph) {
+    struct Losses {
+        std::deque<NodeId> launches;
+        std::int64_t lastStartNs = 0;
+    };
+    std::vector<Losses> byProcess(m_stalls.size());
+    const auto lossesOf = [&](NodeId node) -> Losses& {
+        return byProcess[indexOf(m_catalog.track(graph.nodes[node].track).process)];
+    };
+    const auto settle = [&](Losses& losses, std::int64_t launchedNs, std::int64_t startNs) {
+        for (; !losses.launches.empty() && graph.nsOf(losses.launches.front()) < launchedNs;
+             losses.launches.pop_front()) {
+            const Node& launch = graph.nodes[losses.launches.front()];
+            // A launch inside a capture was never meant to run.
+            const std::vector<Stall>& setUp =
+                m_stalls[indexOf(m_catalog.track(launch.track).process)][indexOf(Cause::StartUp)];
+            const auto next =
+                std::ranges::lower_bound(setUp, launch.ns, {}, [](const Stall& s) { return s.span.endNs; });
+            if (next == setUp.end() || next->span.startNs > launch.ns) {
+                add(launch.track, Cause::NotRecorded, {{std::max(launch.ns, losses.lastStartNs), startNs}});
+            }
+        }
+        losses.lastStartNs = startNs;
+    };
+    for (auto& byCause : m_stalls) {
+        putInOrder(byCause[indexOf(Cause::StartUp)], 0);
+    }
+    for (const NodeId launch : graph.bareLaunches) {
+        lossesOf(launch).launches.push_back(launch);
+    }
+    for (const Work work : graph.work) {
+        const Node& start = graph.nodes[work.start];
+        settle(lossesOf(work.start), graph.nsOf(start.other), start.ns);
+    }
+    for (Losses& losses : byProcess) {
+        settle(losses, kMaxSessionNs, graph.nsOf(graph.last()));
+    }
+}
+
+} // namespace wg::bottlenecks

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "core/analysis/compare/batches.h"
+#include "core/storage/index/range_projector.h"
+
+namespace wg {
+
+/// The GPU time that ranges and operators launched, of the work that it is shown. It takes two passes in time order.
+class LaunchedTime {
+public:
+    /// `totals` gets the sums, and `batches`, by name, are there to give their noise.
+    LaunchedTime(const Catalog& catalog, StatsBuilder& totals, std::vector<Batches> batches)
+        : m_catalog(catalog), m_batches(std::move(batches)),
+          m_projector(catalog, m_census, totals, [this](const IndexEntry& range, std::int64_t, const Projection& work) {
+              m_batches[indexOf(range.name)].add(work.gpuNs);
+          }) {}
+
+    void firstPass(const IndexEntry& entry) {
+        const std::uint64_t key = LaunchCensus::keyOf(m_catalog.track(entry.track).process, entry.correlation);
+        if (entry.correlation != 0 && isApiCall(entry.kind)) {
+            m_census.addCall(key);
+        } else if (entry.correlation != 0 && isGpuWork(entry.kind)) {
+            m_census.addGpuWork(key);
+        }
+    }
+    void secondPass(const IndexEntry& entry, std::int64_t position) { m_projector.add(entry, position); }
+    void finish() { m_projector.finish(); }
+
+    [[nodiscard]] Observation of(const NameStats& stats) const {
+        return m_batches[indexOf(stats.name)].totalOf(static_cast<double>(stats.launchedNs));
+    }
+
+private:
+    const Catalog& m_catalog;
+    LaunchCensus m_census;
+    std::vector<Batches> m_batches;
+    RangeProjector m_projector;
+};
+
+} // namespace wg

@@ -1,0 +1,154 @@
+#include "core/analysis/summary/kernel_loops.h"
+
+#include "core/analysis/kernel/occupancy.h"
+#include "core/analysis/summary/frameworks.h"
+#include "core/model/cuda_terms.h"
+#include "core/storage/event_filter.h"
+
+#include <unordered_set>
+
+namespace wg {
+namespace {
+
+constexpr std::size_t kMostLoopKernels = 500;
+constexpr std::int64_t kMostLayers = 256;
+
+/// The rows of the busiest device's kernels, the largest first.
+std::vector<const Row*> mainKernelRows(const Session& session) {
+    std::map<std::pair<ProcessId, MaybeInt>, std::pair<std::int64_t, std::vector<const Row*>>> byDevice;
+    for (const Row& row : session.index.rows) {
+        if (row.kind == RowKind::Kernel) {
+            const Track& track = session.catalog.track(row.track);
+            auto& [totalNs, rows] = byDevice[{track.process, track.device}];
+            totalNs = saturatingAdd(totalNs, row.totalNs);
+            rows.push_back(&row);
+        }
+    }
+    if (byDevice.empty()) {
+        return {};
+    }
+    std::vector<const Row*> rows =
+        std::ranges::max_element(byDevice, {}, [](const auto& device) { return device.second.first; })->second.second;
+    std::ranges::stable_sort(rows, std::greater(), &Row::totalNs);
+    rows.resize(std::min(rows.size(), kMostLoopKernels));
+    return rows;
+}
+
+struct KernelLoop {
+    std::int64_t iterations = 0;
+    std::vector<const Row*> rows;
+    double cover = 0;
+    /// Those whose launches are a multiple of the iterations.
+    std::int64_t exactRows = 0;
+};
+
+/// A kernel may also run once before the loop, and a profiler may lose a few.
+bool isNearMultiple(std::int64_t launches, std::int64_t iterations) {
+    constexpr std::int64_t kIterationsPerStray = 10;
+    constexpr std::int64_t kMostStrays = 5;
+    const std::int64_t strays = std::min(launches % iterations, iterations - launches % iterations);
+    return launches * 2 > iterations && strays <= std::min(iterations / kIterationsPerStray, kMostStrays);
+}
+
+/// In a loop of N iterations, each kernel runs a multiple of N times, and all of them over about the same stretch.
+KernelLoop mainKernelLoop(const std::vector<const Row*>& rows) {
+    std::int64_t totalNs = 0;
+    for (const Row* row : rows) {
+        totalNs = saturatingAdd(totalNs, row->totalNs);
+    }
+    KernelLoop best;
+    for (const Row* once : rows) {
+        KernelLoop loop{once->bars};
+        for (const Row* row : once->bars >= kLeastIterations ? std::span(rows) : std::span<const Row* const>()) {
+            if (isNearMultiple(row->bars, loop.iterations) &&
+                row->span.overlapNs(once->span) >= row->span.united(once->span).durationNs() / 2) {
+                loop.rows.push_back(row);
+                loop.cover = std::min(loop.cover + shareOf(row->totalNs, totalNs), kAlikeCover);
+            }
+        }
+        loop.exactRows = std::ranges::count(loop.rows, 0, [&](const Row* row) { return row->bars % loop.iterations; });
+        const bool isSameLoop = best.iterations > 0 && isNearMultiple(loop.iterations, best.iterations) &&
+                                loop.iterations < best.iterations * 3 / 2 && loop.cover >= best.cover;
+        if (loop.cover >= kLeastCover &&
+            (isSameLoop ? loop.exactRows > best.exactRows
+                        : std::pair(loop.cover, loop.iterations) > std::pair(best.cover, best.iterations))) {
+            best = std::move(loop);
+        }
+    }
+    return best;
+}
+
+/// Whether the ranges or modules that are named as layers were each passed through only once or twice.
+bool hasUnrepeatedLayers(const Session& session, std::int64_t turns) {
+    const auto unrepeated = std::ranges::count_if(session.index.stats, [&](const NameStats& stats) {
+        return session.catalog.name(stats.name).meaning.activity == HostActivity::Layer &&
+               stats.calls < kLeastIterations * std::ssize(session.catalog.processes);
+    });
+    return unrepeated >= std::max(turns / 2, kLeastIterations);
+}
+
+/// The kernels of a model's layers repeat just as those of a loop do.
+bool areLayers(SessionReader& reader, const KernelLoop& loop, const Row& opener, std::span<const TimeSpan> turns) {
+    const Session& session = reader.session();
+    const Catalog& catalog = session.catalog;
+    std::unordered_set<std::uint32_t> launches;
+    std::int64_t hostContacts = 0;
+    std::int64_t kernelsOutside = 0;
+    const TimeSpan whole = turns.front().united(turns.back());
+
+    const bool hasGraphs =
+        std::ranges::any_of(catalog.names, [](const Name& name) { return name.meaning.isGraphCall; });
+    if (!usesCodeOf(catalog, Origin::PyTorch) && !usesCodeOf(catalog, Origin::TensorFlow)) {
+        return false;
+    }
+    forEachAllowed(reader, {kindsOf({EventKind::Kernel, EventKind::Memcpy, EventKind::RuntimeCall})},
+                   [&](const IndexEntry& entry, std::int64_t) {
+                       const NameClass& meaning = catalog.name(entry.name).meaning;
+                       if (entry.name == opener.name && std::ssize(launches) < loop.iterations) {
+                           launches.insert(entry.correlation);
+                       }
+                       const bool isInside = entry.span.touches(whole);
+                       const bool isContact = isSync(meaning.role) || meaning.direction == kHostToDevice ||
+                                              meaning.direction == kDeviceToHost;
+                       hostContacts += isInside && isContact ? 1 : 0;
+                       kernelsOutside += !isInside && entry.kind == EventKind::Kernel ? 1 : 0;
+                   });
+    // One launch of a graph is one step at most.
+    const bool isOnePass = !launches.contains(0) && std::ssize(launches) < kLeastIterations;
+    // A step is fed or read by the host. A benchmark's bare loop is not, but then little else runs.
+    const bool isSelfContained =
+        hostContacts < loop.iterations - 1 && kernelsOutside > 0 && !hasGraphs && loop.iterations <= kMostLayers;
+    return isOnePass || isSelfContained || hasUnrepeatedLayers(session, loop.iterations);
+}
+
+} // namespace
+
+Iterations iterationsOfKernels(SessionReader& reader) {
+    const Session& session = reader.session();
+    const KernelLoop loop = mainKernelLoop(mainKernelRows(session));
+    Iterations iterations;
+    if (loop.rows.empty()) {
+        return iterations;
+    }
+    const auto idOf = [&](const Row* row) { return static_cast<RowId>(row - session.index.rows.data()); };
+    TimeSpan whole = loop.rows.front()->span;
+    for (const Row* row : loop.rows) {
+        whole = whole.united(row->span);
+        const std::optional<Bar> first = reader.neighbour(idOf(row), {}, {{0, kMaxSessionNs}}, Direction::Later);
+        iterations.kernels[session.catalog.name(row->name).full] = {
+            (row->bars + loop.iterations / 2) / loop.iterations,
+            first ? fitOf(reader.events().launch(reader.events().event(first->event)), {}).gridBlocks : std::nullopt};
+    }
+    const Row* opener = std::ranges::min(
+        loop.rows, {}, [&](const Row* row) { return std::pair(row->bars % loop.iterations != 0, row->span.startNs); });
+    std::vector<std::int64_t> startsNs;
+    reader.forEachBar(idOf(opener), [&](const Bar& bar) { startsNs.push_back(bar.span.startNs); });
+    std::ranges::sort(startsNs);
+    const auto stride = static_cast<std::size_t>(opener->bars / loop.iterations);
+    for (std::size_t at = 0; at < startsNs.size(); at += stride) {
+        iterations.spans.push_back({startsNs[at], at + stride < startsNs.size() ? startsNs[at + stride] : whole.endNs});
+    }
+    return areLayers(reader, loop, *opener, iterations.spans) ? Iterations() : iterations;
+}
+
+} // namespace wg

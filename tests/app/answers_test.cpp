@@ -1,0 +1,266 @@
+// What `analyze` and `compare` say is about the part that matters, names its cause, and fits the program.
+#include "tests/support/pretend_cuda.h"
+#include "tests/support/sample_events.h"
+
+#include <nlohmann/json.hpp>
+
+namespace wg::test {
+namespace {
+
+using nlohmann::json;
+using testing::AllOf;
+using testing::Not;
+
+json answerOf(const fs::path& file, std::vector<std::string> options = {}) {
+    options.insert(options.begin(), {"analyze", file, "--format", "json"});
+    const Outcome outcome = warpglass(options);
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    return json::parse(outcome.out);
+}
+
+json answerOf(const Program& program) {
+    recordProgram("run", program);
+    return answerOf(fs::path("run"));
+}
+
+json answerOfTrace(const std::string& events) {
+    static int count = 0;
+    const fs::path file = fmt::format("trace-{}.json", count++);
+    writeFile(file, traceOf(events));
+    return answerOf(file);
+}
+
+/// All that the first finding of a rule says; empty if there is none.
+std::string wordsOf(const json& answer, std::string_view rule) {
+    for (const json& finding : answer["findings"]) {
+        if (finding["rule"] == rule) {
+            return fmt::format("{}|{}|{}", finding["title"].get<std::string>(), finding["evidence"].get<std::string>(),
+                               finding["change"].get<std::string>());
+        }
+    }
+    return "";
+}
+
+double msOf(const json& ns) {
+    return ns.get<double>() / 1e6;
+}
+
+std::string namedKernel(std::string_view name, int correlation, double startUs, double durationUs) {
+    return traceEvent("kernel", name, {"0", 7}, startUs, durationUs,
+                      fmt::format(R"("device": 0, "stream": 7, "correlation": {})", correlation));
+}
+
+/// A second of start-up, ten steps that are idle for a tenth of their 10 ms, and a second of teardown.
+void shortLoop(PretendCuda& cuda) {
+    cuda.call("cudaMalloc", 1e6);
+    repeat(10, [&] {
+        cuda.range("step", [&] {
+            cuda.range("load", [&] { cuda.host(1000); });
+            cuda.launch("k", 9000);
+            cuda.syncDevice();
+        });
+    });
+    cuda.call("cudaDeviceReset", 1e6);
+}
+
+TEST(Answers, AreAboutTheSteadyStateAndItsOwnOnePercent) {
+    const json answer = answerOf(shortLoop);
+    EXPECT_THAT(answer["headline"].get<std::string>(), AllOf(HasSubstr("steady state"), HasSubstr("computes for 90%")));
+    EXPECT_THAT(answer["rest"].get<std::string>(), AllOf(HasSubstr("start-up takes 1.000 s"), HasSubstr("teardown")));
+    EXPECT_NEAR(msOf(answer["steady"]["end_ns"]) - msOf(answer["steady"]["start_ns"]), 100, 0.5);
+    EXPECT_NEAR(msOf(answer["breakdown"]["idle_startup"]), 1000, 0.1);
+    EXPECT_NEAR(msOf(answer["breakdown"]["idle_teardown"]), 1000, 0.1);
+    EXPECT_THAT(wordsOf(answer, "host_code"), HasSubstr("in load"));
+}
+
+TEST(Answers, KeepToAStretchARangeOrACut) {
+    recordProgram("run", shortLoop);
+    const json stretch = answerOf("run", {"--from", "1005ms", "--to", "1025ms", "--what-if", "k=0", "--top", "1"});
+    EXPECT_EQ(stretch["wall_ns"], 20'000'000);
+    EXPECT_EQ(stretch["steady"], nullptr);
+    EXPECT_NEAR(msOf(stretch["breakdown"]["compute"]), 18, 0.1);
+    EXPECT_NEAR(msOf(stretch["predicted_wall_ns"]), 2, 0.1);
+    EXPECT_EQ(stretch["findings"].size(), 1);
+    const json range = answerOf("run", {"--range", "load"});
+    EXPECT_NEAR(msOf(range["wall_ns"]), 10, 0.1);
+    EXPECT_EQ(range["breakdown"]["idle_host_code"], range["wall_ns"]);
+    expectRefusal({"analyze", "run", "--from", "5s"}, "Nothing of 'run' lies in that stretch");
+    expectRefusal({"analyze", "run", "--range", "lode"}, "The nearest: load");
+
+    recordProgram("busy", [](PretendCuda& cuda) {
+        cuda.range("all", [&] {
+            repeat(100, [&] { cuda.launch("k", 1000); });
+            cuda.syncDevice();
+        });
+    });
+    warpglass({"export", "busy", "--from", "40ms", "--to", "60ms", "-o", "cut.wgdb"});
+    const json cut = answerOf(fs::path("cut.wgdb"));
+    EXPECT_NEAR(msOf(cut["wall_ns"]), 20, 2);
+    EXPECT_GT(msOf(cut["breakdown"]["compute"]) / msOf(cut["wall_ns"]), 0.99);
+}
+
+TEST(Answers, ALoopSurvivesStrayLaunchesAndIsNotMadeOfLayers) {
+    const json strays = answerOf([](PretendCuda& cuda) {
+        cuda.launch("b", 100);
+        repeat(20, [&] {
+            std::ranges::for_each(std::array{"a", "b", "c"}, [&](auto name) { cuda.launch(name, 100); });
+        });
+    });
+    EXPECT_EQ(strays["iterations"]["count"], 20);
+    const json named = answerOf([](PretendCuda& cuda) {
+        for (int layer = 0; layer < 12; ++layer) {
+            cuda.range(fmt::format("layer {}", layer), [&] { cuda.launch("at::native::gemm()", 100); });
+        }
+    });
+    EXPECT_EQ(named["iterations"], nullptr);
+    std::string graph = callEvent(1, 0, {}, "cudaGraphLaunch");
+    std::string eager = callEvent(100, 0) + namedKernel("embed", 100, 10, 5);
+    std::string training;
+    for (int turn = 0; turn < 12; ++turn) {
+        graph += workEvent(1, 20 + 100 * turn, 99);
+        eager += callEvent(turn + 1, 10 + 10 * turn) + workEvent(turn + 1, 20 + 100 * turn, 99);
+        if (turn % 4 == 3) {
+            training += traceEvent("user_annotation", "Optimizer.step#SGD.step", {}, 9 + 10 * turn, 6);
+        }
+    }
+    EXPECT_EQ(answerOfTrace(graph)["iterations"], nullptr);
+    EXPECT_EQ(answerOfTrace(eager)["iterations"], nullptr);
+    EXPECT_EQ(answerOfTrace(eager + training)["iterations"]["count"], 3);
+}
+
+TEST(Answers, NameAPythonFunctionAndNeverTheProfilersStep) {
+    const std::string step =
+        traceEvent("user_annotation", "ProfilerStep#3", {}, 0, 6000) + callEvent(1, 5000) + workEvent(1, 5010, 900);
+    EXPECT_THAT(wordsOf(answerOfTrace(step), "host_code"),
+                AllOf(Not(HasSubstr("ProfilerStep")), HasSubstr("with_stack")));
+    const std::string frames = traceEvent("python_function", "app/train.py(9): main", {}, 1, 5900) +
+                               traceEvent("python_function", "app/data.py(41): prepare", {}, 2, 4900) +
+                               traceEvent("python_function", "app/data.py(80): resize", {}, 3, 4000);
+    EXPECT_THAT(wordsOf(answerOfTrace(step + frames), "host_code"),
+                AllOf(HasSubstr("in prepare (data.py:41)|"), HasSubstr("4.000 ms is in resize (data.py:80)")));
+    writeFile("frames.json", traceOf(step + frames));
+    EXPECT_NEAR(msOf(answerOf("frames.json", {"--what-if", "resize=0"})["predicted_wall_ns"]), 2, 0.01);
+}
+
+TEST(Answers, EagerDispatchIsLaunchBound) {
+    std::string events;
+    for (int number = 0; number < 40; ++number) {
+        events += traceEvent("cpu_op", "aten::add", {}, 300 * number, 280) + callEvent(number + 1, 300 * number + 270) +
+                  workEvent(number + 1, 300 * number + 280, 5);
+    }
+    const json answer = answerOfTrace(events);
+    EXPECT_THAT(answer["headline"].get<std::string>(), HasSubstr("launch overhead"));
+    EXPECT_THAT(wordsOf(answer, "launch_bound"), HasSubstr("torch.compile"));
+    EXPECT_EQ(wordsOf(answer, "host_code"), "");
+}
+
+TEST(Answers, TimeWhoseRecordsAreMissingIsNotIdle) {
+    std::string lost;
+    for (int number = 0; number < 12; ++number) {
+        lost += callEvent(number + 1, 2000 * number) +
+                (number >= 4 && number < 10 ? "" : workEvent(number + 1, 2000 * number + 10, 1990));
+    }
+    const json answer = answerOfTrace(lost);
+    EXPECT_NEAR(msOf(answer["breakdown"]["not_recorded"]), 12, 0.1);
+    EXPECT_EQ(wordsOf(answer, "host_code"), "");
+    // The GPU was still at work that was launched before the recording began.
+    EXPECT_NEAR(msOf(answerOfTrace(callEvent(1, 0) + workEvent(1, 8000, 1000))["breakdown"]["not_recorded"]), 8, 0.1);
+}
+
+TEST(Answers, SetUpPageFaultsAndLateSyncsAreCausesOfTheirOwn) {
+    const auto between = [](const Program& pause) {
+        return answerOf([&](PretendCuda& cuda) {
+            repeat(6, [&] {
+                cuda.launch("k", 5000);
+                cuda.syncDevice();
+                pause(cuda);
+            });
+        });
+    };
+    const json library = between([](PretendCuda& cuda) {
+        cuda.range("ncclCommInitRank", [&] {
+            cuda.call("cudaMalloc", 3000);
+            cuda.free();
+        });
+    });
+    EXPECT_THAT(wordsOf(library, "set_up"), HasSubstr("Create the communicator once"));
+    EXPECT_EQ(wordsOf(library, "host_code") + wordsOf(library, "allocation_in_loop"), "");
+    const json faults = between([](PretendCuda& cuda) { cuda.migrate(PretendCuda::Towards::Host, 2000); });
+    EXPECT_NEAR(msOf(faults["breakdown"]["idle_page_faults"]), 12, 0.1);
+    EXPECT_EQ(wordsOf(faults, "host_code"), "");
+    const json late = between([](PretendCuda& cuda) { cuda.call("cudaStreamSynchronize", 20'000); });
+    EXPECT_THAT(wordsOf(late, "late_sync"), HasSubstr("5 calls"));
+}
+
+TEST(Answers, AdviceFitsWhoseCodeItIs) {
+    const json mpi = answerOf([](PretendCuda& cuda) {
+        repeat(5, [&] {
+            cuda.launch("ampere_sgemm_128x64_nn", 5000);
+            cuda.syncDevice();
+            cuda.range("MPI_Allreduce", [&] { cuda.host(3000); });
+        });
+    });
+    EXPECT_THAT(wordsOf(mpi, "host_code"), AllOf(HasSubstr("slower rank"), Not(HasSubstr("another thread"))));
+    EXPECT_THAT(wordsOf(mpi, "top_kernel"), AllOf(HasSubstr("library's"), HasSubstr("mixed precision")));
+    EXPECT_THAT(mpi["findings"].dump(), AllOf(Not(HasSubstr("torch")), Not(HasSubstr("Collect its metrics"))));
+}
+
+TEST(Answers, AKernelsGainFollowsFromItsFault) {
+    const json answer = answerOf([](PretendCuda& cuda) { repeat(5, [&] { cuda.launchBlocks("k", 8000, 1, 1); }); });
+    EXPECT_THAT(wordsOf(answer, "top_kernel"), HasSubstr("79 of the 80 SMs"));
+    EXPECT_NEAR(msOf(answer["findings"][0]["saving_ns"]), 39.5, 0.01);
+}
+
+TEST(Answers, AnOperatorIsComparedByItsGpuWorkAndIdleTimeByCause) {
+    const auto write = [](const char* file, double hostUs, double gpuUs) {
+        writeFile(file, traceOf(traceEvent("cpu_op", "aten::linear", {}, 0, hostUs) + callEvent(1, hostUs - 10) +
+                                workEvent(1, hostUs, gpuUs) + traceEvent("cpu_op", "aten::view", {}, hostUs + 1, 10)));
+    };
+    write("a.json", 5000, 1000);
+    write("b.json", 2000, 1500);
+    const json result = json::parse(warpglass({"compare", "a.json", "b.json", "--format", "json"}).out);
+    const json& linear = result["operators"][0];
+    EXPECT_EQ(linear["status"], "slower");
+    EXPECT_EQ(linear["basis"], "gpu");
+    EXPECT_EQ(linear["delta_ns"], 500'000);
+    EXPECT_EQ(linear["host_delta_ns"], -3'000'000);
+    EXPECT_EQ(result["operators"][1]["basis"], "host");
+    EXPECT_EQ(result["waterfall"]["steps"][0]["cause"], "idle_host_code");
+    const json part = json::parse(
+        warpglass({"compare", "a.json", "b.json", "--base-to", "5200us", "--new-to", "2900us", "--format", "json"})
+            .out);
+    EXPECT_EQ(part["operators"][0]["delta_ns"], 700'000);
+}
+
+class RealAnswers : public testing::Test {
+protected:
+    void SetUp() override {
+        if (sharedTraces().empty()) {
+            GTEST_SKIP() << "../shared/traces is absent";
+        }
+    }
+};
+
+TEST_F(RealAnswers, TheSolversKernelsQueueForTheGpu) {
+    // They are alone on the GPU for 9.6 s.
+    const json answer = answerOf(sharedTraces() / "nvprof/solver-after-p100.nvvp", {"--what-if", "wilson_dslash=0"});
+    EXPECT_NEAR(msOf(answer["wall_ns"]) - msOf(answer["predicted_wall_ns"]), 9600, 500);
+    EXPECT_THAT(answer["findings"][0]["title"].get<std::string>(), HasSubstr("wilson_dslash_*"));
+}
+
+TEST_F(RealAnswers, AClockThatJumpsPutsNoWorkAfterTheWaitForIt) {
+    EXPECT_EQ(queryImport(sharedTraces() / "nvprof/solver-before-p100.nvvp",
+                          "SELECT count(*) FROM kernels k JOIN syncs s ON s.stream = k.stream AND s.correlation "
+                          "BETWEEN k.correlation AND k.correlation + 1 WHERE k.end_ns > s.end_ns + 100000"),
+              "0");
+}
+
+TEST_F(RealAnswers, CopiesAtPinnedSpeedAreNotToBePinned) {
+    EXPECT_EQ(wordsOf(answerOf(sharedTraces() / "nsys/cloverleaf-a100.sqlite"), "pageable_copies"), "");
+    const json pipelined = answerOf(sharedTraces() / "nsys/four-streams-rtx4060ti.sqlite");
+    EXPECT_THAT(wordsOf(pipelined, "copy_bound"), HasSubstr("Move less"));
+    EXPECT_EQ(wordsOf(pipelined, "copy_overlap"), "");
+}
+
+} // namespace
+} // namespace wg::test
