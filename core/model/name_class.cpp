@@ -95,6 +95,10 @@ std::string_view withoutCounter(std::string_view name) {
 
 NameClass classify(EventKind kind, std::string_view fullName) {
     NameClass found{.origin = originOf(kind, fullName), .stemBytes = withoutCounter(fullName).size()};
+    // OpenACC's calls end in their place in the source.
+    if (kind == EventKind::LibraryCall && found.origin == Origin::Directives) {
+        found.stemBytes = std::min(fullName.find('@'), fullName.size());
+    }
     switch (kind) {
     case EventKind::RuntimeCall:
     case EventKind::DriverCall:
@@ -123,6 +127,7 @@ NameClass classify(EventKind kind, std::string_view fullName) {
     case EventKind::Operator:
         found.isOperatorRange = kind == EventKind::Range && fullName.starts_with("aten::");
         found.backward = backwardPartOf(kind, fullName);
+        found.isBatchedProduct = fullName == "aten::bmm";
         found.isOptimizerStep = fullName.starts_with("Optimizer.step");
         found.isProfilerStep = fullName.starts_with("ProfilerStep");
         [[fallthrough]];

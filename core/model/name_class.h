@@ -75,9 +75,10 @@ struct NameClass {
     /// One step of PyTorch's profiler.
     bool isProfilerStep = false;
     bool isOptimizerStep = false;
+    bool isBatchedProduct = false;
     /// It marks a stretch in which GPU work was not recorded.
     bool isUntraced = false;
-    /// How much of the name is left without a running number at its end.
+    /// How much of the name is left without a running number, or a place in the source, at its end.
     std::size_t stemBytes = 0;
 };
 

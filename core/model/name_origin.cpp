@@ -65,8 +65,8 @@ Origin originOfKernel(std::string_view name) {
     if (holdsAny(scope, {"cutlass", "cudnn", "cublas", "cusparse", "cusolver", "cufft",
                          "cub::", "thrust::", "flash::", "Eigen::", "xmma", "magma", "miopen", "MIOpen", "fbgemm"}) ||
         startsWithAny(bare, {"maxwell_", "pascal_", "volta_", "turing_", "ampere_", "hopper_", "nvjet_", "Cijk_",
-                             "gemv2", "gemmk1_", "gemmSN_", "splitKreduce", "implicit_convolve", "cupy_", "regular_fft",
-                             "vector_fft", "gen_sequenced", "generate_seed_pseudo"})) {
+                             "gemv2", "gemmk1_", "gemmSN_", "splitKreduce", "implicit_convolve", "cupy_", "wgrad_alg",
+                             "regular_fft", "vector_fft", "gen_sequenced", "generate_seed_pseudo"})) {
         return Origin::Library;
     }
     return isOutlinedLoop(bare) ? Origin::Directives : Origin::Program;
@@ -138,6 +138,9 @@ HostActivity activityOf(EventKind kind, std::string_view fullName) {
         kind != EventKind::Operator) {
         return HostActivity::Waiting;
     }
+    if (hasWord(name, {"warmup"}) || holdsAny(name, {"warm_up", "warm-up", "warm up", "WarmUp"})) {
+        return HostActivity::WarmUp;
+    }
     const bool isLayer = hasWord(name, {"layer", "layers", "block", "blocks"}) || name.starts_with("## Call Compiled");
     return isLayer && origin != Origin::Library && !name.starts_with("aten::") ? HostActivity::Layer
                                                                                : HostActivity::Work;
@@ -147,8 +150,12 @@ KernelUse useOfKernel(std::string_view fullName) {
     if (holdsAny(fullName, {"tensorop"}) && holdsAny(fullName, {"_align1>", "_align1(", "_align2>", "_align2("})) {
         return KernelUse::UnalignedProduct;
     }
-    if (holdsAny(fullName, {"_sgemm_", "_scudnn_", "convolve_sgemm"})) {
+    if (holdsAny(fullName, {"_sgemm_", "_scudnn_", "convolve_sgemm<float", "grad_engine<float",
+                            "wgrad_alg0_engine<float", "dgrad2d_alg1_1<float"})) {
         return KernelUse::Fp32Product;
+    }
+    if (holdsAny(fullName, {"SoftMaxForward", "softmax_warp_forward"})) {
+        return KernelUse::Softmax;
     }
     return holdsAny(fullName, {"elementwise_kernel"}) ? KernelUse::Elementwise : KernelUse::Other;
 }

@@ -32,12 +32,13 @@ enum class HostActivity : std::uint8_t {
     /// PyTorch's DataLoader, with no workers and with some.
     LoadingData,
     AwaitingData,
+    WarmUp,
     /// One of a model's repeated parts.
     Layer,
 };
 
 /// What the name of a library's kernel says about its use.
-enum class KernelUse : std::uint8_t { Other, Elementwise, Fp32Product, UnalignedProduct };
+enum class KernelUse : std::uint8_t { Other, Elementwise, Softmax, Fp32Product, UnalignedProduct };
 
 Origin originOf(EventKind kind, std::string_view fullName);
 HostActivity activityOf(EventKind kind, std::string_view fullName);

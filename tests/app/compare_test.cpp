@@ -61,6 +61,8 @@ TEST_F(Compare, SplitsAChangeIntoMoreCallsAndSlowerCalls) {
         {"name": "gemm(float*)", "kind": "kernel", "delta_ns": 1200000},
         {"name": "Idle: Launch overhead", "kind": "idle", "cause": "idle_launch_overhead", "delta_ns": -90000},
         {"name": "Idle: Host code", "kind": "idle", "cause": "idle_host_code", "delta_ns": -10000}])x"));
+    EXPECT_EQ(run({"--by", "relu"})["verdict"], "unchanged");
+    expectRefusal({"compare", "a", "b", "--by", "rleu"}, "relu");
 }
 
 TEST_F(Compare, TheGateGoesByItsOwnPercentage) {

@@ -114,7 +114,7 @@ void FindingsPanel::refresh() {
                                                                                 : m_explainer.failure());
     } else {
         m_headline->setText(oneLine(bottlenecks::headlineOf(*analysis, m_document.catalog())));
-        m_rest->setText(qs(bottlenecks::describeRest(*analysis)));
+        m_rest->setText(oneLine(bottlenecks::describeRest(*analysis, m_document.catalog())));
         m_rest->setVisible(!m_rest->text().isEmpty());
         m_device->clear();
         m_device->addItem(tr("Mean of the GPUs"));
@@ -148,7 +148,9 @@ void FindingsPanel::followRange(bool isAsked) {
 void FindingsPanel::showBreakdown() {
     const bottlenecks::Analysis& analysis = *m_explainer.shown();
     const auto chosen = static_cast<std::size_t>(m_device->currentIndex());
-    m_bar->setBreakdown(chosen == 0 ? analysis.focus.breakdown : analysis.devices.at(chosen - 1).focusBreakdown);
+    m_bar->setBreakdown(bottlenecks::recordedPartOf(chosen == 0 ? analysis.focus.breakdown
+                                                                : analysis.devices.at(chosen - 1).focusBreakdown));
+    m_bar->setVisible(!analysis.devices.empty());
 }
 
 void FindingsPanel::showFindings() {

@@ -197,15 +197,22 @@ private:
     }
 
     void tally(const Gap& piece, ContextId context, std::int64_t gapNs) {
-        if (piece.cause != Cause::HostCode && piece.cause != Cause::StartUp) {
+        const bool isCode =
+            piece.cause == Cause::HostCode ||
+            (piece.cause == Cause::Launch && piece.name && m_setting.graph.contexts[context].role == Role::HostCode);
+        if (!isCode && piece.cause != Cause::StartUp) {
             return;
         }
         const std::int64_t focusNs = m_phases.focused.overlapNs(piece.span);
         if (piece.cause == Cause::HostCode) {
             addTime(m_shared.hostCode, piece.name, m_phases.asked.overlapNs(piece.span), focusNs);
         }
-        if (focusNs > 0 && gapNs >= threshold::kShortestHostGapNs) {
-            HostWait& wait = m_shared.waits[{piece.cause, piece.name}];
+        if (focusNs == 0) {
+            return;
+        }
+        HostWait& wait = m_shared.waits[{isCode ? Cause::HostCode : piece.cause, piece.name}];
+        wait.allIdleNs = saturatingAdd(wait.allIdleNs, focusNs);
+        if (piece.cause != Cause::Launch && gapNs >= threshold::kShortestHostGapNs) {
             wait.idleNs = saturatingAdd(wait.idleNs, focusNs);
             wait.nsByContext[context] = saturatingAdd(wait.nsByContext[context], focusNs);
             highlight(wait.spans, piece.span, m_setting.session.index.wallNs);
@@ -304,6 +311,7 @@ HostWaits accountForTime(const Setting& setting, Analysis& analysis) {
     }
     for (auto& [key, wait] : shared.waits) {
         wait.idleNs /= count;
+        wait.allIdleNs /= count;
         std::ranges::for_each(wait.nsByContext, [count](auto& entry) { entry.second /= count; });
     }
     analysis.hostCode = largestFirst(shared.hostCode);

@@ -11,6 +11,8 @@ namespace wg::bottlenecks {
 struct HostWait {
     /// The mean of the devices, as are those of `nsByContext`.
     std::int64_t idleNs = 0;
+    /// With that in short gaps, which counts as launching.
+    std::int64_t allIdleNs = 0;
     std::vector<TimeSpan> spans;
     std::unordered_map<ContextId, std::int64_t> nsByContext;
 };

@@ -36,6 +36,12 @@ constexpr bool isIdle(Cause cause) {
 /// By cause. They add up to the time that they are of.
 using Breakdown = std::array<std::int64_t, kCauseCount>;
 
+/// As bars show it.
+inline Breakdown recordedPartOf(Breakdown parts) {
+    parts[indexOf(Cause::NotRecorded)] = 0;
+    return parts;
+}
+
 /// A stretch in which a GPU was idle, or not recorded.
 struct Gap {
     TimeSpan span;
@@ -106,7 +112,11 @@ struct Focus {
     std::int64_t afterNs = 0;
     /// Otherwise the recording began and ended while the program ran.
     bool followsStartUp = false;
+    bool hasWorkAfter = false;
     Breakdown breakdown{};
+
+    /// What shares are of.
+    [[nodiscard]] std::int64_t recordedNs() const { return ns - breakdown[indexOf(Cause::NotRecorded)]; }
 };
 
 /// Intervals to light up on the rows of one thread or device, or with no track, on all rows.

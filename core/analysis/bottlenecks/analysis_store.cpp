@@ -37,6 +37,7 @@ void transfer(Codec& codec, Whole& analysis, std::size_t nameCount) {
         codec.time(*ns);
     }
     codec.choice(focus.followsStartUp, 2);
+    codec.choice(focus.hasWorkAfter, 2);
     breakdown(focus.breakdown);
     breakdown(analysis.breakdown);
     times(analysis.hostCode);

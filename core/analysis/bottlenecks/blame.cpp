@@ -7,15 +7,16 @@
 namespace wg::bottlenecks {
 namespace {
 
-/// A range that occurs once for each number, as "batch 17" does, is one piece of code. By name.
+/// A range that occurs once for each number, as "batch 17" does, is one piece of code, and so is one kind of
+/// OpenACC's calls. By name.
 std::vector<std::optional<NameId>> leadersOfSeries(const Session& session) {
     constexpr std::size_t kLeastMembers = 3;
     std::vector<std::optional<NameId>> leaders(session.catalog.names.size());
     std::unordered_map<std::string_view, std::vector<NameId>> families;
     for (const NameStats& stats : session.index.stats) {
         const Name& name = session.catalog.name(stats.name);
-        if (name.kind == EventKind::Range && name.stem().size() < name.full.size() &&
-            stats.calls <= std::ssize(session.catalog.processes)) {
+        const bool isNumbered = name.kind == EventKind::Range && stats.calls <= std::ssize(session.catalog.processes);
+        if (name.stem().size() < name.full.size() && (isNumbered || name.meaning.origin == Origin::Directives)) {
             families[name.stem()].push_back(stats.name);
         }
     }

@@ -22,6 +22,8 @@ constexpr std::int64_t kLongestPollPauseNs = 1'000'000;
 /// A call this long that ends just as the GPU runs dry was waiting for it, whatever its name.
 constexpr std::int64_t kSuspiciouslyLongCallNs = 100'000;
 
+constexpr std::int64_t kLongestHandOverNs = 10'000'000;
+
 constexpr bool hasSyncRecord(Role role) {
     return isSync(role) || role == Role::EventRecord || role == Role::StreamWait;
 }
@@ -305,6 +307,14 @@ private:
         caller.call.reset();
     }
 
+    /// Under Windows and WSL the driver hands launches to the GPU only once their thread makes a call that waits.
+    [[nodiscard]] bool wasHeldBack(const IndexEntry& work, const LaunchCall& launch, std::int64_t readyNs) const {
+        const std::optional<Call>& call = m_callers[launch.thread].call;
+        return call && mayWait(call->role) && m_gpu.isIdle(processOf(work)) &&
+               call->entry.span.startNs - readyNs > threshold::kLongestUsualCallNs &&
+               work.span.startNs - call->entry.span.startNs < kLongestHandOverNs;
+    }
+
     void addWork(const IndexEntry& entry) {
         const auto found = m_launches.find(keyOf(entry));
         const LaunchPtr launch = found != m_launches.end() ? found->second : nullptr;
@@ -320,6 +330,8 @@ private:
         } else if (!launch) {
             ++m_graph.guesses.launches;
             ready = ready != kOrigin ? ready : m_threads.latestOf(processOf(entry));
+        } else if (wasHeldBack(entry, *launch, std::max(m_graph.nsOf(ready), launchedNs))) {
+            ready = m_graph.join(ready, m_threads.lastOf(launch->thread));
         }
         const WorkPtr work = m_gpu.start(
             entry, m_threads.contextWithin(launch ? launch->context : kNoContext, entry.name), ready, launched);

@@ -23,8 +23,10 @@ struct HostThread {
     bool isHelper = false;
     NodeId last = kOrigin;
     std::vector<Open> open;
+    /// The main thread's range, while that waits for this one's backward pass.
+    ContextId outer = kNoContext;
 
-    [[nodiscard]] ContextId context() const { return open.empty() ? kNoContext : open.back().context; }
+    [[nodiscard]] ContextId context() const { return open.empty() ? outer : open.back().context; }
     [[nodiscard]] bool isAtWork() const { return !open.empty() && open.back().isWork; }
 };
 

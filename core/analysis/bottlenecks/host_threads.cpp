@@ -52,7 +52,17 @@ std::map<ThreadKey, std::int64_t> callsByThread(SessionReader& reader, const std
 
 HostThreads::HostThreads(SessionReader& reader, Graph& graph, const std::vector<Role>& roles, const Progress& progress)
     : m_catalog(reader.session().catalog), m_graph(graph), m_roles(roles), m_threads(chooseThreads(reader, progress)),
-      m_handoffs(m_catalog, graph, m_threads), m_latest(m_catalog.processes.size()) {}
+      m_handoffs(m_catalog, graph, m_threads), m_latest(m_catalog.processes.size()),
+      m_workersOfProcess(m_catalog.processes.size()) {
+    if (!usesCodeOf(m_catalog, Origin::PyTorch)) {
+        return;
+    }
+    for (std::size_t number = 0; number < m_threads.size(); ++number) {
+        if (const HostThread& thread = m_threads[number]; !thread.isMain && !thread.isHelper) {
+            m_workersOfProcess[indexOf(thread.process)].push_back(number);
+        }
+    }
+}
 
 std::vector<HostThread> HostThreads::chooseThreads(SessionReader& reader, const Progress& progress) {
     const std::map<ThreadKey, std::int64_t> calls = callsByThread(reader, m_roles, progress);
@@ -99,12 +109,26 @@ void HostThreads::open(std::size_t number, const IndexEntry& entry) {
     const HostActivity activity = m_catalog.name(entry.name).meaning.activity;
     thread.open.push_back({entry.id, context, entry.span.endNs,
                            activity != HostActivity::Waiting && activity != HostActivity::AwaitingData});
+    if (thread.isMain && m_catalog.name(entry.name).meaning.backward == BackwardPart::Pass) {
+        lendToOthers(thread, context);
+    }
+}
+
+void HostThreads::lendToOthers(const HostThread& main, ContextId backward) {
+    for (const std::size_t number : m_workersOfProcess[indexOf(main.process)]) {
+        m_threads[number].outer = backward;
+    }
 }
 
 void HostThreads::close(std::size_t thread, EventId event) {
     std::vector<HostThread::Open>& open = m_threads[thread].open;
+    const auto closed = std::ranges::find(open.rbegin(), open.rend(), event, &HostThread::Open::event).base() - 1;
+    const Context& context = m_graph.contexts[closed->context];
+    if (m_threads[thread].isMain && m_catalog.name(context.name).meaning.backward == BackwardPart::Pass) {
+        lendToOthers(m_threads[thread], kNoContext);
+    }
     // Ranges may overlap without nesting, so those inside it move out.
-    auto inner = open.erase(std::ranges::find(open.rbegin(), open.rend(), event, &HostThread::Open::event).base() - 1);
+    auto inner = open.erase(closed);
     for (; inner != open.end(); ++inner) {
         inner->context = contextWithin(inner == open.begin() ? kNoContext : (inner - 1)->context,
                                        m_graph.contexts[inner->context].name);

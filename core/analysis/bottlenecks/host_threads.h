@@ -35,6 +35,8 @@ public:
 private:
     std::vector<HostThread> chooseThreads(SessionReader& reader, const Progress& progress);
 
+    void lendToOthers(const HostThread& main, ContextId backward);
+
     const Catalog& m_catalog;
     Graph& m_graph;
     const std::vector<Role>& m_roles;
@@ -43,6 +45,8 @@ private:
     Handoffs m_handoffs;
     /// By process.
     std::vector<NodeId> m_latest;
+    /// In PyTorch, the threads beside the main one that launch much: autograd's.
+    std::vector<std::vector<std::size_t>> m_workersOfProcess;
     std::unordered_map<std::uint64_t, ContextId> m_contextIds;
 };
 

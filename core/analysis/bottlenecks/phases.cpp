@@ -11,6 +11,8 @@ namespace {
 constexpr double kLeastWorkInFocus = 0.25;
 /// With no loop, set-up that takes this share of the time with kernels in it is still start-up.
 constexpr double kLongSetUp = 0.05;
+/// With this share of the kernel time, what follows the loop is more than teardown.
+constexpr double kOtherWork = 0.02;
 /// Copies this close to the kernels feed them or fetch their results.
 constexpr std::int64_t kLongestFeedingPauseNs = 1'000'000;
 
@@ -41,10 +43,11 @@ public:
     }
 
     [[nodiscard]] TimeSpan span() const { return m_span.value_or(TimeSpan()); }
-    [[nodiscard]] bool isMuchWithin(TimeSpan part) const {
+    [[nodiscard]] bool isMuchWithin(TimeSpan part) const { return shareWithin(part) >= kLeastWorkInFocus; }
+    [[nodiscard]] double shareWithin(TimeSpan part) const {
         std::int64_t withinNs = 0;
         forEach([&](TimeSpan span) { withinNs = saturatingAdd(withinNs, span.overlapNs(part)); });
-        return shareOf(withinNs, m_totalNs) >= kLeastWorkInFocus;
+        return shareOf(withinNs, m_totalNs);
     }
 
 private:
@@ -111,18 +114,26 @@ bool showsStartUp(const Catalog& catalog, const Graph& graph, const std::vector<
     return !isOfFramework || setUpNs > workNs / 2;
 }
 
+/// Of the ranges that their user named so, if much follows them.
+MaybeInt endOfWarmUp(const Catalog& catalog, const Graph& graph, const MainWork& work) {
+    MaybeInt endNs;
+    if (std::ranges::count(catalog.names, HostActivity::WarmUp,
+                           [](const Name& name) { return name.meaning.activity; }) == 0) {
+        return endNs;
+    }
+    for (const Node& node : graph.nodes) {
+        if (node.context != kNoContext &&
+            catalog.name(graph.contextOf(node).name).meaning.activity == HostActivity::WarmUp) {
+            endNs = std::max(endNs, MaybeInt(node.ns));
+        }
+    }
+    return endNs && work.isMuchWithin({*endNs, kMaxSessionNs}) ? endNs : std::nullopt;
+}
+
 TimeSpan steadySpanOf(const IndexTop& index, const IterationTimes& iterations, const MainWork& work) {
     TimeSpan steady = iterations.steady;
     if (index.gpuSpan && !work.isMuchWithin(steady)) {
         steady.startNs = iterations.span.startNs;
-    }
-    // A profiler's last step may stay open until the program ends.
-    const std::optional<TimeSpan> active = spanOfRows(index, [](RowKind kind) {
-        return kind == RowKind::DeviceBusy || kind == RowKind::RuntimeApi || kind == RowKind::DriverApi ||
-               kind == RowKind::Operators || kind == RowKind::Python;
-    });
-    if (active && active->endNs > steady.startNs && steady.endNs - active->endNs > steady.durationNs() / 2) {
-        steady.endNs = active->endNs;
     }
     return steady;
 }
@@ -200,7 +211,9 @@ Phases phasesOf(SessionReader& reader, const Graph& graph, const Stalls& stalls,
     } else if (iterations.count > 0) {
         focus.kind = Focus::Kind::Steady;
         focus.span = steadySpanOf(session.index, iterations, work);
-    } else if (const MaybeInt readyNs = endOfLateSetUp(setUps, work); readyNs || focus.followsStartUp) {
+    } else if (const MaybeInt readyNs =
+                   std::max(endOfLateSetUp(setUps, work), endOfWarmUp(session.catalog, graph, work));
+               readyNs || focus.followsStartUp) {
         focus.kind = Focus::Kind::Work;
         focus.span = {readyNs.value_or(fed.startNs), fed.endNs};
     }
@@ -215,6 +228,7 @@ Phases phasesOf(SessionReader& reader, const Graph& graph, const Stalls& stalls,
     focus.ns = phases.focused.totalNs();
     focus.beforeNs = phases.asked.clockAt(focus.span.startNs);
     focus.afterNs = phases.asked.totalNs() - focus.ns - focus.beforeNs;
+    focus.hasWorkAfter = work.shareWithin({focus.span.endNs, kMaxSessionNs}) >= kOtherWork;
     return phases;
 }
 

@@ -20,7 +20,7 @@ ProgramFacts factsOfProgram(const Session& session) {
         facts.usesMemoryPools |= meaning.role == Role::PooledMemory;
         facts.hasRanges |= name.kind == EventKind::Range;
         facts.hasPythonFrames |= name.kind == EventKind::PythonFrame;
-        facts.hasCompute |= meaning.role == Role::Compute;
+        facts.hasBatchedProducts |= meaning.isBatchedProduct;
     }
     for (const auto& [origin, framework] : {std::pair(Origin::Directives, Framework::Directives),
                                             {Origin::TensorFlow, Framework::TensorFlow},

@@ -14,7 +14,7 @@ struct ProgramFacts {
     bool usesMemoryPools = false;
     bool hasRanges = false;
     bool hasPythonFrames = false;
-    bool hasCompute = false;
+    bool hasBatchedProducts = false;
 
     [[nodiscard]] bool isEager() const { return framework == Framework::PyTorch || framework == Framework::TensorFlow; }
     /// From which length on a gap in the GPU's work is more than the cost of launching.

@@ -39,7 +39,12 @@ Stalls::Stalls(SessionReader& reader, const Graph& graph)
                            add(entry.track, Cause::Profiler, {entry.span, entry.name});
                        }
                    });
+    if (m_catalog.info.source == "merge") {
+        addTimeOutsideFiles(session.index);
+    }
+    addSetUpRanges(reader);
     addSetUpCalls(graph);
+    addCaptures(graph);
     addFirstLaunches(graph);
     if (m_catalog.info.untimed > 0 || std::ranges::count(m_catalog.diagnostics, kLostKernels, &Diagnostic::code) > 0) {
         addLostKernels(graph);
@@ -55,26 +60,75 @@ void Stalls::add(TrackId track, Cause cause, const Stall& stall) {
     m_stalls[indexOf(m_catalog.track(track).process)][indexOf(cause)].push_back(stall);
 }
 
-/// Libraries set themselves up within whichever call needs them first. Capturing a graph is set-up too.
+void Stalls::addSetUpRanges(SessionReader& reader) {
+    EventFilter filter{kindsOf({EventKind::Range, EventKind::LibraryCall})};
+    std::ranges::transform(m_catalog.names, std::back_inserter(filter.names),
+                           [](const Name& name) { return name.meaning.activity == HostActivity::SetUp; });
+    forEachAllowed(reader, filter, [this](const IndexEntry& entry, std::int64_t) {
+        add(entry.track, Cause::StartUp, {entry.span, entry.name});
+    });
+}
+
+/// Libraries set themselves up within whichever call needs them first. A call that is slow again and again is not that.
 void Stalls::addSetUpCalls(const Graph& graph) {
+    constexpr std::size_t kMostPerDevice = 2;
+    std::map<std::pair<ProcessId, NameId>, std::vector<TimeSpan>> slowCalls;
+    const std::int64_t firstWorkNs = graph.work.empty() ? 0 : graph.nsOf(graph.work.front().start);
+    for (const Node& node : graph.nodes) {
+        const Context& context = graph.contextOf(node);
+        const bool isLaunch = context.role == Role::Launch && node.step == Step::Host;
+        if (!isLaunch && context.role != Role::OtherCall && context.role != Role::Free) {
+            continue;
+        }
+        const TimeSpan span = graph.ownSpanOf(node);
+        const std::int64_t longestNs =
+            context.role == Role::Free ? threshold::kLongestFreeNs : threshold::kLongestPlainCallNs;
+        if (span.durationNs() >
+            (isLaunch && span.startNs <= firstWorkNs ? threshold::kLongestUsualCallNs : longestNs)) {
+            slowCalls[{m_catalog.track(node.track).process, context.name}].push_back(span);
+        }
+    }
+    for (const auto& [key, spans] : slowCalls) {
+        const auto [process, name] = key;
+        const auto devices =
+            std::ranges::count(m_catalog.devices, process, [](const auto& entry) { return entry.first.first; });
+        for (const TimeSpan span : spans) {
+            const bool isRare =
+                spans.size() <= kMostPerDevice * std::max<std::size_t>(static_cast<std::size_t>(devices), 1);
+            if (isRare || span.durationNs() > threshold::kLongestStallNs) {
+                m_stalls[indexOf(process)][indexOf(Cause::StartUp)].push_back({span, name});
+            }
+        }
+    }
+}
+
+/// Launches only go into the graph meanwhile.
+void Stalls::addCaptures(const Graph& graph) {
     std::map<TrackId, Stall> captures;
     for (const Node& node : graph.nodes) {
         const Context& context = graph.contextOf(node);
-        if (context.role != Role::OtherCall && context.role != Role::Free) {
-            continue;
-        }
-        const KernelCall call = m_catalog.name(context.name).meaning.kernelCall;
-        const TimeSpan span = graph.ownSpanOf(node);
+        const KernelCall call =
+            context.role == Role::OtherCall ? m_catalog.name(context.name).meaning.kernelCall : KernelCall::None;
         if (call == KernelCall::BeginsCapture) {
-            captures.try_emplace(node.track, Stall{span, context.name});
+            captures.try_emplace(node.track, Stall{graph.ownSpanOf(node), context.name});
         } else if (const auto capture = call == KernelCall::EndsCapture ? captures.find(node.track) : captures.end();
                    capture != captures.end()) {
-            add(node.track, Cause::StartUp, {capture->second.span.united(span), capture->second.name});
+            add(node.track, Cause::StartUp, {{capture->second.span.startNs, node.ns}, capture->second.name});
             captures.erase(capture);
-        } else if (span.durationNs() >
-                   (context.role == Role::Free ? threshold::kLongestFreeNs : threshold::kLongestPlainCallNs)) {
-            add(node.track, Cause::StartUp, {span, context.name});
         }
+    }
+}
+
+/// A merged file says nothing of the time before and after its own recording.
+void Stalls::addTimeOutsideFiles(const IndexTop& index) {
+    std::vector<std::optional<TimeSpan>> spans(m_stalls.size());
+    for (const Row& row : index.rows) {
+        extend(spans[indexOf(m_catalog.track(row.track).process)], row.span);
+    }
+    for (std::size_t process = 0; process < spans.size(); ++process) {
+        const TimeSpan own = spans[process].value_or(TimeSpan{0, index.wallNs});
+        std::vector<Stall>& missing = m_stalls[process][indexOf(Cause::NotRecorded)];
+        missing.insert(missing.end(), {{{0, own.startNs}}, {{own.endNs, index.wallNs}}});
     }
 }
 

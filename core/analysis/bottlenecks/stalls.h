@@ -40,7 +40,10 @@ public:
 
 private:
     void add(TrackId track, Cause cause, const Stall& stall);
+    void addSetUpRanges(SessionReader& reader);
     void addSetUpCalls(const Graph& graph);
+    void addCaptures(const Graph& graph);
+    void addTimeOutsideFiles(const IndexTop& index);
     void addFirstLaunches(const Graph& graph);
     void addLostKernels(const Graph& graph);
 

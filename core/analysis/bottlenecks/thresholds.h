@@ -24,6 +24,8 @@ inline constexpr std::size_t kMostHostFindings = 3;
 /// A call that does no waiting and takes longer is setting a library up: one that only asks or creates, and a free.
 inline constexpr std::int64_t kLongestPlainCallNs = 5'000'000;
 inline constexpr std::int64_t kLongestFreeNs = 100'000'000;
+/// If such calls recur, only those beyond this are.
+inline constexpr std::int64_t kLongestStallNs = 250'000'000;
 
 /// A launch-bound stretch has this many kernels, none of them and no gap longer than the shortest host gap plus twice
 /// its launch call. Outside a framework it is also idle for this share.
@@ -40,10 +42,11 @@ inline constexpr std::int64_t kManySmallCopies = 50;
 /// What pinned memory is taken to reach where the session has no such copy, before and from compute capability 8.
 inline constexpr double kPcie3BytesPerNs = 12;
 inline constexpr double kPcie4BytesPerNs = 24;
-/// Copies that reach this share of that gain too little from pinning.
+
+/// Nor is it taken to be more than this many times as fast as the session's pageable copies.
+inline constexpr double kUsualPinnedGain = 2;
+/// Copies that reach this share of the pinned speed gain too little from pinning.
 inline constexpr double kNearlyPinned = 0.75;
-/// Pinning is never taken to shorten a copy beyond this.
-inline constexpr double kBestPinnedFactor = 0.25;
 
 /// Changes of direction, for unified memory to be thrashing. Going there and back makes one.
 inline constexpr std::int64_t kThrashingReversals = 4;

@@ -31,11 +31,19 @@ std::string roundShare(std::int64_t ns, std::int64_t wholeNs) {
     return ns > 0 && percent < 0.5 ? "under 1%" : fmt::format("{:.0f}%", percent);
 }
 
+bool isPartlyMissing(const Focus& focus) {
+    return shareOf(focus.ns - focus.recordedNs(), focus.ns) >= threshold::kLeastSaving;
+}
+
+std::string_view nameOfRecorded(const Focus& focus) {
+    return isPartlyMissing(focus) ? "what was recorded" : nameOf(focus);
+}
+
 /// "In the steady state (342.1 ms, 10 iterations)".
 std::string openingOf(const Analysis& analysis, std::int64_t recordedNs) {
     const Focus& focus = analysis.focus;
     std::string extent = formatDuration(focus.ns);
-    if (shareOf(focus.ns - recordedNs, focus.ns) >= threshold::kLeastSaving) {
+    if (isPartlyMissing(focus)) {
         extent = fmt::format("{} that were recorded of {}", formatDuration(recordedNs), extent);
     }
     if (focus.kind == Focus::Kind::Steady) {
@@ -44,6 +52,20 @@ std::string openingOf(const Analysis& analysis, std::int64_t recordedNs) {
             ", " + counted(analysis.iterations.count - (hasWarmUp ? 0 : analysis.iterations.warmUps), "iteration");
     }
     return fmt::format("In {} ({})", nameOf(focus), extent);
+}
+
+/// Where the rest outweighs the focus, its largest part is worth a name.
+std::string describeLargestOutside(const Analysis& analysis, const Catalog& catalog) {
+    constexpr std::int64_t kOutsidePerPart = 5;
+    const std::int64_t outsideNs = analysis.wallNs - analysis.focus.ns;
+    const auto outsideOf = [](const NamedTime& time) { return time.name ? time.ns - time.focusNs : 0; };
+    const std::vector<NamedTime>& path = analysis.criticalPath.byName;
+    const auto largest = std::ranges::max_element(path, {}, outsideOf);
+    if (outsideNs < analysis.focus.ns || largest == path.end() || outsideOf(*largest) <= outsideNs / kOutsidePerPart) {
+        return "";
+    }
+    return fmt::format(" Of that, {} is in {:.120}.", formatDuration(outsideOf(*largest)),
+                       titleOf(analysis, catalog, largest->name));
 }
 
 std::string describeLoss(const Analysis& analysis, const Catalog& catalog, Cause cause, const std::string& share) {
@@ -99,7 +121,8 @@ std::string_view nameOf(const Focus& focus) {
 }
 
 std::string describeShare(std::int64_t ns, const Focus& focus) {
-    return fmt::format("{} ({} of {})", formatDuration(ns), formatShare(shareOf(ns, focus.ns)), nameOf(focus));
+    return fmt::format("{} ({} of {})", formatDuration(ns), formatShare(shareOf(ns, focus.recordedNs())),
+                       nameOfRecorded(focus));
 }
 
 std::string_view gpuIs(const Analysis& analysis) {
@@ -134,12 +157,11 @@ std::string headlineOf(const Analysis& analysis, const Catalog& catalog) {
 }
 
 std::string describeCompute(const Focus& focus) {
-    const std::int64_t missingNs = focus.breakdown[indexOf(Cause::NotRecorded)];
-    return fmt::format("{} of {}{}", roundShare(focus.breakdown[indexOf(Cause::Compute)], focus.ns - missingNs),
-                       missingNs > 0 ? "what was recorded of " : "", nameOf(focus));
+    return fmt::format("{} of {}", roundShare(focus.breakdown[indexOf(Cause::Compute)], focus.recordedNs()),
+                       nameOfRecorded(focus));
 }
 
-std::string describeRest(const Analysis& analysis) {
+std::string describeRest(const Analysis& analysis, const Catalog& catalog) {
     const Focus& focus = analysis.focus;
     if (shareOf(focus.beforeNs + focus.afterNs, analysis.wallNs) < threshold::kLeastSaving) {
         return "";
@@ -149,6 +171,7 @@ std::string describeRest(const Analysis& analysis) {
         analysis.breakdown[indexOf(Cause::NotRecorded)] - focus.breakdown[indexOf(Cause::NotRecorded)];
     const bool isMuchMissing = shareOf(missingNs, analysis.wallNs) >= threshold::kLeastSaving;
     const bool arePhasesKnown = focus.followsStartUp && !isMuchMissing;
+    const char* afterWithoutWork = arePhasesKnown ? "teardown takes {} after it" : "{} come after it";
     std::vector<std::string> parts;
     if (focus.beforeNs > 0) {
         const std::string time = formatDuration(focus.beforeNs);
@@ -158,19 +181,20 @@ std::string describeRest(const Analysis& analysis) {
                 : fmt::format("{} {}come before it", time, hasWarmUp ? "with the warm-up " : ""));
     }
     if (focus.afterNs > 0) {
-        parts.push_back(fmt::format(fmt::runtime(arePhasesKnown ? "teardown takes {} after it" : "{} come after it"),
-                                    formatDuration(focus.afterNs)));
+        parts.push_back(
+            fmt::format(fmt::runtime(focus.hasWorkAfter ? "{} with other GPU work come after it" : afterWithoutWork),
+                        formatDuration(focus.afterNs)));
     }
     return fmt::format(
-        "Of the {} {}, {}.{}", formatDuration(analysis.wallNs), focus.followsStartUp ? "run" : "recording",
-        fmt::join(parts, ", and "),
+        "Of the {} {}, {}.{}{}", formatDuration(analysis.wallNs), focus.followsStartUp ? "run" : "recording",
+        fmt::join(parts, ", and "), describeLargestOutside(analysis, catalog),
         isMuchMissing ? fmt::format(" For {} of that, GPU work was not recorded.", formatDuration(missingNs)) : "");
 }
 
 std::string savingText(const Finding& finding, const Analysis& analysis) {
     constexpr double kWideRange = 0.1;
     const Estimate& saving = finding.saving;
-    const std::string share = formatShare(shareOf(saving.ns, analysis.focus.ns));
+    const std::string share = formatShare(shareOf(saving.ns, analysis.focus.recordedNs()));
     if (saving.lowNs == 0 && saving.highNs == saving.ns) {
         return fmt::format("{} would save up to {} ({})", finding.remedy, formatDuration(saving.ns), share);
     }

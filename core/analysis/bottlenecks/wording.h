@@ -34,7 +34,7 @@ std::string headlineOf(const Analysis& analysis, const Catalog& catalog);
 /// "86% of the steady state", as in the headline.
 std::string describeCompute(const Focus& focus);
 /// What lies outside the focus. Empty if that is next to nothing.
-std::string describeRest(const Analysis& analysis);
+std::string describeRest(const Analysis& analysis, const Catalog& catalog);
 /// "Pinning it would save about 360.0 ms (33.8%)", with a range if that is wide.
 std::string savingText(const Finding& finding, const Analysis& analysis);
 /// For where there are no findings.

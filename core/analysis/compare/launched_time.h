@@ -15,14 +15,7 @@ public:
               m_batches[indexOf(range.name)].add(work.gpuNs);
           }) {}
 
-    void firstPass(const IndexEntry& entry) {
-        const std::uint64_t key = LaunchCensus::keyOf(m_catalog.track(entry.track).process, entry.correlation);
-        if (entry.correlation != 0 && isApiCall(entry.kind)) {
-            m_census.addCall(key);
-        } else if (entry.correlation != 0 && isGpuWork(entry.kind)) {
-            m_census.addGpuWork(key);
-        }
-    }
+    void firstPass(const IndexEntry& entry) { m_census.add(m_catalog.track(entry.track).process, entry); }
     void secondPass(const IndexEntry& entry, std::int64_t position) { m_projector.add(entry, position); }
     void finish() { m_projector.finish(); }
 

@@ -269,7 +269,10 @@ RunProfile profileRun(SessionReader& reader, Scope scope, const Progress& progre
     for (const TimeSpan iteration : iterations) {
         wall.add(run.scope.gpu.overlapNs(iteration));
     }
-    run.wallNs = {static_cast<double>(run.scope.gpu.totalNs()), wall.total().noise};
+    const Observation loop = wall.total();
+    const auto wallNs = static_cast<double>(run.scope.gpu.totalNs());
+    // The loop's spread says nothing of a run that is mostly start-up.
+    run.wallNs = {wallNs, loop.value * 2 >= wallNs ? loop.noise : std::nullopt};
     run.busyNs.noise =
         noiseOfSum(run.names, [](const NameProfile& name) { return name.busyNs / std::max(name.totalNs.value, 1.0); });
     run.kernelNs.noise =

@@ -1,10 +1,14 @@
 #include "core/analysis/summary/iterations.h"
 
+#include "core/analysis/summary/frameworks.h"
 #include "core/analysis/summary/kernel_loops.h"
 #include "core/base/text.h"
 
 namespace wg {
 namespace {
+
+/// Loops that cover this much are told apart by their counts.
+constexpr double kAlikeCover = 0.95;
 
 struct RangeFamily {
     std::int64_t calls = 0;
@@ -18,23 +22,25 @@ bool soundsLikeAnIteration(std::string_view name) {
 }
 
 /// Layers repeat as iterations do, and so do a library's and a framework's own ranges.
-bool mayMarkLoop(const Name& name) {
+bool mayMarkLoop(const Name& name, bool isTensorFlow) {
     const NameClass& meaning = name.meaning;
     // Older PyTorch writes its steps as operators.
     if (meaning.isProfilerStep || name.kind != EventKind::Range) {
         return meaning.isProfilerStep;
     }
     return meaning.origin == Origin::Program && name.full.find("::") == std::string::npos &&
-           (meaning.activity != HostActivity::Layer || soundsLikeAnIteration(name.full));
+           ((meaning.activity != HostActivity::Layer && !isTensorFlow) || soundsLikeAnIteration(name.full));
 }
 
 std::string mainLoopRange(const Session& session) {
     std::map<std::string_view, RangeFamily> families;
+    // Its operations are ranges with plain names.
+    const bool isTensorFlow = usesCodeOf(session.catalog, Origin::TensorFlow) || session.catalog.mayHideGpuWork();
     std::int64_t gpuNs = 0;
     for (const NameStats& stats : session.index.stats) {
         const Name& name = session.catalog.name(stats.name);
         gpuNs = saturatingAdd(gpuNs, isGpuWork(name.kind) ? stats.totalNs : 0);
-        if (mayMarkLoop(name)) {
+        if (mayMarkLoop(name, isTensorFlow)) {
             RangeFamily& family = families[name.stem()];
             family.calls += stats.calls;
             family.hostNs = saturatingAdd(family.hostNs, stats.totalNs);
@@ -56,6 +62,54 @@ std::string mainLoopRange(const Session& session) {
         }
     }
     return std::string(best);
+}
+
+/// A recording may begin or end within an iteration, and PyTorch's profiler leaves an empty step at its end.
+std::span<const RangeInstance> withoutStubs(std::span<const RangeInstance> instances) {
+    constexpr std::int64_t kUsualPerStub = 4;
+    const auto workNsOf = [](const RangeInstance& each) { return each.gpu.value_or(TimeSpan()).durationNs(); };
+    if (instances.size() < 2) {
+        return instances;
+    }
+    std::vector<std::int64_t> worksNs;
+    std::ranges::transform(instances, std::back_inserter(worksNs), workNsOf);
+    std::ranges::sort(worksNs);
+    // Of two, one may just as well be a long warm-up.
+    const std::int64_t leastNs = instances.size() == 2 ? std::min<std::int64_t>(worksNs.back(), 1)
+                                                       : worksNs[(worksNs.size() - 1) / 2] / kUsualPerStub;
+    instances = instances.subspan(workNsOf(instances.front()) < leastNs ? 1 : 0);
+    return instances.first(instances.size() - (workNsOf(instances.back()) < leastNs ? 1 : 0));
+}
+
+/// A range may fill the host's time, as loading does, while the kernels run elsewhere or within just one of its turns.
+bool holdsTheKernels(SessionReader& reader, const std::vector<TimeSpan>& turns) {
+    constexpr double kLeastShare = 0.1;
+    const TimeSpan whole = turns.front().united(turns.back());
+    const TimeSpan longest = std::ranges::max(turns, {}, &TimeSpan::durationNs);
+    std::int64_t allNs = 0;
+    std::int64_t withinNs = 0;
+    for (std::uint32_t id = 0; const Row& row : reader.session().index.rows) {
+        if (const auto rowId = static_cast<RowId>(id++); row.kind == RowKind::Compute) {
+            allNs = saturatingAdd(allNs, row.totalNs);
+            reader.forEachBar(rowId, [&](const Bar& bar) {
+                withinNs = saturatingAdd(withinNs, bar.span.overlapNs(whole) - bar.span.overlapNs(longest));
+            });
+        }
+    }
+    return allNs == 0 || shareOf(withinNs, allNs) >= kLeastShare;
+}
+
+/// A profiler's last step may stay open until the program ends.
+void endWithActivity(TimeSpan& last, const IndexTop& index) {
+    std::int64_t activeUntilNs = 0;
+    for (const Row& row : index.rows) {
+        if (row.kind != RowKind::Ranges && row.kind != RowKind::Marks && row.kind != RowKind::Counter) {
+            activeUntilNs = std::max(activeUntilNs, row.span.endNs);
+        }
+    }
+    if (activeUntilNs > last.startNs && last.endNs - activeUntilNs > last.durationNs() / 2) {
+        last.endNs = activeUntilNs;
+    }
 }
 
 /// In training that has no range around its steps, each ends with the optimizer's.
@@ -124,9 +178,14 @@ Iterations iterationsOf(std::span<const RangeInstance> instances, std::string ra
 
 Iterations findIterations(SessionReader& reader) {
     if (const std::string range = mainLoopRange(reader.session()); !range.empty()) {
-        Iterations iterations =
-            iterationsOf(rangeInstances(reader, rangesNamed(reader.session().catalog, range)), range);
-        if (std::ssize(iterations.spans) >= kLeastIterations || range == "ProfilerStep") {
+        const std::vector<RangeInstance> instances =
+            rangeInstances(reader, rangesNamed(reader.session().catalog, range));
+        Iterations iterations = iterationsOf(withoutStubs(instances), range);
+        if (range == "ProfilerStep" && !iterations.spans.empty()) {
+            endWithActivity(iterations.spans.back(), reader.session().index);
+            return iterations;
+        }
+        if (std::ssize(iterations.spans) >= kLeastIterations && holdsTheKernels(reader, iterations.spans)) {
             return iterations;
         }
     }

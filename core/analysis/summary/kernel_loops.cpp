@@ -38,16 +38,19 @@ struct KernelLoop {
     std::int64_t iterations = 0;
     std::vector<const Row*> rows;
     double cover = 0;
-    /// Those whose launches are a multiple of the iterations.
-    std::int64_t exactRows = 0;
+    /// Of those whose launches are an exact multiple of the iterations.
+    double exactCover = 0;
 };
 
 /// A kernel may also run once before the loop, and a profiler may lose a few.
 bool isNearMultiple(std::int64_t launches, std::int64_t iterations) {
-    constexpr std::int64_t kIterationsPerStray = 10;
+    constexpr std::int64_t kStraysFromIterations = 10;
+    constexpr std::int64_t kIterationsPerStray = 5;
     constexpr std::int64_t kMostStrays = 5;
     const std::int64_t strays = std::min(launches % iterations, iterations - launches % iterations);
-    return launches * 2 > iterations && strays <= std::min(iterations / kIterationsPerStray, kMostStrays);
+    const std::int64_t allowed =
+        iterations < kStraysFromIterations ? 0 : std::min(iterations / kIterationsPerStray, kMostStrays);
+    return launches * 2 > iterations && strays <= allowed;
 }
 
 /// In a loop of N iterations, each kernel runs a multiple of N times, and all of them over about the same stretch.
@@ -56,26 +59,40 @@ KernelLoop mainKernelLoop(const std::vector<const Row*>& rows) {
     for (const Row* row : rows) {
         totalNs = saturatingAdd(totalNs, row->totalNs);
     }
-    KernelLoop best;
+    std::vector<KernelLoop> loops;
+    double mostCover = kLeastCover;
     for (const Row* once : rows) {
-        KernelLoop loop{once->bars};
+        KernelLoop& loop = loops.emplace_back(KernelLoop{once->bars});
         for (const Row* row : once->bars >= kLeastIterations ? std::span(rows) : std::span<const Row* const>()) {
             if (isNearMultiple(row->bars, loop.iterations) &&
                 row->span.overlapNs(once->span) >= row->span.united(once->span).durationNs() / 2) {
                 loop.rows.push_back(row);
-                loop.cover = std::min(loop.cover + shareOf(row->totalNs, totalNs), kAlikeCover);
+                loop.cover += shareOf(row->totalNs, totalNs);
+                loop.exactCover += row->bars % loop.iterations == 0 ? shareOf(row->totalNs, totalNs) : 0;
             }
         }
-        loop.exactRows = std::ranges::count(loop.rows, 0, [&](const Row* row) { return row->bars % loop.iterations; });
-        const bool isSameLoop = best.iterations > 0 && isNearMultiple(loop.iterations, best.iterations) &&
-                                loop.iterations < best.iterations * 3 / 2 && loop.cover >= best.cover;
-        if (loop.cover >= kLeastCover &&
-            (isSameLoop ? loop.exactRows > best.exactRows
-                        : std::pair(loop.cover, loop.iterations) > std::pair(best.cover, best.iterations))) {
-            best = std::move(loop);
-        }
+        mostCover = std::max(mostCover, loop.cover);
     }
-    return best;
+    // Kernels that run only in every second turn make two turns one iteration, unless they are slight.
+    constexpr double kSlightCover = 0.02;
+    std::erase_if(loops, [](const KernelLoop& loop) { return loop.cover < kLeastCover; });
+    std::int64_t most = 0;
+    for (const KernelLoop& loop : loops) {
+        most = loop.cover >= mostCover - kSlightCover ? std::max(most, loop.iterations) : most;
+    }
+    // Counts that differ only by strays are one loop.
+    const auto best = std::ranges::max_element(loops, {}, [most](const KernelLoop& loop) {
+        return std::pair(loop.iterations * 2 < most * 3 && isNearMultiple(loop.iterations, most), loop.exactCover);
+    });
+    return best != loops.end() ? *best : KernelLoop();
+}
+
+/// A few launches with any pauses between them are no loop yet.
+bool areFewAndUneven(std::span<const TimeSpan> turns) {
+    constexpr std::size_t kFew = 4;
+    constexpr std::int64_t kLongestPerFirst = 5;
+    return turns.size() <= kFew && std::ranges::max(turns, {}, &TimeSpan::durationNs).durationNs() / kLongestPerFirst >
+                                       turns.front().durationNs();
 }
 
 /// Whether the ranges or modules that are named as layers were each passed through only once or twice.
@@ -127,7 +144,10 @@ Iterations iterationsOfKernels(SessionReader& reader) {
     const Session& session = reader.session();
     const KernelLoop loop = mainKernelLoop(mainKernelRows(session));
     Iterations iterations;
-    if (loop.rows.empty()) {
+    // One kernel carries collectives of every kind and size, so those alone show no period.
+    if (std::ranges::all_of(loop.rows, [&](const Row* row) {
+            return session.catalog.name(row->name).meaning.role == Role::Communication;
+        })) {
         return iterations;
     }
     const auto idOf = [&](const Row* row) { return static_cast<RowId>(row - session.index.rows.data()); };
@@ -148,7 +168,8 @@ Iterations iterationsOfKernels(SessionReader& reader) {
     for (std::size_t at = 0; at < startsNs.size(); at += stride) {
         iterations.spans.push_back({startsNs[at], at + stride < startsNs.size() ? startsNs[at + stride] : whole.endNs});
     }
-    return areLayers(reader, loop, *opener, iterations.spans) ? Iterations() : iterations;
+    return areFewAndUneven(iterations.spans) || areLayers(reader, loop, *opener, iterations.spans) ? Iterations()
+                                                                                                   : iterations;
 }
 
 } // namespace wg

@@ -7,9 +7,6 @@ namespace wg {
 inline constexpr std::int64_t kLeastIterations = 3;
 /// Of the work, for a loop to count as the main one.
 inline constexpr double kLeastCover = 0.6;
-/// Loops that cover this nearly as much as each other are told apart by their counts.
-inline constexpr double kAlikeCover = 0.95;
-
 /// The loop in which the busiest device's kernels repeat, unless those are the layers of a model.
 Iterations iterationsOfKernels(SessionReader& reader);
 

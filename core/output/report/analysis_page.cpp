@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include <numeric>
 #include <ranges>
 
 namespace wg {
@@ -38,7 +39,9 @@ std::string escaped(std::string_view text) {
     return html;
 }
 
-void writeBar(std::ostream& out, const Breakdown& breakdown, std::int64_t wallNs) {
+void writeBar(std::ostream& out, const Breakdown& parts) {
+    const Breakdown breakdown = recordedPartOf(parts);
+    const std::int64_t wallNs = std::reduce(breakdown.begin(), breakdown.end());
     out << "<div class='bar'>";
     for (std::size_t cause = 0; cause < kCauseCount; ++cause) {
         const CauseTerms& terms = termsOf(static_cast<Cause>(cause));
@@ -51,22 +54,23 @@ void writeBar(std::ostream& out, const Breakdown& breakdown, std::int64_t wallNs
 
 void writeBreakdownBar(std::ostream& out, const Catalog& catalog, const Analysis& analysis) {
     out << fmt::format("<h2>Where the time of {} went</h2>\n", nameOf(analysis.focus));
-    writeBar(out, analysis.focus.breakdown, analysis.focus.ns);
+    writeBar(out, analysis.focus.breakdown);
     out << "<table>\n";
     for (std::size_t number = 0; number < kCauseCount; ++number) {
-        if (const auto cause = static_cast<Cause>(number); analysis.focus.breakdown[number] > 0) {
+        if (const auto cause = static_cast<Cause>(number);
+            analysis.focus.breakdown[number] > 0 && cause != Cause::NotRecorded) {
             out << fmt::format(
                 "<tr><td><span class='key' style='background:#{:06x}'></span>{}{}</td><td>{}</td><td>{}</td></tr>\n",
                 termsOf(cause).colour, isIdle(cause) ? "Idle: " : "", termsOf(cause).title,
                 formatDuration(analysis.focus.breakdown[number]),
-                escaped(formatShare(shareOf(analysis.focus.breakdown[number], analysis.focus.ns))));
+                escaped(formatShare(shareOf(analysis.focus.breakdown[number], analysis.focus.recordedNs()))));
         }
     }
     out << "</table>\n";
     for (const DeviceTime& device :
          analysis.devices | std::views::take(analysis.devices.size() > 1 ? kShownDevices : 0)) {
         out << fmt::format("<div class='faint'>{}</div>", deviceTitle(catalog, device.track));
-        writeBar(out, device.focusBreakdown, analysis.focus.ns);
+        writeBar(out, device.focusBreakdown);
     }
 }
 
@@ -104,10 +108,12 @@ void writeAnalysisPage(std::ostream& out, const Session& session, const Analysis
         paragraph("warning", warning);
     }
     paragraph("lead", headlineOf(analysis, session.catalog));
-    paragraph("faint", describeRest(analysis));
+    paragraph("faint", describeRest(analysis, session.catalog));
     paragraph("faint", describe(analysis.iterations));
     paragraph("lead", prediction ? describe(*prediction, analysis) : "");
-    writeBreakdownBar(out, session.catalog, analysis);
+    if (!analysis.devices.empty()) {
+        writeBreakdownBar(out, session.catalog, analysis);
+    }
     out << "<h2>Findings</h2>\n<ol>\n";
     for (const Finding& finding : analysis.findings) {
         out << fmt::format("<li><b>{}.</b> {}<br>{}.<br><span class='faint'>{}</span></li>\n", escaped(finding.title),

@@ -74,7 +74,7 @@ table::Columns<Finding> findingColumns(const Catalog& catalog, const Analysis& a
 }
 
 void writeBreakdown(table::TextPage& page, const Catalog& catalog, const Analysis& analysis) {
-    table::Columns<TimePart> columns = partColumns("Cause", analysis.focus.ns);
+    table::Columns<TimePart> columns = partColumns("Cause", analysis.focus.recordedNs());
     std::string heading = fmt::format("Where the time of {} went", nameOf(analysis.focus));
     if (analysis.devices.size() > 1) {
         for (const char* separator = ": the mean, then ";
@@ -86,7 +86,9 @@ void writeBreakdown(table::TextPage& page, const Catalog& catalog, const Analysi
                                .width = kShareWidth,
                                .value =
                                    [&device, &analysis](const TimePart& part) {
-                                       return shareOf(device.focusBreakdown[*part.cause], analysis.focus.ns);
+                                       return shareOf(device.focusBreakdown[*part.cause],
+                                                      analysis.focus.ns -
+                                                          device.focusBreakdown[indexOf(Cause::NotRecorded)]);
                                    },
                                .appliesTo = [](const TimePart& part) { return part.cause.has_value(); }});
         }
@@ -94,7 +96,7 @@ void writeBreakdown(table::TextPage& page, const Catalog& catalog, const Analysi
     std::vector<TimePart> parts;
     for (std::size_t number = 0; number < kCauseCount; ++number) {
         const auto cause = static_cast<Cause>(number);
-        if (analysis.focus.breakdown[number] > 0) {
+        if (analysis.focus.breakdown[number] > 0 && cause != Cause::NotRecorded) {
             parts.push_back({.title = labelOf(cause), .ns = analysis.focus.breakdown[number], .cause = number});
         }
         if (cause == Cause::HostCode) {
@@ -135,12 +137,14 @@ void writePage(table::TextPage page, const Session& session, const Analysis& ana
     const Catalog& catalog = session.catalog;
     page.facts({{.label = "Session", .text = session.title()},
                 {.label = "Summary", .text = headlineOf(analysis, catalog)},
-                {.label = "The rest", .text = describeRest(analysis)},
+                {.label = "The rest", .text = describeRest(analysis, catalog)},
                 {.label = "Iterations", .text = describe(analysis.iterations)},
                 {.label = "What if", .text = prediction ? describe(*prediction, analysis) : ""}},
                {.labelWidth = 11});
-    writeBreakdown(page, catalog, analysis);
-    writeFindings(page, catalog, analysis);
+    if (!analysis.devices.empty()) {
+        writeBreakdown(page, catalog, analysis);
+        writeFindings(page, catalog, analysis);
+    }
     if (!analysis.inferred.empty()) {
         page.line(analysis.inferred);
     }
@@ -247,7 +251,7 @@ void writeJson(std::ostream& out, const Session& session, const Analysis& analys
         {"simulated", catalog.info.simulated},
         {"warnings", warningMessages(session)},
         {"headline", headlineOf(analysis, catalog)},
-        {"rest", describeRest(analysis)},
+        {"rest", describeRest(analysis, catalog)},
         {"wall_ns", analysis.wallNs},
         {"replayed_wall_ns", analysis.replayedWallNs},
         {"predicted_wall_ns", prediction ? Json(prediction->wall.ns) : Json()},

@@ -25,6 +25,15 @@ public:
         }
     }
 
+    /// Whichever of the two it is, if either.
+    void add(ProcessId process, const IndexEntry& entry) {
+        if (entry.correlation != 0 && isApiCall(entry.kind)) {
+            addCall(keyOf(process, entry.correlation));
+        } else if (entry.correlation != 0 && isGpuWork(entry.kind)) {
+            addGpuWork(keyOf(process, entry.correlation));
+        }
+    }
+
     [[nodiscard]] bool hasWork(std::uint64_t key) { return (cellOf(key) & kMaxCount) > 0; }
     /// How much GPU work has this key, if a call has it too. Asking again gives 0.
     std::uint32_t take(std::uint64_t key) {

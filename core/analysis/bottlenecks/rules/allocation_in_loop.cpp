@@ -6,8 +6,9 @@ namespace {
 std::string changeForAllocating(const ProgramFacts& program) {
     switch (program.framework) {
     case Framework::PyTorch:
-        return "PyTorch's cache of memory is still growing, or is being emptied. Do not call torch.cuda.empty_cache() "
-               "in the loop; if sizes vary, set PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True.";
+        return "PyTorch should be keeping this memory. See whether torch.cuda.empty_cache() is called in the loop, or "
+               "PYTORCH_NO_CUDA_MEMORY_CACHING is set. If neither, the GPU is nearly full: use less, or set "
+               "PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True.";
     case Framework::TensorFlow: return "";
     case Framework::Directives: return "Put one data region around the whole loop, so that its arrays stay allocated.";
     case Framework::None: break;
@@ -29,22 +30,23 @@ Findings findAllocationInLoop(const Evidence& evidence) {
     std::int64_t rounds = 0;
     bool hasWorkedSince = true;
     std::int64_t totalNs = 0;
-    bool hasFrees = false;
+    bool hasFreed = false;
     for (NodeId id = 0; const Node& node : graph.nodes) {
         const Role role = graph.contextOf(node).role;
         hasWorkedSince = hasWorkedSince || role == Role::Compute;
-        if ((role == Role::Allocate || role == Role::Free) && node.ns > evidence.computeSpan.startNs &&
-            node.ns <= evidence.computeSpan.endNs && evidence.concerns(node)) {
+        // What comes before any free is still needed, and has to be allocated some time.
+        hasFreed = hasFreed || (role == Role::Free && node.ns > evidence.computeSpan.startNs);
+        if ((role == Role::Allocate || role == Role::Free) && hasFreed && node.ns <= evidence.computeSpan.endNs &&
+            evidence.concerns(node)) {
             dropped[id] = true;
             rounds += role == Role::Allocate && std::exchange(hasWorkedSince, false) ? 1 : 0;
             totalNs = saturatingAdd(totalNs, graph.ownSpanOf(node).durationNs());
-            hasFrees = hasFrees || role == Role::Free;
+
             evidence.highlight(finding, graph.spanUpTo(node));
         }
         ++id;
     }
-    // What is never freed is still needed, and has to be allocated some time.
-    if (rounds < threshold::kLeastRepeats || !hasFrees) {
+    if (rounds < threshold::kLeastRepeats) {
         return {};
     }
     finding.evidence =

@@ -68,10 +68,16 @@ Findings findUnhiddenCopies(const Evidence& evidence) {
     if (!evidence.isWorthSaying(exposedNs)) {
         return {};
     }
-    finding.evidence =
-        fmt::format("With no kernel running, {} {} between host and GPU in {}.",
-                    exposure.copies == 1 ? "1 copy moves" : formatCount(exposure.copies) + " copies move",
-                    formatQuantity(exposure.bytes, "byte"), evidence.describe(exposedNs));
+    finding.evidence = fmt::format("With no kernel running, {} moves {} to or from the host in {}.",
+                                   devices > 1 ? "each GPU on average" : "the GPU",
+                                   formatQuantity(exposure.bytes / static_cast<double>(devices), "byte"),
+                                   evidence.describe(exposedNs));
+    if (exposure.streams.size() > 1 && devices == 1 && std::ranges::min(exposure.nsByDirection) > exposedNs / 10 &&
+        exposure.ns() <= evidence.timeOf(Cause::Copies)) {
+        finding.evidence +=
+            fmt::format(" Uploads and downloads do not overlap each other either, though they use {} streams.",
+                        exposure.streams.size());
+    }
     if (shareOf(computeNs, exposedNs) < kLittleCompute) {
         finding.rule = "copy_bound";
         finding.title = "Copies take far longer than the kernels";

@@ -15,8 +15,10 @@ Findings findDeviceCopies(const Evidence& evidence) {
     }
     Finding finding{.rule = "device_copies",
                     .title = "The GPU spends time copying within its own memory",
-                    .change = "Work in place, or swap buffers, where a copy is not needed.",
-                    .remedy = "Half of the bytes",
+                    .change = evidence.program.framework == Framework::None
+                                  ? "Work in place, or swap buffers, where a copy is not needed."
+                                  : "",
+                    .remedy = "Half as many copies",
                     .name = onPath->name};
     const WorkTally copies = evidence.tallyWork(finding, [&](NameId name) { return name == onPath->name; });
     finding.evidence = fmt::format("{} copies are on the critical path for {}.{}", formatCount(copies.count),

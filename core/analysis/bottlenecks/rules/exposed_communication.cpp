@@ -7,16 +7,18 @@ Findings findExposedCommunication(const Evidence& evidence) {
     constexpr double kLittleCompute = 0.25;
     const Graph& graph = evidence.graph;
     const std::int64_t exposedNs = evidence.timeOf(Cause::Communication);
-    const std::int64_t computeNs = evidence.timeOf(Cause::Compute);
+
     if (!evidence.isWorthSaying(exposedNs)) {
         return {};
     }
     Finding finding{.rule = "exposed_communication"};
     std::map<NameId, std::int64_t> nsByName;
+    std::int64_t allNs = 0;
     for (const Work work : graph.work) {
         if (graph.roleAt(work.start) == Role::Communication && evidence.concerns(graph.nodes[work.end])) {
             std::int64_t& ns = nsByName[graph.contextOf(graph.nodes[work.end]).name];
             ns = saturatingAdd(ns, evidence.timeWithin(graph.spanOf(work)));
+            allNs = saturatingAdd(allNs, evidence.timeWithin(graph.spanOf(work)));
             evidence.highlight(finding, graph.spanOf(work));
         }
     }
@@ -28,15 +30,18 @@ Findings findExposedCommunication(const Evidence& evidence) {
         fmt::format("For {} a GPU runs collectives and no other kernel. That includes their waiting for "
                     "the other ranks. The one with the most time is {:.120}.",
                     evidence.describe(exposedNs), titleOf(evidence.analysis, evidence.catalog(), finding.name));
+    // Compute that already has a collective beside it can hide no more.
+    const std::int64_t hiddenNs = std::max<std::int64_t>(allNs / std::ssize(evidence.analysis.devices) - exposedNs, 0);
+    const std::int64_t computeNs = std::max<std::int64_t>(evidence.timeOf(Cause::Compute) - hiddenNs, 0);
     const auto savingAt = [&](double factor) {
         return evidence.savingOf([&](NodeId, const Node& node) {
             return Edit{graph.contextOf(node).role == Role::Communication ? factor : 1};
         });
     };
     if (shareOf(computeNs, exposedNs) < kLittleCompute) {
-        finding.title = "Collectives take most of the GPU's busy time";
+        finding.title = "Collectives take longer than compute can hide";
         finding.remedy = "Halving them";
-        finding.saving = savingAt(0.5).cappedAt(exposedNs / 2);
+        finding.saving = savingAt(0.5).cappedAt(exposedNs);
         return {finding};
     }
     finding.title = "Communication is not hidden behind compute";

@@ -65,7 +65,8 @@ std::string changeForUnnamedCode(const ProgramFacts& program) {
                        program.hasRanges ? "more " : "");
 }
 
-std::string changeForCode(const ProgramFacts& program, const Name* owner, const Insides& insides, bool isApart) {
+std::string changeForCode(const ProgramFacts& program, const Name* owner, const Insides& insides, bool isApart,
+                          bool isBrief) {
     if (insides.activity == HostActivity::LoadingData) {
         return "Give the DataLoader workers (num_workers=4 or more), so that the next batch is ready while the GPU "
                "works.";
@@ -81,12 +82,19 @@ std::string changeForCode(const ProgramFacts& program, const Name* owner, const 
     if (owner == nullptr) {
         return changeForUnnamedCode(program);
     }
+    if (owner->meaning.origin == Origin::Directives) {
+        return "Each region costs the runtime this much, however little it computes. Merge neighbouring regions, or "
+               "give each more work.";
+    }
     if (owner->meaning.origin != Origin::Program || owner->meaning.activity == HostActivity::Waiting ||
         owner->kind == EventKind::Operator || program.framework == Framework::TensorFlow) {
         return "";
     }
     if (!isApart) {
         return owner->kind == EventKind::Range ? changeForUnnamedCode(program) : "";
+    }
+    if (isBrief) {
+        return "It stands between two launches. Do it once, outside the step, or make it cheaper.";
     }
     return "Let the GPU work meanwhile: do this ahead of time on another thread or in a worker process, or launch "
            "work that does not need it first.";
@@ -109,12 +117,15 @@ Finding hostFindingOf(const Evidence& evidence, std::optional<NameId> owner, con
         place = isApart ? "in it" : "in it, outside the ranges and calls that it holds";
     }
     finding.evidence = fmt::format("{} idle for {} while the host is {}.", gpuIs(evidence.analysis),
-                                   evidence.describe(wait.idleNs), place);
+                                   evidence.describe(isApart ? wait.allIdleNs : wait.idleNs), place);
     if (insides.name) {
         finding.evidence += fmt::format(" Of that, {} is in {:.120}.", formatDuration(insides.ns),
                                         titleOf(evidence.analysis, catalog, insides.name));
     }
-    finding.change = changeForCode(evidence.program, name, insides, isApart);
+    const bool isBrief = evidence.program.isEager() && std::ranges::all_of(wait.spans, [](TimeSpan span) {
+                             return span.durationNs() < threshold::kShortestEagerGapNs;
+                         });
+    finding.change = changeForCode(evidence.program, name, insides, isApart, isBrief);
     finding.remedy = "Taking it out of the GPU's way";
     finding.saving = evidence.savingOf([&](NodeId, const Node& node) {
         const Role role = evidence.graph.contextOf(node).role;

@@ -37,9 +37,7 @@ std::string changeForLaunching(const ProgramFacts& program) {
                            program.usesGraphs ? "Capture this part in a CUDA graph too."
                                               : "Replay it as a CUDA graph: torch.compile(mode=\"reduce-overhead\") "
                                                 "does that, and fuses small operators.");
-    case Framework::TensorFlow:
-        return "Compile the step with XLA (jit_compile=True, or jax.jit around all of it), which fuses small "
-               "operations. A larger batch gives each launch more to do.";
+    case Framework::TensorFlow: return "Give each launch more to do, with a larger batch.";
     case Framework::Directives: return "Merge neighbouring loops into one compute region.";
     case Framework::None: break;
     }
@@ -60,7 +58,8 @@ std::string describeLaunching(const Evidence& evidence, const Stretch& all) {
                             formatDuration(callNs));
     } else if (evidence.program.isEager()) {
         text += fmt::format(" The host dispatches them one operator at a time{}.",
-                            evidence.program.hasPythonFrames ? ", which tracing Python's frames slows further" : "");
+                            evidence.program.hasPythonFrames ? ", and tracing every Python call adds much to that"
+                                                             : ", and tracing each adds to that");
     }
     return text;
 }

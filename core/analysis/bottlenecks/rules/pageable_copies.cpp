@@ -7,19 +7,24 @@ namespace wg::bottlenecks {
 namespace {
 
 struct Traffic {
-    std::int64_t copies = 0;
     double bytes = 0;
-    double ns = 0;
+    /// Of the median copy, so that a few that stalled do not count. 0 if there are none.
+    double bytesPerNs = 0;
 };
 
 template <typename Predicate>
 Traffic largeCopies(const Graph& graph, Predicate isWanted) {
     Traffic traffic;
+    std::vector<double> rates;
     for (const Copy& copy : graph.copies) {
         if (copy.bytes > threshold::kSmallCopyBytes && isWanted(copy)) {
-            traffic = {traffic.copies + 1, traffic.bytes + static_cast<double>(*copy.bytes),
-                       traffic.ns + static_cast<double>(graph.spanOf(graph.work[copy.work]).durationNs())};
+            traffic.bytes += static_cast<double>(*copy.bytes);
+            rates.push_back(shareOf(*copy.bytes, graph.spanOf(graph.work[copy.work]).durationNs()));
         }
+    }
+    if (!rates.empty()) {
+        std::ranges::nth_element(rates, rates.begin() + std::ssize(rates) / 2);
+        traffic.bytesPerNs = rates[rates.size() / 2];
     }
     return traffic;
 }
@@ -43,14 +48,17 @@ Findings findPageableCopies(const Evidence& evidence) {
     const Traffic pageable =
         largeCopies(graph, [&](const Copy& copy) { return copy.isPageable && evidence.concerns(copy); });
     const Traffic pinned = largeCopies(graph, [](const Copy& copy) { return copy.isPinned; });
-    if (pageable.ns == 0) {
+    if (pageable.bytesPerNs == 0) {
         return {};
     }
     const Track& track = evidence.catalog().track(evidence.analysis.devices.front().track);
     const bool hasPcie4 = evidence.catalog().device(track.process, track.device).computeMajor >= 8;
     const double busBytesPerNs = hasPcie4 ? threshold::kPcie4BytesPerNs : threshold::kPcie3BytesPerNs;
-    const double bytesPerNs = pinned.ns > 0 ? pinned.bytes / pinned.ns : busBytesPerNs;
-    if (pageable.bytes / pageable.ns > bytesPerNs * threshold::kNearlyPinned) {
+    // The link may be narrower or older than the GPU allows.
+    const double bytesPerNs = pinned.bytesPerNs > 0
+                                  ? pinned.bytesPerNs
+                                  : std::min(busBytesPerNs, pageable.bytesPerNs * threshold::kUsualPinnedGain);
+    if (pageable.bytesPerNs > bytesPerNs * threshold::kNearlyPinned) {
         return {};
     }
     Finding finding{.rule = "pageable_copies",
@@ -58,28 +66,36 @@ Findings findPageableCopies(const Evidence& evidence) {
                     .change = changeForPageable(evidence.program),
                     .remedy = "Pinning it"};
     std::unordered_map<NodeId, double> factors;
+    double allGainsNs = 0;
     std::vector<bool> staging = evidence.noNodes();
     for (const Copy& copy : graph.copies) {
         if (copy.isPageable && copy.bytes > threshold::kSmallCopyBytes && evidence.concerns(copy)) {
             const Work work = graph.work[copy.work];
             const double pinnedNs = static_cast<double>(*copy.bytes) / bytesPerNs;
-            factors[work.end] = std::clamp(pinnedNs / static_cast<double>(graph.spanOf(work).durationNs() + 1),
-                                           threshold::kBestPinnedFactor, 1.0);
+            const double usualNs = static_cast<double>(*copy.bytes) / pageable.bytesPerNs;
+            const auto ns = static_cast<double>(graph.spanOf(work).durationNs() + 1);
+            const double gainNs = std::max(std::min(ns, usualNs) - pinnedNs, 0.0);
+            factors[work.end] = 1 - gainNs / ns;
+            allGainsNs += gainNs;
             evidence.markCall(staging, copy);
             evidence.highlight(finding, graph.spanOf(work));
         }
     }
-    finding.evidence = fmt::format(
-        "{} go through the driver's staging buffer at {}, and block the host meanwhile. Pinned memory {} {}.",
-        formatQuantity(pageable.bytes, "byte"), formatQuantity(pageable.bytes / pageable.ns * 1e9, "byte/s"),
-        pinned.ns > 0 ? "reaches, in this session," : "usually reaches, with a GPU of this age,",
-        formatQuantity(bytesPerNs * 1e9, "byte/s"));
+    finding.evidence =
+        fmt::format("{} go through the driver's staging buffer, typically at {}, and block the host meanwhile. Pinned "
+                    "memory {} {}.",
+                    formatQuantity(pageable.bytes, "byte"), formatQuantity(pageable.bytesPerNs * 1e9, "byte/s"),
+                    pinned.bytesPerNs > 0 ? "reaches, in this session," : "is taken to reach",
+                    formatQuantity(bytesPerNs * 1e9, "byte/s"));
     finding.saving = evidence.savingOf([&](NodeId id, const Node& node) {
         const auto copy =
             node.step == Step::GpuEnd && graph.contextOf(node).role == Role::Copy ? factors.find(id) : factors.end();
         const double factor = copy != factors.end() ? copy->second : 1;
         return Edit{staging[id] ? 0 : factor};
     });
+    // The rest is time in the calls, not all of which need be staging.
+    finding.saving.widenTo(
+        std::min(static_cast<std::int64_t>(allGainsNs) / std::ssize(evidence.analysis.devices), finding.saving.ns));
     return {finding};
 }
 

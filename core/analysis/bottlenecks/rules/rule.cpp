@@ -27,7 +27,7 @@ SpanSet withoutStalls(const SpanSet& stretches, const Stalls& stalls, ProcessId 
 Evidence::Evidence(SessionReader& itsReader, const Setting& itsSetting, const HostWaits& waits, const Analysis& outline)
     : reader(itsReader), setting(itsSetting), graph(setting.graph), program(setting.program), hostWaits(waits),
       analysis(outline), computeSpan(computeSpanOf(graph)) {
-    const auto recordedNs = static_cast<double>(analysis.focus.ns - timeOf(Cause::NotRecorded));
+    const auto recordedNs = static_cast<double>(analysis.focus.recordedNs());
     m_leastSavingNs =
         std::max(static_cast<std::int64_t>(recordedNs * threshold::kLeastSaving), threshold::kLeastSavingNs);
     while (m_stretches.size() < catalog().processes.size()) {
@@ -68,7 +68,8 @@ const Name* Evidence::callerOf(ContextId call) const {
         if (name.meaning.isProfilerStep || name.stem() == setting.loopRange || (caller != nullptr && !isOperator)) {
             break;
         }
-        caller = graph.contexts[id].role == Role::HostCode ? &name : caller;
+        const bool isBuiltIn = name.kind == EventKind::PythonFrame && pythonFrameOf(name.full).file.empty();
+        caller = graph.contexts[id].role == Role::HostCode && !isBuiltIn ? &name : caller;
     }
     return caller;
 }

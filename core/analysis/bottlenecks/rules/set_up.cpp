@@ -11,7 +11,7 @@ Findings findSetUp(const Evidence& evidence) {
     std::vector<std::pair<std::int64_t, NameId>> parts;
     std::int64_t idleNs = 0;
     for (const auto& [key, wait] : evidence.hostWaits) {
-        if (const auto [cause, name] = key; cause == Cause::StartUp && name) {
+        if (const auto [cause, name] = key; cause == Cause::StartUp && name && wait.idleNs > 0) {
             parts.emplace_back(wait.idleNs, *name);
             idleNs += wait.idleNs;
             finding.spans.insert(finding.spans.end(), wait.spans.begin(), wait.spans.end());

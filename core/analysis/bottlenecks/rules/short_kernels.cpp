@@ -13,6 +13,7 @@ Findings findShortKernels(const Evidence& evidence) {
     Places places(evidence.catalog());
     std::vector<std::int64_t> busyUntilNs(evidence.analysis.devices.size());
     std::int64_t kernels = 0;
+    std::int64_t fromGraphs = 0;
     std::int64_t busyNs = 0;
     std::int64_t pausesNs = 0;
     for (const Work work : graph.work) {
@@ -21,9 +22,12 @@ Findings findShortKernels(const Evidence& evidence) {
         std::int64_t& untilNs = busyUntilNs.at(places.numberOf(start.track).first);
         const TimeSpan pause{std::exchange(untilNs, std::max(untilNs, span.endNs)), span.startNs};
         const bool wasQueued = start.other != kOrigin && graph.nsOf(start.other) < pause.startNs;
-        if (graph.roleAt(work.start) == Role::Compute && wasQueued && pause.durationNs() > 0 &&
-            pause.durationNs() <= threshold::kLongestLaunchNs && evidence.concerns(start)) {
+        const Context& kernel = graph.contextOf(start);
+        if (kernel.role == Role::Compute && evidence.catalog().name(kernel.name).kind == EventKind::Kernel &&
+            wasQueued && pause.durationNs() > 0 && pause.durationNs() <= threshold::kLongestLaunchNs &&
+            evidence.concerns(start)) {
             ++kernels;
+            fromGraphs += evidence.catalog().name(graph.contexts[kernel.parent].name).meaning.isGraphCall ? 1 : 0;
             busyNs = saturatingAdd(busyNs, span.durationNs());
             pausesNs += pause.durationNs();
             evidence.highlight(finding, pause.united(span));
@@ -39,6 +43,9 @@ Findings findShortKernels(const Evidence& evidence) {
     finding.change = evidence.program.framework == Framework::PyTorch
                          ? "Fuse them with torch.compile, or give each more to do with a larger batch."
                          : "Fuse them, or give each more to do.";
+    if (fromGraphs * 2 < kernels) {
+        finding.change += " In a CUDA graph the pauses are shorter too.";
+    }
     finding.saving = {.ns = idleNs, .lowNs = 0, .highNs = idleNs};
     return {finding};
 }

@@ -11,10 +11,19 @@ Findings findStraggler(const Evidence& evidence) {
         Finding finding;
     };
     std::map<std::pair<ProcessId, MaybeInt>, Lateness> byDevice;
+    // The joins of one collective form a chain, and the whole wait is down to whoever came last.
+    std::map<NodeId, TimeSpan> waits;
+    for (NodeId id = 0; const Node& node : graph.nodes) {
+        if (node.step == Step::PeerJoin) {
+            const auto earlier = waits.extract(node.before);
+            waits[id] = {earlier ? earlier.mapped().startNs : graph.nsOf(node.before), node.ns};
+        }
+        ++id;
+    }
     std::int64_t allNs = 0;
-    for (const Node& node : graph.nodes) {
-        if (const TimeSpan wait = graph.spanUpTo(node); node.step == Step::PeerJoin && evidence.timeWithin(wait) > 0) {
-            const TrackId late = graph.nodes[node.other].track;
+    for (const auto& [id, wait] : waits) {
+        if (evidence.timeWithin(wait) > 0) {
+            const TrackId late = graph.nodes[graph.nodes[id].other].track;
             Lateness& lateness =
                 byDevice[{evidence.catalog().track(late).process, evidence.catalog().track(late).device}];
             lateness.track = late;
@@ -33,14 +42,22 @@ Findings findStraggler(const Evidence& evidence) {
     const Estimate saving = evidence.savingOf([](NodeId, const Node& node) {
         return Edit{1, node.step == Step::PeerJoin};
     });
+    // The next slowest would then set the pace.
+    std::int64_t leastWaitNs = lateness.ns;
+    for (const DeviceTime& device : evidence.analysis.devices) {
+        const Track& track = evidence.catalog().track(device.track);
+        if (std::pair(track.process, track.device) != worst->first) {
+            leastWaitNs = std::min(leastWaitNs, device.focusBreakdown[indexOf(Cause::Communication)]);
+        }
+    }
     return {{.rule = "straggler",
              .title = fmt::format("{} keeps the others waiting", deviceTitle(evidence.catalog(), lateness.track)),
-             .evidence = fmt::format("It comes late to {}, by {} in all.", counted(lateness.times, "collective"),
-                                     evidence.describe(lateness.ns)),
+             .evidence = fmt::format("It comes last to {}, and the first to come waits {} in all.",
+                                     counted(lateness.times, "collective"), evidence.describe(lateness.ns)),
              .change = "Even out the work of the ranks. If that is even, look at this one's host: its data loading, "
                        "its CPU affinity, and its GPU's clocks.",
              .remedy = "Its coming on time",
-             .saving = saving.cappedAt(lateness.ns),
+             .saving = saving.cappedAt(leastWaitNs),
              .spans = lateness.finding.spans}};
 }
 

@@ -5,13 +5,23 @@
 namespace wg::bottlenecks {
 namespace {
 
-/// One kernel; or several that are one piece of the program, as "stencil_pass_x" to "stencil_pass_z" are.
+/// One kernel; or several that are one piece of the program, as "stencil_pass_x" to "stencil_pass_z" are; or a
+/// library's that have one remedy.
 struct KernelGroup {
     /// The longest on the critical path first.
     std::vector<const NameStats*> members;
-    std::string prefix;
+    std::string title;
     std::int64_t onPathNs = 0;
 };
+
+/// Empty unless a library's kernels of this use are better judged together.
+std::string_view titleOfUse(const Name& name) {
+    if (name.meaning.kernelUse == KernelUse::Fp32Product && !isUsersOwn(name.meaning.origin)) {
+        return "FP32 matrix products and convolutions";
+    }
+    const bool isFusible = name.meaning.kernelUse == KernelUse::Elementwise && name.meaning.origin == Origin::PyTorch;
+    return isFusible ? "elementwise operators" : "";
+}
 
 /// Of the user's own kernels: the first two words, if there are more.
 std::string_view familyPrefixOf(const Name& name) {
@@ -30,24 +40,30 @@ std::vector<KernelGroup> groupsOnPath(const Evidence& evidence) {
             onPathNs[indexOf(*time.name)] = time.focusNs;
         }
     }
-    std::map<std::string_view, std::vector<const NameStats*>> families;
+    std::map<std::pair<std::string_view, std::string_view>, std::vector<const NameStats*>> families;
     for (const NameStats& stats : evidence.setting.session.index.stats) {
         const Name& name = catalog.name(stats.name);
         if (name.kind == EventKind::Kernel && name.meaning.role == Role::Compute) {
-            families[familyPrefixOf(name)].push_back(&stats);
+            const std::string_view use = titleOfUse(name);
+            families[{use, use.empty() ? familyPrefixOf(name) : ""}].push_back(&stats);
         }
     }
     std::vector<KernelGroup> groups;
-    for (auto& [prefix, members] : families) {
+    for (auto& [key, members] : families) {
+        const auto [use, prefix] = key;
         std::ranges::stable_sort(members, std::greater(),
                                  [&](const NameStats* s) { return onPathNs[indexOf(s->name)]; });
         // Instances of one template may be anything.
         const auto bareOf = [&](const NameStats* stats) { return bareKernelName(catalog.name(stats->name).full); };
         const bool isOnePiece = !prefix.empty() && members.size() >= kLeastMembers &&
                                 std::ranges::count(members, bareOf(members.front()), bareOf) == 1;
+        const bool isGroup = isOnePiece || (!use.empty() && members.size() > 1);
         for (const NameStats* member : members) {
-            if (!isOnePiece || member == members.front()) {
-                groups.push_back({.prefix = std::string(isOnePiece ? prefix : "")});
+            if (!isGroup) {
+                groups.push_back({.title = fmt::format("the kernel {:.120}", catalog.name(member->name).brief)});
+            } else if (member == members.front()) {
+                groups.push_back({.title = isOnePiece ? fmt::format("the {} {}_* kernels", members.size(), prefix)
+                                                      : std::string(use)});
             }
             groups.back().members.push_back(member);
             groups.back().onPathNs += onPathNs[indexOf(member->name)];
@@ -79,14 +95,19 @@ std::string changeForLibraryKernel(const Evidence& evidence, const Name& name, c
                "it can take a faster one.";
     case KernelUse::Fp32Product:
         return gpu.computeMajor >= kFirstWithTensorCores
-                   ? fmt::format("It computes in FP32, without the tensor cores. If accuracy allows, use mixed "
+                   ? fmt::format("This is FP32, without the tensor cores. If accuracy allows, use mixed "
                                  "precision{}.",
                                  isPyTorch ? " (torch.autocast)" : "")
                    : "";
     case KernelUse::Elementwise:
-        return isPyTorch ? "It makes a whole pass over memory for one small step. torch.compile fuses such steps "
-                           "with their neighbours."
+        return isPyTorch ? "Each makes a whole pass over memory for one small step. Where they are not compiled yet, "
+                           "torch.compile fuses them with their neighbours."
                          : "";
+    case KernelUse::Softmax:
+        return evidence.program.hasBatchedProducts
+                   ? "If this is attention written out between two batched products, scaled_dot_product_attention "
+                     "does all three without storing the scores."
+                   : "";
     case KernelUse::Other: break;
     }
     return "";
@@ -122,13 +143,11 @@ std::optional<Finding> kernelFindingOf(const Evidence& evidence, const KernelGro
     };
     Finding finding{.rule = "top_kernel", .name = largest.name};
     const WorkTally work = evidence.tallyWork(finding, [&](NameId id) { return isMember[indexOf(id)]; });
-    // The time of a kernel that waits for its pages says nothing of its code.
-    if (work.count == 0 || work.faultingNs > work.ns / 2) {
+    if (work.count == 0) {
         return std::nullopt;
     }
     const bool isGroup = group.members.size() > 1;
-    finding.title = isGroup ? fmt::format("Time goes into the {} {}_* kernels", group.members.size(), group.prefix)
-                            : fmt::format("Time goes into the kernel {:.120}", name.brief);
+    finding.title = "Time goes into " + group.title;
     const std::string meanTime = formatDuration(work.ns / work.count);
     finding.evidence = fmt::format(
         "{} on the critical path for {}.{}",
@@ -137,11 +156,18 @@ std::optional<Finding> kernelFindingOf(const Evidence& evidence, const KernelGro
         evidence.describe(group.onPathNs), describeCaller(work));
     const KernelReport report = reportOnKernel(evidence.reader, largest.name, &largest);
     double factor = threshold::kLibraryKernelFactor;
-    bool isCure = false;
+    bool mayGainNothing = false;
+    const bool isCure = !report.advice.empty() && report.advice.front().isWasteOfTime;
+    // The time of a kernel that waits for its pages says nothing of its code.
+    if (work.faultingNs > work.ns / 2 && !isCure) {
+        return std::nullopt;
+    }
     if (!isUsersOwn(name.meaning.origin) || isLaunchedByLibrary(evidence, work.context)) {
         finding.evidence += " That is a library's code, so only what it is asked to do can change.";
         finding.change = changeForLibraryKernel(evidence, name, report.gpu);
-        finding.remedy = "A quarter less time in it";
+        // Where the cause is known, far more than tuning is to be had.
+        factor = finding.change.empty() ? factor : threshold::kTunedKernelFactor;
+        finding.remedy = finding.change.empty() ? "A quarter less time there" : "Twice the speed";
     } else if (isGroup) {
         finding.evidence += fmt::format(" The longest there is {:.120}.", name.brief);
         finding.change = "Collect their metrics to see what limits them.";
@@ -152,11 +178,11 @@ std::optional<Finding> kernelFindingOf(const Evidence& evidence, const KernelGro
         const bool isCuda = name.meaning.origin == Origin::Program &&
                             (!evidence.program.isEager() || name.full.find('(') != std::string::npos);
         factor = judgeOwnKernel(report, largest, isCuda, finding);
-        isCure = !report.advice.empty() && report.advice.front().isWasteOfTime;
+        // With one fault cured, another limit may come first.
+        mayGainNothing = isCure;
     }
     finding.saving = evidence.savingOf([&](NodeId, const Node& node) { return Edit{isOwn(node) ? factor : 1}; });
-    // With one fault cured, another limit may come first.
-    if (isCure) {
+    if (mayGainNothing) {
         finding.saving.widenTo(0);
     }
     return finding;

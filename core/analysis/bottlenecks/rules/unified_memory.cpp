@@ -29,15 +29,18 @@ Findings findFirstTouches(const Evidence& evidence, const SpanSet& copying, std:
     }
     SpanSet faulting = SpanSet::of(std::move(spans));
     faulting.keepWithin(evidence.analysis.focus.span);
+    Estimate saving = savingWithoutStalls(evidence, faulting).cappedAt(faulting.totalNs() - copying.totalNs());
+    // A kernel may also have been at work between its faults.
+    saving.widenTo(0);
     return {{.rule = "page_faults",
              .title = "Unified memory moves one fault at a time",
-             .evidence = fmt::format("Kernels and the host wait {} for {} of pages, of which only {} is copying.",
+             .evidence = fmt::format("Over {}, {} of pages migrate on demand, and only {} of that time is copying.",
                                      evidence.describe(faulting.totalNs()), formatBytes(bytes),
                                      formatDuration(copying.totalNs())),
              .change = "Move the data ahead with cudaMemPrefetchAsync, to the GPU before the kernel and back before "
                        "the host reads it. Or first touch it on the GPU.",
              .remedy = "Prefetching",
-             .saving = savingWithoutStalls(evidence, faulting).cappedAt(faulting.totalNs() - copying.totalNs()),
+             .saving = saving,
              .spans = faulting.spans()}};
 }
 
