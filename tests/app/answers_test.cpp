@@ -148,6 +148,27 @@ TEST(Answers, ALoopHoldsTheKernelsAndItsWholePeriod) {
     EXPECT_EQ(answerOfTrace(steps)["iterations"]["count"], 1);
 }
 
+TEST(Answers, ALoopOfKernelsBeginsAndEndsWithItsCopies) {
+    const json answer = answerOf([](PretendCuda& cuda) {
+        cuda.call("cudaMalloc", 1e5);
+        repeat(4, [&] {
+            cuda.copy(PretendCuda::Towards::Device, 120'000'000);
+            cuda.launch("k", 100);
+            cuda.copy(PretendCuda::Towards::Host, 60'000'000);
+        });
+    });
+    EXPECT_NEAR(msOf(answer["steady"]["breakdown"]["exposed_copies"]), 60, 0.1);
+}
+
+TEST(Answers, WorkFromBeforeTheRecordingIsNoWarmUp) {
+    std::string events = workEvent(900, 0, 3000);
+    for (int step = 0; step < 4; ++step) {
+        events += traceEvent("user_annotation", fmt::format("ProfilerStep#{}", step), {}, 100 * step, 90) +
+                  callEvent(step + 1, 100 * step + 10) + workEvent(step + 1, 3001 + 1000 * step, 999);
+    }
+    EXPECT_EQ(answerOfTrace(events)["iterations"]["warm_up"], 0);
+}
+
 TEST(Answers, AnOperatorAsARangeReachesToTheEndOfItsWork) {
     writeFile("a.json",
               traceOf(traceEvent("cpu_op", "aten::mm", {}, 0, 20) + callEvent(1, 5) + workEvent(1, 15, 5000)));
@@ -303,13 +324,27 @@ TEST_F(RealAnswers, NameWhatAnExpertWouldFirst) {
                                       {"kineto/four-ranks-joined.json.gz", "Rank 3"},
                                       {"kineto/alexnet-a100.json.gz", "clear_cache"},
                                       {"kineto/resnet-ddp-mi300.json.gz", "longer than compute can hide"},
-                                      
+
                                       {"nvprof/openacc-before-v100.prof", "acc_exit_data"}}) {
         EXPECT_THAT(answerOf(sharedTraces() / file)["findings"][0]["title"].get<std::string>(), HasSubstr(title));
     }
     EXPECT_EQ(answerOf(sharedTraces() / "nsys/cloverleaf-a100.sqlite")["iterations"]["count"], 10);
     // The driver holds a kernel back for 1.1 s, while the host makes no call.
     EXPECT_GT(msOf(answerOf(sharedTraces() / "nvprof/zero-timestamps-p100.nvvp")["breakdown"]["idle_host_code"]), 1100);
+}
+
+TEST_F(RealAnswers, SavingsStayWithinWhatTheRecordingsAllow) {
+    // Each figure is worked out from the raw file.
+    for (const auto& [file, rule, mostMs] : {std::tuple("kineto/four-ranks-joined.json.gz", "straggler", 35.7),
+
+                                             {"nsys/unified-memory-rtx4060.sqlite", "top_kernel", 1.61},
+                                             {"nvprof/sqlite-named-csv-p100.csv", "pageable_copies", 2800.0}}) {
+        const json findings = answerOf(sharedTraces() / file)["findings"];
+        const auto found = std::ranges::find(findings, json(rule), [](const json& each) { return each["rule"]; });
+        ASSERT_NE(found, findings.end()) << file;
+        EXPECT_LE(msOf((*found)["saving_ns"]), mostMs) << file;
+    }
+    EXPECT_EQ(wordsOf(answerOf(sharedTraces() / "nvprof/zero-timestamps-p100.nvvp"), "allocation_in_loop"), "");
 }
 
 TEST_F(RealAnswers, CopiesAtPinnedSpeedAreNotToBePinned) {

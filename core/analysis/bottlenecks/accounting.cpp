@@ -161,7 +161,8 @@ private:
             const auto last = std::find_if(first, m_pieces.end(), [&](const Piece& piece) {
                 return piece.gap.cause != first->gap.cause || piece.gap.name != first->gap.name;
             });
-            const bool isDispatch = isDispatching(*first, std::prev(last)->gap.span.endNs, gapNs);
+            const bool isDispatch =
+                endedBy != m_setting.graph.last() && isDispatching(*first, std::prev(last)->gap.span.endNs, gapNs);
             for (Piece& piece : std::span(std::exchange(first, last), last)) {
                 piece.gap.cause = isDispatch ? Cause::Launch : piece.gap.cause;
                 takePiece(piece, gapNs);

@@ -110,6 +110,8 @@ struct Focus {
     /// What was left out on either side.
     std::int64_t beforeNs = 0;
     std::int64_t afterNs = 0;
+    /// Of those two, the profiler's own work.
+    std::int64_t profilerOutsideNs = 0;
     /// Otherwise the recording began and ended while the program ran.
     bool followsStartUp = false;
     bool hasWorkAfter = false;
@@ -169,6 +171,8 @@ struct IterationTimes {
     /// Of them all, and of those after the warm-up.
     TimeSpan span;
     TimeSpan steady;
+    /// They run from kernel to kernel, so the last lacks what follows its own.
+    bool isOfKernels = false;
     /// All of them, or of very many the longest of each few.
     std::vector<Iteration> listed;
 };

@@ -33,7 +33,7 @@ void transfer(Codec& codec, Whole& analysis, std::size_t nameCount) {
     auto& focus = analysis.focus;
     codec.choice(focus.kind, 4);
     codec.span(focus.span);
-    for (auto* ns : {&focus.ns, &focus.beforeNs, &focus.afterNs}) {
+    for (auto* ns : {&focus.ns, &focus.beforeNs, &focus.afterNs, &focus.profilerOutsideNs}) {
         codec.time(*ns);
     }
     codec.choice(focus.followsStartUp, 2);
@@ -76,6 +76,7 @@ void transfer(Codec& codec, Whole& analysis, std::size_t nameCount) {
     }
     codec.span(iterations.span);
     codec.span(iterations.steady);
+    codec.choice(iterations.isOfKernels, 2);
     codec.list(iterations.listed, [&](auto& iteration) {
         codec.time(iteration.number);
         codec.span(iteration.span);

@@ -12,6 +12,7 @@ constexpr std::int64_t kUnexplainedNs = 10'000;
 /// A stream's work may seem to overlap by this much from rounding alone.
 constexpr std::int64_t kRoundingNs = 2000;
 constexpr std::int64_t kUsualStreamGapNs = 1000;
+constexpr std::size_t kMostRecentKernels = 1024;
 constexpr std::size_t kMostSamples = 100'000;
 
 MaybeInt medianOf(std::vector<std::int64_t>& values) {
@@ -30,6 +31,7 @@ GpuTracker::GpuTracker(SessionReader& reader, Graph& graph)
       m_processes(m_catalog.processes.size()), m_statsOfName(m_catalog.names.size()) {
     for (const NameStats& stats : reader.session().index.stats) {
         m_statsOfName[indexOf(stats.name)] = &stats;
+        m_hasCollectives = m_hasCollectives || m_catalog.name(stats.name).meaning.role == Role::Communication;
     }
     std::map<std::pair<ProcessId, MaybeInt>, std::size_t> devices;
     for (const Track& track : m_catalog.tracks) {
@@ -157,11 +159,26 @@ NodeId GpuTracker::readyFor(const IndexEntry& entry, Role role, const LaunchCall
             ready = m_graph.join(ready, endOf(*previous));
         }
     }
+    if (role == Role::Communication && !hasEventWait) {
+        ready = joinProducer(entry, ready);
+    }
     if (role != Role::Compute) {
         return joinBlocker(entry, ready, launchedNs, hasEventWait);
     }
     return joinBusyDevice(entry, joinBlocker(entry, joinFullDevice(entry, ready), launchedNs, hasEventWait),
                           launchedNs);
+}
+
+/// Where the trace has no events, a collective likely needs the kernel that was launched just before it.
+NodeId GpuTracker::joinProducer(const IndexEntry& collective, NodeId ready) {
+    const auto& recent = deviceOf(collective.track).recentKernels;
+    const auto next =
+        std::ranges::partition_point(recent, [&](const auto& kernel) { return kernel.first < collective.correlation; });
+    if (next == recent.begin() || std::prev(next)->second->span.endNs > collective.span.startNs) {
+        return ready;
+    }
+    const NodeId end = endOf(*std::prev(next)->second);
+    return m_graph.join(ready, end, Step::Join, m_graph.nsOf(end) > m_graph.nsOf(ready) ? Tie::Firm : Tie::Likely);
 }
 
 bool GpuTracker::fillsDevice(const IndexEntry& kernel) {
@@ -251,6 +268,11 @@ WorkPtr GpuTracker::start(const IndexEntry& entry, ContextId context, NodeId rea
     } else if (m_graph.contexts[context].role == Role::Compute) {
         device.computeEndNs = std::max(device.computeEndNs, entry.span.endNs);
         device.lastKernel = work;
+        if (auto& recent = device.recentKernels;
+            m_hasCollectives && (recent.empty() || recent.back().first <= entry.correlation)) {
+            recent.emplace_back(entry.correlation, work);
+            recent.erase(recent.begin(), recent.begin() + (recent.size() > kMostRecentKernels ? 1 : 0));
+        }
         if (fillsDevice(entry)) {
             device.lastFilling = work;
         }

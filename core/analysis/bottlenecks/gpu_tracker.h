@@ -80,6 +80,8 @@ private:
         /// The kernel that started last, and the last with enough blocks to fill the device.
         WorkPtr lastKernel;
         WorkPtr lastFilling;
+        /// The latest kernels with their correlations, in a session that has collectives.
+        std::deque<std::pair<std::uint32_t, WorkPtr>> recentKernels;
         std::unordered_map<NameId, std::int64_t> collectives;
     };
     struct ProcessState {
@@ -100,6 +102,7 @@ private:
     NodeId progressOf(RunningWork& kernel, std::int64_t ns);
     NodeId joinFullDevice(const IndexEntry& entry, NodeId ready);
     NodeId joinBusyDevice(const IndexEntry& entry, NodeId ready, std::int64_t launchedNs);
+    NodeId joinProducer(const IndexEntry& collective, NodeId ready);
     void joinPeers(const IndexEntry& entry, RunningWork& work, NodeId start);
     ProcessState& processOf(TrackId track) { return m_processes[indexOf(m_catalog.track(track).process)]; }
     DeviceState& deviceOf(TrackId track) { return m_devices[m_deviceOfTrack[indexOf(track)]]; }
@@ -118,6 +121,7 @@ private:
     std::map<std::pair<NameId, std::int64_t>, std::pair<std::shared_ptr<NodeId>, int>> m_openCollectives;
     /// By kernel: from which duration on a launch is taken to fill its device. Worked out when first needed.
     std::unordered_map<NameId, MaybeInt> m_fillsFromNs;
+    bool m_hasCollectives = false;
     std::optional<Copy> m_pendingCopy;
     std::vector<std::int64_t> m_latenciesNs;
     std::vector<std::int64_t> m_gapsNs;

@@ -2,6 +2,8 @@
 
 #include "core/analysis/bottlenecks/thresholds.h"
 
+#include <numeric>
+
 namespace wg::bottlenecks {
 namespace {
 
@@ -23,9 +25,13 @@ IterationTimes timesOf(const Iterations& iterations) {
     IterationTimes times{iterations.describeSource(), std::ssize(iterations.spans)};
     std::vector<std::int64_t> valuesNs;
     std::ranges::transform(iterations.spans, std::back_inserter(valuesNs), &TimeSpan::durationNs);
-    times.medianNs = lowerMedianOf(valuesNs);
-    std::ranges::transform(valuesNs, valuesNs.begin(), [&](std::int64_t ns) { return std::abs(ns - times.medianNs); });
-    const auto medianNs = static_cast<double>(times.medianNs);
+    // Of two iterations, the shorter is the usual one.
+    const std::int64_t usualNs = lowerMedianOf(valuesNs);
+    std::ranges::nth_element(valuesNs, valuesNs.begin() + times.count / 2);
+    times.medianNs = std::midpoint(usualNs, valuesNs[valuesNs.size() / 2]);
+    times.isOfKernels = iterations.range.empty();
+    std::ranges::transform(valuesNs, valuesNs.begin(), [&](std::int64_t ns) { return std::abs(ns - usualNs); });
+    const auto medianNs = static_cast<double>(usualNs);
     const double slowFromNs =
         std::max(medianNs * threshold::kOutlierRatio, medianNs + threshold::kOutlierDeviations * kDeviationsPerMad *
                                                                      static_cast<double>(lowerMedianOf(valuesNs)));

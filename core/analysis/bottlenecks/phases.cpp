@@ -111,7 +111,8 @@ bool showsStartUp(const Catalog& catalog, const Graph& graph, const std::vector<
             setUpNs = saturatingAdd(setUpNs, graph.ownSpanOf(node).overlapNs({0, workNs}));
         }
     }
-    return !isOfFramework || setUpNs > workNs / 2;
+    // Nsight Systems can be told to start late. A program that starts from nothing allocates first.
+    return isOfFramework ? setUpNs > workNs / 2 : catalog.info.source != "nsys" || setUpNs > 0;
 }
 
 /// Of the ranges that their user named so, if much follows them.
@@ -130,12 +131,27 @@ MaybeInt endOfWarmUp(const Catalog& catalog, const Graph& graph, const MainWork&
     return endNs && work.isMuchWithin({*endNs, kMaxSessionNs}) ? endNs : std::nullopt;
 }
 
-TimeSpan steadySpanOf(const IndexTop& index, const IterationTimes& iterations, const MainWork& work) {
+/// A loop that is known by its kernels and has copies between them begins and ends with copies too.
+TimeSpan withOwnCopies(TimeSpan steady, const IterationTimes& iterations, const Graph& graph) {
+    std::int64_t copyingNs = 0;
+    for (const Copy& copy : graph.copies) {
+        copyingNs = saturatingAdd(copyingNs, graph.spanOf(graph.work[copy.work]).overlapNs(iterations.span));
+    }
+    const std::int64_t reachNs =
+        std::min(copyingNs / std::max<std::int64_t>(iterations.count - 1, 1), iterations.medianNs) * 5 / 4;
+    const TimeSpan wide = withTransfers(steady, graph);
+    const bool reachesBack = iterations.warmUps == 0 && steady.startNs - wide.startNs <= reachNs;
+    return {reachesBack ? wide.startNs : steady.startNs,
+            wide.endNs - steady.endNs <= reachNs ? wide.endNs : steady.endNs};
+}
+
+TimeSpan steadySpanOf(const IndexTop& index, const Graph& graph, const IterationTimes& iterations,
+                      const MainWork& work) {
     TimeSpan steady = iterations.steady;
     if (index.gpuSpan && !work.isMuchWithin(steady)) {
         steady.startNs = iterations.span.startNs;
     }
-    return steady;
+    return iterations.isOfKernels ? withOwnCopies(steady, iterations, graph) : steady;
 }
 
 /// Libraries often set themselves up only after the first kernels.
@@ -210,7 +226,7 @@ Phases phasesOf(SessionReader& reader, const Graph& graph, const Stalls& stalls,
         focus.span = {0, session.index.wallNs};
     } else if (iterations.count > 0) {
         focus.kind = Focus::Kind::Steady;
-        focus.span = steadySpanOf(session.index, iterations, work);
+        focus.span = steadySpanOf(session.index, graph, iterations, work);
     } else if (const MaybeInt readyNs =
                    std::max(endOfLateSetUp(setUps, work), endOfWarmUp(session.catalog, graph, work));
                readyNs || focus.followsStartUp) {
@@ -228,6 +244,10 @@ Phases phasesOf(SessionReader& reader, const Graph& graph, const Stalls& stalls,
     focus.ns = phases.focused.totalNs();
     focus.beforeNs = phases.asked.clockAt(focus.span.startNs);
     focus.afterNs = phases.asked.totalNs() - focus.ns - focus.beforeNs;
+    for (const Stall& stall : stallsOfAll(stalls, session.catalog, Cause::Profiler)) {
+        const std::int64_t outsideNs = phases.asked.overlapNs(stall.span) - phases.focused.overlapNs(stall.span);
+        focus.profilerOutsideNs += outsideNs / std::ssize(session.catalog.processes);
+    }
     focus.hasWorkAfter = work.shareWithin({focus.span.endNs, kMaxSessionNs}) >= kOtherWork;
     return phases;
 }

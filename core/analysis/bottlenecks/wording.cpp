@@ -64,7 +64,11 @@ std::string describeLargestOutside(const Analysis& analysis, const Catalog& cata
     if (outsideNs < analysis.focus.ns || largest == path.end() || outsideOf(*largest) <= outsideNs / kOutsidePerPart) {
         return "";
     }
-    return fmt::format(" Of that, {} is in {:.120}.", formatDuration(outsideOf(*largest)),
+    if (analysis.focus.profilerOutsideNs > outsideOf(*largest) * 3 / 4) {
+        return fmt::format(" The profiler's own work takes {} outside it.",
+                           formatDuration(analysis.focus.profilerOutsideNs));
+    }
+    return fmt::format(" The largest part outside it is {} in {:.120}.", formatDuration(outsideOf(*largest)),
                        titleOf(analysis, catalog, largest->name));
 }
 
@@ -186,7 +190,7 @@ std::string describeRest(const Analysis& analysis, const Catalog& catalog) {
                         formatDuration(focus.afterNs)));
     }
     return fmt::format(
-        "Of the {} {}, {}.{}{}", formatDuration(analysis.wallNs), focus.followsStartUp ? "run" : "recording",
+        "Of the {} {}, {}.{}{}", formatDuration(analysis.wallNs), focus.followsStartUp ? "run" : "session",
         fmt::join(parts, ", and "), describeLargestOutside(analysis, catalog),
         isMuchMissing ? fmt::format(" For {} of that, GPU work was not recorded.", formatDuration(missingNs)) : "");
 }

@@ -30,21 +30,24 @@ Findings findAllocationInLoop(const Evidence& evidence) {
     std::int64_t rounds = 0;
     bool hasWorkedSince = true;
     std::int64_t totalNs = 0;
-    bool hasFreed = false;
-    for (NodeId id = 0; const Node& node : graph.nodes) {
+    // By thread. Only what was freed can be allocated again; the rest has to be allocated some time.
+    std::map<TrackId, std::int64_t> freed;
+    for (NodeId id = 0; id <= graph.last(); ++id) {
+        const Node& node = graph.nodes[id];
         const Role role = graph.contextOf(node).role;
         hasWorkedSince = hasWorkedSince || role == Role::Compute;
-        // What comes before any free is still needed, and has to be allocated some time.
-        hasFreed = hasFreed || (role == Role::Free && node.ns > evidence.computeSpan.startNs);
-        if ((role == Role::Allocate || role == Role::Free) && hasFreed && node.ns <= evidence.computeSpan.endNs &&
-            evidence.concerns(node)) {
+        if ((role != Role::Allocate && role != Role::Free) || node.ns <= evidence.computeSpan.startNs ||
+            node.ns > evidence.computeSpan.endNs || (role == Role::Allocate && freed[node.track] == 0)) {
+            continue;
+        }
+        freed[node.track] += role == Role::Free ? 1 : -1;
+        if (const Name* caller = evidence.callerOf(node.context);
+            evidence.concerns(node) && (caller == nullptr || caller->meaning.origin != Origin::Nccl)) {
             dropped[id] = true;
             rounds += role == Role::Allocate && std::exchange(hasWorkedSince, false) ? 1 : 0;
             totalNs = saturatingAdd(totalNs, graph.ownSpanOf(node).durationNs());
-
             evidence.highlight(finding, graph.spanUpTo(node));
         }
-        ++id;
     }
     if (rounds < threshold::kLeastRepeats) {
         return {};

@@ -40,6 +40,11 @@ Findings findExposedCommunication(const Evidence& evidence) {
     };
     if (shareOf(computeNs, exposedNs) < kLittleCompute) {
         finding.title = "Collectives take longer than compute can hide";
+        if (evidence.analysis.breakdown[indexOf(Cause::Compute)] == 0) {
+            finding.title = "Time goes into collectives";
+            finding.evidence = fmt::format("They run for {}, which includes their waiting for the other ranks.",
+                                           evidence.describe(exposedNs));
+        }
         finding.remedy = "Halving them";
         finding.saving = savingAt(0.5).cappedAt(exposedNs);
         return {finding};

@@ -3,6 +3,8 @@
 namespace wg::bottlenecks {
 namespace {
 
+constexpr double kMuchUnexplained = 0.2;
+
 /// What is known of the code in which a GPU was kept waiting, beyond its owner's name.
 struct Insides {
     /// The innermost that holds half of the time.
@@ -83,20 +85,18 @@ std::string changeForCode(const ProgramFacts& program, const Name* owner, const 
         return changeForUnnamedCode(program);
     }
     if (owner->meaning.origin == Origin::Directives) {
-        return "Each region costs the runtime this much, however little it computes. Merge neighbouring regions, or "
+        return "This is the runtime's cost of its regions, however little they compute. Merge neighbouring regions, or "
                "give each more work.";
     }
     if (owner->meaning.origin != Origin::Program || owner->meaning.activity == HostActivity::Waiting ||
-        owner->kind == EventKind::Operator || program.framework == Framework::TensorFlow) {
+        owner->kind == EventKind::Operator || program.framework == Framework::TensorFlow || (isApart && isBrief)) {
         return "";
     }
     if (!isApart) {
         return owner->kind == EventKind::Range ? changeForUnnamedCode(program) : "";
     }
-    if (isBrief) {
-        return "It stands between two launches. Do it once, outside the step, or make it cheaper.";
-    }
-    return "Let the GPU work meanwhile: do this ahead of time on another thread or in a worker process, or launch "
+    return "If it has to run, let the GPU work meanwhile: do it ahead of time on another thread or in a worker "
+           "process, or launch "
            "work that does not need it first.";
 }
 
@@ -116,12 +116,17 @@ Finding hostFindingOf(const Evidence& evidence, std::optional<NameId> owner, con
     if (owner) {
         place = isApart ? "in it" : "in it, outside the ranges and calls that it holds";
     }
+    if (name != nullptr && !isApart && name->meaning.backward == BackwardPart::Pass) {
+        place = "in it, between the operators of the backward pass";
+    }
+    place += !isApart && evidence.program.isEager() ? ", apart from short gaps between launches" : "";
     finding.evidence = fmt::format("{} idle for {} while the host is {}.", gpuIs(evidence.analysis),
                                    evidence.describe(isApart ? wait.allIdleNs : wait.idleNs), place);
     if (insides.name) {
         finding.evidence += fmt::format(" Of that, {} is in {:.120}.", formatDuration(insides.ns),
                                         titleOf(evidence.analysis, catalog, insides.name));
     }
+    // Brief code between a model's launches cannot be moved, and is seldom the user's.
     const bool isBrief = evidence.program.isEager() && std::ranges::all_of(wait.spans, [](TimeSpan span) {
                              return span.durationNs() < threshold::kShortestEagerGapNs;
                          });
@@ -136,6 +141,10 @@ Finding hostFindingOf(const Evidence& evidence, std::optional<NameId> owner, con
     // What is not one piece of code cannot be moved as a whole.
     if (!isApart) {
         finding.saving = finding.saving.cappedAt(wait.idleNs);
+    }
+    if (!isApart && shareOf(evidence.timeOf(Cause::Unknown), evidence.analysis.focus.ns) >= kMuchUnexplained) {
+        finding.evidence += " Much else in this trace is unexplained, so it may lack records here too.";
+        finding.saving.widenTo(0);
     }
     return finding;
 }

@@ -82,20 +82,23 @@ Findings findPageableCopies(const Evidence& evidence) {
         }
     }
     finding.evidence =
-        fmt::format("{} go through the driver's staging buffer, typically at {}, and block the host meanwhile. Pinned "
-                    "memory {} {}.",
+        fmt::format("{} go through the driver's staging buffer, typically at {}, and block the host meanwhile. {}.",
                     formatQuantity(pageable.bytes, "byte"), formatQuantity(pageable.bytesPerNs * 1e9, "byte/s"),
-                    pinned.bytesPerNs > 0 ? "reaches, in this session," : "is taken to reach",
-                    formatQuantity(bytesPerNs * 1e9, "byte/s"));
+                    pinned.bytesPerNs > 0
+                        ? "Pinned memory reaches " + formatQuantity(bytesPerNs * 1e9, "byte/s") + " in this session"
+                        : fmt::format("Pinned memory is taken to be {:.1f} times as fast, if the link allows",
+                                      bytesPerNs / pageable.bytesPerNs));
     finding.saving = evidence.savingOf([&](NodeId id, const Node& node) {
         const auto copy =
             node.step == Step::GpuEnd && graph.contextOf(node).role == Role::Copy ? factors.find(id) : factors.end();
         const double factor = copy != factors.end() ? copy->second : 1;
         return Edit{staging[id] ? 0 : factor};
     });
-    // The rest is time in the calls, not all of which need be staging.
-    finding.saving.widenTo(
-        std::min(static_cast<std::int64_t>(allGainsNs) / std::ssize(evidence.analysis.devices), finding.saving.ns));
+    // Beyond the copies' own gain there is time in their calls, not all of which need be staging.
+    const Estimate replayed = finding.saving;
+    finding.saving = replayed.cappedAt(static_cast<std::int64_t>(allGainsNs) / std::ssize(evidence.analysis.devices));
+    finding.saving.widenTo(replayed.highNs);
+    finding.saving.widenTo(pinned.bytesPerNs > 0 ? finding.saving.ns : finding.saving.ns / 2);
     return {finding};
 }
 

@@ -42,7 +42,8 @@ Findings findSetUp(const Evidence& evidence) {
         finding.change = "To see how the graph runs, profile its replay.";
     } else if (largest.meaning.activity == HostActivity::SetUp && calls >= threshold::kLeastRepeats) {
         finding.title = "A library is set up and torn down again and again";
-        finding.evidence += fmt::format(" {:.80} is called {} times.", largest.brief, formatCount(calls));
+        finding.evidence +=
+            fmt::format(" {:.80} is called {} times in the whole run.", largest.brief, formatCount(calls));
         finding.change = fmt::format("Create the {} once, and keep it until the program ends.",
                                      largest.meaning.origin == Origin::Nccl ? "communicator" : "handle");
         finding.remedy = "Doing it once";

@@ -7,6 +7,8 @@ Findings findStraggler(const Evidence& evidence) {
     struct Lateness {
         TrackId track{};
         std::int64_t ns = 0;
+        /// The next slowest would set the pace without it.
+        std::int64_t behindNextNs = 0;
         std::int64_t times = 0;
         Finding finding;
     };
@@ -22,14 +24,21 @@ Findings findStraggler(const Evidence& evidence) {
     }
     std::int64_t allNs = 0;
     for (const auto& [id, wait] : waits) {
-        if (evidence.timeWithin(wait) > 0) {
-            const TrackId late = graph.nodes[graph.nodes[id].other].track;
+        const Node& last = graph.nodes[graph.nodes[id].other];
+        // One whose recording had not begun may have been late for any reason.
+        bool isRecorded = true;
+        evidence.setting.stalls.split(
+            evidence.setting.processOf(last), Cause::NotRecorded, wait, [&](const Gap&) { isRecorded = false; },
+            [](TimeSpan) {});
+        if (const std::int64_t waitNs = evidence.timeWithin(wait); waitNs > 0 && isRecorded) {
             Lateness& lateness =
-                byDevice[{evidence.catalog().track(late).process, evidence.catalog().track(late).device}];
-            lateness.track = late;
-            lateness.ns = saturatingAdd(lateness.ns, wait.durationNs());
+                byDevice[{evidence.setting.processOf(last), evidence.catalog().track(last.track).device}];
+            lateness.track = last.track;
+            lateness.ns = saturatingAdd(lateness.ns, waitNs);
+            lateness.behindNextNs =
+                saturatingAdd(lateness.behindNextNs, evidence.timeWithin(graph.spanUpTo(graph.nodes[id])));
             ++lateness.times;
-            allNs = saturatingAdd(allNs, wait.durationNs());
+            allNs = saturatingAdd(allNs, waitNs);
             evidence.highlight(lateness.finding, wait);
         }
     }
@@ -42,14 +51,6 @@ Findings findStraggler(const Evidence& evidence) {
     const Estimate saving = evidence.savingOf([](NodeId, const Node& node) {
         return Edit{1, node.step == Step::PeerJoin};
     });
-    // The next slowest would then set the pace.
-    std::int64_t leastWaitNs = lateness.ns;
-    for (const DeviceTime& device : evidence.analysis.devices) {
-        const Track& track = evidence.catalog().track(device.track);
-        if (std::pair(track.process, track.device) != worst->first) {
-            leastWaitNs = std::min(leastWaitNs, device.focusBreakdown[indexOf(Cause::Communication)]);
-        }
-    }
     return {{.rule = "straggler",
              .title = fmt::format("{} keeps the others waiting", deviceTitle(evidence.catalog(), lateness.track)),
              .evidence = fmt::format("It comes last to {}, and the first to come waits {} in all.",
@@ -57,7 +58,7 @@ Findings findStraggler(const Evidence& evidence) {
              .change = "Even out the work of the ranks. If that is even, look at this one's host: its data loading, "
                        "its CPU affinity, and its GPU's clocks.",
              .remedy = "Its coming on time",
-             .saving = saving.cappedAt(leastWaitNs),
+             .saving = saving.cappedAt(lateness.behindNextNs),
              .spans = lateness.finding.spans}};
 }
 

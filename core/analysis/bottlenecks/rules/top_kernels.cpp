@@ -60,10 +60,9 @@ std::vector<KernelGroup> groupsOnPath(const Evidence& evidence) {
         const bool isGroup = isOnePiece || (!use.empty() && members.size() > 1);
         for (const NameStats* member : members) {
             if (!isGroup) {
-                groups.push_back({.title = fmt::format("the kernel {:.120}", catalog.name(member->name).brief)});
+                groups.push_back({.title = fmt::format("the kernel {:.600}", catalog.name(member->name).brief)});
             } else if (member == members.front()) {
-                groups.push_back({.title = isOnePiece ? fmt::format("the {} {}_* kernels", members.size(), prefix)
-                                                      : std::string(use)});
+                groups.push_back({.title = isOnePiece ? fmt::format("the {}_* kernels", prefix) : std::string(use)});
             }
             groups.back().members.push_back(member);
             groups.back().onPathNs += onPathNs[indexOf(member->name)];
@@ -181,6 +180,7 @@ std::optional<Finding> kernelFindingOf(const Evidence& evidence, const KernelGro
         // With one fault cured, another limit may come first.
         mayGainNothing = isCure;
     }
+    factor = std::lerp(factor, 1.0, shareOf(work.faultingNs, work.ns));
     finding.saving = evidence.savingOf([&](NodeId, const Node& node) { return Edit{isOwn(node) ? factor : 1}; });
     if (mayGainNothing) {
         finding.saving.widenTo(0);
