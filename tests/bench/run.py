@@ -187,7 +187,7 @@ def bench_analysis(folder: Path) -> None:
     first, again = (run(WARPGLASS, "analyze", session, "--format", "json") for _ in range(2))
     print("\n| 10 M events | Import | Analysis | Peak memory | Again, as kept | Ratio | Goal |\n|---|--:|--:|--:|--:|--:|---|")
     print(f"| | {imported.seconds:.1f} s | {first.seconds:.1f} s | {first.peak_mib:.0f} MiB | {again.seconds:.2f} s | "
-          f"{first.seconds / imported.seconds:.2f}x | at most 2, under 1 GiB |")
+          f"{first.seconds / imported.seconds:.2f}x | at most 1, under 1 GiB |")
 
 
 def bench_overhead(folder: Path) -> None:

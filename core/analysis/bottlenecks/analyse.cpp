@@ -8,27 +8,43 @@
 
 #include <fmt/format.h>
 
+#include <future>
 #include <set>
 
 namespace wg::bottlenecks {
 namespace {
 
-constexpr std::array kRules{findHostCode,
-                            findSetUp,
-                            findLaunchBoundStretches,
-                            findShortKernels,
-                            findNeedlessSyncs,
-                            findLateSyncs,
-                            findDeviceCopies,
-                            findPageableCopies,
-                            findSmallCopies,
-                            findUnhiddenCopies,
-                            findDefaultStreamWaits,
-                            findAllocationInLoop,
-                            findUnifiedMemoryStalls,
-                            findExposedCommunication,
-                            findStraggler,
-                            findTopKernels};
+using Rule = Findings (*)(const Evidence&);
+
+/// These read the session, which only the calling thread may do.
+constexpr auto kReadingRules = std::to_array<Rule>({findUnifiedMemoryStalls, findTopKernels});
+constexpr auto kGraphRules =
+    std::to_array<Rule>({findHostCode, findSetUp, findLaunchBoundStretches, findShortKernels, findNeedlessSyncs,
+                         findLateSyncs, findDeviceCopies, findPageableCopies, findSmallCopies, findUnhiddenCopies,
+                         findDefaultStreamWaits, findAllocationInLoop, findExposedCommunication, findStraggler});
+
+/// On two threads. The order is that of the rules.
+Findings applyRules(const Evidence& evidence, const Progress& progress) {
+    std::array<Findings, kGraphRules.size() + kReadingRules.size()> byRule;
+    std::atomic<std::size_t> next = 0;
+    const auto takeGraphRules = [&](const Progress& report) {
+        for (std::size_t number = next++; number < kGraphRules.size(); number = next++) {
+            report(Stage::Analysing, static_cast<double>(number) / kGraphRules.size());
+            byRule.at(number) = kGraphRules.at(number)(evidence);
+        }
+    };
+    std::future<void> other = std::async(std::launch::async, takeGraphRules, ignoreProgress);
+    for (std::size_t number = kGraphRules.size(); const Rule rule : kReadingRules) {
+        byRule.at(number++) = rule(evidence);
+    }
+    takeGraphRules(progress);
+    other.get();
+    Findings all;
+    for (Findings& findings : byRule) {
+        std::ranges::move(findings, std::back_inserter(all));
+    }
+    return all;
+}
 
 std::string describeGuesses(const Guesses& guesses, const Session& session) {
     std::vector<std::string> parts;
@@ -69,24 +85,24 @@ Analysis analyse(SessionReader& reader, const Graph& graph, const Progress& prog
     const Session& session = reader.session();
     const Setting setting(reader, graph, chosen);
     Analysis analysis = outlineOf(setting);
-    analysis.replayedWallNs = analysis.wallNs - session.index.wallNs +
-                              replay(graph, TieReading::Likely, [](NodeId, const Node&) { return Edit(); });
+    std::future<void> replayed = std::async(std::launch::async, [&] {
+        analysis.replayedWallNs = analysis.wallNs - session.index.wallNs +
+                                  replay(graph, TieReading::Likely, [](NodeId, const Node&) { return Edit(); });
+        analysis.criticalPath = criticalPathOf(setting);
+    });
     const HostWaits hostWaits = accountForTime(setting, analysis);
-    analysis.criticalPath = criticalPathOf(setting);
+    replayed.get();
     analysis.inferred = describeGuesses(graph.guesses, session);
 
     const Evidence evidence(reader, setting, hostWaits, analysis);
-    for (std::int64_t done = 0; const auto rule : kRules) {
-        progress(Stage::Analysing, shareOf(done++, std::ssize(kRules)));
-        for (Finding& finding : graph.work.empty() ? Findings() : rule(evidence)) {
-            if (evidence.isWorthSaying(finding.saving.ns)) {
-                const std::int64_t bridgedNs =
-                    std::ssize(finding.spans) > kFinestParts ? analysis.wallNs / kFinestParts : 0;
-                finding.spans = SpanSet::of(std::move(finding.spans), bridgedNs).spans();
-                finding.saving = finding.saving.cappedAt(analysis.focus.ns);
-                finding.saving.lowNs = std::max<std::int64_t>(finding.saving.lowNs, 0);
-                analysis.findings.push_back(std::move(finding));
-            }
+    for (Finding& finding : graph.work.empty() ? Findings() : applyRules(evidence, progress)) {
+        if (evidence.isWorthSaying(finding.saving.ns)) {
+            const std::int64_t bridgedNs =
+                std::ssize(finding.spans) > kFinestParts ? analysis.wallNs / kFinestParts : 0;
+            finding.spans = SpanSet::of(std::move(finding.spans), bridgedNs).spans();
+            finding.saving = finding.saving.cappedAt(analysis.focus.ns);
+            finding.saving.lowNs = std::max<std::int64_t>(finding.saving.lowNs, 0);
+            analysis.findings.push_back(std::move(finding));
         }
     }
     std::ranges::stable_sort(analysis.findings, std::greater(), [](const Finding& each) { return each.saving.ns; });

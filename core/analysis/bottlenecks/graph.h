@@ -107,7 +107,7 @@ struct Guesses {
 
 struct Graph {
     /// Each comes after those that it follows. The last is the end of the run.
-    std::deque<Node> nodes{Node()};
+    std::vector<Node> nodes{Node()};
     std::vector<Context> contexts{Context()};
     /// In the order of their starts.
     std::deque<Work> work;

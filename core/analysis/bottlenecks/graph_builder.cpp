@@ -389,6 +389,7 @@ std::int64_t analysedEvents(const Session& session) {
 
 Graph buildGraph(SessionReader& reader, const Progress& progress) {
     constexpr std::int64_t kEventsPerReport = 1 << 14;
+    constexpr std::size_t kMostNodesPerEvent = 3;
     const Session& session = reader.session();
     if (!session.hasTimeline()) {
         throw Error("'{}' has counters and no timeline. 'warpglass metrics' says what limits its kernels.",
@@ -400,7 +401,8 @@ Graph buildGraph(SessionReader& reader, const Progress& progress) {
             session.title(), formatCount(kMostAnalysedEvents));
     }
     Graph graph;
-
+    // Pages that stay unused cost nothing, and growing would hold the nodes twice.
+    graph.nodes.reserve(static_cast<std::size_t>(analysedEvents(session)) * kMostNodesPerEvent);
     GraphBuilder builder(reader, graph, progress);
     std::int64_t taken = 0;
     forEachAllowed(reader, {kindsWhere(isAnalysed)}, [&](const IndexEntry& entry, std::int64_t position) {

@@ -266,7 +266,8 @@ Tie Handoffs::tieOfEnd(std::size_t thread, std::int64_t othersEndNs) const {
     const std::int64_t endNs = m_graph.nsOf(host.last);
     const std::int64_t lifeNs = endNs - state.firstNs;
     // Its time between two looks at whether to go on.
-    const std::int64_t turnNs = 2 * std::max(state.lastLongStep.durationNs(), 2 * lifeNs / state.moments);
+    const std::int64_t stepNs = std::max(state.lastLongStep.durationNs(), lifeNs / state.moments * 2);
+    const std::int64_t turnNs = saturatingAdd(stepNs, stepNs);
     if (host.isHelper && endNs - othersEndNs <= turnNs) {
         return Tie::Unlikely;
     }

@@ -138,7 +138,7 @@ TimeSpan withOwnCopies(TimeSpan steady, const IterationTimes& iterations, const 
         copyingNs = saturatingAdd(copyingNs, graph.spanOf(graph.work[copy.work]).overlapNs(iterations.span));
     }
     const std::int64_t reachNs =
-        std::min(copyingNs / std::max<std::int64_t>(iterations.count - 1, 1), iterations.medianNs) * 5 / 4;
+        std::min(copyingNs / std::max<std::int64_t>(iterations.count - 1, 1), iterations.medianNs) / 4 * 5;
     const TimeSpan wide = withTransfers(steady, graph);
     const bool reachesBack = iterations.warmUps == 0 && steady.startNs - wide.startNs <= reachNs;
     return {reachesBack ? wide.startNs : steady.startNs,

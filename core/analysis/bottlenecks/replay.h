@@ -21,15 +21,11 @@ inline constexpr Edit kGone{0, true};
 /// The wall time, had `editOf(id, node)` been so. With no edits, every node comes out at its recorded time.
 template <typename EditOf>
 std::int64_t replay(const Graph& graph, TieReading reading, EditOf editOf) {
-    std::vector<std::int64_t> timesNs;
-    timesNs.reserve(graph.nodes.size());
-    for (const Node& node : graph.nodes) {
-        if (timesNs.empty()) {
-            timesNs.push_back(0);
-            continue;
-        }
+    std::vector<std::int64_t> timesNs(graph.nodes.size());
+    for (NodeId id = 1; id < timesNs.size(); ++id) {
+        const Node& node = graph.nodes[id];
         const Edges edges = graph.edgesOf(node, reading);
-        const Edit edit = editOf(static_cast<NodeId>(timesNs.size()), node);
+        const Edit edit = editOf(id, node);
         // The delay before work starts is the driver's and the GPU's, whatever the work is.
         const bool isScaled = edit.factor != 1 && node.step != Step::GpuStart;
         const auto after = [&](NodeId earlier, std::int64_t ns) {
@@ -41,11 +37,11 @@ std::int64_t replay(const Graph& graph, TieReading reading, EditOf editOf) {
         };
         const std::int64_t ownNs = after(node.before, edges.beforeNs);
         if (edges.hasOther && !edit.isCut) {
-            timesNs.push_back(std::max(ownNs, after(node.other, edges.otherNs)));
+            timesNs[id] = std::max(ownNs, after(node.other, edges.otherNs));
         } else if (edges.hasOther && node.step == Step::PeerJoin) {
-            timesNs.push_back(std::min(ownNs, after(node.other, edges.otherNs)));
+            timesNs[id] = std::min(ownNs, after(node.other, edges.otherNs));
         } else {
-            timesNs.push_back(ownNs);
+            timesNs[id] = ownNs;
         }
     }
     return std::max<std::int64_t>(timesNs.back(), 0);

@@ -64,7 +64,7 @@ std::string describeLargestOutside(const Analysis& analysis, const Catalog& cata
     if (outsideNs < analysis.focus.ns || largest == path.end() || outsideOf(*largest) <= outsideNs / kOutsidePerPart) {
         return "";
     }
-    if (analysis.focus.profilerOutsideNs > outsideOf(*largest) * 3 / 4) {
+    if (analysis.focus.profilerOutsideNs > outsideOf(*largest) / 4 * 3) {
         return fmt::format(" The profiler's own work takes {} outside it.",
                            formatDuration(analysis.focus.profilerOutsideNs));
     }

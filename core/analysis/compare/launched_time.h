@@ -8,14 +8,16 @@ namespace wg {
 /// The GPU time that ranges and operators launched, of the work that it is shown. It takes two passes in time order.
 class LaunchedTime {
 public:
-    /// `totals` gets the sums, and `batches`, by name, are there to give their noise.
-    LaunchedTime(const Catalog& catalog, StatsBuilder& totals, std::vector<Batches> batches)
-        : m_catalog(catalog), m_batches(std::move(batches)),
+    /// `totals` gets the sums.
+    LaunchedTime(const Catalog& catalog, StatsBuilder& totals)
+        : m_catalog(catalog),
           m_projector(catalog, m_census, totals, [this](const IndexEntry& range, std::int64_t, const Projection& work) {
               m_batches[indexOf(range.name)].add(work.gpuNs);
           }) {}
 
     void firstPass(const IndexEntry& entry) { m_census.add(m_catalog.track(entry.track).process, entry); }
+    /// They are by name, and give the sums their noise.
+    void beginSecondPass(std::vector<Batches> batches) { m_batches = std::move(batches); }
     void secondPass(const IndexEntry& entry, std::int64_t position) { m_projector.add(entry, position); }
     void finish() { m_projector.finish(); }
 

@@ -143,11 +143,20 @@ void readTimeline(SessionReader& reader, RunProfile& run, const Progress& progre
         }
     };
     const NameFamilies families(session, run.scope.iterations);
+    const bool hasLaunchers =
+        std::ranges::any_of(session.index.stats, [](const NameStats& each) { return each.launchedNs > 0; });
+    // Then the same two passes serve for what ranges launched.
+    const bool sharesPasses =
+        hasLaunchers && std::min(run.scope.gpu.totalNs(), run.scope.host.totalNs()) == session.index.wallNs;
     StatsBuilder stats;
+    LaunchedTime launched(session.catalog, stats);
     std::vector<std::int64_t> calls(nameCount);
     forEachInScope(reader, run.scope, families, {}, [&](const IndexEntry& entry, std::int64_t position) {
         stats.firstPass(entry);
         ++calls[indexOf(entry.name)];
+        if (sharesPasses) {
+            launched.firstPass(entry);
+        }
         report(position);
     });
     std::vector<Batches> batches;
@@ -155,10 +164,9 @@ void readTimeline(SessionReader& reader, RunProfile& run, const Progress& progre
     for (const std::int64_t count : calls) {
         batches.emplace_back(count, std::ssize(run.scope.iterations.spans));
     }
-    LaunchedTime launched(session.catalog, stats, batches);
-
     BusySplitter busy(nameCount);
     stats.beginSecondPass();
+    launched.beginSecondPass(batches);
     forEachInScope(reader, run.scope, families, {}, [&](const IndexEntry& entry, std::int64_t position) {
         const SpanSet& windows = run.scope.spansFor(entry.kind);
         const TimeSpan inside{windows.clockAt(entry.span.startNs), windows.clockAt(entry.span.endNs)};
@@ -167,19 +175,22 @@ void readTimeline(SessionReader& reader, RunProfile& run, const Progress& progre
         if (isGpuWork(entry.kind)) {
             busy.add(entry.name, inside);
         }
+        if (sharesPasses) {
+            launched.secondPass(entry, position);
+        }
         report(session.index.events + position);
     });
     busy.advanceTo(kMaxSessionNs);
     run.busyNs.value = static_cast<double>(busy.busyNs());
-    if (std::ranges::any_of(session.index.stats, [](const NameStats& each) { return each.launchedNs > 0; })) {
+    if (hasLaunchers && !sharesPasses) {
         forEachLaunching(reader, run.scope, families,
                          [&](const IndexEntry& entry, std::int64_t) { launched.firstPass(entry); });
         forEachLaunching(reader, run.scope, families, [&](const IndexEntry& entry, std::int64_t position) {
             launched.secondPass(entry, position);
             report(2 * session.index.events);
         });
-        launched.finish();
     }
+    launched.finish();
     for (const NameStats& each : stats.finish()) {
         NameProfile& name = run.names.emplace_back(nameProfileOf(session.catalog, each, families.has(each.name)));
         name.totalNs = batches[indexOf(each.name)].total();

@@ -36,7 +36,7 @@ Insides insidesOf(const Evidence& evidence, std::optional<NameId> owner, const H
                                    evidence.setting.blames[id].owner == owner;
         }
     }
-    std::erase_if(tallies, [&](const auto& entry) { return entry.second.ns * 2 < wait.idleNs; });
+    std::erase_if(tallies, [&](const auto& entry) { return entry.second.ns < wait.idleNs - entry.second.ns; });
     Insides insides;
     ContextId deepest = kNoContext;
     for (const auto& [id, tally] : tallies) {

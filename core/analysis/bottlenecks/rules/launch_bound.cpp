@@ -86,8 +86,8 @@ Findings findLaunchBoundStretches(const Evidence& evidence) {
         }
         all.kernels += stretch.kernels;
         all.busyNs += stretch.busyNs;
-        all.callsNs += stretch.callsNs;
-        all.starvedNs += stretch.starvedNs;
+        all.callsNs = saturatingAdd(all.callsNs, stretch.callsNs);
+        all.starvedNs = saturatingAdd(all.starvedNs, stretch.starvedNs);
         evidence.highlight(finding, stretch.span);
     };
     std::map<TrackId, Stretch> open;
@@ -119,7 +119,7 @@ Findings findLaunchBoundStretches(const Evidence& evidence) {
             stretch.firstLaunch = isFirst ? start.other : stretch.firstLaunch;
             stretch.lastLaunch = start.other;
             stretch.busyNs += span.durationNs();
-            stretch.callsNs += callNs;
+            stretch.callsNs = saturatingAdd(stretch.callsNs, callNs);
             stretch.starvedNs += !isFirst && graph.edgesOf(start).otherBinds ? std::max<std::int64_t>(idleNs, 0) : 0;
         }
     }

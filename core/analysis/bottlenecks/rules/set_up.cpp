@@ -13,7 +13,7 @@ Findings findSetUp(const Evidence& evidence) {
     for (const auto& [key, wait] : evidence.hostWaits) {
         if (const auto [cause, name] = key; cause == Cause::StartUp && name && wait.idleNs > 0) {
             parts.emplace_back(wait.idleNs, *name);
-            idleNs += wait.idleNs;
+            idleNs = saturatingAdd(idleNs, wait.idleNs);
             finding.spans.insert(finding.spans.end(), wait.spans.begin(), wait.spans.end());
         }
     }

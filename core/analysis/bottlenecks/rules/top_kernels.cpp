@@ -2,6 +2,8 @@
 #include "core/analysis/kernel/kernel_report.h"
 #include "core/model/kernel_names.h"
 
+#include <cmath>
+
 namespace wg::bottlenecks {
 namespace {
 
