@@ -61,14 +61,13 @@ Blames blamesOf(const Graph& graph, const Session& session) {
         const NameId own = leaders[indexOf(context.name)].value_or(context.name);
         const bool isHosts = context.role < Role::Compute;
         const bool isInCode = context.role == Role::HostCode && graph.contexts[context.parent].role == Role::HostCode;
-        if (isHosts && outer.cause) {
+        const bool isSetUp = meaning.activity == HostActivity::SetUp;
+        const bool isProfiling = meaning.activity == HostActivity::Profiling && !launches[id];
+        const bool isDetail = isInCode && (outer.isApart || (outer.owner && meaning.origin == Origin::System));
+        if ((isHosts && outer.cause) || (isDetail && !isSetUp && !isProfiling)) {
             blames[id] = outer;
-        } else if (meaning.activity == HostActivity::SetUp) {
-            blames[id] = {own, Cause::StartUp};
-        } else if (meaning.activity == HostActivity::Profiling && !launches[id]) {
-            blames[id] = {own, Cause::Profiler};
-        } else if (isInCode && (outer.isApart || (outer.owner && meaning.origin == Origin::System))) {
-            blames[id] = outer;
+        } else if (isSetUp || isProfiling) {
+            blames[id] = {own, isSetUp ? Cause::StartUp : Cause::Profiler};
         } else if (!meaning.isProfilerStep) {
             blames[id] = {.owner = own,
                           .isApart = context.role == Role::HostCode && !launches[id],

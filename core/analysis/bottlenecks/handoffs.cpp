@@ -228,7 +228,8 @@ std::optional<Tie> Handoffs::judge(const Pause& pause) {
     }
     // A sure habit covers the odd pause whose thread woke late.
     const bool isHabitual = isSure && wakers.front().thread == habit.answerer;
-    if (pause.isWork || !(isHabitual || pause.isInBackground || pause.isNamedWait || strongest.sign >= Sign::Prompt)) {
+    const bool mayBeWait = isHabitual || pause.isInBackground || pause.isNamedWait || strongest.sign >= Sign::Prompt;
+    if (pause.isWork || !mayBeWait) {
         return std::nullopt;
     }
     std::ranges::for_each(wakers.subspan(1), [](Waker& waker) { waker.sign = Sign::None; });
