@@ -1,9 +1,7 @@
 #include "core/analysis/bottlenecks/analyse.h"
 
 #include "core/analysis/bottlenecks/analysis_store.h"
-
 #include "core/analysis/bottlenecks/rules/rule.h"
-
 #include "core/model/span_set.h"
 
 #include <fmt/format.h>

@@ -198,7 +198,7 @@ struct Analysis {
     std::string inferred;
 };
 
-/// From this size on, analysing takes long enough for its result to be kept in the session.
+/// From this size on, analysing takes long enough for its result to be cached.
 inline constexpr std::int64_t kKeptFromEvents = 200'000;
 
 /// Gaps and lit intervals closer together than this share of the run may be merged.

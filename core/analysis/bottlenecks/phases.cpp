@@ -83,7 +83,6 @@ TimeSpan withTransfers(TimeSpan span, const Graph& graph) {
             outside.push_back(graph.spanOf(work));
         }
     }
-
     const SpanSet transfers = SpanSet::of(std::move(outside), kLongestFeedingPauseNs);
     const auto takeIfNear = [&span](TimeSpan transfer) {
         const std::int64_t pauseNs = std::max(transfer.startNs - span.endNs, span.startNs - transfer.endNs);
@@ -207,14 +206,11 @@ SpanSet askedPartOf(SessionReader& reader, const std::optional<Scope>& chosen) {
 Phases phasesOf(SessionReader& reader, const Graph& graph, const Stalls& stalls, const IterationTimes& iterations,
                 const std::optional<Scope>& chosen) {
     const Session& session = reader.session();
-
     const MainWork work(graph);
     const std::vector<Stall> setUps = stallsOfAll(stalls, session.catalog, Cause::StartUp);
-
     const TimeSpan fed = withTransfers(work.span(), graph);
 
     Phases phases{.asked = askedPartOf(reader, chosen), .running = {0, session.index.wallNs}};
-
     Focus& focus = phases.focus;
     focus.followsStartUp = !graph.work.empty() && showsStartUp(session.catalog, graph, setUps, fed.startNs);
     focus.span = tracedSpanOf(session.index);

@@ -7,7 +7,6 @@ Findings findExposedCommunication(const Evidence& evidence) {
     constexpr double kLittleCompute = 0.25;
     const Graph& graph = evidence.graph;
     const std::int64_t exposedNs = evidence.timeOf(Cause::Communication);
-
     if (!evidence.isWorthSaying(exposedNs)) {
         return {};
     }

@@ -96,8 +96,7 @@ std::string changeForCode(const ProgramFacts& program, const Name* owner, const 
         return owner->kind == EventKind::Range ? changeForUnnamedCode(program) : "";
     }
     return "If it has to run, let the GPU work meanwhile: do it ahead of time on another thread or in a worker "
-           "process, or launch "
-           "work that does not need it first.";
+           "process, or launch work that does not need it first.";
 }
 
 Finding hostFindingOf(const Evidence& evidence, std::optional<NameId> owner, const HostWait& wait) {
