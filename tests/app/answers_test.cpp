@@ -73,6 +73,16 @@ TEST(Answers, AreAboutTheSteadyStateAndItsOwnOnePercent) {
     EXPECT_THAT(wordsOf(answer, "host_code"), HasSubstr("in load"));
 }
 
+TEST(Answers, ARecordingThatJustStopsHasNoTeardown) {
+    const json answer = answerOf([](PretendCuda& cuda) {
+        cuda.call("cudaMalloc", 1e5);
+        repeat(10, [&] { cuda.launch("k", 9000); });
+        cuda.syncDevice();
+        cuda.range("MPI_Recv", [&] { cuda.host(50'000); });
+    });
+    EXPECT_THAT(answer["rest"].get<std::string>(), AllOf(HasSubstr("come after it"), Not(HasSubstr("teardown"))));
+}
+
 TEST(Answers, KeepToAStretchARangeOrACut) {
     recordProgram("run", shortLoop);
     const json stretch = answerOf("run", {"--from", "1005ms", "--to", "1025ms", "--what-if", "k=0", "--top", "1"});
@@ -189,6 +199,9 @@ TEST(Answers, NameAPythonFunctionAndNeverTheProfilersStep) {
         traceEvent("user_annotation", "ProfilerStep#3", {}, 0, 6000) + callEvent(1, 5000) + workEvent(1, 5010, 900);
     EXPECT_THAT(wordsOf(answerOfTrace(step), "host_code"),
                 AllOf(Not(HasSubstr("ProfilerStep")), HasSubstr("with_stack")));
+    const std::string withStack = traceEvent("cpu_op", "aten::empty", {}, 1, 2, R"-("Call stack": "t.py(9): main")-");
+    EXPECT_THAT(wordsOf(answerOfTrace(step + withStack), "host_code"),
+                AllOf(HasSubstr("no name"), Not(HasSubstr("with_stack"))));
     const std::string frames = traceEvent("python_function", "app/train.py(9): main", {}, 1, 5900) +
                                traceEvent("python_function", "app/data.py(41): prepare", {}, 2, 4900) +
                                traceEvent("python_function", "app/data.py(80): resize", {}, 3, 4000);
@@ -267,6 +280,27 @@ TEST(Answers, AdviceFitsWhoseCodeItIs) {
     EXPECT_THAT(mpi["findings"].dump(), AllOf(Not(HasSubstr("torch")), Not(HasSubstr("Collect its metrics"))));
 }
 
+TEST(Answers, MetricsAreNotAskedOfAnAmdGpu) {
+    const auto adviceAfter = [](std::string_view call) {
+        return wordsOf(answerOfTrace(callEvent(1, 0, {}, call) + workEvent(1, 10, 5000)), "top_kernel");
+    };
+    EXPECT_THAT(adviceAfter("cudaLaunchKernel"), HasSubstr("Collect its metrics"));
+    EXPECT_THAT(adviceAfter("hipLaunchKernel"), AllOf(HasSubstr("critical path"), Not(HasSubstr("metrics"))));
+}
+
+TEST(Answers, OneLongAllocationAmongTheKernelsIsAFinding) {
+    const auto allocatingFor = [](double us) {
+        return answerOf([&](PretendCuda& cuda) {
+            cuda.launch("first", 5000);
+            cuda.syncDevice();
+            cuda.call("cudaMalloc", us);
+            cuda.launch("second", 5000);
+        });
+    };
+    EXPECT_THAT(wordsOf(allocatingFor(4000), "slow_allocation"), HasSubstr("4.000 ms is in cudaMalloc"));
+    EXPECT_EQ(wordsOf(allocatingFor(500), "slow_allocation"), "");
+}
+
 TEST(Answers, AKernelsGainFollowsFromItsFault) {
     const json answer = answerOf([](PretendCuda& cuda) { repeat(5, [&] { cuda.launchBlocks("k", 8000, 1, 1); }); });
     EXPECT_THAT(wordsOf(answer, "top_kernel"), HasSubstr("79 of the 80 SMs"));
@@ -324,7 +358,6 @@ TEST_F(RealAnswers, NameWhatAnExpertWouldFirst) {
                                       {"kineto/four-ranks-joined.json.gz", "Rank 3"},
                                       {"kineto/alexnet-a100.json.gz", "clear_cache"},
                                       {"kineto/resnet-ddp-mi300.json.gz", "longer than compute can hide"},
-
                                       {"nvprof/openacc-before-v100.prof", "acc_exit_data"}}) {
         EXPECT_THAT(answerOf(sharedTraces() / file)["findings"][0]["title"].get<std::string>(), HasSubstr(title));
     }
@@ -336,7 +369,6 @@ TEST_F(RealAnswers, NameWhatAnExpertWouldFirst) {
 TEST_F(RealAnswers, SavingsStayWithinWhatTheRecordingsAllow) {
     // Each figure is worked out from the raw file.
     for (const auto& [file, rule, mostMs] : {std::tuple("kineto/four-ranks-joined.json.gz", "straggler", 35.7),
-
                                              {"nsys/unified-memory-rtx4060.sqlite", "top_kernel", 1.61},
                                              {"nvprof/sqlite-named-csv-p100.csv", "pageable_copies", 2800.0}}) {
         const json findings = answerOf(sharedTraces() / file)["findings"];
@@ -345,6 +377,19 @@ TEST_F(RealAnswers, SavingsStayWithinWhatTheRecordingsAllow) {
         EXPECT_LE(msOf((*found)["saving_ns"]), mostMs) << file;
     }
     EXPECT_EQ(wordsOf(answerOf(sharedTraces() / "nvprof/zero-timestamps-p100.nvvp"), "allocation_in_loop"), "");
+}
+
+TEST_F(RealAnswers, AWaitThatOutlastsTheCaptureIsNoPartOfTheRun) {
+    // The file gives its capture as 604.6 ms, and a sem_wait until 2.6 s.
+    EXPECT_THAT(answerOf(sharedTraces() / "nsys/julia-driver-api-v100.sqlite")["rest"].get<std::string>(),
+                AllOf(testing::ContainsRegex(R"(Of the (59|60)[0-9]\.[0-9] ms run)"), HasSubstr("sleeping thread")));
+}
+
+TEST_F(RealAnswers, AKernelThatFaultsMayStillGainAllOfItsTime) {
+    const json answer = answerOf(sharedTraces() / "nsys/unified-memory-rtx4060.sqlite");
+    // One block of 256 threads cannot be split among all the SMs.
+    EXPECT_THAT(wordsOf(answer, "top_kernel"), HasSubstr("more threads"));
+    EXPECT_GT(msOf(answer["findings"][1]["saving_high_ns"]), 0.61);
 }
 
 TEST_F(RealAnswers, CopiesAtPinnedSpeedAreNotToBePinned) {

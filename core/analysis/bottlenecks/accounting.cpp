@@ -201,7 +201,7 @@ private:
         const bool isCode =
             piece.cause == Cause::HostCode ||
             (piece.cause == Cause::Launch && piece.name && m_setting.graph.contexts[context].role == Role::HostCode);
-        if (!isCode && piece.cause != Cause::StartUp) {
+        if (!isCode && piece.cause != Cause::StartUp && piece.cause != Cause::Allocation) {
             return;
         }
         const std::int64_t focusNs = m_phases.focused.overlapNs(piece.span);

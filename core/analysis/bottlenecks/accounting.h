@@ -6,8 +6,8 @@
 
 namespace wg::bottlenecks {
 
-/// The host code or set-up of one owner that kept GPUs waiting within the focus, in gaps long enough to be worth
-/// moving.
+/// The host code, set-up or allocation of one owner that kept GPUs waiting within the focus, in gaps long enough to be
+/// worth moving.
 struct HostWait {
     /// The mean of the devices, as are those of `nsByContext`.
     std::int64_t idleNs = 0;

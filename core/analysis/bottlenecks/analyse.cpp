@@ -19,7 +19,7 @@ constexpr auto kReadingRules = std::to_array<Rule>({findUnifiedMemoryStalls, fin
 constexpr auto kGraphRules =
     std::to_array<Rule>({findHostCode, findSetUp, findLaunchBoundStretches, findShortKernels, findNeedlessSyncs,
                          findLateSyncs, findDeviceCopies, findPageableCopies, findSmallCopies, findUnhiddenCopies,
-                         findDefaultStreamWaits, findAllocationInLoop, findExposedCommunication, findStraggler});
+                         findDefaultStreamWaits, findAllocation, findExposedCommunication, findStraggler});
 
 /// On two threads. The order is that of the rules.
 Findings applyRules(const Evidence& evidence, const Progress& progress) {

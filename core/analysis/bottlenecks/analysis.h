@@ -112,9 +112,13 @@ struct Focus {
     std::int64_t afterNs = 0;
     /// Of those two, the profiler's own work.
     std::int64_t profilerOutsideNs = 0;
+    /// After all else, where only a sleeping thread's wait goes on. Nsight Systems lets one outlast its capture.
+    std::int64_t sleepingNs = 0;
     /// Otherwise the recording began and ended while the program ran.
     bool followsStartUp = false;
     bool hasWorkAfter = false;
+    /// Most of what follows goes into freeing and destroying. A recording may also just stop.
+    bool endsInTeardown = false;
     Breakdown breakdown{};
 
     /// What shares are of.

@@ -186,6 +186,34 @@ TimeSpan completeSpanOf(SessionReader& reader) {
     return inside.durationNs() > 0 ? inside : TimeSpan{0, session.index.wallNs};
 }
 
+/// The end of the session, but for waits that began before `sinceNs`.
+std::int64_t endOfActivity(SessionReader& reader, std::int64_t sinceNs) {
+    const Session& session = reader.session();
+    std::int64_t endNs = std::max(tracedSpanOf(session.index).endNs, sinceNs);
+    forEachAllowed(reader, {.range = TimeSpan{endNs, session.index.wallNs}},
+                   [&](const IndexEntry& entry, std::int64_t) {
+                       const NameClass& meaning = session.catalog.name(entry.name).meaning;
+                       const bool isAsleep = meaning.origin == Origin::System &&
+                                             meaning.activity == HostActivity::Waiting && entry.span.startNs < sinceNs;
+                       endNs = isAsleep ? endNs : std::max(endNs, entry.span.endNs);
+                   });
+    return endNs;
+}
+
+bool isMostlyTeardown(TimeSpan span, const Catalog& catalog, const Graph& graph) {
+    std::vector<TimeSpan> calls;
+    for (const Node& node : graph.nodes) {
+        if (node.ns <= span.startNs || node.context == kNoContext) {
+            continue;
+        }
+        const NameClass& meaning = catalog.name(graph.contextOf(node).name).meaning;
+        if (meaning.role == Role::Free || meaning.role == Role::StartUp || meaning.activity == HostActivity::SetUp) {
+            calls.push_back(graph.ownSpanOf(node));
+        }
+    }
+    return SpanSet::of(std::move(calls)).overlapNs(span) > span.durationNs() / 2;
+}
+
 } // namespace
 
 TimeSpan tracedSpanOf(const IndexTop& index) {
@@ -239,7 +267,10 @@ Phases phasesOf(SessionReader& reader, const Graph& graph, const Stalls& stalls,
     focus.span = spans.empty() ? TimeSpan() : spans.front().united(spans.back());
     focus.ns = phases.focused.totalNs();
     focus.beforeNs = phases.asked.clockAt(focus.span.startNs);
-    focus.afterNs = phases.asked.totalNs() - focus.ns - focus.beforeNs;
+    const TimeSpan after{focus.span.endNs, endOfActivity(reader, focus.span.endNs)};
+    focus.afterNs = phases.asked.overlapNs(after);
+    focus.sleepingNs = phases.asked.totalNs() - focus.beforeNs - focus.ns - focus.afterNs;
+    focus.endsInTeardown = isMostlyTeardown(after, session.catalog, graph);
     for (const Stall& stall : stallsOfAll(stalls, session.catalog, Cause::Profiler)) {
         const std::int64_t outsideNs = phases.asked.overlapNs(stall.span) - phases.focused.overlapNs(stall.span);
         focus.profilerOutsideNs += outsideNs / std::ssize(session.catalog.processes);

@@ -10,10 +10,13 @@ enum class Framework : std::uint8_t { None, PyTorch, TensorFlow, Directives };
 struct ProgramFacts {
     Framework framework = Framework::None;
     bool usesMpi = false;
+    /// AMD's runtime, whose GPUs have no metrics to collect.
+    bool usesHip = false;
     bool usesGraphs = false;
     bool usesMemoryPools = false;
     bool hasRanges = false;
     bool hasPythonFrames = false;
+    bool hasOperatorStacks = false;
     bool hasBatchedProducts = false;
 
     [[nodiscard]] bool isEager() const { return framework == Framework::PyTorch || framework == Framework::TensorFlow; }
@@ -21,6 +24,6 @@ struct ProgramFacts {
     [[nodiscard]] std::int64_t shortestHostGapNs() const;
 };
 
-ProgramFacts factsOfProgram(const Session& session);
+ProgramFacts factsOfProgram(SessionReader& reader);
 
 } // namespace wg::bottlenecks

@@ -19,7 +19,7 @@ void leaveOutBacklog(TimeSpan& first, const Graph& graph) {
 } // namespace
 
 Setting::Setting(SessionReader& reader, const Graph& itsGraph, const std::optional<Scope>& chosen)
-    : session(reader.session()), graph(itsGraph), program(factsOfProgram(session)), blames(blamesOf(graph, session)),
+    : session(reader.session()), graph(itsGraph), program(factsOfProgram(reader)), blames(blamesOf(graph, session)),
       stalls(reader, graph) {
     Iterations loop = findIterations(reader);
     if (!loop.range.empty() && !loop.spans.empty()) {

@@ -36,6 +36,8 @@ inline constexpr std::int64_t kLongestUsualCallNs = 1'000'000;
 
 /// Of a sync, an allocation, a copy or a wait, for it to be a habit.
 inline constexpr std::int64_t kLeastRepeats = 3;
+/// From this share of the time on, allocating is a finding even outside a loop.
+inline constexpr double kMuchAllocating = 0.1;
 
 inline constexpr std::int64_t kSmallCopyBytes = std::int64_t{64} * 1024;
 inline constexpr std::int64_t kManySmallCopies = 50;

@@ -57,7 +57,7 @@ std::string openingOf(const Analysis& analysis, std::int64_t recordedNs) {
 /// Where the rest outweighs the focus, its largest part is worth a name.
 std::string describeLargestOutside(const Analysis& analysis, const Catalog& catalog) {
     constexpr std::int64_t kOutsidePerPart = 5;
-    const std::int64_t outsideNs = analysis.wallNs - analysis.focus.ns;
+    const std::int64_t outsideNs = analysis.focus.beforeNs + analysis.focus.afterNs;
     const auto outsideOf = [](const NamedTime& time) { return time.name ? time.ns - time.focusNs : 0; };
     const std::vector<NamedTime>& path = analysis.criticalPath.byName;
     const auto largest = std::ranges::max_element(path, {}, outsideOf);
@@ -175,7 +175,8 @@ std::string describeRest(const Analysis& analysis, const Catalog& catalog) {
         analysis.breakdown[indexOf(Cause::NotRecorded)] - focus.breakdown[indexOf(Cause::NotRecorded)];
     const bool isMuchMissing = shareOf(missingNs, analysis.wallNs) >= threshold::kLeastSaving;
     const bool arePhasesKnown = focus.followsStartUp && !isMuchMissing;
-    const char* afterWithoutWork = arePhasesKnown ? "teardown takes {} after it" : "{} come after it";
+    const char* afterWithoutWork =
+        arePhasesKnown && focus.endsInTeardown ? "teardown takes {} after it" : "{} come after it";
     std::vector<std::string> parts;
     if (focus.beforeNs > 0) {
         const std::string time = formatDuration(focus.beforeNs);
@@ -189,10 +190,17 @@ std::string describeRest(const Analysis& analysis, const Catalog& catalog) {
             fmt::format(fmt::runtime(focus.hasWorkAfter ? "{} with other GPU work come after it" : afterWithoutWork),
                         formatDuration(focus.afterNs)));
     }
-    return fmt::format(
-        "Of the {} {}, {}.{}{}", formatDuration(analysis.wallNs), focus.followsStartUp ? "run" : "session",
-        fmt::join(parts, ", and "), describeLargestOutside(analysis, catalog),
-        isMuchMissing ? fmt::format(" For {} of that, GPU work was not recorded.", formatDuration(missingNs)) : "");
+    std::string text = fmt::format("Of the {} {}, {}.{}", formatDuration(analysis.wallNs - focus.sleepingNs),
+                                   focus.followsStartUp ? "run" : "session", fmt::join(parts, ", and "),
+                                   describeLargestOutside(analysis, catalog));
+    if (isMuchMissing) {
+        text += fmt::format(" For {} of that, GPU work was not recorded.", formatDuration(missingNs));
+    }
+    if (shareOf(focus.sleepingNs, analysis.wallNs) >= threshold::kLeastSaving) {
+        text +=
+            fmt::format(" A sleeping thread's wait makes the timeline {} longer.", formatDuration(focus.sleepingNs));
+    }
+    return text;
 }
 
 std::string savingText(const Finding& finding, const Analysis& analysis) {

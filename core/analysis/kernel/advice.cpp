@@ -103,13 +103,15 @@ MaybeAdvice smallGrid(const KernelFacts& facts) {
         return std::nullopt;
     }
     const std::int64_t idle = *fit.multiprocessors - *fit.gridBlocks;
+    const bool hasWarpForEachSm = *fit.gridBlocks * fit.block.threads >= *fit.multiprocessors * kWarpThreads;
     return Advice{"small_grid",
                   "The grid is too small for the GPU",
                   fmt::format("With {}, {} of the {} SMs have nothing to run.", counted(*fit.gridBlocks, "block"), idle,
                               *fit.multiprocessors),
-                  fmt::format("Launch at least {} blocks, by making them smaller or batching more work into the "
-                              "launch; or run other kernels beside it on other streams.",
-                              *fit.multiprocessors),
+                  fmt::format("Launch at least {} blocks, by {} or batching more work into the launch; or run other "
+                              "kernels beside it on other streams.",
+                              *fit.multiprocessors,
+                              hasWarpForEachSm ? "making them smaller" : "spreading the work over more threads"),
                   static_cast<double>(idle) / static_cast<double>(*fit.multiprocessors),
                   true};
 }

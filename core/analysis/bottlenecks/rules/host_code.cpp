@@ -57,7 +57,7 @@ Insides insidesOf(const Evidence& evidence, std::optional<NameId> owner, const H
 }
 
 std::string changeForUnnamedCode(const ProgramFacts& program) {
-    if (program.framework == Framework::PyTorch && !program.hasPythonFrames) {
+    if (program.framework == Framework::PyTorch && !program.hasPythonFrames && !program.hasOperatorStacks) {
         return "Profile with Python's stacks (with_stack=True in torch.profiler) to see which function it is.";
     }
     if (program.isEager()) {
@@ -95,8 +95,8 @@ std::string changeForCode(const ProgramFacts& program, const Name* owner, const 
     if (!isApart) {
         return owner->kind == EventKind::Range ? changeForUnnamedCode(program) : "";
     }
-    return "If it has to run, let the GPU work meanwhile: do it ahead of time on another thread or in a worker "
-           "process, or launch work that does not need it first.";
+    return "Leave it out if the result does not need it. Otherwise let the GPU work meanwhile: do it ahead of time on "
+           "another thread or in a worker process, or launch work that does not need it first.";
 }
 
 Finding hostFindingOf(const Evidence& evidence, std::optional<NameId> owner, const HostWait& wait) {

@@ -101,7 +101,7 @@ Findings findPageableCopies(const Evidence& evidence);
 Findings findSmallCopies(const Evidence& evidence);
 Findings findUnhiddenCopies(const Evidence& evidence);
 Findings findDefaultStreamWaits(const Evidence& evidence);
-Findings findAllocationInLoop(const Evidence& evidence);
+Findings findAllocation(const Evidence& evidence);
 Findings findUnifiedMemoryStalls(const Evidence& evidence);
 Findings findExposedCommunication(const Evidence& evidence);
 Findings findStraggler(const Evidence& evidence);

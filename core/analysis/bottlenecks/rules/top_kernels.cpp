@@ -171,7 +171,7 @@ std::optional<Finding> kernelFindingOf(const Evidence& evidence, const KernelGro
         finding.remedy = finding.change.empty() ? "A quarter less time there" : "Twice the speed";
     } else if (isGroup) {
         finding.evidence += fmt::format(" The longest there is {:.120}.", name.brief);
-        finding.change = "Collect their metrics to see what limits them.";
+        finding.change = evidence.program.usesHip ? "" : "Collect their metrics to see what limits them.";
         finding.remedy = "Twice the speed";
         factor = threshold::kTunedKernelFactor;
     } else {
@@ -179,11 +179,18 @@ std::optional<Finding> kernelFindingOf(const Evidence& evidence, const KernelGro
         const bool isCuda = name.meaning.origin == Origin::Program &&
                             (!evidence.program.isEager() || name.full.find('(') != std::string::npos);
         factor = judgeOwnKernel(report, largest, isCuda, finding);
+        finding.change = evidence.program.usesHip ? "" : finding.change;
         // With one fault cured, another limit may come first.
         mayGainNothing = isCure;
     }
-    factor = std::lerp(factor, 1.0, shareOf(work.faultingNs, work.ns));
-    finding.saving = evidence.savingOf([&](NodeId, const Node& node) { return Edit{isOwn(node) ? factor : 1}; });
+    const auto savingAt = [&](double left) {
+        return evidence.savingOf([&](NodeId, const Node& node) { return Edit{isOwn(node) ? left : 1}; });
+    };
+    finding.saving = savingAt(std::lerp(factor, 1.0, shareOf(work.faultingNs, work.ns)));
+    // Some of its threads may run while others wait for their pages.
+    if (work.faultingNs > 0) {
+        finding.saving.widenTo(savingAt(factor).highNs);
+    }
     if (mayGainNothing) {
         finding.saving.widenTo(0);
     }

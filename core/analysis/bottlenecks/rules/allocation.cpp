@@ -17,9 +17,40 @@ std::string changeForAllocating(const ProgramFacts& program) {
                        program.usesMemoryPools ? "" : ", or take device memory from a pool with cudaMallocAsync");
 }
 
+/// A few allocations, or ever new ones, can hold the GPU up too.
+Findings findSlowAllocation(const Evidence& evidence) {
+    Finding finding{.rule = "slow_allocation",
+                    .title = "The GPU waits while the host allocates or frees memory",
+                    .remedy = "Moving it out of this stretch"};
+    std::int64_t idleNs = 0;
+    std::int64_t largestNs = 0;
+    for (const auto& [key, wait] : evidence.hostWaits) {
+        if (const auto [cause, name] = key; cause == Cause::Allocation && name) {
+            idleNs = saturatingAdd(idleNs, wait.allIdleNs);
+            finding.spans.insert(finding.spans.end(), wait.spans.begin(), wait.spans.end());
+            finding.name = wait.allIdleNs > largestNs ? name : finding.name;
+            largestNs = std::max(largestNs, wait.allIdleNs);
+        }
+    }
+    if (!finding.name || shareOf(idleNs, evidence.analysis.focus.recordedNs()) < threshold::kMuchAllocating) {
+        return {};
+    }
+    finding.evidence =
+        fmt::format("{} idle for {}, of which {} is in {:.80}.", gpuIs(evidence.analysis), evidence.describe(idleNs),
+                    formatDuration(largestNs), titleOf(evidence.analysis, evidence.catalog(), finding.name));
+    if (evidence.program.framework == Framework::PyTorch) {
+        finding.change = "PyTorch allocates only while its cache fills: at first, for new sizes, and after "
+                         "torch.cuda.empty_cache(). Profile steps that follow none of these.";
+    } else if (evidence.program.framework == Framework::None) {
+        finding.change = "Allocate before this work begins, and free after it.";
+    }
+    finding.saving = Estimate::exactly(idleNs);
+    return {finding};
+}
+
 } // namespace
 
-Findings findAllocationInLoop(const Evidence& evidence) {
+Findings findAllocation(const Evidence& evidence) {
     const Graph& graph = evidence.graph;
     Finding finding{.rule = "allocation_in_loop",
                     .title = "Memory is allocated again and again between kernels",
@@ -50,7 +81,7 @@ Findings findAllocationInLoop(const Evidence& evidence) {
         }
     }
     if (rounds < threshold::kLeastRepeats) {
-        return {};
+        return findSlowAllocation(evidence);
     }
     finding.evidence =
         fmt::format("The host goes back to allocating {} times, and spends {} in allocations and frees. "
