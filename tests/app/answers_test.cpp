@@ -280,6 +280,17 @@ TEST(Answers, AdviceFitsWhoseCodeItIs) {
     EXPECT_THAT(mpi["findings"].dump(), AllOf(Not(HasSubstr("torch")), Not(HasSubstr("Collect its metrics"))));
 }
 
+TEST(Answers, ReadBacksAreNotToBePrefetched) {
+    const json answer = answerOf([](PretendCuda& cuda) {
+        repeat(6, [&] {
+            cuda.launch("partial_dot", 800);
+            cuda.copy(PretendCuda::Towards::Host, 6'000'000);
+            cuda.syncStream();
+        });
+    });
+    EXPECT_THAT(wordsOf(answer, "copy_overlap"), AllOf(HasSubstr("do that on the GPU"), Not(HasSubstr("stream"))));
+}
+
 TEST(Answers, MetricsAreNotAskedOfAnAmdGpu) {
     const auto adviceAfter = [](std::string_view call) {
         return wordsOf(answerOfTrace(callEvent(1, 0, {}, call) + workEvent(1, 10, 5000)), "top_kernel");

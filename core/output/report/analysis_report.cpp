@@ -153,7 +153,9 @@ void writePage(table::TextPage page, const Session& session, const Analysis& ana
     for (const NamedTime& each : table::topRows(names, maxRows > 0 ? maxRows : kPrintedPathNames)) {
         path.push_back({.title = titleOf(analysis, catalog, each.name), .ns = each.focusNs});
     }
-    page.heading("On the critical path");
+    const bool isPartlyMissing = analysis.focus.recordedNs() < analysis.focus.ns;
+    page.heading(isPartlyMissing ? fmt::format("On the critical path of all {}", formatDuration(analysis.focus.ns))
+                                 : "On the critical path");
     page.rows(partColumns("Name", analysis.focus.ns), path, {.hasHeader = false});
 }
 

@@ -22,6 +22,11 @@ struct Exposure {
 
 std::string changeForOverlap(const ProgramFacts& program, const Exposure& exposure) {
     const bool isPageable = exposure.pageable * 2 > exposure.copies;
+    // What the host reads between kernels often decides their arguments, as a solver's dot products do.
+    if (exposure.nsByDirection[0] > exposure.ns() / 4 * 3) {
+        return "These are mostly read-backs. If the host only reduces them, to a sum or a norm, do that on the GPU and "
+               "copy the result. They can overlap only kernels that do not depend on them.";
+    }
     switch (program.framework) {
     case Framework::PyTorch:
         return fmt::format("Copy the next batch on a torch.cuda.Stream of its own while this one computes{}.",
