@@ -280,6 +280,16 @@ TEST(Answers, AdviceFitsWhoseCodeItIs) {
     EXPECT_THAT(mpi["findings"].dump(), AllOf(Not(HasSubstr("torch")), Not(HasSubstr("Collect its metrics"))));
 }
 
+TEST(Answers, AKernelThatWaitsBehindACopyWithinTheGpuHasNoFixedDelay) {
+    const std::string events = callEvent(1, 0) + namedKernel("long", 1, 10, 10'000) +
+                               callEvent(2, 5, {}, "cudaMemcpyAsync") +
+                               traceEvent("gpu_memcpy", "Memcpy DtoD (Device -> Device)", {"0", 7}, 10'011, 1000,
+                                          R"("device": 0, "stream": 7, "correlation": 2)") +
+                               callEvent(3, 10) + workEvent(3, 11'000, 500, {"0", 14});
+    writeFile("behind.json", traceOf(events));
+    EXPECT_NEAR(msOf(answerOf("behind.json", {"--what-if", "long=0.5"})["predicted_wall_ns"]), 6.5, 0.05);
+}
+
 TEST(Answers, ReadBacksAreNotToBePrefetched) {
     const json answer = answerOf([](PretendCuda& cuda) {
         repeat(6, [&] {

@@ -9,6 +9,7 @@ namespace {
 
 /// Work that starts later than this after all that is known to hold it up was waiting for something else.
 constexpr std::int64_t kUnexplainedNs = 10'000;
+constexpr std::int64_t kWaitPerUnexplained = 10;
 /// A stream's work may seem to overlap by this much from rounding alone.
 constexpr std::int64_t kRoundingNs = 2000;
 constexpr std::int64_t kUsualStreamGapNs = 1000;
@@ -182,7 +183,7 @@ NodeId GpuTracker::joinProducer(const IndexEntry& collective, NodeId ready) {
 }
 
 bool GpuTracker::fillsDevice(const IndexEntry& kernel) {
-    // TieReading every launch's grid would cost more than all the rest. Far shorter launches may have smaller grids.
+    // Reading every launch's grid would cost more than all the rest. Far shorter launches may have smaller grids.
     constexpr std::int64_t kLongestPerShortest = 8;
     const auto [known, isNew] = m_fillsFromNs.try_emplace(kernel.name);
     if (isNew && kernel.kind == EventKind::Kernel && m_statsOfName[indexOf(kernel.name)] != nullptr) {
@@ -211,14 +212,17 @@ NodeId GpuTracker::joinFullDevice(const IndexEntry& entry, NodeId ready) {
                : ready;
 }
 
-/// A kernel that starts late for no other reason, while another runs, was waiting for SMs.
+/// A kernel that starts late for no other reason, while other work runs, was waiting for SMs. Copies and sets within
+/// the GPU use them too.
 NodeId GpuTracker::joinBusyDevice(const IndexEntry& entry, NodeId ready, std::int64_t launchedNs) {
     const std::int64_t nowNs = entry.span.startNs;
     const DeviceState& device = deviceOf(entry.track);
     if (nowNs - std::max(m_graph.nsOf(ready), launchedNs) <= threshold::kLongestLaunchNs) {
         return ready;
     }
-    for (const auto& [running, tie] : {std::pair(&device.lastFilling, Tie::Firm), {&device.lastKernel, Tie::Likely}}) {
+    for (const auto& [running, tie] : {std::pair(&device.lastFilling, Tie::Firm),
+                                       {&device.lastKernel, Tie::Likely},
+                                       {&device.lastInnerCopy, Tie::Likely}}) {
         if (*running && (*running)->span.endNs > nowNs) {
             return m_graph.join(ready, progressOf(**running, nowNs), Step::Join, tie);
         }
@@ -229,9 +233,16 @@ NodeId GpuTracker::joinBusyDevice(const IndexEntry& entry, NodeId ready, std::in
 NodeId GpuTracker::joinBlocker(const IndexEntry& entry, NodeId ready, std::int64_t launchedNs, bool hasEventWait) {
     const std::int64_t knownNs = std::max(m_graph.nsOf(ready), launchedNs);
     const WorkPtr blocker = processOf(entry.track).lastEnded;
-    if (!blocker || blocker->span.endNs <= knownNs + kUnexplainedNs ||
-        entry.span.startNs - blocker->span.endNs > threshold::kLongestLaunchNs) {
+    if (!blocker || blocker->span.endNs <= knownNs + kUnexplainedNs) {
         return ready;
+    }
+    if (const std::int64_t leftNs = entry.span.startNs - blocker->span.endNs; leftNs > threshold::kLongestLaunchNs) {
+        // No GPU holds work back for that long without a reason, so a blocker need only explain most of it.
+        if (leftNs > (entry.span.startNs - knownNs) / kWaitPerUnexplained) {
+            return ready;
+        }
+        ++m_graph.guesses.streamWaits;
+        return m_graph.join(ready, endOf(*blocker), Step::Join, Tie::Likely);
     }
     const auto isDefault = [this](TrackId id) {
         const Track& track = m_catalog.track(id);
@@ -265,6 +276,8 @@ WorkPtr GpuTracker::start(const IndexEntry& entry, ContextId context, NodeId rea
         work->copy = m_graph.copies.size();
         m_graph.copies.push_back(*m_pendingCopy);
         device.lastCopies[m_pendingCopy->isToDevice ? 1 : 0] = work;
+    } else if (m_graph.contexts[context].role == Role::Copy) {
+        device.lastInnerCopy = work;
     } else if (m_graph.contexts[context].role == Role::Compute) {
         device.computeEndNs = std::max(device.computeEndNs, entry.span.endNs);
         device.lastKernel = work;

@@ -80,6 +80,8 @@ private:
         /// The kernel that started last, and the last with enough blocks to fill the device.
         WorkPtr lastKernel;
         WorkPtr lastFilling;
+        /// A copy or a set that does not involve the host.
+        WorkPtr lastInnerCopy;
         /// The latest kernels with their correlations, in a session that has collectives.
         std::deque<std::pair<std::uint32_t, WorkPtr>> recentKernels;
         std::unordered_map<NameId, std::int64_t> collectives;

@@ -44,7 +44,9 @@ Findings findExposedCommunication(const Evidence& evidence) {
             finding.evidence = fmt::format("They run for {}, which includes their waiting for the other ranks.",
                                            evidence.describe(exposedNs));
         }
-        finding.remedy = "Halving them";
+        const bool showsPeers =
+            std::ranges::any_of(graph.nodes, [](const Node& n) { return n.step == Step::PeerJoin; });
+        finding.remedy = showsPeers ? "Halving what they take once all ranks have come" : "Halving them";
         finding.saving = savingAt(0.5).cappedAt(exposedNs);
         return {finding};
     }
