@@ -280,14 +280,25 @@ TEST(Answers, AdviceFitsWhoseCodeItIs) {
     EXPECT_THAT(mpi["findings"].dump(), AllOf(Not(HasSubstr("torch")), Not(HasSubstr("Collect its metrics"))));
 }
 
-TEST(Answers, AKernelThatWaitsBehindACopyWithinTheGpuHasNoFixedDelay) {
-    const std::string events = callEvent(1, 0) + namedKernel("long", 1, 10, 10'000) +
-                               callEvent(2, 5, {}, "cudaMemcpyAsync") +
-                               traceEvent("gpu_memcpy", "Memcpy DtoD (Device -> Device)", {"0", 7}, 10'011, 1000,
-                                          R"("device": 0, "stream": 7, "correlation": 2)") +
-                               callEvent(3, 10) + workEvent(3, 11'000, 500, {"0", 14});
-    writeFile("behind.json", traceOf(events));
-    EXPECT_NEAR(msOf(answerOf("behind.json", {"--what-if", "long=0.5"})["predicted_wall_ns"]), 6.5, 0.05);
+/// The wall time in ms with the kernel "long", which runs from 0.01 to 10.01 ms in stream 7, at half of its time.
+double msWithLongHalved(const std::string& otherEvents) {
+    static int count = 0;
+    const fs::path file = fmt::format("halved-{}.json", count++);
+    writeFile(file, traceOf(callEvent(1, 0) + namedKernel("long", 1, 10, 10'000) + otherEvents));
+    return msOf(answerOf(file, {"--what-if", "long=0.5"})["predicted_wall_ns"]);
+}
+
+TEST(Answers, ALongWaitOnABusyGpuIsNoFixedDelay) {
+    EXPECT_NEAR(msWithLongHalved(callEvent(2, 5) + workEvent(2, 10'300, 500, {"0", 14})), 5.8, 0.05);
+    const std::string copy = callEvent(2, 5, {}, "cudaMemcpyAsync") +
+                             traceEvent("gpu_memcpy", "Memcpy DtoD (Device -> Device)", {"0", 7}, 10'011, 3000,
+                                        R"("device": 0, "stream": 7, "correlation": 2)");
+    EXPECT_NEAR(msWithLongHalved(copy + callEvent(3, 10) + workEvent(3, 13'000, 500, {"0", 14})), 8.5, 0.05);
+}
+
+TEST(Answers, AFasterStreamDoesNotWaitForWorkThatCutIn) {
+    const std::string queued = callEvent(2, 5) + namedKernel("next", 2, 10'512, 6000);
+    EXPECT_NEAR(msWithLongHalved(queued + callEvent(3, 10'000) + workEvent(3, 10'010, 500, {"0", 14})), 11.5, 0.05);
 }
 
 TEST(Answers, ReadBacksAreNotToBePrefetched) {
@@ -363,6 +374,12 @@ TEST_F(RealAnswers, TheSolversKernelsQueueForTheGpu) {
     const json answer = answerOf(sharedTraces() / "nvprof/solver-after-p100.nvvp", {"--what-if", "wilson_dslash=0"});
     EXPECT_NEAR(msOf(answer["wall_ns"]) - msOf(answer["predicted_wall_ns"]), 9600, 500);
     EXPECT_THAT(answer["findings"][0]["title"].get<std::string>(), HasSubstr("wilson_dslash_*"));
+}
+
+TEST_F(RealAnswers, ASideStreamDoesNotPinTheMainOneToTheHost) {
+    // A separate replay of the raw file gives 88.6 ms.
+    const json answer = answerOf(sharedTraces() / "kineto/graph-launch-v100.json.gz", {"--what-if", "sgemm=0.5"});
+    EXPECT_NEAR(msOf(answer["wall_ns"]) - msOf(answer["predicted_wall_ns"]), 88.6, 12);
 }
 
 TEST_F(RealAnswers, AClockThatJumpsPutsNoWorkAfterTheWaitForIt) {

@@ -166,7 +166,7 @@ NodeId GpuTracker::readyFor(const IndexEntry& entry, Role role, const LaunchCall
     if (role != Role::Compute) {
         return joinBlocker(entry, ready, launchedNs, hasEventWait);
     }
-    return joinBusyDevice(entry, joinBlocker(entry, joinFullDevice(entry, ready), launchedNs, hasEventWait),
+    return joinBusyDevice(entry, joinBlocker(entry, joinFullDevice(entry, ready, launchedNs), launchedNs, hasEventWait),
                           launchedNs);
 }
 
@@ -204,11 +204,26 @@ NodeId GpuTracker::progressOf(RunningWork& kernel, std::int64_t ns) {
                                                       kernel.track, Step::GpuEnd});
 }
 
+/// Work that was launched later, and cut in, takes its time from the stream that it held up. But that stream, made
+/// faster, would not wait for it to be launched.
+NodeId GpuTracker::waitBehind(RunningWork& blocker, const IndexEntry& entry, NodeId ready, std::int64_t launchedNs,
+                              Tie tie) {
+    const std::int64_t readyNs = m_graph.nsOf(ready);
+    const bool hasCutIn =
+        launchNsOf(blocker) > launchedNs && readyNs >= launchedNs && readyNs + kUnexplainedNs >= blocker.span.startNs;
+    if (!hasCutIn) {
+        return m_graph.join(ready, progressOf(blocker, entry.span.startNs), Step::Join, tie);
+    }
+    const std::int64_t untilNs = std::min(blocker.span.endNs, entry.span.startNs);
+    return untilNs > readyNs ? m_graph.add(Node{untilNs, ready, kOrigin, blocker.context, blocker.track, Step::GpuEnd})
+                             : ready;
+}
+
 /// The blocks of one grid are all handed out before those of the next, whichever stream that is in.
-NodeId GpuTracker::joinFullDevice(const IndexEntry& entry, NodeId ready) {
+NodeId GpuTracker::joinFullDevice(const IndexEntry& entry, NodeId ready, std::int64_t launchedNs) {
     const WorkPtr& filling = deviceOf(entry.track).lastFilling;
     return filling && filling->track != entry.track && fillsDevice(entry)
-               ? m_graph.join(ready, progressOf(*filling, entry.span.startNs))
+               ? waitBehind(*filling, entry, ready, launchedNs, Tie::Firm)
                : ready;
 }
 
@@ -224,7 +239,7 @@ NodeId GpuTracker::joinBusyDevice(const IndexEntry& entry, NodeId ready, std::in
                                        {&device.lastKernel, Tie::Likely},
                                        {&device.lastInnerCopy, Tie::Likely}}) {
         if (*running && (*running)->span.endNs > nowNs) {
-            return m_graph.join(ready, progressOf(**running, nowNs), Step::Join, tie);
+            return waitBehind(**running, entry, ready, launchedNs, tie);
         }
     }
     return ready;
@@ -242,7 +257,7 @@ NodeId GpuTracker::joinBlocker(const IndexEntry& entry, NodeId ready, std::int64
             return ready;
         }
         ++m_graph.guesses.streamWaits;
-        return m_graph.join(ready, endOf(*blocker), Step::Join, Tie::Likely);
+        return waitBehind(*blocker, entry, ready, launchedNs, Tie::Likely);
     }
     const auto isDefault = [this](TrackId id) {
         const Track& track = m_catalog.track(id);
@@ -251,7 +266,9 @@ NodeId GpuTracker::joinBlocker(const IndexEntry& entry, NodeId ready, std::int64
     ++m_graph.guesses.streamWaits;
     const bool isImplicit = !hasEventWait && &deviceOf(entry.track) == &deviceOf(blocker->track) &&
                             isDefault(entry.track) != isDefault(blocker->track);
-    return m_graph.join(ready, endOf(*blocker), isImplicit ? Step::DefaultStreamJoin : Step::Join);
+    const bool isLaunchedFirst = launchNsOf(*blocker) <= launchedNs || launchedNs == 0;
+    return isImplicit && isLaunchedFirst ? m_graph.join(ready, endOf(*blocker), Step::DefaultStreamJoin)
+                                         : waitBehind(*blocker, entry, ready, launchedNs, Tie::Firm);
 }
 
 WorkPtr GpuTracker::start(const IndexEntry& entry, ContextId context, NodeId ready, NodeId launched) {

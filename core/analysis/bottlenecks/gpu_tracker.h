@@ -102,7 +102,11 @@ private:
     bool fillsDevice(const IndexEntry& kernel);
     /// How far a kernel had got by then.
     NodeId progressOf(RunningWork& kernel, std::int64_t ns);
-    NodeId joinFullDevice(const IndexEntry& entry, NodeId ready);
+    [[nodiscard]] std::int64_t launchNsOf(const RunningWork& work) const {
+        return m_graph.nsOf(m_graph.nodes[m_graph.work[work.number].start].other);
+    }
+    NodeId waitBehind(RunningWork& blocker, const IndexEntry& entry, NodeId ready, std::int64_t launchedNs, Tie tie);
+    NodeId joinFullDevice(const IndexEntry& entry, NodeId ready, std::int64_t launchedNs);
     NodeId joinBusyDevice(const IndexEntry& entry, NodeId ready, std::int64_t launchedNs);
     NodeId joinProducer(const IndexEntry& collective, NodeId ready);
     void joinPeers(const IndexEntry& entry, RunningWork& work, NodeId start);
