@@ -417,6 +417,12 @@ TEST_F(RealAnswers, SavingsStayWithinWhatTheRecordingsAllow) {
     EXPECT_EQ(wordsOf(answerOf(sharedTraces() / "nvprof/zero-timestamps-p100.nvvp"), "allocation_in_loop"), "");
 }
 
+TEST_F(RealAnswers, AStragglersCostIsOnlyACeilingWhereComputeIsNotInTheTrace) {
+    const json straggler = answerOf(sharedTraces() / "kineto/four-ranks-joined.json.gz")["findings"][0];
+    EXPECT_EQ(straggler["rule"], "straggler");
+    EXPECT_EQ(straggler["saving_low_ns"], 0);
+}
+
 TEST_F(RealAnswers, AWaitThatOutlastsTheCaptureIsNoPartOfTheRun) {
     // The file gives its capture as 604.6 ms, and a sem_wait until 2.6 s.
     EXPECT_THAT(answerOf(sharedTraces() / "nsys/julia-driver-api-v100.sqlite")["rest"].get<std::string>(),

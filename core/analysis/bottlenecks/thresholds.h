@@ -20,6 +20,7 @@ inline constexpr std::int64_t kShortestHostGapNs = 100'000;
 /// The same where a framework dispatches each operator from Python.
 inline constexpr std::int64_t kShortestEagerGapNs = 1'000'000;
 inline constexpr std::size_t kMostHostFindings = 3;
+inline constexpr double kMuchUnexplained = 0.2;
 
 /// A call that does no waiting and takes longer is setting a library up: one that only asks or creates, and a free.
 inline constexpr std::int64_t kLongestPlainCallNs = 5'000'000;

@@ -3,8 +3,6 @@
 namespace wg::bottlenecks {
 namespace {
 
-constexpr double kMuchUnexplained = 0.2;
-
 /// What is known of the code in which a GPU was kept waiting, beyond its owner's name.
 struct Insides {
     /// The innermost that holds half of the time.
@@ -141,7 +139,7 @@ Finding hostFindingOf(const Evidence& evidence, std::optional<NameId> owner, con
     if (!isApart) {
         finding.saving = finding.saving.cappedAt(wait.idleNs);
     }
-    if (!isApart && shareOf(evidence.timeOf(Cause::Unknown), evidence.analysis.focus.ns) >= kMuchUnexplained) {
+    if (!isApart && evidence.isMuchUnexplained()) {
         finding.evidence += " Much else in this trace is unexplained, so it may lack records here too.";
         finding.saving.widenTo(0);
     }

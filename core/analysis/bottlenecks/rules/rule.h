@@ -45,6 +45,10 @@ public:
     [[nodiscard]] std::int64_t timeOf(Cause cause) const { return analysis.focus.breakdown[indexOf(cause)]; }
     [[nodiscard]] std::int64_t timeWithin(TimeSpan span) const { return setting.phases.focused.overlapNs(span); }
     [[nodiscard]] bool isWorthSaying(std::int64_t ns) const { return ns >= m_leastSavingNs; }
+    /// Then the trace likely lacks records, and a saving is only a ceiling.
+    [[nodiscard]] bool isMuchUnexplained() const {
+        return shareOf(timeOf(Cause::Unknown), analysis.focus.ns) >= threshold::kMuchUnexplained;
+    }
     /// Whether it lies in the focus, and is neither set-up nor the profiler's doing.
     [[nodiscard]] bool concerns(const Node& node) const;
     [[nodiscard]] bool concerns(const Copy& copy) const { return concerns(graph.nodes[graph.work[copy.work].end]); }

@@ -51,15 +51,23 @@ Findings findStraggler(const Evidence& evidence) {
     const Estimate saving = evidence.savingOf([](NodeId, const Node& node) {
         return Edit{1, node.step == Step::PeerJoin};
     });
-    return {{.rule = "straggler",
-             .title = fmt::format("{} keeps the others waiting", deviceTitle(evidence.catalog(), lateness.track)),
-             .evidence = fmt::format("It comes last to {}, and is behind the first to come by {} in all.",
-                                     counted(lateness.times, "collective"), evidence.describe(lateness.ns)),
-             .change = "Even out the work of the ranks. If that is even, look at this one's host: its data loading, "
-                       "its CPU affinity, and its GPU's clocks.",
-             .remedy = "Its coming on time",
-             .saving = saving.cappedAt(lateness.behindNextNs),
-             .spans = lateness.finding.spans}};
+    Finding finding{
+        .rule = "straggler",
+        .title = fmt::format("{} keeps the others waiting", deviceTitle(evidence.catalog(), lateness.track)),
+        .evidence = fmt::format("It comes last to {}, and is behind the first to come by {} in all.",
+                                counted(lateness.times, "collective"), evidence.describe(lateness.ns)),
+        .change = "Even out the work of the ranks. If that is even, look at this one's host: its data loading, its CPU "
+                  "affinity, and its GPU's clocks.",
+        .remedy = "Its coming on time",
+        .saving = saving.cappedAt(lateness.behindNextNs),
+        .spans = lateness.finding.spans};
+    if (evidence.isMuchUnexplained()) {
+        finding.evidence +=
+            " The trace does not show what else the GPUs do. If the others compute while they wait, far "
+            "less is lost.";
+        finding.saving.widenTo(0);
+    }
+    return {finding};
 }
 
 } // namespace wg::bottlenecks
