@@ -64,25 +64,9 @@ Origin originOfKernel(std::string_view name) {
     }
     if (holdsAny(scope, {"cutlass", "cudnn", "cublas", "cusparse", "cusolver", "cufft",
                          "cub::", "thrust::", "flash::", "Eigen::", "xmma", "magma", "miopen", "MIOpen", "fbgemm"}) ||
-        startsWithAny(bare, {"maxwell_",
-                             "pascal_",
-                             "volta_",
-                             "turing_",
-                             "ampere_",
-                             "hopper_",
-                             "nvjet_",
-                             "Cijk_",
-                             "gemv2",
-                             "gemmk1_",
-                             "gemmSN_",
-                             "splitKreduce",
-                             "implicit_convolve",
-                             "cupy_",
-                             "wgrad_alg",
-                             "regular_fft",
-                             "vector_fft",
-                             "gen_sequenced",
-                             "generate_seed_pseudo",
+        startsWithAny(bare, {"maxwell_", "pascal_", "volta_", "turing_", "ampere_", "hopper_"}) ||
+        startsWithAny(bare, {"nvjet_", "Cijk_", "gemv2", "gemmk1_", "gemmSN_", "splitKreduce", "implicit_convolve",
+                             "cupy_", "wgrad_alg", "regular_fft", "vector_fft", "gen_sequenced", "generate_seed_pseudo",
                              "_matmul_ogs"})) {
         return Origin::Library;
     }

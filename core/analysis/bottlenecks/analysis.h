@@ -107,13 +107,11 @@ struct Focus {
     TimeSpan span;
     /// Less than the span's, where a range that repeats was asked for.
     std::int64_t ns = 0;
-    /// What was left out on either side.
+    /// What was left out on either side, without the end in which only a sleeping thread's wait goes on.
     std::int64_t beforeNs = 0;
     std::int64_t afterNs = 0;
     /// Of those two, the profiler's own work.
     std::int64_t profilerOutsideNs = 0;
-    /// After all else, where only a sleeping thread's wait goes on. Nsight Systems lets one outlast its capture.
-    std::int64_t sleepingNs = 0;
     /// Otherwise the recording began and ended while the program ran.
     bool followsStartUp = false;
     bool hasWorkAfter = false;

@@ -10,7 +10,7 @@ namespace wg::bottlenecks {
 namespace {
 
 /// Raise it whenever an analysis would come out differently.
-constexpr std::int64_t kAnalysisVersion = 6;
+constexpr std::int64_t kAnalysisVersion = 7;
 
 std::string derivedName() {
     return fmt::format("analysis-{}", kAnalysisVersion);
@@ -33,7 +33,7 @@ void transfer(Codec& codec, Whole& analysis, std::size_t nameCount) {
     auto& focus = analysis.focus;
     codec.choice(focus.kind, 4);
     codec.span(focus.span);
-    for (auto* ns : {&focus.ns, &focus.beforeNs, &focus.afterNs, &focus.profilerOutsideNs, &focus.sleepingNs}) {
+    for (auto* ns : {&focus.ns, &focus.beforeNs, &focus.afterNs, &focus.profilerOutsideNs}) {
         codec.time(*ns);
     }
     codec.choice(focus.followsStartUp, 2);

@@ -9,6 +9,7 @@ namespace {
 
 /// Work that starts later than this after all that is known to hold it up was waiting for something else.
 constexpr std::int64_t kUnexplainedNs = 10'000;
+/// No GPU holds work back for long without a reason, so a blocker need only explain most of a long wait.
 constexpr std::int64_t kWaitPerUnexplained = 10;
 /// A stream's work may seem to overlap by this much from rounding alone.
 constexpr std::int64_t kRoundingNs = 2000;
@@ -251,24 +252,22 @@ NodeId GpuTracker::joinBlocker(const IndexEntry& entry, NodeId ready, std::int64
     if (!blocker || blocker->span.endNs <= knownNs + kUnexplainedNs) {
         return ready;
     }
-    if (const std::int64_t leftNs = entry.span.startNs - blocker->span.endNs; leftNs > threshold::kLongestLaunchNs) {
-        // No GPU holds work back for that long without a reason, so a blocker need only explain most of it.
-        if (leftNs > (entry.span.startNs - knownNs) / kWaitPerUnexplained) {
-            return ready;
-        }
-        ++m_graph.guesses.streamWaits;
-        return waitBehind(*blocker, entry, ready, launchedNs, Tie::Likely);
+    const std::int64_t leftNs = entry.span.startNs - blocker->span.endNs;
+    const bool followsAtOnce = leftNs <= threshold::kLongestLaunchNs;
+    if (!followsAtOnce && leftNs > (entry.span.startNs - knownNs) / kWaitPerUnexplained) {
+        return ready;
     }
     const auto isDefault = [this](TrackId id) {
         const Track& track = m_catalog.track(id);
         return m_catalog.stream(track.process, track.stream).isDefault;
     };
     ++m_graph.guesses.streamWaits;
-    const bool isImplicit = !hasEventWait && &deviceOf(entry.track) == &deviceOf(blocker->track) &&
+    const bool isImplicit = followsAtOnce && !hasEventWait && &deviceOf(entry.track) == &deviceOf(blocker->track) &&
                             isDefault(entry.track) != isDefault(blocker->track);
     const bool isLaunchedFirst = launchNsOf(*blocker) <= launchedNs || launchedNs == 0;
-    return isImplicit && isLaunchedFirst ? m_graph.join(ready, endOf(*blocker), Step::DefaultStreamJoin)
-                                         : waitBehind(*blocker, entry, ready, launchedNs, Tie::Firm);
+    return isImplicit && isLaunchedFirst
+               ? m_graph.join(ready, endOf(*blocker), Step::DefaultStreamJoin)
+               : waitBehind(*blocker, entry, ready, launchedNs, followsAtOnce ? Tie::Firm : Tie::Likely);
 }
 
 WorkPtr GpuTracker::start(const IndexEntry& entry, ContextId context, NodeId ready, NodeId launched) {

@@ -186,7 +186,7 @@ TimeSpan completeSpanOf(SessionReader& reader) {
     return inside.durationNs() > 0 ? inside : TimeSpan{0, session.index.wallNs};
 }
 
-/// The end of the session, but for waits that began before `sinceNs`.
+/// The end of the session, but for waits that began before `sinceNs`. Nsight Systems lets them outlast its capture.
 std::int64_t endOfActivity(SessionReader& reader, std::int64_t sinceNs) {
     const Session& session = reader.session();
     std::int64_t endNs = std::max(tracedSpanOf(session.index).endNs, sinceNs);
@@ -269,7 +269,6 @@ Phases phasesOf(SessionReader& reader, const Graph& graph, const Stalls& stalls,
     focus.beforeNs = phases.asked.clockAt(focus.span.startNs);
     const TimeSpan after{focus.span.endNs, endOfActivity(reader, focus.span.endNs)};
     focus.afterNs = phases.asked.overlapNs(after);
-    focus.sleepingNs = phases.asked.totalNs() - focus.beforeNs - focus.ns - focus.afterNs;
     focus.endsInTeardown = isMostlyTeardown(after, session.catalog, graph);
     for (const Stall& stall : stallsOfAll(stalls, session.catalog, Cause::Profiler)) {
         const std::int64_t outsideNs = phases.asked.overlapNs(stall.span) - phases.focused.overlapNs(stall.span);

@@ -190,15 +190,16 @@ std::string describeRest(const Analysis& analysis, const Catalog& catalog) {
             fmt::format(fmt::runtime(focus.hasWorkAfter ? "{} with other GPU work come after it" : afterWithoutWork),
                         formatDuration(focus.afterNs)));
     }
-    std::string text = fmt::format("Of the {} {}, {}.{}", formatDuration(analysis.wallNs - focus.sleepingNs),
-                                   focus.followsStartUp ? "run" : "session", fmt::join(parts, ", and "),
-                                   describeLargestOutside(analysis, catalog));
+    const std::int64_t activeNs = focus.beforeNs + focus.ns + focus.afterNs;
+    std::string text =
+        fmt::format("Of the {} {}, {}.{}", formatDuration(activeNs), focus.followsStartUp ? "run" : "session",
+                    fmt::join(parts, ", and "), describeLargestOutside(analysis, catalog));
     if (isMuchMissing) {
         text += fmt::format(" For {} of that, GPU work was not recorded.", formatDuration(missingNs));
     }
-    if (shareOf(focus.sleepingNs, analysis.wallNs) >= threshold::kLeastSaving) {
-        text +=
-            fmt::format(" A sleeping thread's wait makes the timeline {} longer.", formatDuration(focus.sleepingNs));
+    if (const std::int64_t sleepingNs = analysis.wallNs - activeNs;
+        shareOf(sleepingNs, analysis.wallNs) >= threshold::kLeastSaving) {
+        text += fmt::format(" A sleeping thread's wait makes the timeline {} longer.", formatDuration(sleepingNs));
     }
     return text;
 }

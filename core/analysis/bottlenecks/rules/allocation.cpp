@@ -22,19 +22,12 @@ Findings findSlowAllocation(const Evidence& evidence) {
     Finding finding{.rule = "slow_allocation",
                     .title = "The GPU waits while the host allocates or frees memory",
                     .remedy = "Moving it out of this stretch"};
-    std::int64_t idleNs = 0;
-    std::int64_t largestNs = 0;
-    for (const auto& [key, wait] : evidence.hostWaits) {
-        if (const auto [cause, name] = key; cause == Cause::Allocation && name) {
-            idleNs = saturatingAdd(idleNs, wait.allIdleNs);
-            finding.spans.insert(finding.spans.end(), wait.spans.begin(), wait.spans.end());
-            finding.name = wait.allIdleNs > largestNs ? name : finding.name;
-            largestNs = std::max(largestNs, wait.allIdleNs);
-        }
-    }
-    if (!finding.name || shareOf(idleNs, evidence.analysis.focus.recordedNs()) < threshold::kMuchAllocating) {
+    const auto [idleNs, parts] = evidence.tallyWaits(finding, Cause::Allocation, &HostWait::allIdleNs);
+    if (parts.empty() || shareOf(idleNs, evidence.analysis.focus.recordedNs()) < threshold::kMuchAllocating) {
         return {};
     }
+    const auto [largestNs, largest] = parts.front();
+    finding.name = largest;
     finding.evidence =
         fmt::format("{} idle for {}, of which {} is in {:.80}.", gpuIs(evidence.analysis), evidence.describe(idleNs),
                     formatDuration(largestNs), titleOf(evidence.analysis, evidence.catalog(), finding.name));

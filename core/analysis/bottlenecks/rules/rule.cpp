@@ -100,6 +100,19 @@ WorkTally Evidence::tallyWork(Finding& finding, const std::function<bool(NameId)
     return tally;
 }
 
+WaitTally Evidence::tallyWaits(Finding& finding, Cause cause, std::int64_t HostWait::*idleNs) const {
+    WaitTally tally;
+    for (const auto& [key, wait] : hostWaits) {
+        if (const auto [itsCause, name] = key; itsCause == cause && name && wait.*idleNs > 0) {
+            tally.byName.emplace_back(wait.*idleNs, *name);
+            tally.ns = saturatingAdd(tally.ns, wait.*idleNs);
+            finding.spans.insert(finding.spans.end(), wait.spans.begin(), wait.spans.end());
+        }
+    }
+    std::ranges::sort(tally.byName, std::greater());
+    return tally;
+}
+
 std::string describeCaller(const WorkTally& work) {
     return work.caller == nullptr ? ""
                                   : fmt::format(" {} launched within {:.120}.",

@@ -22,6 +22,13 @@ struct WorkTally {
     const Name* caller = nullptr;
 };
 
+/// The idle time of one cause, within the focus.
+struct WaitTally {
+    std::int64_t ns = 0;
+    /// The longest first.
+    std::vector<std::pair<std::int64_t, NameId>> byName;
+};
+
 /// " Most are launched by aten::linear.", or nothing.
 std::string describeCaller(const WorkTally& work);
 
@@ -58,6 +65,8 @@ public:
     [[nodiscard]] const Name* callerOf(ContextId call) const;
     /// Also highlights that work.
     WorkTally tallyWork(Finding& finding, const std::function<bool(NameId)>& isWanted) const;
+    /// Also highlights those waits. `idleNs` is the one of their times that counts.
+    WaitTally tallyWaits(Finding& finding, Cause cause, std::int64_t HostWait::*idleNs) const;
     void highlight(Finding& finding, TimeSpan span) const {
         bottlenecks::highlight(finding.spans, span, setting.session.index.wallNs);
     }

@@ -8,19 +8,10 @@ Findings findSetUp(const Evidence& evidence) {
     constexpr std::size_t kMostNames = 3;
     const Catalog& catalog = evidence.catalog();
     Finding finding{.rule = "set_up", .remedy = "Moving it out of this stretch"};
-    std::vector<std::pair<std::int64_t, NameId>> parts;
-    std::int64_t idleNs = 0;
-    for (const auto& [key, wait] : evidence.hostWaits) {
-        if (const auto [cause, name] = key; cause == Cause::StartUp && name && wait.idleNs > 0) {
-            parts.emplace_back(wait.idleNs, *name);
-            idleNs = saturatingAdd(idleNs, wait.idleNs);
-            finding.spans.insert(finding.spans.end(), wait.spans.begin(), wait.spans.end());
-        }
-    }
+    const auto [idleNs, parts] = evidence.tallyWaits(finding, Cause::StartUp, &HostWait::idleNs);
     if (parts.empty()) {
         return {};
     }
-    std::ranges::sort(parts, std::greater());
     finding.name = parts.front().second;
     std::vector<std::string> places;
     for (const auto& [ns, name] : parts) {
