@@ -153,9 +153,10 @@ void writePage(table::TextPage page, const Session& session, const Analysis& ana
     for (const NamedTime& each : table::topRows(names, maxRows > 0 ? maxRows : kPrintedPathNames)) {
         path.push_back({.title = titleOf(analysis, catalog, each.name), .ns = each.focusNs});
     }
-    const bool isPartlyMissing = analysis.focus.recordedNs() < analysis.focus.ns;
-    page.heading(isPartlyMissing ? fmt::format("On the critical path of all {}", formatDuration(analysis.focus.ns))
-                                 : "On the critical path");
+    const bool hasUnrecordedTime = analysis.focus.recordedNs() < analysis.focus.ns;
+    page.heading(hasUnrecordedTime
+                     ? fmt::format("On the critical path, as shares of all {}", formatDuration(analysis.focus.ns))
+                     : "On the critical path");
     page.rows(partColumns("Name", analysis.focus.ns), path, {.hasHeader = false});
 }
 

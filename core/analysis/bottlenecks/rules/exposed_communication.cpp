@@ -46,7 +46,7 @@ Findings findExposedCommunication(const Evidence& evidence) {
         }
         const bool showsPeers =
             std::ranges::any_of(graph.nodes, [](const Node& n) { return n.step == Step::PeerJoin; });
-        finding.remedy = showsPeers ? "Halving what they take once all ranks have come" : "Halving them";
+        finding.remedy = showsPeers ? "Halving their transfer time" : "Halving them";
         finding.saving = savingAt(0.5).cappedAt(exposedNs);
         return {finding};
     }

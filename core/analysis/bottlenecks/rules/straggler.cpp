@@ -54,7 +54,7 @@ Findings findStraggler(const Evidence& evidence) {
     Finding finding{
         .rule = "straggler",
         .title = fmt::format("{} keeps the others waiting", deviceTitle(evidence.catalog(), lateness.track)),
-        .evidence = fmt::format("It comes last to {}, and is behind the first to come by {} in all.",
+        .evidence = fmt::format("It arrives last at {}, in all {} later than the first rank.",
                                 counted(lateness.times, "collective"), evidence.describe(lateness.ns)),
         .change = "Even out the work of the ranks. If that is even, look at this one's host: its data loading, its CPU "
                   "affinity, and its GPU's clocks.",
