@@ -202,7 +202,8 @@ void useEvent() {
 
 /// These return with the GPU still at work.
 bool endAsynchronously(std::string_view mode) {
-    constexpr long long kEndlessCycles = 1LL << 50;
+    // Minutes: longer than any check waits, but a check that is killed cannot leave the GPU busy for good.
+    constexpr long long kEndlessCycles = 1LL << 38;
     if (mode == "last" || mode == "hung") {
         launch(1, kShortCycles);
         check(cudaDeviceSynchronize());
