@@ -6,6 +6,15 @@ if(NOT WARPGLASS_HAS_CUDA)
     return()
 endif()
 
+file(GLOB sources CONFIGURE_DEPENDS timers/*.cpp)
+add_library(warpglass-timers MODULE ${sources})
+# Linked against no library, so that it asks for no version of one: a preloaded library that did would stop a process
+# with an older glibc from starting. There, dlsym and the threads' keys are in libraries of their own.
+target_compile_options(warpglass-timers PRIVATE -O2 -fno-exceptions -fno-stack-protector -fno-sanitize=all
+    -U_GLIBCXX_ASSERTIONS -U_FORTIFY_SOURCE)
+target_link_options(warpglass-timers PRIVATE -nostdlib -fno-sanitize=all LINKER:-z,now,-z,nodelete,--no-as-needed)
+target_link_libraries(warpglass-timers PRIVATE -l:libdl.so.2 -l:libpthread.so.0)
+
 file(GLOB sources CONFIGURE_DEPENDS common/*.cpp)
 add_library(wg_cupti_access STATIC ${sources})
 target_link_libraries(wg_cupti_access PUBLIC wg_cuda_headers)
@@ -27,9 +36,10 @@ add_executable(warpglass-probe ${sources})
 target_link_libraries(warpglass-probe PRIVATE wg_cupti_access)
 target_link_options(warpglass-probe PRIVATE "$<$<BOOL:${WARPGLASS_STATIC}>:-static-libstdc++;LINKER:--gc-sections>")
 
-set_target_properties(wg_cupti_access warpglass-collector warpglass-probe PROPERTIES
+set_target_properties(wg_cupti_access warpglass-collector warpglass-timers warpglass-probe PROPERTIES
     POSITION_INDEPENDENT_CODE ON
     CXX_VISIBILITY_PRESET hidden
     LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${WARPGLASS_PRIVATE_DIR}"
     RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${WARPGLASS_PRIVATE_DIR}")
-install(TARGETS warpglass-collector warpglass-probe DESTINATION "${WARPGLASS_PRIVATE_DIR}")
+add_dependencies(warpglass-collector warpglass-timers)
+install(TARGETS warpglass-collector warpglass-timers warpglass-probe DESTINATION "${WARPGLASS_PRIVATE_DIR}")

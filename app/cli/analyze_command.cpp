@@ -1,4 +1,5 @@
 #include "app/cli/commands.h"
+#include "app/cli/part_options.h"
 #include "app/cli/terminal_progress.h"
 #include "core/analysis/bottlenecks/analyse.h"
 #include "core/analysis/bottlenecks/analysis_store.h"
@@ -8,7 +9,6 @@
 #include "core/base/text_file.h"
 #include "core/import/input_list.h"
 #include "core/import/open.h"
-#include "core/model/time_text.h"
 #include "core/output/report/analysis_report.h"
 #include "core/output/report/summary_report.h"
 
@@ -19,9 +19,7 @@ struct AnalyzeOptions {
     std::vector<std::filesystem::path> files;
     ReportFormat format = ReportFormat::Table;
     std::vector<std::string> whatIfs;
-    std::string from;
-    std::string to;
-    std::string range;
+    PartOptions part;
     std::size_t maxRows = 0;
     std::string page;
     bool force = false;
@@ -32,19 +30,17 @@ int run(const AnalyzeOptions& options) {
         checkIsNotAmong(options.page, options.files);
         checkOutput(options.page, options.force);
     }
-    const Limits limits{.time = parseTimeRange(options.from, options.to), .range = options.range};
+    const Limits limits = options.part.limits();
     SessionReader reader(openTogether(options.files, TerminalProgress().callback()));
     const Session& session = reader.session();
     std::optional<Prediction> prediction;
     for (const std::string& text : options.whatIfs) {
-        (prediction ? *prediction : prediction.emplace())
-            .changes.push_back(bottlenecks::parseWhatIf(session.catalog, text));
+        (prediction ? *prediction : prediction.emplace()).changes.push_back(bottlenecks::parseWhatIf(reader, text));
     }
     const std::optional<Scope> chosen = limits != Limits() ? std::optional(scopeOf(reader, limits)) : std::nullopt;
     const SpanSet asked = bottlenecks::askedPartOf(reader, chosen);
-    if (chosen && asked.totalNs() == 0) {
-        throw Error("Nothing of '{}' lies in that stretch. The session runs from 0 to {}.", session.title(),
-                    formatDuration(session.index.wallNs));
+    if (chosen) {
+        requireTimeIn(asked, session);
     }
     std::optional<bottlenecks::Analysis> analysis = chosen ? std::nullopt : bottlenecks::keptAnalysis(session);
     if (!analysis || prediction) {
@@ -54,7 +50,7 @@ int run(const AnalyzeOptions& options) {
             analysis = bottlenecks::analyse(reader, graph, progress.callback(), chosen);
         }
         if (prediction) {
-            prediction->wall = bottlenecks::predictWallNs(graph, asked, prediction->changes);
+            prediction->wall = bottlenecks::predictWallNs(reader, graph, asked, prediction->changes);
         }
     }
     writeWarnings(std::cerr, session);
@@ -75,10 +71,7 @@ Action defineAnalyze(CLI::App& command) {
                    "--what-if gemm=0.5 --what-if HtoD=0");
     addFilesOption(command, options->files)->required();
     addFormatOption(command, options->format);
-    command.add_option("--from", options->from, "Analyse only from this time on, such as 1.5s or 200ms");
-    command.add_option("--to", options->to, "Analyse only up to this time");
-    command.add_option("--range", options->range,
-                       "Analyse only the ranges of this name, with the work that they launch");
+    options->part.addTo(command, "Keep only the ranges of this name, with the work that they launch");
     command.add_option("--top", options->maxRows, "Keep only this many findings, and names on the critical path");
     command
         .add_option("--what-if", options->whatIfs,

@@ -23,6 +23,7 @@ Action defineSummary(CLI::App& command);
 Action defineTrace(CLI::App& command);
 Action defineMetrics(CLI::App& command);
 Action defineAnalyze(CLI::App& command);
+Action defineHotspots(CLI::App& command);
 Action defineCompare(CLI::App& command);
 Action defineExport(CLI::App& command);
 Action defineQuery(CLI::App& command);
@@ -44,6 +45,7 @@ inline constexpr auto kCommands = std::to_array<CommandEntry>({
     {"trace", defineTrace},
     {"metrics", defineMetrics},
     {"analyze", defineAnalyze},
+    {"hotspots", defineHotspots},
     {"compare", defineCompare},
     {"export", defineExport},
     {"query", defineQuery},
@@ -76,14 +78,18 @@ inline CLI::Option* addFilesOption(CLI::App& command, std::vector<std::filesyste
         "FILE", take, "Sessions, or any files, folders or archives that can be imported, as one session");
 }
 
+inline const std::vector<std::pair<std::string, ReportFormat>> kFormats{{"table", ReportFormat::Table},
+                                                                        {"csv", ReportFormat::Csv},
+                                                                        {"json", ReportFormat::Json},
+                                                                        {"markdown", ReportFormat::Markdown}};
+
+/// One of `kFormats`.
+inline ReportFormat formatNamed(const std::string& word) {
+    return std::ranges::find(kFormats, word, &std::pair<std::string, ReportFormat>::first)->second;
+}
+
 inline void addFormatOption(CLI::App& command, ReportFormat& format) {
-    static const std::vector<std::pair<std::string, ReportFormat>> kFormats{{"table", ReportFormat::Table},
-                                                                            {"csv", ReportFormat::Csv},
-                                                                            {"json", ReportFormat::Json},
-                                                                            {"markdown", ReportFormat::Markdown}};
-    const auto choose = [&format](const std::string& word) {
-        format = std::ranges::find(kFormats, word, &std::pair<std::string, ReportFormat>::first)->second;
-    };
+    const auto choose = [&format](const std::string& word) { format = formatNamed(word); };
     command.add_option_function<std::string>("--format", choose, "How to print it (default: table)")
         ->check(CLI::IsMember(&kFormats));
 }

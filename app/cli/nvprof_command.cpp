@@ -97,7 +97,8 @@ Recording record(const Flags& flags, const fs::path& scratchFolder) {
                    .arguments = {flags.program.begin() + 1, flags.program.end()},
                    .timeoutSeconds = flags.timeoutSeconds,
                    .traceApi = flags.tracedApi != "none",
-                   .profileFromStart = flags.fromStart == "on"};
+                   .profileFromStart = flags.fromStart == "on",
+                   .traceCpu = false};
     request.output =
         flags.output.empty() ? scratchFolder / "run.wgdb" : fs::path(expandNamePattern(flags.output, ownPid()));
     request.force = flags.force;

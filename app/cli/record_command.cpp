@@ -5,6 +5,7 @@
 #include "core/output/report/metrics_report.h"
 #include "core/output/report/summary_report.h"
 #include "core/run/launch/name_pattern.h"
+#include "core/run/sample/sampler.h"
 #include "core/storage/tables/measurements.h"
 
 namespace wg::cli {
@@ -16,7 +17,7 @@ struct RecordOptions {
     RecordRequest request;
     MetricRequest metrics;
     std::string output;
-    std::string traced = "gpu,api,nvtx,memory";
+    std::string traced = "gpu,api,nvtx,memory,cpu";
     std::string fromStart = "on";
     std::string awaited = "all";
     int repeats = 1;
@@ -30,11 +31,9 @@ RecordRequest requestOf(const RecordOptions& options) {
     RunSettings& run = request.run;
     run.profileFromStart = options.fromStart == "on";
     run.waitsForChildren = options.awaited == "all";
-    const std::map<std::string, bool*> switches{{"gpu", &run.traceGpu},
-                                                {"api", &run.traceApi},
-                                                {"nvtx", &run.traceNvtx},
-                                                {"memory", &run.traceMemory},
-                                                {"unified-memory", &run.traceUnifiedMemory},
+    const std::map<std::string, bool*> switches{{"gpu", &run.traceGpu},    {"api", &run.traceApi},
+                                                {"nvtx", &run.traceNvtx},  {"memory", &run.traceMemory},
+                                                {"cpu", &run.traceCpu},    {"unified-memory", &run.traceUnifiedMemory},
                                                 {"power", &run.tracePower}};
     for (const auto& entry : switches) {
         *entry.second = options.traced == "all";
@@ -42,8 +41,9 @@ RecordRequest requestOf(const RecordOptions& options) {
     std::istringstream traced(options.traced == "all" ? "" : options.traced);
     for (std::string word; std::getline(traced, word, ',');) {
         if (!switches.contains(word)) {
-            throw Error("--trace takes a list of gpu, api, nvtx, memory, unified-memory and power, or all; not '{}'.",
-                        word);
+            throw Error(
+                "--trace takes a list of gpu, api, nvtx, memory, cpu, unified-memory and power, or all; not '{}'.",
+                word);
         }
         *switches.at(word) = true;
     }
@@ -157,7 +157,9 @@ Action defineRecord(CLI::App& command) {
     command.add_flag("-f,--force", options->request.force,
                      "Replace the output if it exists, unless the run fails and records nothing");
     command.add_option("--trace", options->traced,
-                       "What to trace: gpu,api,nvtx,memory (the default), unified-memory, power; or all");
+                       "What to trace: gpu,api,nvtx,memory,cpu (the default), unified-memory, power; or all");
+    command.add_option("--sample-rate", run.sampleRateHz, "How often a second each thread is sampled (default: 100)")
+        ->check(CLI::Range(1, sample::kHighestRateHz).description("HZ"));
     command.add_flag("--call-stacks", run.traceCallStacks, "Also record where each launch was called from");
     const auto seconds = CLI::Range(0.0, 1e9).description("SECONDS");
     command.add_option("--delay", run.delaySeconds, "Keep nothing of the first seconds")->check(seconds);

@@ -1,7 +1,7 @@
 #include "collector/inject/capture_windows.h"
 
 #include "collector/common/environment.h"
-#include "collector/inject/spool_folder.h"
+#include "collector/inject/spool_file.h"
 #include "collector/spool/format.h"
 
 #include <sys/mman.h>
@@ -40,18 +40,25 @@ CaptureWindows& CaptureWindows::ofProcess() {
     return *windows;
 }
 
+void CaptureWindows::setOpen(bool isOpen) {
+    m_isOpen = isOpen;
+    SpoolFile::ofProcess().setFlag(&spool::FileHeader::isCaptureOpen, isOpen ? 1 : 0);
+}
+
 bool CaptureWindows::open(std::int64_t timeNs, std::uint32_t correlation) {
     const std::lock_guard lock(m_mutex);
-    if (!m_rangeName.empty() || m_isOpen.exchange(true)) {
+    if (!m_rangeName.empty() || m_isOpen) {
         return false;
     }
+    setOpen(true);
     m_edges.push_back({timeNs, correlation});
     return true;
 }
 
 void CaptureWindows::close(std::int64_t timeNs, std::uint32_t correlation) {
     const std::lock_guard lock(m_mutex);
-    if (m_hasWindows && m_rangeName.empty() && m_isOpen.exchange(false)) {
+    if (m_hasWindows && m_rangeName.empty() && m_isOpen) {
+        setOpen(false);
         m_edges.push_back({timeNs, correlation});
     }
 }
@@ -62,7 +69,7 @@ bool CaptureWindows::enterRange(std::int64_t timeNs) {
         return false;
     }
     m_edges.push_back({timeNs, std::int64_t{m_lastCorrelation} + 1});
-    m_isOpen = true;
+    setOpen(true);
     return m_edges.size() == 1;
 }
 
@@ -70,7 +77,7 @@ void CaptureWindows::leaveRange(std::int64_t timeNs) {
     const std::lock_guard lock(m_mutex);
     if (m_openRanges > 0 && --m_openRanges == 0) {
         m_edges.push_back({timeNs, std::int64_t{m_lastCorrelation} + 1});
-        m_isOpen = false;
+        setOpen(false);
     }
 }
 

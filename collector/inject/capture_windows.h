@@ -46,6 +46,8 @@ private:
     };
 
     CaptureWindows();
+    /// Also tells the sampler.
+    void setOpen(bool isOpen);
     [[nodiscard]] bool isScheduled(std::int64_t timeNs) const {
         // Work with no time is passed on, to be counted.
         return m_control == nullptr || timeNs == 0 || m_control->keeps(timeNs + m_clockToEpochNs);

@@ -26,6 +26,7 @@ inline constexpr const char* kFromStartVariable = "WARPGLASS_PROFILE_FROM_START"
 inline constexpr const char* kCuptiVariable = "WARPGLASS_CUPTI";
 
 inline constexpr std::string_view kExtension = ".wgspool";
+inline constexpr std::string_view kSamplesFileName = "samples.wgspool";
 inline constexpr std::array<char, 8> kMagic{'W', 'G', 'S', 'P', 'O', 'O', 'L', '1'};
 /// Both are multiples of the largest page size.
 inline constexpr std::size_t kHeaderBytes = std::size_t{64} << 10U;
@@ -53,6 +54,10 @@ struct FileHeader {
     std::uint32_t lostChildren = 0;
     std::uint32_t lostChildPid = 0;
     std::uint32_t lostChildError = 0;
+    /// It is the launcher's, and holds the samples of all processes.
+    std::uint32_t isOfSampler = 0;
+    /// Where the program chooses what is kept, whether it wants the present.
+    std::uint32_t isCaptureOpen = 0;
 };
 
 struct BlockHeader {
@@ -90,6 +95,12 @@ enum class RecordType : std::uint16_t {
     Symbol,
     EventRecord,
     CategoryName,
+    PythonStackFrame,
+    SampledProcess,
+    SampledThread,
+    SampledFrame,
+    CpuSample,
+    SamplingNote,
 };
 
 /// Followed by one of the structs below and then by text, padded to 8 bytes.
@@ -315,12 +326,55 @@ struct StackFrame {
     std::uint32_t stack = 0, unused = 0;
 };
 
+/// Among the `StackFrame`s. The text is the function and the file, with a zero byte between them.
+struct PythonStackFrame {
+    static constexpr RecordType kType = RecordType::PythonStackFrame;
+    std::uint32_t stack = 0, line = 0;
+};
+
 /// What a frame's address means, added when a spool leaves the machine that has the files. The text is the module, the
 /// function and the file, with a zero byte between them. Inlined functions come first.
 struct Symbol {
     static constexpr RecordType kType = RecordType::Symbol;
     std::uint64_t offset = 0;
     std::int64_t line = 0;
+};
+
+// The sampler writes these five, and nothing else. Ids are those that the process itself sees.
+
+/// Before its samples, and again when it turns into another program. The text is its command, with secrets masked.
+struct SampledProcess {
+    static constexpr RecordType kType = RecordType::SampledProcess;
+    std::uint32_t pid = 0;
+    /// It has been described before. Otherwise an earlier process with its pid has ended.
+    std::uint32_t isKnown = 0;
+    std::uint32_t hasRank = 0, rank = 0;
+};
+
+/// The text is its name.
+struct SampledThread {
+    static constexpr RecordType kType = RecordType::SampledThread;
+    std::uint32_t pid = 0, thread = 0;
+};
+
+/// The text is as for a `Symbol`. Ids count up from 0, and may start again.
+struct SampledFrame {
+    static constexpr RecordType kType = RecordType::SampledFrame;
+    std::int64_t line = 0;
+    std::uint32_t id = 0, isPython = 0;
+};
+
+/// The text is the ids of its frames, innermost first. It stands for its span and one period more.
+struct CpuSample {
+    static constexpr RecordType kType = RecordType::CpuSample;
+    std::int64_t startNs = 0, endNs = 0;
+    std::uint32_t pid = 0, thread = 0, periodNs = 0, isRunning = 0;
+};
+
+/// The text says what could not be sampled, and why.
+struct SamplingNote {
+    static constexpr RecordType kType = RecordType::SamplingNote;
+    std::uint64_t unused = 0;
 };
 
 // A run that follows a `MeasurePlan` writes these, with statuses and texts, and nothing else.

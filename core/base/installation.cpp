@@ -24,6 +24,10 @@ fs::path collector() {
     return prefix() / "lib/warpglass/libwarpglass-collector.so";
 }
 
+fs::path timers() {
+    return prefix() / "lib/warpglass/libwarpglass-timers.so";
+}
+
 fs::path probe() {
     return prefix() / "lib/warpglass/warpglass-probe";
 }

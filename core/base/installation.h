@@ -8,6 +8,7 @@ namespace wg::installation {
 std::filesystem::path commandLine();
 std::filesystem::path window();
 std::filesystem::path collector();
+std::filesystem::path timers();
 std::filesystem::path probe();
 std::filesystem::path supervisor();
 std::filesystem::path example();

@@ -35,6 +35,15 @@ bool containsIgnoringCase(std::string_view text, std::string_view part) {
                                        [&](char a, char b) { return lower(a) == lower(b); }) != text.end();
 }
 
+bool holdsAny(std::string_view text, std::initializer_list<std::string_view> parts) {
+    return std::ranges::any_of(parts,
+                               [text](std::string_view part) { return text.find(part) != std::string_view::npos; });
+}
+
+bool startsWithAny(std::string_view text, std::initializer_list<std::string_view> starts) {
+    return std::ranges::any_of(starts, [text](std::string_view start) { return text.starts_with(start); });
+}
+
 std::string capitalised(std::string_view word) {
     std::string text(word);
     text[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(text[0])));

@@ -13,6 +13,8 @@ std::string validUtf8(std::string_view bytes);
 std::string printable(std::string_view text);
 /// Ignores the case of ASCII letters.
 bool containsIgnoringCase(std::string_view text, std::string_view part);
+bool holdsAny(std::string_view text, std::initializer_list<std::string_view> parts);
+bool startsWithAny(std::string_view text, std::initializer_list<std::string_view> starts);
 std::string capitalised(std::string_view word);
 std::string_view trimmed(std::string_view text);
 std::string replaced(std::string text, std::string_view from, std::string_view to);

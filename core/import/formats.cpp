@@ -2,6 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/base/files.h"
+#include "core/base/text.h"
 #include "core/import/chrome/chrome_format.h"
 #include "core/import/ncu/ncu_format.h"
 #include "core/import/nsys/nsys_format.h"
@@ -47,8 +48,7 @@ FileProbe probe(const fs::path& path) {
 /// Logs are often saved by a Windows shell as UTF-16, so NULs are dropped before looking for their phrases.
 bool containsAny(std::string head, std::initializer_list<std::string_view> phrases) {
     std::erase(head, '\0');
-    return std::ranges::any_of(phrases,
-                               [&](std::string_view phrase) { return head.find(phrase) != std::string::npos; });
+    return holdsAny(head, phrases);
 }
 
 [[noreturn]] void refuse(const std::string& name, const std::string& head) {

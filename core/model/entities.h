@@ -126,6 +126,9 @@ struct RunSettings {
     std::string host;
     /// Otherwise the recording ends with the program, though its children may run on.
     bool waitsForChildren = true;
+    /// Samples of every thread's stack, so many a second.
+    bool traceCpu = true;
+    int sampleRateHz = 100;
 
     bool operator==(const RunSettings&) const = default;
 };

@@ -75,17 +75,6 @@ inline std::optional<double> readingOf(const Event& event) {
                                                            : std::nullopt;
 }
 
-/// What a sampled thread was doing. These numbers are stored in sessions.
-enum class ThreadState : std::uint8_t { Running = 1, Waiting = 2 };
-inline constexpr auto kThreadStates = std::to_array<std::string_view>({"", "running", "waiting"});
-
-/// Empty unless it is a sample whose state is known.
-inline std::string_view threadStateOf(const Event& event) {
-    const bool isKnown = traitsOf(event.kind).value == ValueKind::ThreadState && event.value > 0 &&
-                         event.value < std::ssize(kThreadStates);
-    return isKnown ? kThreadStates[static_cast<std::size_t>(*event.value)] : "";
-}
-
 struct StoredEvent : Event {
     EventId id{};
 };

@@ -41,7 +41,7 @@ enum class EventKind : std::uint8_t {
     Counter = 15,
     /// Of the OS, MPI, cuBLAS and the like. Its track's domain names the library.
     LibraryCall = 16,
-    /// Where a thread was at one moment. It is named after its innermost function.
+    /// Where a thread was at one moment, or throughout one wait. It is named after its innermost function.
     CpuSample = 17,
 };
 
@@ -209,7 +209,7 @@ inline constexpr auto kEventKinds = std::to_array<KindTraits>({
      .chromeCategory = "library_call", .view = "library_calls", .viewColumns = "thread library stack",
      .row = RowKind::LibraryCalls, .nesting = Nesting::Encloses, .detail = DetailKind::Stack},
     {.kind = EventKind::CpuSample, .key = "sample", .title = "CPU sample", .listedAs = "CPU samples",
-     .chromeCategory = "cpu_sample", .view = "samples", .viewColumns = "thread time_ns stack state",
+     .chromeCategory = "cpu_sample", .view = "samples", .viewColumns = "thread time_ns stack state period_ns",
      .row = RowKind::CpuSamples, .timing = Timing::Instant, .value = ValueKind::ThreadState,
      .detail = DetailKind::Stack},
 });

@@ -1,5 +1,6 @@
 #include "core/model/name_origin.h"
 
+#include "core/base/text.h"
 #include "core/model/kernel_names.h"
 
 #include <cctype>
@@ -9,15 +10,6 @@ namespace wg {
 namespace {
 
 using Words = std::initializer_list<std::string_view>;
-
-bool holdsAny(std::string_view name, Words parts) {
-    return std::ranges::any_of(parts,
-                               [name](std::string_view part) { return name.find(part) != std::string_view::npos; });
-}
-
-bool startsWithAny(std::string_view name, Words starts) {
-    return std::ranges::any_of(starts, [name](std::string_view start) { return name.starts_with(start); });
-}
 
 /// Words are parted by anything but letters, and by capitals, so "lock" is in "takeLock" but not in "block".
 bool hasWord(std::string_view name, Words words) {

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 
 namespace wg {
@@ -24,6 +25,18 @@ struct SourceFrame {
         const std::string& path = file.empty() ? module : file;
         return path.substr(path.rfind('/') + 1) + (line > 0 && !file.empty() ? ':' + std::to_string(line) : "");
     }
+    /// The function, or else "[libcuda.so.1]".
+    [[nodiscard]] std::string label() const {
+        if (!function.empty()) {
+            return function;
+        }
+        return module.starts_with('[') ? module : '[' + std::string(library()) + ']';
+    }
+    [[nodiscard]] std::optional<std::int64_t> lineIfKnown() const {
+        return line > 0 ? std::optional(line) : std::nullopt;
+    }
+    /// The module without its folder.
+    [[nodiscard]] std::string_view library() const { return std::string_view(module).substr(module.rfind('/') + 1); }
     bool operator==(const SourceFrame&) const = default;
 };
 

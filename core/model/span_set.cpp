@@ -30,6 +30,23 @@ void SpanSet::keepWithin(TimeSpan bounds) {
     }
 }
 
+SpanSet SpanSet::without(const SpanSet& other) const {
+    SpanSet rest;
+    for (TimeSpan span : m_spans) {
+        for (auto cut = std::ranges::upper_bound(other.m_spans, span.startNs, {}, &TimeSpan::endNs);
+             cut != other.m_spans.end() && cut->startNs < span.endNs; ++cut) {
+            if (cut->startNs > span.startNs) {
+                rest.add({span.startNs, cut->startNs});
+            }
+            span.startNs = cut->endNs;
+        }
+        if (span.durationNs() > 0) {
+            rest.add(span);
+        }
+    }
+    return rest;
+}
+
 std::int64_t SpanSet::clockAt(std::int64_t ns) const {
     const auto at =
         static_cast<std::size_t>(std::ranges::upper_bound(m_spans, ns, {}, &TimeSpan::endNs) - m_spans.begin());

@@ -15,6 +15,7 @@ public:
     /// Spans come in the order of their starts.
     void add(TimeSpan span, std::int64_t bridgedNs = 0);
     void keepWithin(TimeSpan bounds);
+    [[nodiscard]] SpanSet without(const SpanSet& other) const;
 
     [[nodiscard]] const std::vector<TimeSpan>& spans() const { return m_spans; }
     [[nodiscard]] std::int64_t totalNs() const { return m_totalNs; }

@@ -9,6 +9,24 @@
 #include <sqlite3.h>
 
 namespace wg {
+namespace {
+
+std::vector<ProcessId> tracedProcessesOf(const Catalog& catalog, const IndexTop& index) {
+    std::vector<bool> isSampled(catalog.processes.size());
+    std::vector<bool> isTraced(catalog.processes.size());
+    for (const Row& row : index.rows) {
+        (row.kind == RowKind::CpuSamples ? isSampled : isTraced)[indexOf(catalog.track(row.track).process)] = true;
+    }
+    std::vector<ProcessId> processes;
+    for (std::size_t process = 0; process < isTraced.size(); ++process) {
+        if (isTraced[process] || !isSampled[process]) {
+            processes.push_back(static_cast<ProcessId>(process));
+        }
+    }
+    return processes;
+}
+
+} // namespace
 
 std::string Session::title() const {
     return validUtf8(sourcePath.filename().string()) + (catalog.info.simulated ? " (simulated)" : "");
@@ -22,9 +40,10 @@ SessionPtr loadSession(const std::filesystem::path& storePath, const std::filesy
     std::vector<NameId> measured = measuredKernels(database, catalog);
     std::vector<NameStats> times = index.events == 0 ? readMeasuredTimes(database, catalog) : std::vector<NameStats>();
     std::vector<UntracedSpan> untraced = readUntracedSpans(database, catalog, index);
-    return std::make_shared<const Session>(Session{sourcePath, storePath, std::move(catalog), std::move(index),
-                                                   readBookmarks(database), std::move(measured), std::move(times),
-                                                   std::move(untraced), std::move(temporaryHome), mode});
+    std::vector<ProcessId> traced = tracedProcessesOf(catalog, index);
+    return std::make_shared<const Session>(Session{
+        sourcePath, storePath, std::move(catalog), std::move(index), readBookmarks(database), std::move(measured),
+        std::move(times), std::move(untraced), std::move(temporaryHome), mode, std::move(traced)});
 }
 
 SessionReader::SessionReader(SessionPtr session)

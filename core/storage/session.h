@@ -35,7 +35,13 @@ struct Session {
     /// Holds `storePath`, if that lives only as long as the session.
     std::optional<TempFolder> temporaryHome;
     Database::Mode mode = Database::Mode::Read;
+    /// All but those that were only sampled, such as a shell or a DataLoader's workers.
+    std::vector<ProcessId> tracedProcesses;
 
+    /// For means. At least 1.
+    [[nodiscard]] std::int64_t tracedProcessCount() const {
+        return std::max<std::int64_t>(std::ssize(tracedProcesses), 1);
+    }
     [[nodiscard]] bool isImported() const { return sourcePath != storePath; }
     /// False for a session of counters alone.
     [[nodiscard]] bool hasTimeline() const { return index.events > 0 || measuredKernels.empty(); }

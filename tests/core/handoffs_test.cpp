@@ -51,8 +51,9 @@ double checkThreads(const std::string& name, double factor, const std::function<
     };
     SessionReader reader(record("before", 1));
     const std::int64_t trueNs = record("after", factor)->index.wallNs;
-    const WhatIf change = parseWhatIf(reader.session().catalog, fmt::format("{}={}", name, factor));
-    const Estimate wall = predictWallNs(buildGraph(reader, ignoreProgress), askedPartOf(reader, {}), {&change, 1});
+    const WhatIf change = parseWhatIf(reader, fmt::format("{}={}", name, factor));
+    const Estimate wall =
+        predictWallNs(reader, buildGraph(reader, ignoreProgress), askedPartOf(reader, {}), {&change, 1});
     EXPECT_NEAR(shareOf(wall.ns, trueNs), 1, 0.05) << name;
     EXPECT_LE(wall.lowNs, trueNs) << name;
     EXPECT_GE(wall.highNs, trueNs) << name;

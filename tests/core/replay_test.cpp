@@ -21,7 +21,7 @@ using Towards = PretendCuda::Towards;
 using Twins = std::function<void(PretendCuda&, double factor)>;
 
 Estimate predictionOf(SessionReader& reader, const WhatIf& change) {
-    return predictWallNs(buildGraph(reader, ignoreProgress), askedPartOf(reader, {}), {&change, 1});
+    return predictWallNs(reader, buildGraph(reader, ignoreProgress), askedPartOf(reader, {}), {&change, 1});
 }
 
 /// Holds the prediction against the twin's real run, and gives it as a share of the original's.
@@ -29,7 +29,7 @@ double checkPrediction(const std::string& name, double factor, const Twins& prog
     SessionReader reader(recordProgram("original", [&](PretendCuda& cuda) { program(cuda, 1); }));
     const auto trueNs =
         static_cast<double>(recordProgram("twin", [&](PretendCuda& cuda) { program(cuda, factor); })->index.wallNs);
-    const WhatIf change = parseWhatIf(reader.session().catalog, fmt::format("{}={}", name, factor));
+    const WhatIf change = parseWhatIf(reader, fmt::format("{}={}", name, factor));
     const std::int64_t predictedNs = predictionOf(reader, change).ns;
     EXPECT_NEAR(static_cast<double>(predictedNs) / trueNs, 1, 0.05) << name << '=' << factor;
     return shareOf(predictedNs, reader.session().index.wallNs);
@@ -77,7 +77,7 @@ TEST(WhatIf, KernelsThatFillTheGpuTakeTurnsAcrossStreams) {
     EXPECT_LT(checkPrediction("k", 0.25, [&](PretendCuda& cuda, double factor) { takingTurns(factor, 0)(cuda); }), 0.3);
     // With a slow host they never had to queue.
     SessionReader reader(recordProgram("slow-host", takingTurns(1, 3000)));
-    EXPECT_GT(predictionOf(reader, parseWhatIf(reader.session().catalog, "prepare=0")).ns, 72'000'000);
+    EXPECT_GT(predictionOf(reader, parseWhatIf(reader, "prepare=0")).ns, 72'000'000);
 }
 
 TEST(WhatIf, FollowsAnEventToTheStreamThatItWasRecordedOn) {
@@ -140,7 +140,7 @@ TEST(WhatIf, LaunchesThatWereOnlyCapturedDoNotFillTheQueue) {
                 cuda.call("cudaLaunchKernel", 40);
             });
         }));
-        const WhatIf change = parseWhatIf(reader.session().catalog, "k=0.1");
+        const WhatIf change = parseWhatIf(reader, "k=0.1");
         return reader.session().index.wallNs - predictionOf(reader, change).ns;
     };
     EXPECT_EQ(waitsAfter(2000), waitsAfter(10));

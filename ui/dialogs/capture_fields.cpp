@@ -23,6 +23,7 @@ CaptureFields::CaptureFields(QWidget* dialog) : QObject(dialog), m_window(new QC
                                        {&RunSettings::traceApi, tr("CUDA API calls")},
                                        {&RunSettings::traceNvtx, tr("NVTX ranges")},
                                        {&RunSettings::traceMemory, tr("Allocations")},
+                                       {&RunSettings::traceCpu, tr("CPU samples")},
                                        {&RunSettings::traceUnifiedMemory, tr("Unified memory")},
                                        {&RunSettings::tracePower, tr("Power and clocks")},
                                        {&RunSettings::traceCallStacks, tr("Call stacks")},

@@ -112,7 +112,7 @@ void Explainer::predict(const bottlenecks::WhatIf& change, const std::function<v
         [this, change, stretch, request](SessionReader& reader) {
             return request != m_predictionRequests
                        ? bottlenecks::Estimate()
-                       : bottlenecks::predictWallNs(graphOf(reader),
+                       : bottlenecks::predictWallNs(reader, graphOf(reader),
                                                     bottlenecks::askedPartOf(reader, scopeOfStretch(reader, stretch)),
                                                     {&change, 1});
         },

@@ -1,6 +1,7 @@
 #include "ui/panels/properties_panel.h"
 
 #include "core/analysis/summary/problems.h"
+#include "core/model/cpu_sample.h"
 #include "core/model/cuda_terms.h"
 #include "core/model/secrets.h"
 #include "ui/common/event_colours.h"
@@ -135,7 +136,7 @@ void PropertiesPanel::describeEvent(const EventDetails& details) {
         addFact(tr("Duration"), event.kind == EventKind::OpenRange ? tr("at least %1").arg(duration) : duration);
     }
     addFact(tr("Start"), timeText(event.span.startNs));
-    addFact(tr("Thread state"), qs(threadStateOf(event)));
+    addFact(tr("Thread state"), qs(kThreadStates.at(indexOf(threadStateOf(event)))));
     describePartners(details);
     describeLinks(details);
     for (const Projection& work : details.projections) {

@@ -102,6 +102,7 @@ private:
     struct Piece {
         Gap gap;
         ContextId context = kNoContext;
+        TrackId track{};
     };
 
     [[nodiscard]] std::int64_t mostGaps() const {
@@ -146,7 +147,8 @@ private:
         }
         const Blame& blame = m_setting.blames[node.context];
         return {{span, blame.cause.value_or(causeOfHostTime(graph.contextOf(node).role, node)), blame.owner},
-                node.context};
+                node.context,
+                node.track};
     }
 
     void explainRunning(TimeSpan part, NodeId endedBy, std::int64_t gapNs) {
@@ -184,7 +186,7 @@ private:
     void takePiece(const Piece& piece, std::int64_t gapNs) {
         const auto take = [&](const Gap& gap) {
             record(gap);
-            tally(gap, piece.context, gapNs);
+            tally(gap, piece.context, piece.track, gapNs);
         };
         const auto takeRest = [&](TimeSpan span) { take({span, piece.gap.cause, piece.gap.name}); };
         // The profiler's work on another thread cannot hold up code that makes no CUDA call.
@@ -197,7 +199,7 @@ private:
                   : m_setting.stalls.split(m_process, Cause::Profiler, piece.gap.span, take, takeUnlessSetUp);
     }
 
-    void tally(const Gap& piece, ContextId context, std::int64_t gapNs) {
+    void tally(const Gap& piece, ContextId context, TrackId track, std::int64_t gapNs) {
         const bool isCode =
             piece.cause == Cause::HostCode ||
             (piece.cause == Cause::Launch && piece.name && m_setting.graph.contexts[context].role == Role::HostCode);
@@ -217,6 +219,11 @@ private:
             wait.idleNs = saturatingAdd(wait.idleNs, focusNs);
             wait.nsByContext[context] = saturatingAdd(wait.nsByContext[context], focusNs);
             highlight(wait.spans, piece.span, m_setting.session.index.wallNs);
+            if (m_setting.program.hasSamples && piece.cause == Cause::HostCode) {
+                const TimeSpan focus = m_phases.focus.span;
+                wait.pieces.push_back(
+                    {track, {std::max(piece.span.startNs, focus.startNs), std::min(piece.span.endNs, focus.endNs)}});
+            }
         }
     }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/analysis/bottlenecks/sampled_code.h"
 #include "core/analysis/bottlenecks/setting.h"
 
 #include <unordered_map>
@@ -15,6 +16,8 @@ struct HostWait {
     std::int64_t allIdleNs = 0;
     std::vector<TimeSpan> spans;
     std::unordered_map<ContextId, std::int64_t> nsByContext;
+    /// Where the session has samples: each stretch of `idleNs`, on the thread that was waited for.
+    std::vector<ThreadSpan> pieces;
 };
 using HostWaits = std::map<std::pair<Cause, std::optional<NameId>>, HostWait>;
 

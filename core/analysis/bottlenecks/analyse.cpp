@@ -15,10 +15,10 @@ namespace {
 using Rule = Findings (*)(const Evidence&);
 
 /// These read the session, which only the calling thread may do.
-constexpr auto kReadingRules = std::to_array<Rule>({findUnifiedMemoryStalls, findTopKernels});
+constexpr auto kReadingRules = std::to_array<Rule>({findHostCode, findUnifiedMemoryStalls, findTopKernels});
 constexpr auto kGraphRules =
-    std::to_array<Rule>({findHostCode, findSetUp, findLaunchBoundStretches, findShortKernels, findNeedlessSyncs,
-                         findLateSyncs, findDeviceCopies, findPageableCopies, findSmallCopies, findUnhiddenCopies,
+    std::to_array<Rule>({findSetUp, findLaunchBoundStretches, findShortKernels, findNeedlessSyncs, findLateSyncs,
+                         findDeviceCopies, findPageableCopies, findSmallCopies, findUnhiddenCopies,
                          findDefaultStreamWaits, findAllocation, findExposedCommunication, findStraggler});
 
 /// On two threads. The order is that of the rules.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/model/event.h"
+#include "core/model/source_frame.h"
 
 #include <array>
 #include <string>
@@ -151,6 +152,8 @@ struct Finding {
     Estimate saving;
     /// The kernel or range that it is about.
     std::optional<NameId> name;
+    /// The user's own function and line, where they are known.
+    SourceFrame place;
     std::vector<TimeSpan> spans;
 };
 

@@ -10,7 +10,7 @@ namespace wg::bottlenecks {
 namespace {
 
 /// Raise it whenever an analysis would come out differently.
-constexpr std::int64_t kAnalysisVersion = 7;
+constexpr std::int64_t kAnalysisVersion = 8;
 
 std::string derivedName() {
     return fmt::format("analysis-{}", kAnalysisVersion);
@@ -61,10 +61,11 @@ void transfer(Codec& codec, Whole& analysis, std::size_t nameCount) {
         spans(highlight.spans);
     });
     codec.list(analysis.findings, [&](auto& finding) {
-        for (auto* text : {&finding.rule, &finding.title, &finding.evidence, &finding.change, &finding.remedy}) {
+        for (auto* text : {&finding.rule, &finding.title, &finding.evidence, &finding.change, &finding.remedy,
+                           &finding.place.function, &finding.place.file}) {
             codec.text(*text);
         }
-        for (auto* ns : {&finding.saving.ns, &finding.saving.lowNs, &finding.saving.highNs}) {
+        for (auto* ns : {&finding.saving.ns, &finding.saving.lowNs, &finding.saving.highNs, &finding.place.line}) {
             codec.time(*ns);
         }
         codec.name(finding.name);

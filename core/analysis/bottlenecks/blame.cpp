@@ -15,7 +15,7 @@ std::vector<std::optional<NameId>> leadersOfSeries(const Session& session) {
     std::unordered_map<std::string_view, std::vector<NameId>> families;
     for (const NameStats& stats : session.index.stats) {
         const Name& name = session.catalog.name(stats.name);
-        const bool isNumbered = name.kind == EventKind::Range && stats.calls <= std::ssize(session.catalog.processes);
+        const bool isNumbered = name.kind == EventKind::Range && stats.calls <= session.tracedProcessCount();
         if (name.stem().size() < name.full.size() && (isNumbered || name.meaning.origin == Origin::Directives)) {
             families[name.stem()].push_back(stats.name);
         }

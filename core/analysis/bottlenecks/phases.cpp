@@ -272,7 +272,7 @@ Phases phasesOf(SessionReader& reader, const Graph& graph, const Stalls& stalls,
     focus.endsInTeardown = isMostlyTeardown(after, session.catalog, graph);
     for (const Stall& stall : stallsOfAll(stalls, session.catalog, Cause::Profiler)) {
         const std::int64_t outsideNs = phases.asked.overlapNs(stall.span) - phases.focused.overlapNs(stall.span);
-        focus.profilerOutsideNs += outsideNs / std::ssize(session.catalog.processes);
+        focus.profilerOutsideNs += outsideNs / session.tracedProcessCount();
     }
     focus.hasWorkAfter = work.shareWithin({focus.span.endNs, kMaxSessionNs}) >= kOtherWork;
     return phases;

@@ -1,6 +1,7 @@
 #include "core/analysis/bottlenecks/program_facts.h"
 
 #include "core/analysis/bottlenecks/thresholds.h"
+#include "core/analysis/host/host_stacks.h"
 #include "core/analysis/summary/frameworks.h"
 
 namespace wg::bottlenecks {
@@ -29,7 +30,8 @@ std::int64_t ProgramFacts::shortestHostGapNs() const {
 }
 
 ProgramFacts factsOfProgram(SessionReader& reader) {
-    ProgramFacts facts{.hasOperatorStacks = operatorsHoldStacks(reader)};
+    ProgramFacts facts{.hasOperatorStacks = operatorsHoldStacks(reader),
+                       .hasSamples = host::hasSamples(reader.session())};
     const Session& session = reader.session();
     const Catalog& catalog = session.catalog;
     for (const NameStats& stats : session.index.stats) {

@@ -17,6 +17,7 @@ struct ProgramFacts {
     bool hasRanges = false;
     bool hasPythonFrames = false;
     bool hasOperatorStacks = false;
+    bool hasSamples = false;
     bool hasBatchedProducts = false;
 
     [[nodiscard]] bool isEager() const { return framework == Framework::PyTorch || framework == Framework::TensorFlow; }

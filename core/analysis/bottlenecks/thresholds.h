@@ -20,6 +20,12 @@ inline constexpr std::int64_t kShortestHostGapNs = 100'000;
 /// The same where a framework dispatches each operator from Python.
 inline constexpr std::int64_t kShortestEagerGapNs = 1'000'000;
 inline constexpr std::size_t kMostHostFindings = 3;
+/// A function is named for a wait if it has this share of the samples, and at least so many.
+inline constexpr double kCulpritShare = 0.4;
+inline constexpr std::int64_t kLeastSamples = 3;
+/// Of a function's samples: for what it calls to be named, and for its line to need no share.
+inline constexpr double kNotableCallee = 0.2;
+inline constexpr double kNearlyAll = 0.9;
 inline constexpr double kMuchUnexplained = 0.2;
 
 /// A call that does no waiting and takes longer is setting a library up: one that only asks or creates, and a free.

@@ -1,7 +1,9 @@
 #include "core/analysis/bottlenecks/what_if.h"
 
 #include "core/analysis/bottlenecks/replay.h"
+#include "core/analysis/bottlenecks/sampled_code.h"
 #include "core/analysis/bottlenecks/thresholds.h"
+#include "core/analysis/host/wording.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/model/kernel_names.h"
@@ -14,7 +16,7 @@ namespace wg::bottlenecks {
 namespace {
 
 /// From the strictest reading to the loosest. GPU work comes before a range that is named after it.
-std::vector<NameId> namesMeantBy(const Catalog& catalog, std::string_view text) {
+std::vector<NameId> namesMeantBy(const Catalog& catalog, std::string_view text, bool takesParts) {
     const auto isExact = [text](const Name& name) {
         return name.full == text || name.brief == text || name.recorded == text ||
                (name.kind == EventKind::PythonFrame && pythonFrameOf(name.full).function == text);
@@ -29,7 +31,7 @@ std::vector<NameId> namesMeantBy(const Catalog& catalog, std::string_view text) 
         [&](const Name& name) {
             return (name.kind == EventKind::Memcpy && containsIgnoringCase(name.full, text)) || name.stem() == text;
         },
-        [&](const Name& name) { return containsIgnoringCase(name.full, text); }};
+        [&](const Name& name) { return takesParts && containsIgnoringCase(name.full, text); }};
     std::vector<NameId> names;
     for (const auto& isMeant : readings) {
         for (std::size_t id = 0; id < catalog.names.size(); ++id) {
@@ -44,6 +46,23 @@ std::vector<NameId> namesMeantBy(const Catalog& catalog, std::string_view text) 
     return names;
 }
 
+std::vector<host::Function> sampledFunctionsOf(SessionReader& reader) {
+    return host::hasSamples(reader.session()) ? host::profileOf(reader, {}, ignoreProgress).functions
+                                              : std::vector<host::Function>();
+}
+
+NodeShares sharesOfFunction(SessionReader& reader, const Graph& graph, std::string_view name) {
+    const SampledCode code(reader, graph);
+    std::vector<bool> isNamed;
+    for (const host::Frame& frame : code.table().frames) {
+        isNamed.push_back(host::isCalled(frame.source, name));
+    }
+    return code.sharesOf([&](host::StackIndex stack) {
+        return std::ranges::any_of(code.table().stacks[stack].frames,
+                                   [&](host::FrameIndex frame) { return isNamed[frame]; });
+    });
+}
+
 } // namespace
 
 bool isInGraph(const Name& name) {
@@ -52,7 +71,8 @@ bool isInGraph(const Name& name) {
            name.kind == EventKind::LibraryCall;
 }
 
-WhatIf parseWhatIf(const Catalog& catalog, std::string_view text) {
+WhatIf parseWhatIf(SessionReader& reader, std::string_view text) {
+    const Catalog& catalog = reader.session().catalog;
     const std::size_t equals = text.rfind('=');
     const std::string_view number = trimmed(text.substr(equals + 1));
     WhatIf change{.label = std::string(trimmed(text.substr(0, equals)))};
@@ -64,9 +84,20 @@ WhatIf parseWhatIf(const Catalog& catalog, std::string_view text) {
             "--what-if takes NAME=FACTOR with a factor from 0 to {}, such as gemm=0.5 for half the time; not '{}'.",
             kLargestFactor, text);
     }
-    change.names = namesMeantBy(catalog, change.label);
+    change.names = namesMeantBy(catalog, change.label, false);
+    if (!change.names.empty()) {
+        return change;
+    }
+    std::vector<std::string> labels;
+    for (const host::Function& function : sampledFunctionsOf(reader)) {
+        change.isSampledFunction = change.isSampledFunction || host::isCalled(function.source, change.label);
+        labels.push_back(host::nameOf(function.source).substr(0, 100));
+    }
+    if (change.isSampledFunction) {
+        return change;
+    }
+    change.names = namesMeantBy(catalog, change.label, true);
     if (change.names.empty()) {
-        std::vector<std::string> labels;
         for (const Name& name : catalog.names) {
             if (isInGraph(name)) {
                 labels.push_back(name.brief.substr(0, 100));
@@ -80,9 +111,14 @@ WhatIf parseWhatIf(const Catalog& catalog, std::string_view text) {
     return change;
 }
 
-Estimate predictWallNs(const Graph& graph, const SpanSet& part, std::span<const WhatIf> changes) {
+Estimate predictWallNs(SessionReader& reader, const Graph& graph, const SpanSet& part,
+                       std::span<const WhatIf> changes) {
     std::vector<double> factors(graph.contexts.size(), 1);
+    std::vector<std::pair<NodeShares, double>> functions;
     for (const WhatIf& change : changes) {
+        if (change.isSampledFunction) {
+            functions.emplace_back(sharesOfFunction(reader, graph, change.label), change.factor);
+        }
         std::vector<bool> isAffected(graph.contexts.size());
         for (std::size_t id = 1; id < graph.contexts.size(); ++id) {
             const Context& context = graph.contexts[id];
@@ -93,14 +129,21 @@ Estimate predictWallNs(const Graph& graph, const SpanSet& part, std::span<const 
             factors[id] *= isAffected[id] ? change.factor : 1;
         }
     }
-    const Estimate saving = savingOf(graph, -kMaxSessionNs, [&](NodeId, const Node& node) {
-        const Edit edit{factors[node.context]};
+    const Estimate saving = savingOf(graph, -kMaxSessionNs, [&](NodeId id, const Node& node) {
+        Edit edit{factors[node.context]};
+        double rest = 1;
+        for (const auto& [shares, factor] : functions) {
+            rest -= shares.byNode[id] * (1 - factor);
+        }
+        edit.factor *= std::max(rest, 0.0);
         return edit.factor == 1 ? edit : keptTo(part, graph.ownSpanOf(node), edit);
     });
     const std::int64_t wallNs = part.totalNs();
-    const auto spreadNs =
-        static_cast<std::int64_t>(std::abs(static_cast<double>(saving.ns)) * threshold::kSpreadOfChange +
-                                  static_cast<double>(wallNs) * threshold::kSpreadOfRun);
+    auto spreadNs = static_cast<std::int64_t>(std::abs(static_cast<double>(saving.ns)) * threshold::kSpreadOfChange +
+                                              static_cast<double>(wallNs) * threshold::kSpreadOfRun);
+    for (const auto& function : functions) {
+        spreadNs = saturatingAdd(spreadNs, function.first.uncertaintyNs(saving.ns));
+    }
     const auto wallAfter = [wallNs](std::int64_t savedNs) { return std::max<std::int64_t>(wallNs - savedNs, 0); };
     return {wallAfter(saving.ns), wallAfter(saving.highNs + spreadNs),
             saturatingAdd(wallAfter(saving.lowNs), spreadNs)};

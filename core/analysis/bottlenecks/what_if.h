@@ -3,7 +3,7 @@
 #include "core/analysis/bottlenecks/analysis.h"
 #include "core/analysis/bottlenecks/graph.h"
 #include "core/model/span_set.h"
-#include "core/storage/tables/catalog.h"
+#include "core/storage/session.h"
 
 namespace wg::bottlenecks {
 
@@ -15,15 +15,17 @@ struct WhatIf {
     double factor = 1;
     /// What the user called them.
     std::string label;
+    /// In place of names, a function that only samples show. It takes its host time with it, but not its GPU work.
+    bool isSampledFunction = false;
 };
 
 /// Whether a what-if can be asked of it.
 bool isInGraph(const Name& name);
 
 /// Reads "NAME=FACTOR". Throws `Error` if it is malformed, or names nothing.
-WhatIf parseWhatIf(const Catalog& catalog, std::string_view text);
+WhatIf parseWhatIf(SessionReader& reader, std::string_view text);
 
 /// How long `part` would take, with the changes made within it.
-Estimate predictWallNs(const Graph& graph, const SpanSet& part, std::span<const WhatIf> changes);
+Estimate predictWallNs(SessionReader& reader, const Graph& graph, const SpanSet& part, std::span<const WhatIf> changes);
 
 } // namespace wg::bottlenecks

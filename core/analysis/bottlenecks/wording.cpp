@@ -101,7 +101,8 @@ std::string deviceTitle(const Catalog& catalog, TrackId id) {
     const Track& track = catalog.track(id);
     const Process& process = catalog.process(track.process);
     std::string owner;
-    if (catalog.processes.size() > 1) {
+    const auto isOfOtherGpuProcess = [&](const Track& other) { return other.device && other.process != track.process; };
+    if (std::ranges::any_of(catalog.tracks, isOfOtherGpuProcess)) {
         owner = process.rank ? fmt::format("Rank {}, ", *process.rank) : fmt::format("Process {}, ", process.key);
     }
     return fmt::format("{}GPU {}", owner, track.device.value_or(0));

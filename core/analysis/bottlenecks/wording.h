@@ -17,7 +17,7 @@ const CauseTerms& termsOf(Cause cause);
 /// "Idle: Host code".
 std::string labelOf(Cause cause);
 
-/// "GPU 0", or "Rank 1, GPU 0" where there are several processes.
+/// "GPU 0", or "Rank 1, GPU 0" where several processes have GPUs.
 std::string deviceTitle(const Catalog& catalog, TrackId id);
 /// Its label; for a Python frame, "load (data.py:41)".
 std::string titleOf(const Name& name);

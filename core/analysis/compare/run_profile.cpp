@@ -71,7 +71,7 @@ public:
         for (const auto& [stem, family] : families) {
             const auto& [members, calls] = family;
             if (stem == iterations.range ||
-                (members.size() >= kLeastMembers && calls <= members.size() * session.catalog.processes.size())) {
+                (members.size() >= kLeastMembers && calls <= members.size() * session.tracedProcesses.size())) {
                 std::ranges::for_each(
                     members, [&, leader = members.front()](NameId name) { m_leaders[indexOf(name)] = leader; });
             }

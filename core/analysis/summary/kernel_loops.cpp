@@ -99,7 +99,7 @@ bool areFewAndUneven(std::span<const TimeSpan> turns) {
 bool hasUnrepeatedLayers(const Session& session, std::int64_t turns) {
     const auto unrepeated = std::ranges::count_if(session.index.stats, [&](const NameStats& stats) {
         return session.catalog.name(stats.name).meaning.activity == HostActivity::Layer &&
-               stats.calls < kLeastIterations * std::ssize(session.catalog.processes);
+               stats.calls < kLeastIterations * session.tracedProcessCount();
     });
     return unrepeated >= std::max(turns / 2, kLeastIterations);
 }

@@ -14,6 +14,7 @@
 #include "core/import/chrome/xla_planes.h"
 #include "core/import/common/pytorch_nvtx.h"
 #include "core/import/common/range_matcher.h"
+#include "core/model/cpu_sample.h"
 #include "core/model/cuda_terms.h"
 
 #include <fmt/format.h>

@@ -1,19 +1,32 @@
 #include "core/import/common/launch_frames.h"
 
+#include "core/base/text.h"
+#include "core/model/frame_origin.h"
 #include "core/model/kernel_names.h"
 
 namespace wg {
 
 bool isLaunchMachinery(const SourceFrame& frame) {
-    const auto startsWithAny = [](std::string_view text, std::initializer_list<std::string_view> starts) {
-        return std::ranges::any_of(starts, [&](std::string_view start) { return text.starts_with(start); });
-    };
-    const std::string_view library = std::string_view(frame.module).substr(frame.module.rfind('/') + 1);
-    return startsWithAny(library,
+    return startsWithAny(frame.library(),
                          {"libwarpglass-collector", "libToolsInjection", "libcupti", "libcuda.", "libcudart"}) ||
            startsWithAny(bareKernelName(frame.function),
                          {"cudaLaunch", "cudaGraphLaunch", "__cudaLaunch", "__cudart", "libcudart_static_",
                           "__device_stub_", "__wrapper__device_stub_"});
+}
+
+void dropPlumbing(std::vector<SourceFrame>& frames) {
+    const bool hasPython = std::ranges::count(frames, Language::Python, &SourceFrame::language) > 0;
+    std::erase_if(frames, [hasPython](const SourceFrame& frame) {
+        // Waiting for the GIL and collecting garbage are the interpreter's own costs.
+        const bool isOwnCost = startsWithAny(
+            frame.function, {"take_gil", "PyEval_RestoreThread", "PyEval_AcquireThread", "gc_collect_main"});
+        return frame.library().starts_with("libwarpglass-timers") ||
+               (hasPython && isOfInterpreter(frame) && !isOwnCost);
+    });
+    const auto repeats = std::ranges::unique(frames, [](const SourceFrame& inner, const SourceFrame& outer) {
+        return inner.function.empty() && inner == outer;
+    });
+    frames.erase(repeats.begin(), repeats.end());
 }
 
 KernelNames kernelNamesOf(const Catalog& catalog) {

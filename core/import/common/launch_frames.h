@@ -12,6 +12,10 @@ using KernelNames = std::set<std::string, std::less<>>;
 /// Whether it is of CUDA, of a profiler, or of the stubs that nvcc puts around a launch, and so not the user's code.
 bool isLaunchMachinery(const SourceFrame& frame);
 
+/// Leaves out what only carries the program's code: Python's interpreter where its own frames are known, our timers,
+/// and all but one of a library's nameless frames in a row.
+void dropPlumbing(std::vector<SourceFrame>& frames);
+
 /// The bare names of a session's kernels, which their host stubs bear too.
 KernelNames kernelNamesOf(const Catalog& catalog);
 

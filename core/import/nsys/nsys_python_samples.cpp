@@ -1,6 +1,7 @@
 #include "core/import/nsys/nsys_python_samples.h"
 
 #include "core/base/text.h"
+#include "core/model/cpu_sample.h"
 #include "core/model/cuda_terms.h"
 
 #include <fmt/core.h>

@@ -2,6 +2,7 @@
 
 #include "core/import/nsys/nsys_call_chains.h"
 #include "core/import/nsys/nsys_tables.h"
+#include "core/model/cpu_sample.h"
 
 namespace wg {
 namespace {

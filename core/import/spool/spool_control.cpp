@@ -70,6 +70,14 @@ std::vector<TimeSpan> readPauses(const fs::path& spoolFolder) {
     return pauses;
 }
 
+bool CaptureGate::isOpen() const {
+    const auto hasOpenWindow = [](const fs::path& path) {
+        return spool::Reader(path).readHeader().value_or(spool::FileHeader()).isCaptureOpen != 0;
+    };
+    return readControl(m_folder).keeps(epochNowNs()) &&
+           (!m_hasWindows || std::ranges::any_of(listSpools(m_folder), hasOpenWindow));
+}
+
 bool requestFlush(const fs::path& spoolFolder) {
     bool haveAllFlushed = true;
     for (const fs::path& path : listSpools(spoolFolder)) {

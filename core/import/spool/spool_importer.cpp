@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "core/import/spool/spool_control.h"
 #include "core/import/spool/spooled_process.h"
+#include "core/import/spool/spooled_samples.h"
 #include "core/model/untraced.h"
 
 #include <fmt/format.h>
@@ -31,19 +32,43 @@ SpoolImporter::SpoolImporter(fs::path folder, SessionWriter& writer) : m_folder(
 
 SpoolImporter::~SpoolImporter() = default;
 
-void SpoolImporter::poll(const Progress& progress) {
+void SpoolImporter::findNewSpools() {
     for (const fs::path& path : listSpools(m_folder)) {
-        if (!m_processes.contains(path)) {
-            if (const auto header = spool::Reader(path).readHeader()) {
-                m_processes[path] = std::make_unique<SpooledProcess>(path, *header, m_writer, m_state);
-            }
+        const std::optional<spool::FileHeader> header =
+            m_found.contains(path) ? std::nullopt : spool::Reader(path).readHeader();
+        if (!header) {
+            continue;
+        }
+        m_found.insert(path);
+        if (!m_writer.info().clockToEpochNs && header->clockToEpochNs > -kMaxSessionNs &&
+            header->clockToEpochNs < kMaxSessionNs) {
+            m_writer.info().clockToEpochNs = header->clockToEpochNs;
+        }
+        if (header->isOfSampler != 0) {
+            m_samples = std::make_unique<SpooledSamples>(path, *header, m_writer, m_matcher);
+        } else {
+            m_processes[path] = std::make_unique<SpooledProcess>(path, *header, m_writer, m_matcher, m_state);
         }
     }
-    for (double done = 0; const auto& entry : m_processes) {
-        entry.second->poll(
-            [&](double share) { progress(Stage::Reading, (done + share) / static_cast<double>(m_processes.size())); });
+}
+
+void SpoolImporter::poll(const Progress& progress) {
+    findNewSpools();
+    double done = 0;
+    const auto onProgress = [&](double share) {
+        progress(Stage::Reading, (done + share) / static_cast<double>(m_found.size()));
+    };
+    for (const auto& entry : m_processes) {
+        entry.second->poll(onProgress);
         ++done;
     }
+    if (m_samples) {
+        m_samples->poll(onProgress);
+    }
+}
+
+std::int64_t SpoolImporter::sampleCount() const {
+    return m_samples ? m_samples->count() : 0;
 }
 
 std::vector<Event> SpoolImporter::openRanges() const {
@@ -92,7 +117,7 @@ void SpoolImporter::reportLoss(std::string code, const std::string& message, std
 void SpoolImporter::reportUnreadSpools() {
     std::vector<std::string> pids;
     for (const fs::path& path : listSpools(m_folder)) {
-        if (!m_processes.contains(path)) {
+        if (!m_found.contains(path) && path.filename() != spool::kSamplesFileName) {
             pids.push_back(split(path.stem().string(), '-').back());
         }
     }
@@ -108,6 +133,9 @@ CollectorState SpoolImporter::finish() {
     SymbolFinder symbols;
     for (const auto& entry : m_processes) {
         entry.second->finish(symbols);
+    }
+    if (m_samples) {
+        m_samples->finish();
     }
     markPauses();
     for (const auto& entry : m_processes) {

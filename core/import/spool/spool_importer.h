@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/storage/session_writer.h"
+#include "core/import/spool/process_matcher.h"
 
 #include <memory>
 
@@ -18,8 +18,9 @@ bool isSpool(const std::filesystem::path& file);
 std::vector<std::filesystem::path> listSpools(const std::filesystem::path& folder);
 
 class SpooledProcess;
+class SpooledSamples;
 
-/// Follows a folder of spools, one for each process, into a session.
+/// Follows a folder of spools, one for each process and one of samples, into a session.
 class SpoolImporter {
 public:
     SpoolImporter(std::filesystem::path folder, SessionWriter& writer);
@@ -29,10 +30,12 @@ public:
     void poll(const Progress& progress);
     /// The ranges that are open by now.
     [[nodiscard]] std::vector<Event> openRanges() const;
+    [[nodiscard]] std::int64_t sampleCount() const;
     /// After the last poll: closes open ranges and reports what was lost. It may mark the session incomplete.
     CollectorState finish();
 
 private:
+    void findNewSpools();
     void markPauses();
     void reportUnreadSpools();
     void reportLoss(std::string code, const std::string& message, std::vector<std::string> pids);
@@ -40,7 +43,10 @@ private:
     std::filesystem::path m_folder;
     SessionWriter& m_writer;
     CollectorState m_state;
+    ProcessMatcher m_matcher{m_writer};
+    std::set<std::filesystem::path> m_found;
     std::map<std::filesystem::path, std::unique_ptr<SpooledProcess>> m_processes;
+    std::unique_ptr<SpooledSamples> m_samples;
 };
 
 } // namespace wg

@@ -29,14 +29,9 @@ Process processOf(const spool::FileHeader& header) {
 } // namespace
 
 SpooledProcess::SpooledProcess(const std::filesystem::path& path, const spool::FileHeader& header,
-                               SessionWriter& writer, CollectorState& state)
+                               SessionWriter& writer, ProcessMatcher& processes, CollectorState& state)
     : m_reader(path), m_header(header), m_writer(writer), m_state(state),
-      m_events(writer, writer.addProcess(processOf(header))) {
-    if (!writer.info().clockToEpochNs && header.clockToEpochNs > -kMaxSessionNs &&
-        header.clockToEpochNs < kMaxSessionNs) {
-        writer.info().clockToEpochNs = header.clockToEpochNs;
-    }
-}
+      m_events(writer, processes.addFromCollector(processOf(header))) {}
 
 void SpooledProcess::poll(const std::function<void(double)>& onProgress) {
     m_reader.poll([this](const spool::Record& record) { take(record); }, onProgress);
@@ -73,7 +68,12 @@ void SpooledProcess::take(const spool::Record& record) {
     case RecordType::None:
     case RecordType::KernelLaunch:
     case RecordType::CounterValues:
-    case RecordType::PcSamples: break;
+    case RecordType::PcSamples:
+    case RecordType::SampledProcess:
+    case RecordType::SampledThread:
+    case RecordType::SampledFrame:
+    case RecordType::CpuSample:
+    case RecordType::SamplingNote: break;
     case RecordType::Status: takeStatus(record.as<spool::Status>(), record.text); break;
     case RecordType::Text: m_texts[record.as<spool::Text>().id] = record.text; break;
     case RecordType::Device: takeDevice(record.as<spool::Device>(), record.text); break;
@@ -92,6 +92,7 @@ void SpooledProcess::take(const spool::Record& record) {
     case RecordType::Sensor: takeSensor(record.as<spool::Sensor>()); break;
     case RecordType::LaunchStack:
     case RecordType::StackFrame:
+    case RecordType::PythonStackFrame:
     case RecordType::Symbol: m_callStacks.take(record); break;
     case RecordType::Context: {
         const auto context = record.as<spool::Context>();

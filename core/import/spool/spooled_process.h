@@ -14,7 +14,7 @@ namespace wg {
 class SpooledProcess {
 public:
     SpooledProcess(const std::filesystem::path& path, const spool::FileHeader& header, SessionWriter& writer,
-                   CollectorState& state);
+                   ProcessMatcher& processes, CollectorState& state);
 
     void poll(const std::function<void(double share)>& onProgress);
     /// Adds the pushed ranges that have not been popped yet, as far as they have come.

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/import/common/launch_frames.h"
+#include "core/model/frame_origin.h"
 #include "core/model/kernel_names.h"
 
 namespace wg {
@@ -24,7 +25,12 @@ void SpooledStacks::take(const spool::Record& record) {
     } else if (record.type == spool::RecordType::StackFrame) {
         const auto frame = record.as<spool::StackFrame>();
         m_stacks[frame.stack].push_back(m_sources.try_emplace({std::string(record.text), frame.offset}).first);
-    } else if (const std::vector<std::string> parts = split(record.text, '\0'); parts.size() == 3) {
+    } else if (const std::vector<std::string> parts = split(record.text, '\0');
+               record.type == spool::RecordType::PythonStackFrame && parts.size() == 2) {
+        const auto frame = record.as<spool::PythonStackFrame>();
+        const std::vector<SourceFrame> source{{parts[0], parts[1], frame.line, {}, Language::Python}};
+        m_stacks[frame.stack].push_back(m_sources.try_emplace({std::string(record.text), frame.line}, source).first);
+    } else if (record.type == spool::RecordType::Symbol && parts.size() == 3) {
         const auto symbol = record.as<spool::Symbol>();
         m_sources[{parts[0], symbol.offset}].push_back({parts[1], parts[2], symbol.line, parts[0]});
     }
@@ -53,8 +59,9 @@ void SpooledStacks::finish(SymbolFinder* symbols) {
             frames.insert(frames.end(), address->second.begin(), address->second.end());
         }
         dropLaunchMachinery(frames, kernels);
+        dropPlumbing(frames);
         m_writer.defineStack(idOf(stack), frames);
-        hasLines = hasLines || (!frames.empty() && frames.front().line > 0);
+        hasLines = hasLines || (!frames.empty() && frames[usersFrameOf(frames).value_or(0)].line > 0);
     }
     if (!hasLines) {
         m_writer.report({Severity::Note, "stacks_no_lines",

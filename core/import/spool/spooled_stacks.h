@@ -11,13 +11,13 @@ class SpooledStacks {
 public:
     SpooledStacks(SessionWriter& writer, ProcessId process) : m_writer(writer), m_process(process) {}
 
-    /// A `LaunchStack`, `StackFrame` or `Symbol`.
+    /// A `LaunchStack`, `StackFrame`, `PythonStackFrame` or `Symbol`.
     void take(const spool::Record& record);
     /// `symbols` is null if the process's files are on another machine.
     void finish(SymbolFinder* symbols);
 
 private:
-    /// A module, and an offset in it.
+    /// A module, and an offset in it. Or a Python function with its file, and a line.
     using Address = std::pair<std::string, std::uint64_t>;
 
     /// From its number in the process.

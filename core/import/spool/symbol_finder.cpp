@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 #include <gelf.h>
 
+#include <cstring>
 #include <filesystem>
 #include <optional>
 
@@ -18,11 +19,12 @@ class ElfFile {
 public:
     explicit ElfFile(const std::string& path) {
         elf_version(EV_CURRENT);
-        if (std::error_code ignored; std::filesystem::is_regular_file(path, ignored)) {
-            m_file.reset(std::fopen(path.c_str(), "re"));
-        }
-        m_elf.reset(m_file ? elf_begin(fileno(m_file.get()), ELF_C_READ_MMAP, nullptr) : nullptr);
+        std::error_code ignored;
+        const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(
+            std::filesystem::is_regular_file(path, ignored) ? std::fopen(path.c_str(), "re") : nullptr, std::fclose);
+        m_elf.reset(file ? elf_begin(fileno(file.get()), ELF_C_READ_MMAP, nullptr) : nullptr);
         m_dwarf.reset(m_elf ? dwarf_begin_elf(m_elf.get(), DWARF_C_READ, nullptr) : nullptr);
+        elf_cntl(m_elf.get(), ELF_C_FDDONE);
     }
 
     /// Either may be null.
@@ -41,7 +43,6 @@ public:
     }
 
 private:
-    std::unique_ptr<std::FILE, int (*)(std::FILE*)> m_file{nullptr, std::fclose};
     std::unique_ptr<Elf, int (*)(Elf*)> m_elf{nullptr, elf_end};
     std::unique_ptr<Dwarf, int (*)(Dwarf*)> m_dwarf{nullptr, dwarf_end};
 };
@@ -61,6 +62,14 @@ Dwarf_Word numberOf(Dwarf_Die& entry, unsigned int name) {
 
 std::string pathIn(Dwarf_Die& unit, const char* file) {
     return file == nullptr ? "" : (std::filesystem::path(textOf(unit, DW_AT_comp_dir)) / file).lexically_normal();
+}
+
+/// Without the version in `read@GLIBC_2.2.5`, or the ending of a compiler's copy, as in `solve.constprop.0`.
+std::string functionOfSymbol(std::string_view symbol) {
+    for (const std::string_view ending : {"@", ".constprop.", ".isra.", ".part.", ".cold", ".lto_priv.", ".llvm."}) {
+        symbol = symbol.substr(0, symbol.find(ending));
+    }
+    return demangle(std::string(symbol));
 }
 
 /// Adds the inlined calls that hold an address, from the outside in.
@@ -84,9 +93,10 @@ void findInlinedCalls(Dwarf_Die& parent, Dwarf_Addr address, std::vector<Dwarf_D
 
 } // namespace
 
-class SymbolFinder::Module {
+class ModuleSymbols::Tables {
 public:
-    explicit Module(const std::string& path) : m_path(path), m_file(path), m_debugFile(m_file.debugFilePath()) {
+    Tables(const std::string& path, std::string name)
+        : m_path(std::move(name)), m_file(path), m_debugFile(m_file.debugFilePath()) {
         for (const ElfFile* file : {&m_file, &m_debugFile}) {
             readFunctions(file->elf());
         }
@@ -112,7 +122,7 @@ public:
             frames[0] = {{}, pathIn(*unit, dwarf_linesrc(line, nullptr, nullptr)), number, m_path};
             addInlinedCalls(*unit, offset, frames);
         }
-        frames.back().function = demangle(holder(m_functions, offset).value_or(""));
+        frames.back().function = functionOfSymbol(holder(m_functions, offset).value_or(""));
         return frames;
     }
 
@@ -140,7 +150,11 @@ private:
             for (int index = 0; gelf_getsym(symbols, index, &symbol) != nullptr; ++index) {
                 const char* name = elf_strptr(elf, header.sh_link, symbol.st_name);
                 if (GELF_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_size > 0 && name != nullptr) {
-                    m_functions.try_emplace(symbol.st_value, symbol.st_value + symbol.st_size, name);
+                    const char*& known =
+                        m_functions.try_emplace(symbol.st_value, symbol.st_value + symbol.st_size, name)
+                            .first->second.second;
+                    // Of `__read` and `read`, people know the second.
+                    known = std::strspn(name, "_") < std::strspn(known, "_") ? name : known;
                 }
             }
         }
@@ -168,15 +182,13 @@ private:
     Ranges<Dwarf_Die> m_units;
 };
 
-SymbolFinder::SymbolFinder() = default;
-SymbolFinder::~SymbolFinder() = default;
+ModuleSymbols::ModuleSymbols(const std::string& file, const std::string& name)
+    : m_tables(std::make_unique<Tables>(file, name)) {}
 
-std::vector<SourceFrame> SymbolFinder::framesAt(const std::string& module, std::uint64_t offset) {
-    std::unique_ptr<Module>& known = m_modules[module];
-    if (!known) {
-        known = std::make_unique<Module>(module);
-    }
-    return known->framesAt(offset);
+ModuleSymbols::~ModuleSymbols() = default;
+
+std::vector<SourceFrame> ModuleSymbols::framesAt(std::uint64_t offset) const {
+    return m_tables->framesAt(offset);
 }
 
 } // namespace wg

@@ -1,6 +1,7 @@
 #include "core/output/export/chrome_export.h"
 
 #include "core/import/chrome/kineto_terms.h"
+#include "core/model/cpu_sample.h"
 #include "core/model/cuda_terms.h"
 #include "core/output/export/chrome_places.h"
 #include "core/storage/event_list.h"
@@ -144,7 +145,7 @@ private:
             }
             addMember(kStackMember, indexOf(*stack));
         }
-        if (const std::string_view state = threadStateOf(event); !state.empty()) {
+        if (const std::string_view state = kThreadStates.at(indexOf(threadStateOf(event))); !state.empty()) {
             addMember(kStateMember, dump(state, -1));
         }
         if (const std::string& unit = m_catalog.name(event.name).unit; !unit.empty()) {

@@ -70,6 +70,9 @@ table::Columns<Finding> findingColumns(const Catalog& catalog, const Analysis& a
         {.key = "evidence", .title = "Evidence", .value = &Finding::evidence},
         {.key = "change", .title = "Change", .value = &Finding::change},
         {.key = "name", .value = [&catalog](const Finding& finding) { return fullNameOrNull(catalog, finding.name); }},
+        {.key = "function", .value = [](const Finding& finding) { return table::textOrNull(finding.place.function); }},
+        {.key = "file", .value = [](const Finding& finding) { return table::textOrNull(finding.place.file); }},
+        {.key = "line", .value = [](const Finding& finding) { return finding.place.lineIfKnown(); }},
     };
 }
 
@@ -273,6 +276,9 @@ void writeJson(std::ostream& out, const Session& session, const Analysis& analys
         {"iterations", iterationsJson(analysis.iterations)}};
     for (const WhatIf& change : prediction ? prediction->changes : std::vector<WhatIf>()) {
         Json& entry = json["what_if"].emplace_back(Json{{"name", change.label}, {"factor", change.factor}});
+        if (change.isSampledFunction) {
+            entry["matches"].push_back(change.label);
+        }
         std::ranges::for_each(change.names, [&](NameId name) { entry["matches"].push_back(catalog.name(name).full); });
     }
     for (const DeviceTime& device : analysis.devices) {

@@ -2,13 +2,14 @@
 
 #include "core/base/error.h"
 #include "core/base/files.h"
+#include "core/base/installation.h"
 #include "core/base/regex.h"
 #include "core/base/text.h"
 #include "core/import/spool/leftover_spools.h"
 #include "core/run/counters/code_lookup.h"
 #include "core/run/counters/kernel_choice.h"
 #include "core/run/counters/permission.h"
-#include "core/run/launch/loadable_collector.h"
+#include "core/run/launch/loadable_library.h"
 #include "core/run/launch/profiled_command.h"
 #include "core/run/launch/profiled_program.h"
 #include "core/run/supervisor/signals.h"
@@ -122,7 +123,7 @@ private:
         if (!file.flush()) {
             throw Error("Cannot write in '{}'. The timeline was kept.", folder.string());
         }
-        const LoadableCollector collector;
+        const LoadableLibrary collector(installation::collector());
         Command command = profiledCommand(m_run, folder, m_hooks.consoleFile, collector.path());
         command.environment[spool::kPlanVariable] = folder / "plan";
         ProfiledProgram program(command, {.timeoutSeconds = m_run.timeoutSeconds,

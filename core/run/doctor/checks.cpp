@@ -5,6 +5,7 @@
 #include "core/run/counters/permission.h"
 #include "core/run/doctor/device_code.h"
 #include "core/run/launch/run_checks.h"
+#include "core/run/sample/method.h"
 
 #include <fmt/format.h>
 
@@ -140,6 +141,16 @@ Check checkCode(const DeviceCode& code, const std::string& targets, const Gpu& g
             fmt::format("The program has no code for {}, only {}. Every launch will fail", gpu.name, targets), fix};
 }
 
+Check checkSampling(const sample::Method& method) {
+    if (method.kind == sample::Method::Kind::WithTimers) {
+        return {"sampling", Result::Ok,
+                "The CPU is sampled with a timer in each running thread, and through /proc while a thread waits"};
+    }
+    std::string shortfall = method.shortfall();
+    shortfall.pop_back();
+    return {"sampling", Result::Note, shortfall};
+}
+
 } // namespace
 
 std::string_view keyOf(Check::Result result) {
@@ -163,6 +174,7 @@ std::vector<Check> checkMachine(const Machine& machine, const fs::path& root) {
                               permissionFix(shellWords({"sudo", installation::commandLine(), "record"}) + " …", root)});
         }
     }
+    checks.push_back(checkSampling(sample::methodHere(root)));
     return checks;
 }
 
@@ -212,7 +224,7 @@ Check worstCheck(const Machine& machine, const RunSettings& run, bool isRecorded
     std::erase_if(checks, [&](const Check& check) { return check.code == "cupti" && !run.cuptiPath.empty(); });
     std::erase_if(checks, [&](const Check& check) {
         return !isRecorded && (check.code == "cupti" || check.code == "debug_build" || check.code == "permission" ||
-                               check.code == "counters");
+                               check.code == "counters" || check.code == "sampling");
     });
     return std::ranges::max(checks, {}, &Check::result);
 }

@@ -2,6 +2,7 @@
 
 #include "collector/spool/rank.h"
 #include "collector/spool/reader.h"
+#include "core/base/installation.h"
 #include "core/import/spool/spool_control.h"
 #include "core/import/spool/spool_importer.h"
 #include "core/run/launch/console_log.h"
@@ -17,15 +18,6 @@ namespace {
 /// A program that prints more than this between two looks is skipped ahead of.
 constexpr std::size_t kMostOutputBytes = std::size_t{4} << 20U;
 
-Command prepared(const RunSettings& run, const fs::path& spoolFolder, const fs::path& consoleFile,
-                 const fs::path& collector) {
-    if (const std::optional<RunProblem> problem = checkRun(run)) {
-        throw Error("{}", problem->message);
-    }
-    writeSpoolControl(spoolFolder, run);
-    return profiledCommand(run, spoolFolder, consoleFile, collector);
-}
-
 MaybeInt rankOf(const RunSettings& run) {
     Environment environment = environmentWith(run.environment);
     return spool::rankFrom([&](const char* name) { return environment[name]; });
@@ -34,16 +26,31 @@ MaybeInt rankOf(const RunSettings& run) {
 } // namespace
 
 LocalTarget::LocalTarget(const RunSettings& run, fs::path spoolFolder, const fs::path& consoleFile)
-    : m_spoolFolder(std::move(spoolFolder)),
-      m_program(prepared(run, m_spoolFolder, consoleFile, m_collector.path()),
-                {.timeoutSeconds = run.timeoutSeconds,
-                 .waitsForChildren = run.waitsForChildren,
-                 .spoolFolder = m_spoolFolder,
-                 .requestFlush = [this] { return requestFlush(m_spoolFolder); }}),
+    : m_spoolFolder(std::move(spoolFolder)), m_collector(installation::collector()), m_sampling(sample::methodHere()),
+      m_program(prepare(run, consoleFile), {.timeoutSeconds = run.timeoutSeconds,
+                                            .waitsForChildren = run.waitsForChildren,
+                                            .spoolFolder = m_spoolFolder,
+                                            .requestFlush = [this] { return requestFlush(m_spoolFolder); }}),
       m_missed(m_program, m_spoolFolder, run), m_console(consoleFile) {
     m_start = {.run = run, .pid = m_program.pid(), .rank = rankOf(run)};
     m_start.run.directory = (fs::current_path() / run.directory).lexically_normal();
     std::ifstream("/sys/module/nvidia/version") >> m_start.driverVersion;
+    if (run.traceCpu) {
+        m_sampler.emplace(m_program.supervisorPid(), m_spoolFolder, run, m_sampling);
+    }
+}
+
+Command LocalTarget::prepare(const RunSettings& run, const fs::path& consoleFile) {
+    if (const std::optional<RunProblem> problem = checkRun(run)) {
+        throw Error("{}", problem->message);
+    }
+    writeSpoolControl(m_spoolFolder, run);
+    Command command = profiledCommand(run, m_spoolFolder, consoleFile, m_collector.path());
+    if (run.traceCpu && m_sampling.kind == sample::Method::Kind::WithTimers) {
+        preloadTimers(command, m_timers.emplace(installation::timers(), kPreloadSeparators).path(),
+                      sample::periodNsOf(run));
+    }
+    return command;
 }
 
 bool LocalTarget::isRunning(const std::stop_token& stop, const OutputSink& onOutput) {
@@ -69,6 +76,9 @@ TargetEnd LocalTarget::end() {
     TargetEnd end{.stopReason = m_program.stopReason(),
                   .wasInterrupted = m_program.wasInterrupted(),
                   .missedProcesses = m_missed.diagnose()};
+    if (const std::string failure = m_sampler ? m_sampler->finish() : ""; !failure.empty()) {
+        end.missedProcesses.push_back({Severity::Note, "sampling", "The CPU's samples end early. " + failure});
+    }
     if (m_program.isLost()) {
         end.loss = "The program's supervisor was killed, so how the program and its children ended is not known.";
         end.wasInterrupted = true;

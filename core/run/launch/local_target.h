@@ -1,9 +1,10 @@
 #pragma once
 
 #include "core/base/file_tail.h"
-#include "core/run/launch/loadable_collector.h"
+#include "core/run/launch/loadable_library.h"
 #include "core/run/launch/missed_processes.h"
 #include "core/run/launch/target.h"
+#include "core/run/sample/sampler.h"
 
 namespace wg {
 
@@ -21,10 +22,15 @@ public:
     void sendSignal(int signal) { m_program.interrupt(signal); }
 
 private:
+    Command prepare(const RunSettings& run, const std::filesystem::path& consoleFile);
+
     std::filesystem::path m_spoolFolder;
     TargetStart m_start;
-    LoadableCollector m_collector;
+    LoadableLibrary m_collector;
+    sample::Method m_sampling;
+    std::optional<LoadableLibrary> m_timers;
     ProfiledProgram m_program;
+    std::optional<sample::Sampler> m_sampler;
     MissedProcesses m_missed;
     FileTail m_console;
 };

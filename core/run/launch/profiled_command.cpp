@@ -2,6 +2,7 @@
 
 #include "collector/spool/format.h"
 #include "collector/spool/rank.h"
+#include "collector/spool/snapshot.h"
 #include "core/run/launch/run_checks.h"
 
 #include <fmt/format.h>
@@ -19,6 +20,11 @@ std::string rankAssignments(const Environment& environment) {
         }
     }
     return assignments;
+}
+
+/// The user's own options come later, and so prevail.
+void prependOption(std::string& options, const std::string& option) {
+    options.insert(0, options.empty() ? option : option + ':');
 }
 
 } // namespace
@@ -47,8 +53,7 @@ Command profiledCommand(const RunSettings& run, const fs::path& spoolFolder, con
         environment.try_emplace("PYTHONUNBUFFERED", "1");
     }
     // GCC's LeakSanitizer misreads the thread-local data of a library that is loaded late, as ours is, and crashes.
-    std::string& leakOptions = environment["LSAN_OPTIONS"];
-    leakOptions.insert(0, leakOptions.empty() ? "intercept_tls_get_addr=0" : "intercept_tls_get_addr=0:");
+    prependOption(environment["LSAN_OPTIONS"], "intercept_tls_get_addr=0");
     if (!run.cuptiPath.empty()) {
         environment[spool::kCuptiVariable] = fs::absolute(run.cuptiPath);
     }
@@ -59,6 +64,19 @@ Command profiledCommand(const RunSettings& run, const fs::path& spoolFolder, con
         environment["NVTX_INJECTION64_PATH"] = collector;
     }
     return command;
+}
+
+void preloadTimers(Command& command, const fs::path& timers, std::int64_t periodNs) {
+    if (timers.native().find_first_of(kPreloadSeparators) != std::string::npos) {
+        return;
+    }
+    Environment& environment = command.environment;
+    environment[spool::kSamplePeriodVariable] = std::to_string(periodNs);
+    // Last, since the user's own library may need to be first.
+    std::string& preloaded = environment["LD_PRELOAD"];
+    preloaded.append(preloaded.empty() ? "" : ":").append(timers);
+    // For a program that has default options of its own, which hide those of the timers' library.
+    prependOption(environment["ASAN_OPTIONS"], "verify_asan_link_order=0");
 }
 
 } // namespace wg

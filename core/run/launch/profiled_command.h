@@ -10,4 +10,10 @@ namespace wg {
 Command profiledCommand(const RunSettings& run, const std::filesystem::path& spoolFolder,
                         const std::filesystem::path& consoleFile, const std::filesystem::path& collector);
 
+/// LD_PRELOAD takes these for the end of a path.
+inline constexpr std::string_view kPreloadSeparators = " :";
+
+/// Gives each of the program's threads a timer for the sampler. Does nothing if `timers` cannot be named to the loader.
+void preloadTimers(Command& command, const std::filesystem::path& timers, std::int64_t periodNs);
+
 } // namespace wg

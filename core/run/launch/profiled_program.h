@@ -34,6 +34,8 @@ public:
     ProfiledProgram(const Command& command, Options options);
 
     [[nodiscard]] int pid() const { return m_program.pid(); }
+    /// All of its processes descend from this one.
+    [[nodiscard]] int supervisorPid() const { return m_program.supervisorPid(); }
     /// Waits a moment for the run to end.
     bool isRunning(const std::stop_token& stop);
     /// The same with no wait.

@@ -3,6 +3,7 @@
 #include "core/base/error.h"
 #include "core/base/installation.h"
 #include "core/base/tools.h"
+#include "core/run/sample/sampler.h"
 
 namespace fs = std::filesystem;
 
@@ -98,8 +99,12 @@ std::optional<RunProblem> checkRun(const RunSettings& settings) {
     if (std::optional<RunProblem> problem = checkProgramToRun(settings)) {
         return problem;
     }
-    if (!tracesCuda(settings) && !settings.traceNvtx) {
+    if (!tracesCuda(settings) && !settings.traceNvtx && !settings.traceCpu) {
         return RunProblem{RunField::Tracing, "Choose at least one thing to trace."};
+    }
+    if (settings.sampleRateHz < 1 || settings.sampleRateHz > sample::kHighestRateHz) {
+        return RunProblem{RunField::Tracing,
+                          fmt::format("The sample rate must be from 1 to {} a second.", sample::kHighestRateHz)};
     }
     if (settings.traceCallStacks && !settings.traceApi) {
         return RunProblem{RunField::Tracing, "Call stacks belong to API calls, so those must be traced too."};

@@ -28,6 +28,7 @@ public:
     void catchUp();
 
     [[nodiscard]] int pid() const { return m_pid; }
+    [[nodiscard]] int supervisorPid() const { return m_supervisor->pid(); }
     /// Empty while the program itself runs.
     [[nodiscard]] const std::optional<ExitStatus>& status() const { return m_status; }
     /// Whether the program or any descendant runs.

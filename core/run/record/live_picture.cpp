@@ -44,6 +44,7 @@ LivePicture LiveTail::picture(const Catalog& catalog, const std::vector<Event>& 
             event.name = renamed(event.name);
             event.track = tracks[indexOf(event.track)];
             event.detail.reset();
+            event.stack.reset();
             writer.add(event);
         };
         if (m_earliestDropped) {

@@ -132,9 +132,11 @@ TargetEnd Recorder::run(const RecordHooks& hooks) try {
     SpoolImporter spools(m_output.spoolFolder(), *m_writer);
     follow(spools, hooks);
     TargetEnd end = m_target->end();
+    // The sampler's last waits end only now.
+    spools.poll(hooks.progress);
     describeRun(spools, end);
     const std::optional<Diagnostic> failure = failureOf(end, start().run);
-    if (failure && m_writer->count() == 0 && m_output.replacesFile()) {
+    if (failure && !hasRecorded(spools) && m_output.replacesFile()) {
         throw FruitlessRun(
             Error("Nothing was recorded, so '{}' was left as it was. {}", output().string(), failure->message),
             end.status);
@@ -186,7 +188,7 @@ void Recorder::follow(SpoolImporter& spools, const RecordHooks& hooks) {
         if (poll.isDue()) {
             spools.poll([&, pause = Every(100ms)](Stage, double) mutable { pause.isDue() ? attend() : void(); });
         }
-        if (m_writer->count() > 0) {
+        if (hasRecorded(spools)) {
             // The new session may need the room.
             m_output.keep();
         }
@@ -205,6 +207,12 @@ void Recorder::follow(SpoolImporter& spools, const RecordHooks& hooks) {
     }
     insertConsoleLines(m_writer->database(), lines);
     m_writer->commit();
+}
+
+bool Recorder::hasRecorded(const SpoolImporter& spools) const {
+    // Even a script that fails on its first line has samples.
+    const bool wantsMore = tracesCuda(start().run) || start().run.traceNvtx;
+    return m_writer->count() > (wantsMore ? spools.sampleCount() : 0);
 }
 
 void Recorder::describeRun(SpoolImporter& spools, const TargetEnd& end) {

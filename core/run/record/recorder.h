@@ -58,6 +58,7 @@ public:
 private:
     void beginSession();
     void follow(SpoolImporter& spools, const RecordHooks& hooks);
+    [[nodiscard]] bool hasRecorded(const SpoolImporter& spools) const;
     void describeRun(SpoolImporter& spools, const TargetEnd& end);
 
     RecordRequest m_request;

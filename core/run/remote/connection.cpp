@@ -16,7 +16,8 @@ namespace wg::remote {
 namespace {
 
 constexpr std::array kKitFiles{"bin/warpglass", "lib/warpglass/libwarpglass-collector.so",
-                               "lib/warpglass/warpglass-probe", "lib/warpglass/wg-supervisor"};
+                               "lib/warpglass/libwarpglass-timers.so", "lib/warpglass/warpglass-probe",
+                               "lib/warpglass/wg-supervisor"};
 constexpr std::string_view kKitWanted = "warpglass-wants-kit\n";
 
 // The login shell may be any, so this is one line with no single quote and no exclamation mark, and holds nothing that

@@ -4,28 +4,15 @@
 #include "core/import/spool/spool_importer.h"
 #include "core/import/spool/symbol_finder.h"
 
-#include <fstream>
-
 namespace fs = std::filesystem;
 
 namespace wg::remote {
-namespace {
-
-template <typename Value>
-std::string_view bytesOf(const Value& value) {
-    return {reinterpret_cast<const char*>(&value), sizeof(value)};
-}
-
-} // namespace
 
 void SpoolSender::queue(const Followed& spool, const spool::Record& record) {
-    const spool::RecordHeader header{record.type, static_cast<std::uint16_t>(record.fixed.size()),
-                                     static_cast<std::uint32_t>(record.text.size())};
-    if (m_records.size() + header.totalBytes() > spool::kBlockCapacityBytes) {
+    if (!packRecord(record, m_records)) {
         flush(spool);
+        packRecord(record, m_records);
     }
-    const std::size_t end = m_records.size() + header.totalBytes();
-    m_records.append(bytesOf(header)).append(record.fixed).append(record.text).resize(end);
 }
 
 void SpoolSender::flush(const Followed& spool) {
@@ -82,32 +69,13 @@ void SpoolSender::sendSymbols() {
 }
 
 void SpoolReceiver::take(const Message& message) {
-    const fs::path path =
-        m_folder / (message.kind == Kind::Control ? spool::kControlFileName
-                                                  : fmt::format("{:08}{}", message.number, spool::kExtension));
-    if (!fs::exists(path) && std::ofstream(path).good() && message.kind != Kind::Control) {
-        fs::resize_file(path, spool::kHeaderBytes);
+    if (message.kind == Kind::Control) {
+        overwriteSpoolFile(m_folder / spool::kControlFileName, 0, message.bytes);
+        return;
     }
-    std::fstream file(path);
-    const auto writeAt = [&](std::size_t offset, std::string_view bytes) {
-        file.seekp(static_cast<std::streamoff>(offset)).write(bytes.data(), std::ssize(bytes));
-    };
-    if (message.kind != Kind::SpoolRecords) {
-        writeAt(0, message.bytes);
-    } else {
-        Position& position = m_positions[message.number];
-        const auto blockOffset = [&] { return spool::kHeaderBytes + position.block * spool::kBlockBytes; };
-        if (position.usedBytes + message.bytes.size() > spool::kBlockCapacityBytes) {
-            writeAt(blockOffset(), bytesOf(spool::BlockHeader{position.usedBytes | spool::BlockHeader::kSealed}));
-            position = {position.block + 1, 0};
-        }
-        writeAt(blockOffset() + sizeof(spool::BlockHeader) + position.usedBytes, message.bytes);
-        position.usedBytes += static_cast<std::uint32_t>(message.bytes.size());
-        writeAt(blockOffset(), bytesOf(spool::BlockHeader{position.usedBytes}));
-    }
-    if (!file.flush()) {
-        throw Error("Cannot write in '{}': {}.", m_folder.parent_path().string(), std::strerror(errno));
-    }
+    const fs::path path = m_folder / fmt::format("{:08}{}", message.number, spool::kExtension);
+    SpoolAppender& spool = m_spools.try_emplace(message.number, path).first->second;
+    message.kind == Kind::SpoolHeader ? spool.setHeader(message.bytes) : spool.append(message.bytes);
 }
 
 } // namespace wg::remote

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "collector/spool/reader.h"
+#include "core/import/spool/spool_appender.h"
 #include "core/run/remote/link.h"
 
 #include <set>
@@ -44,13 +44,8 @@ public:
     void take(const Message& message);
 
 private:
-    struct Position {
-        std::size_t block = 0;
-        std::uint32_t usedBytes = 0;
-    };
-
     std::filesystem::path m_folder;
-    std::map<std::int64_t, Position> m_positions;
+    std::map<std::int64_t, SpoolAppender> m_spools;
 };
 
 } // namespace wg::remote

@@ -26,6 +26,8 @@ void visitSettings(Settings& settings, Visitor visit) {
     visit("capture_range", settings.captureRange);
     visit("host", settings.host);
     visit("wait_for_children", settings.waitsForChildren);
+    visit("trace_cpu", settings.traceCpu);
+    visit("sample_rate_hz", settings.sampleRateHz);
 }
 
 } // namespace

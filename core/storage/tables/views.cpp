@@ -1,6 +1,7 @@
 #include "core/storage/tables/views.h"
 
 #include "core/base/text.h"
+#include "core/model/cpu_sample.h"
 #include "core/model/cuda_terms.h"
 #include "core/model/source_frame.h"
 #include "core/storage/tables/schema.h"
@@ -91,7 +92,8 @@ std::map<std::string, std::string> eventColumnExpressions() {
         {"argb", "e.value"},
         {"return_code", "e.value"},
         {"cuda_event", "e.value"},
-        {"state", wordOf("e.value", kThreadStates)},
+        {"state", wordOf(fmt::format("e.value % {}", kSampleValuesPerPeriodNs), kThreadStates)},
+        {"period_ns", fmt::format("nullif(e.value / {}, 0)", kSampleValuesPerPeriodNs)},
         {"api", fmt::format("CASE e.kind WHEN {} THEN 'runtime' ELSE 'driver' END", indexOf(EventKind::RuntimeCall))},
         {"direction", wordOf("d.direction", kCopyDirections)},
         {"source_kind", wordOf("d.source_kind", kMemoryKinds)},

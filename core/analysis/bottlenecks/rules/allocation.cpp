@@ -79,7 +79,7 @@ Findings findAllocation(const Evidence& evidence) {
     finding.evidence =
         fmt::format("The host goes back to allocating {} times, and spends {} in allocations and frees. "
                     "A free also waits for the GPU.",
-                    formatCount(rounds), evidence.describe(totalNs / std::ssize(evidence.catalog().processes)));
+                    formatCount(rounds), evidence.describe(totalNs / evidence.setting.session.tracedProcessCount()));
     finding.saving = evidence.savingWithout(dropped);
     return {finding};
 }

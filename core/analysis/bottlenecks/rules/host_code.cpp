@@ -1,4 +1,6 @@
-#include "core/analysis/bottlenecks/rules/rule.h"
+#include "core/analysis/bottlenecks/rules/host_code.h"
+
+#include "core/analysis/host/wording.h"
 
 namespace wg::bottlenecks {
 namespace {
@@ -54,7 +56,21 @@ Insides insidesOf(const Evidence& evidence, std::optional<NameId> owner, const H
     return insides;
 }
 
+/// The innermost traced function of the user's around a context.
+std::optional<SourceFrame> usersFunctionAround(const Evidence& evidence, ContextId id) {
+    for (; id != kNoContext; id = evidence.graph.contexts[id].parent) {
+        const Name& name = evidence.catalog().name(evidence.graph.contexts[id].name);
+        if (name.kind == EventKind::PythonFrame && isUsers(pythonFrameOf(name.full))) {
+            return pythonFrameOf(name.full);
+        }
+    }
+    return std::nullopt;
+}
+
 std::string changeForUnnamedCode(const ProgramFacts& program) {
+    if (program.hasSamples) {
+        return "The samples name no single function of yours. 'warpglass hotspots --while-idle' lists what they show.";
+    }
     if (program.framework == Framework::PyTorch && !program.hasPythonFrames && !program.hasOperatorStacks) {
         return "Profile with Python's stacks (with_stack=True in torch.profiler) to see which function it is.";
     }
@@ -68,16 +84,13 @@ std::string changeForUnnamedCode(const ProgramFacts& program) {
 std::string changeForCode(const ProgramFacts& program, const Name* owner, const Insides& insides, bool isApart,
                           bool isBrief) {
     if (insides.activity == HostActivity::LoadingData) {
-        return "Give the DataLoader workers (num_workers=4 or more), so that the next batch is ready while the GPU "
-               "works.";
+        return std::string(kGiveLoaderWorkers);
     }
     if (insides.activity == HostActivity::AwaitingData) {
-        return "The DataLoader's workers do not keep up. Raise num_workers if there are cores to spare, or make each "
-               "sample cheaper: cache what is decoded, or augment on the GPU.";
+        return std::string(kSpeedUpWorkers);
     }
     if (insides.origin == Origin::Mpi) {
-        return "Give the GPU work that does not need these messages, and launch it before the exchange. The time may "
-               "also be a wait for a slower rank.";
+        return std::string(kOverlapMessages);
     }
     if (owner == nullptr) {
         return changeForUnnamedCode(program);
@@ -93,8 +106,7 @@ std::string changeForCode(const ProgramFacts& program, const Name* owner, const 
     if (!isApart) {
         return owner->kind == EventKind::Range ? changeForUnnamedCode(program) : "";
     }
-    return "Leave it out if the result does not need it. Otherwise let the GPU work meanwhile: do it ahead of time on "
-           "another thread or in a worker process, or launch work that does not need it first.";
+    return std::string(kMoveHostCode);
 }
 
 Finding hostFindingOf(const Evidence& evidence, std::optional<NameId> owner, const HostWait& wait) {
@@ -123,12 +135,16 @@ Finding hostFindingOf(const Evidence& evidence, std::optional<NameId> owner, con
         finding.evidence += fmt::format(" Of that, {} is in {:.120}.", formatDuration(insides.ns),
                                         titleOf(evidence.analysis, catalog, insides.name));
     }
+    finding.place = usersFunctionAround(evidence, largest).value_or(SourceFrame());
+    if (const std::string caller = host::titleOf(finding.place); !finding.place.file.empty() && caller != title) {
+        finding.evidence += fmt::format(" The nearest code of yours is {}.", caller);
+    }
     // Brief code between a model's launches cannot be moved, and is seldom the user's.
     const bool isBrief = evidence.program.isEager() && std::ranges::all_of(wait.spans, [](TimeSpan span) {
                              return span.durationNs() < threshold::kShortestEagerGapNs;
                          });
     finding.change = changeForCode(evidence.program, name, insides, isApart, isBrief);
-    finding.remedy = "Taking it out of the GPU's way";
+    finding.remedy = kHostCodeRemedy;
     finding.saving = evidence.savingOf([&](NodeId, const Node& node) {
         const Role role = evidence.graph.contextOf(node).role;
         const bool isOwn = isOnHost(node.step) && (role == Role::HostCode || role == Role::OtherCall) &&
@@ -157,9 +173,21 @@ Findings findHostCode(const Evidence& evidence) {
     }
     std::ranges::stable_sort(largest, std::greater(), [](const auto* entry) { return entry->second.idleNs; });
     largest.resize(std::min(largest.size(), threshold::kMostHostFindings));
+    std::optional<SampledCode> code;
+    if (evidence.program.hasSamples && !largest.empty()) {
+        code.emplace(evidence.reader, evidence.graph);
+    }
     Findings findings;
     for (const HostWaits::value_type* entry : largest) {
-        findings.push_back(hostFindingOf(evidence, entry->first.second, entry->second));
+        const std::optional<NameId> owner = entry->first.second;
+        const EventKind kind = owner ? evidence.catalog().name(*owner).kind : EventKind::Range;
+        // A call that was traced is known better than samples could tell.
+        Findings sampled =
+            code && kind == EventKind::Range ? findSampledFunctions(evidence, *code, owner, entry->second) : Findings();
+        if (sampled.empty()) {
+            findings.push_back(hostFindingOf(evidence, owner, entry->second));
+        }
+        std::ranges::move(sampled, std::back_inserter(findings));
     }
     return findings;
 }

@@ -27,7 +27,7 @@ Findings findLateSyncs(const Evidence& evidence) {
     }
     // A GPU that is busy meanwhile may be running what they wait for.
     const std::int64_t idleNs = evidence.timeOf(Cause::Sync);
-    if (count < threshold::kLeastRepeats || idleNs < totalNs / std::ssize(evidence.catalog().processes) / 2) {
+    if (count < threshold::kLeastRepeats || idleNs < totalNs / evidence.setting.session.tracedProcessCount() / 2) {
         return {};
     }
     finding.evidence = fmt::format("{} go on for up to {} after the last work that the trace shows them waiting for, "

@@ -23,7 +23,7 @@ Findings findSetUp(const Evidence& evidence) {
     const Name& largest = catalog.name(*finding.name);
     const std::vector<NameStats>& stats = evidence.setting.session.index.stats;
     const auto own = std::ranges::find(stats, *finding.name, &NameStats::name);
-    const std::int64_t calls = own != stats.end() ? own->calls / std::ssize(catalog.processes) : 0;
+    const std::int64_t calls = own != stats.end() ? own->calls / evidence.setting.session.tracedProcessCount() : 0;
     finding.evidence = fmt::format("{} idle for {}: {}.", gpuIs(evidence.analysis), evidence.describe(idleNs),
                                    fmt::join(places, ", "));
     if (largest.meaning.kernelCall == KernelCall::BeginsCapture) {

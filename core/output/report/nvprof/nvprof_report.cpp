@@ -24,11 +24,11 @@ std::string ProcessReport::nameOf(NameId id) const {
 }
 
 void writeReport(std::ostream& out, SessionReader& reader, const Options& options) {
-    const std::vector<Process>& processes = reader.session().catalog.processes;
-    const bool namesProcess = options.namesProcess || processes.size() > 1;
-    for (std::size_t id = 0; id < std::max<std::size_t>(processes.size(), 1); ++id) {
-        const Process process = processes.empty() ? Process() : processes[id];
-        const ProcessReport report{out, reader, options, static_cast<ProcessId>(id),
+    const Session& session = reader.session();
+    const bool namesProcess = options.namesProcess || session.tracedProcessCount() > 1;
+    for (const ProcessId id : session.tracedProcesses.empty() ? std::vector{ProcessId()} : session.tracedProcesses) {
+        const Process process = session.catalog.processes.empty() ? Process() : session.catalog.process(id);
+        const ProcessReport report{out, reader, options, id,
                                    namesProcess ? fmt::format("=={}==", process.pid.value_or(0)) : "========"};
         if (namesProcess) {
             out << report.prefix << " Profiling application: " << printable(process.command) << '\n';

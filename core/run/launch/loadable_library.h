@@ -6,11 +6,12 @@
 
 namespace wg {
 
-/// A collector that every process of a job can load. A job that root starts may become any user, to whom an
+/// A library of ours that every process of a job can load. A job that root starts may become any user, to whom an
 /// installation under /root is closed; it then gets a copy, which lasts as long as this object.
-class LoadableCollector {
+class LoadableLibrary {
 public:
-    LoadableCollector();
+    /// `forbidden` are the characters that its path may not have, which also call for a copy.
+    explicit LoadableLibrary(std::filesystem::path original, std::string_view forbidden = {});
 
     [[nodiscard]] const std::filesystem::path& path() const { return m_path; }
 

@@ -1,9 +1,9 @@
-#include "core/run/launch/loadable_collector.h"
-
-#include "core/base/installation.h"
+#include "core/run/launch/loadable_library.h"
 
 #include <sys/statvfs.h>
 #include <unistd.h>
+
+#include <algorithm>
 
 namespace fs = std::filesystem;
 
@@ -25,8 +25,11 @@ bool canHoldLibraries(const fs::path& folder) {
 
 } // namespace
 
-LoadableCollector::LoadableCollector() : m_path(installation::collector()) {
-    if (geteuid() != 0 || isOpenToAll(m_path, fs::perms::others_read)) {
+LoadableLibrary::LoadableLibrary(fs::path original, std::string_view forbidden) : m_path(std::move(original)) {
+    std::string place = m_path.relative_path();
+    std::ranges::replace_if(
+        place, [forbidden](char character) { return forbidden.find(character) != std::string::npos; }, '_');
+    if (place == m_path.relative_path() && (geteuid() != 0 || isOpenToAll(m_path, fs::perms::others_read))) {
         return;
     }
     constexpr fs::perms kForAll =
@@ -35,8 +38,7 @@ LoadableCollector::LoadableCollector() : m_path(installation::collector()) {
         try {
             if (canHoldLibraries(parent)) {
                 // Under its whole path, so that the program's memory map shows where it came from.
-                const fs::path copy =
-                    m_copyFolder.emplace(parent / "warpglass-", parent).path() / m_path.relative_path();
+                const fs::path copy = m_copyFolder.emplace(parent / "warpglass-", parent).path() / place;
                 fs::create_directories(copy.parent_path());
                 fs::copy_file(m_path, copy);
                 for (fs::path part = copy; part != parent; part = part.parent_path()) {

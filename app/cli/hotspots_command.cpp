@@ -1,0 +1,88 @@
+#include "app/cli/commands.h"
+#include "app/cli/part_options.h"
+#include "app/cli/terminal_progress.h"
+#include "core/analysis/host/wording.h"
+#include "core/base/text.h"
+#include "core/import/open.h"
+#include "core/output/report/hotspots_report.h"
+#include "core/output/report/summary_report.h"
+
+namespace wg::cli {
+namespace {
+
+struct HotspotsOptions {
+    std::vector<std::filesystem::path> files;
+    std::string format = "table";
+    PartOptions part;
+    std::vector<std::string> threads;
+    bool isOnlyWhileIdle = false;
+    std::size_t maxRows = 0;
+};
+
+std::set<ScopedId> threadsMeantBy(const Session& session, const std::vector<std::string>& words) {
+    const Catalog& catalog = session.catalog;
+    std::set<ScopedId> threads;
+    for (const std::string& word : words) {
+        bool isFound = false;
+        for (const Row& row : session.index.rows) {
+            const ScopedId thread = host::threadOf(catalog, row.track);
+            const auto name = catalog.threadNames.find(thread);
+            if ((row.kind == RowKind::CpuSamples || row.kind == RowKind::Python) &&
+                (word == "all" || word == std::to_string(thread.second) ||
+                 (name != catalog.threadNames.end() && name->second == word))) {
+                threads.insert(thread);
+                isFound = true;
+            }
+        }
+        if (!isFound) {
+            throw Error("No thread with stacks has the id or the name '{}'. --format json lists them.", word);
+        }
+    }
+    return threads;
+}
+
+int printHotspots(const HotspotsOptions& options) {
+    const Limits limits = options.part.limits();
+    SessionReader reader(openTogether(options.files, TerminalProgress().callback()));
+    const Session& session = reader.session();
+    writeWarnings(std::cerr, session);
+    if (!host::hasStacks(session)) {
+        throw Error("'{}' has no CPU samples and no Python frames. {}", session.title(), host::kHowToGetStacks);
+    }
+    host::Question question{.isOnlyWhileIdle = options.isOnlyWhileIdle,
+                            .threads = threadsMeantBy(session, options.threads)};
+    if (limits != Limits()) {
+        question.part = scopeOf(reader, limits).host;
+        requireTimeIn(*question.part, session);
+    }
+    const host::HostProfile profile = host::profileOf(reader, question, TerminalProgress().callback());
+    if (options.format == "folded") {
+        writeFoldedStacks(std::cout, profile);
+    } else {
+        writeHotspots(std::cout, session, question, profile, formatNamed(options.format), options.maxRows);
+    }
+    return 0;
+}
+
+} // namespace
+
+Action defineHotspots(CLI::App& command) {
+    const auto options = std::make_shared<HotspotsOptions>();
+    command.description("List the host's functions and lines by their time, or by that in which the GPU waits");
+    command.footer(
+        "Examples:\n  warpglass hotspots app-1.wgdb --while-idle\n  warpglass hotspots train.wgdb --range step "
+        "--thread pt_data_worker\n  warpglass hotspots app-1.wgdb --format folded >stacks.txt");
+    addFilesOption(command, options->files)->required();
+    command
+        .add_option("--format", options->format, "How to print it (default: table); folded is for flame graph tools")
+        ->check(CLI::IsMember({"table", "csv", "json", "markdown", "folded"}));
+    command.add_flag("--while-idle", options->isOnlyWhileIdle, "Keep only the time in which the GPU has nothing to do");
+    options->part.addTo(command, "Keep only the time in which a range of this name is open");
+    command
+        .add_option("--thread", options->threads, "Keep only the threads with this id or name, or all; may be repeated")
+        ->allow_extra_args(false);
+    command.add_option("--top", options->maxRows, "Keep only this many functions");
+    return [options] { return printHotspots(*options); };
+}
+
+} // namespace wg::cli

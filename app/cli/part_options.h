@@ -1,0 +1,33 @@
+#pragma once
+
+#include "core/analysis/summary/scope.h"
+#include "core/base/error.h"
+#include "core/base/text.h"
+#include "core/model/time_text.h"
+
+#include <CLI/CLI.hpp>
+
+namespace wg::cli {
+
+/// --from, --to and --range.
+struct PartOptions {
+    std::string from;
+    std::string to;
+    std::string range;
+
+    void addTo(CLI::App& command, const std::string& rangeHelp) {
+        command.add_option("--from", from, "Keep only what follows this time, such as 1.5s or 200ms");
+        command.add_option("--to", to, "Keep only what comes before this time");
+        command.add_option("--range", range, rangeHelp);
+    }
+    [[nodiscard]] Limits limits() const { return {.time = parseTimeRange(from, to), .range = range}; }
+};
+
+inline void requireTimeIn(const SpanSet& part, const Session& session) {
+    if (part.overlapNs({0, session.index.wallNs}) == 0) {
+        throw Error("Nothing of '{}' lies in that stretch. The session runs from 0 to {}.", session.title(),
+                    formatDuration(session.index.wallNs));
+    }
+}
+
+} // namespace wg::cli

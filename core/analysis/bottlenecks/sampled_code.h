@@ -1,0 +1,43 @@
+#pragma once
+
+#include "core/analysis/bottlenecks/graph.h"
+#include "core/analysis/host/host_profile.h"
+
+namespace wg::bottlenecks {
+
+/// A stretch of one thread.
+struct ThreadSpan {
+    TrackId track{};
+    TimeSpan span;
+};
+
+/// How much of each node's time some code takes.
+struct NodeShares {
+    std::vector<float> byNode;
+    std::int64_t samples = 0;
+
+    /// What twice the standard error of so many samples makes of a time.
+    [[nodiscard]] std::int64_t uncertaintyNs(std::int64_t ns) const;
+};
+
+/// The samples of the threads that are in a graph.
+class SampledCode {
+public:
+    SampledCode(SessionReader& reader, const Graph& graph);
+
+    [[nodiscard]] const host::StackTable& table() const { return m_table; }
+    [[nodiscard]] std::map<host::StackIndex, host::Times> stacksWithin(std::span<const ThreadSpan> stretches) const;
+    /// Most nodes are too short to have a sample. So those that are alike, as the turns of a loop are, share theirs.
+    [[nodiscard]] NodeShares sharesOf(const std::function<bool(host::StackIndex)>& isWanted) const;
+
+private:
+    template <typename Visit>
+    void forEachWithin(ThreadSpan stretch, Visit visit) const;
+
+    const Catalog& m_catalog;
+    const Graph& m_graph;
+    host::StackTable m_table;
+    std::map<ScopedId, std::vector<host::Moment>> m_samples;
+};
+
+} // namespace wg::bottlenecks

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/model/entities.h"
+#include "core/model/source_frame.h"
+#include "core/storage/tables/catalog.h"
+
+namespace wg::host {
+
+/// "Solver::step", without a C++ function's namespaces, types and parameters.
+std::string nameOf(const SourceFrame& frame);
+/// "preprocess (data.py:41)".
+std::string titleOf(const SourceFrame& frame);
+/// Whether a user who types `text` means this function: by its whole name, or without its class or parameters.
+bool isCalled(const SourceFrame& frame, std::string_view text);
+/// "pt_data_worker 4132", with its process where there are several.
+std::string titleOf(const Catalog& catalog, ScopedId thread);
+
+/// What to do for a session with no stacks.
+inline constexpr std::string_view kHowToGetStacks =
+    "Record it with --trace cpu, which is on by default; with Nsight Systems' --sample; or with torch.profiler's "
+    "with_stack=True.";
+
+} // namespace wg::host

@@ -1,0 +1,107 @@
+#include "core/model/frame_origin.h"
+
+#include "core/base/text.h"
+
+#include <algorithm>
+#include <vector>
+
+namespace wg {
+namespace {
+
+bool isInstalledPython(std::string_view file) {
+    // PyTorch's profiler cuts the folders of `sys.path` off, and leaves only the package to go by.
+    return holdsAny(file, {"/site-packages/", "/dist-packages/", "/lib/python3.", "/lib64/python3."}) ||
+           startsWithAny(file, {"<frozen", "torch/", "torchvision/", "transformers/", "numpy/", "PIL/", "triton/",
+                                "multiprocessing/", "concurrent/", "logging/", "threading.py", "queue.py",
+                                "selectors.py", "contextlib.py", "runpy.py"});
+}
+
+bool isInstalledNative(const SourceFrame& frame) {
+    return isOfInterpreter(frame) || holdsAny(frame.module, {"/site-packages/", "/dist-packages/", "/lib-dynload/"}) ||
+           startsWithAny(frame.module, {"/usr/lib", "/lib/", "/lib64/", "/usr/local/cuda", "/opt/nvidia", "["}) ||
+           startsWithAny(
+               frame.library(),
+               {"libc.",       "libc-",   "libm.",    "libm-",    "ld-",       "libpthread", "libstdc++",
+                "libgcc",      "libgomp", "libcuda",  "libcupti", "libcublas", "libcudnn",   "libnccl",
+                "libnv",       "libmpi",  "libopen-", "libuc",    "libtorch",  "libc10",     "libToolsInjection",
+                "libwarpglass"}) ||
+           holdsAny(frame.file, {"/usr/include/", "/include/c++/", "/include/cuda", "/include/cccl/", "/include/crt/",
+                                 "/include/thrust/", "/include/nvtx3/", "cudafe1.stub"}) ||
+           startsWithAny(frame.function, {"std::", "__", "_start", "libcudart_static_", "thrust::", "nvtx"}) ||
+           holdsAny(frame.function.substr(0, frame.function.find_first_of("(<")), {" std::", " __gnu_cxx::"}) ||
+           (frame.file.empty() && frame.function.starts_with("cuda"));
+}
+
+struct WaitSign {
+    Awaited awaited;
+    std::string_view words;
+    /// Of a frame's function, without leading underscores, or of its library or file.
+    std::vector<std::string_view> starts;
+};
+
+/// The most telling first: the GIL and MPI are waited for in the same calls as any lock or socket.
+const std::vector<WaitSign>& waitSigns() {
+    static const std::vector<WaitSign> signs{
+        {Awaited::Gil, "waits for the GIL", {"take_gil", "PyEval_RestoreThread", "PyEval_AcquireThread"}},
+        {Awaited::Batch, "waits for the DataLoader's workers", {"MultiProcessingDataLoaderIter.", "try_get_data"}},
+        {Awaited::Ranks, "waits for other ranks", {"libmpi", "libnccl", "MPI_", "PMPI_"}},
+        {Awaited::Gpu, "waits for the GPU's driver", {"libcuda."}},
+        {Awaited::Sleep, "sleeps", {"clock_nanosleep", "nanosleep", "usleep", "sleep"}},
+        {Awaited::Child, "waits for a child process", {"wait4", "waitpid", "waitid"}},
+        {Awaited::Message,
+         "waits for a socket or a pipe",
+         {"poll", "ppoll", "epoll_", "select", "pselect", "recv", "send", "accept", "connect"}},
+        {Awaited::File,
+         "waits for a file or a pipe",
+         {"read", "pread", "write", "pwrite", "open", "fsync", "fdatasync", "close"}},
+        {Awaited::Thread,
+         "waits for a lock or another thread",
+         {"pthread_", "sem_", "futex", "lll_lock", "std::thread::join", "std::condition_variable",
+          "std::__atomic_futex", "libgomp"}},
+        {Awaited::Unknown, "waits", {}}};
+    return signs;
+}
+
+bool shows(const SourceFrame& frame, const WaitSign& sign) {
+    const std::string_view function =
+        std::string_view(frame.function).substr(std::min(frame.function.find_first_not_of('_'), frame.function.size()));
+    // A function of the user's or of a package may be called `read` and do anything.
+    const bool canTell = frame.language == Language::Python ? sign.awaited == Awaited::Batch : isInstalledNative(frame);
+    return canTell && std::ranges::any_of(sign.starts, [&](std::string_view start) {
+               return function.starts_with(start) || frame.library().starts_with(start);
+           });
+}
+
+} // namespace
+
+bool isOfInterpreter(const SourceFrame& frame) {
+    return frame.language == Language::Native &&
+           (frame.library() == "python" || startsWithAny(frame.library(), {"python3", "libpython"}));
+}
+
+bool isUsers(const SourceFrame& frame) {
+    return !frame.function.empty() &&
+           (frame.language == Language::Python ? !frame.file.empty() && !isInstalledPython(frame.file)
+                                               : !isInstalledNative(frame));
+}
+
+std::optional<std::size_t> usersFrameOf(std::span<const SourceFrame> frames) {
+    auto found =
+        std::ranges::find_if(frames, [](const SourceFrame& frame) { return frame.line > 0 && isUsers(frame); });
+    found = found != frames.end() ? found : std::ranges::find_if(frames, isUsers);
+    return found != frames.end() ? std::optional(static_cast<std::size_t>(found - frames.begin())) : std::nullopt;
+}
+
+Awaited awaitedBy(std::span<const SourceFrame> frames) {
+    const std::span<const SourceFrame> called = frames.first(usersFrameOf(frames).value_or(frames.size()));
+    const auto sign = std::ranges::find_if(waitSigns(), [&](const WaitSign& each) {
+        return std::ranges::any_of(called, [&](const SourceFrame& frame) { return shows(frame, each); });
+    });
+    return sign == waitSigns().end() ? Awaited::Unknown : sign->awaited;
+}
+
+std::string_view describe(Awaited awaited) {
+    return std::ranges::find(waitSigns(), awaited, &WaitSign::awaited)->words;
+}
+
+} // namespace wg

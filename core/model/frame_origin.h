@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/model/source_frame.h"
+
+#include <optional>
+#include <span>
+
+// Whose code a stack's frames are, and what they say of a wait. Stacks go innermost first.
+namespace wg {
+
+/// A native frame of CPython itself.
+bool isOfInterpreter(const SourceFrame& frame);
+
+/// Not of the system, CUDA, Python or an installed package.
+bool isUsers(const SourceFrame& frame);
+/// The innermost such frame. One with a line comes before one without, since libraries seldom have lines.
+std::optional<std::size_t> usersFrameOf(std::span<const SourceFrame> frames);
+
+enum class Awaited : std::uint8_t { Unknown, Sleep, Gil, Gpu, Thread, Child, File, Message, Ranks, Batch };
+
+/// For a thread that is known to wait.
+Awaited awaitedBy(std::span<const SourceFrame> frames);
+/// "waits for the GIL".
+std::string_view describe(Awaited awaited);
+
+} // namespace wg
