@@ -75,16 +75,23 @@ if(WARPGLASS_HAS_CUDA)
     add_executable(threaded-program support/threaded_program.cpp)
     add_executable(job-program support/job_program.cpp)
     add_library(nvtx-library MODULE support/nvtx_library.cpp)
-    # For call stacks: its lines and inlined calls, under its real path.
-    target_compile_options(scripted-cuda-program PRIVATE -g2)
-    set_target_properties(scripted-cuda-program PROPERTIES CXX_COMPILER_LAUNCHER "")
+    # For Python to launch through.
+    add_library(scripted-cuda-library MODULE support/scripted_cuda_program.cpp)
+    add_executable(sampled-program support/sampled_program.cpp)
+    target_compile_options(sampled-program PRIVATE -O2 -fomit-frame-pointer -fno-sanitize=all)
+    target_link_options(sampled-program PRIVATE -fno-sanitize=all)
+    # For call stacks: their lines and inlined calls, under their real paths.
+    foreach(target scripted-cuda-program sampled-program)
+        target_compile_options(${target} PRIVATE -g2)
+        set_target_properties(${target} PROPERTIES CXX_COMPILER_LAUNCHER "")
+    endforeach()
     foreach(target stand-in-cupti stand-in-driver scripted-cuda-program nvtx-program nvtx-payload-program job-program
-            threaded-program nvtx-library)
+            threaded-program nvtx-library scripted-cuda-library sampled-program)
         target_link_libraries(${target} PRIVATE wg_cuda_headers Threads::Threads)
     endforeach()
     add_test_folder(collector wg_test_main wg_cuda_headers)
     add_dependencies(collector-tests warpglass-collector warpglass-probe stand-in-cupti stand-in-driver
-        scripted-cuda-program nvtx-program nvtx-payload-program job-program nvtx-library)
+        scripted-cuda-program nvtx-program nvtx-payload-program job-program nvtx-library scripted-cuda-library sampled-program)
     add_dependencies(app-tests warpglass-collector job-program)
     check_linker_flag(CXX -fsanitize=address WARPGLASS_HAS_ASAN)
     if(WARPGLASS_HAS_ASAN AND NOT WARPGLASS_SANITIZE)

@@ -24,12 +24,10 @@ std::set<ScopedId> threadsMeantBy(const Session& session, const std::vector<std:
     std::set<ScopedId> threads;
     for (const std::string& word : words) {
         bool isFound = false;
-        for (const Row& row : session.index.rows) {
-            const ScopedId thread = host::threadOf(catalog, row.track);
+        for (const ScopedId& thread : host::threadsWithStacks(session)) {
             const auto name = catalog.threadNames.find(thread);
-            if ((row.kind == RowKind::CpuSamples || row.kind == RowKind::Python) &&
-                (word == "all" || word == std::to_string(thread.second) ||
-                 (name != catalog.threadNames.end() && name->second == word))) {
+            if (word == "all" || word == std::to_string(thread.second) ||
+                (name != catalog.threadNames.end() && name->second == word)) {
                 threads.insert(thread);
                 isFound = true;
             }

@@ -75,6 +75,11 @@ inline std::optional<double> readingOf(const Event& event) {
                                                            : std::nullopt;
 }
 
+/// Of an event that is an instant as a rule, but not as a sample of a whole wait.
+constexpr bool lasts(EventKind kind, TimeSpan span) {
+    return !isInstant(kind) || (kind == EventKind::CpuSample && span.durationNs() > 0);
+}
+
 struct StoredEvent : Event {
     EventId id{};
 };

@@ -11,13 +11,20 @@ namespace {
 bool isInstalledPython(std::string_view file) {
     // PyTorch's profiler cuts the folders of `sys.path` off, and leaves only the package to go by.
     return holdsAny(file, {"/site-packages/", "/dist-packages/", "/lib/python3.", "/lib64/python3."}) ||
-           startsWithAny(file, {"<frozen", "torch/", "torchvision/", "transformers/", "numpy/", "PIL/", "triton/",
-                                "multiprocessing/", "concurrent/", "logging/", "threading.py", "queue.py",
-                                "selectors.py", "contextlib.py", "runpy.py"});
+           startsWithAny(
+               file,
+               {"<frozen",      "torch/",           "torchvision/",       "transformers/", "numpy/",       "PIL/",
+                "triton/",      "multiprocessing/", "concurrent/",        "logging/",      "threading.py", "queue.py",
+                "selectors.py", "contextlib.py",    "runpy.py",           "collections/",  "importlib/",   "asyncio/",
+                "typing.py",    "enum.py",          "functools.py",       "copy.py",       "abc.py",       "tqdm/",
+                "pandas/",      "lightning/",       "pytorch_lightning/", "accelerate/",   "deepspeed/",   "vllm/"});
 }
 
 bool isInstalledNative(const SourceFrame& frame) {
-    return isOfInterpreter(frame) || holdsAny(frame.module, {"/site-packages/", "/dist-packages/", "/lib-dynload/"}) ||
+    // A shared library with no lines was seldom built by the user.
+    const bool isBareLibrary = frame.file.empty() && frame.library().find(".so") != std::string_view::npos;
+    return isBareLibrary || isOfInterpreter(frame) ||
+           holdsAny(frame.module, {"/site-packages/", "/dist-packages/", "/lib-dynload/"}) ||
            startsWithAny(frame.module, {"/usr/lib", "/lib/", "/lib64/", "/usr/local/cuda", "/opt/nvidia", "["}) ||
            startsWithAny(
                frame.library(),
@@ -46,7 +53,7 @@ const std::vector<WaitSign>& waitSigns() {
         {Awaited::Batch, "waits for the DataLoader's workers", {"MultiProcessingDataLoaderIter.", "try_get_data"}},
         {Awaited::Ranks, "waits for other ranks", {"libmpi", "libnccl", "MPI_", "PMPI_"}},
         {Awaited::Gpu, "waits for the GPU's driver", {"libcuda."}},
-        {Awaited::Sleep, "sleeps", {"clock_nanosleep", "nanosleep", "usleep", "sleep"}},
+        {Awaited::Sleep, "sleeps", {"clock_nanosleep", "nanosleep", "usleep", "sleep", "time_sleep"}},
         {Awaited::Child, "waits for a child process", {"wait4", "waitpid", "waitid"}},
         {Awaited::Message,
          "waits for a socket or a pipe",

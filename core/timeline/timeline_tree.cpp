@@ -33,10 +33,12 @@ public:
             const std::size_t place = places.at(track.process);
             (track.device ? devices[{place, *track.device}] : hosts[place]).push_back(id);
         }
-        // Shells and data loaders, of which only samples are known, do not fold the one process that uses a GPU.
         const bool hasOneGpuUser = !devices.empty() && devices.begin()->first.first == devices.rbegin()->first.first;
         for (const auto& [place, rows] : hosts) {
-            addProcess(rows, hosts.size() == 1 || (hasOneGpuUser && place == devices.begin()->first.first));
+            if (!isOnlySampled(rows)) {
+                addProcess(rows, m_session.tracedProcessCount() == 1 ||
+                                     (hasOneGpuUser && place == devices.begin()->first.first));
+            }
         }
         // A device that only ever synchronised has nothing to show above those that worked.
         for (const bool hasWork : {true, false}) {
@@ -44,6 +46,12 @@ public:
                 if (hasWork != ofKind(device.second, RowKind::DeviceBusy).empty()) {
                     addDevice(device.second, devices.size() <= kMostDevicesWithOpenStreams);
                 }
+            }
+        }
+        // Shells and data loaders, however many, push nothing else off the screen.
+        for (const auto& [place, rows] : hosts) {
+            if (isOnlySampled(rows)) {
+                addProcess(rows, false);
             }
         }
         return std::move(m_nodes);
@@ -56,6 +64,10 @@ private:
     [[nodiscard]] Rows ofKind(Rows rows, RowKind kind) const {
         std::erase_if(rows, [&](RowId id) { return rowOf(id).kind != kind; });
         return rows;
+    }
+
+    [[nodiscard]] bool isOnlySampled(const Rows& ofProcess) const {
+        return !std::ranges::binary_search(m_session.tracedProcesses, trackOf(ofProcess.front()).process);
     }
 
     std::size_t add(NodeKind kind, RowId example, std::optional<std::size_t> parent, bool startsExpanded = true) {
@@ -88,7 +100,7 @@ private:
             const bool isShared = !trackOf(id).thread || rowOf(id).kind == RowKind::Overhead;
             (isShared ? shared : byThread[trackOf(id).thread]).push_back(id);
         }
-        std::vector<std::pair<std::int64_t, Rows>> threads;
+        std::vector<std::tuple<bool, std::int64_t, Rows>> threads;
         for (auto& thread : byThread) {
             std::int64_t events = 0;
             for (const RowId id : thread.second) {
@@ -100,13 +112,16 @@ private:
                 return std::tuple(kind != RowKind::Ranges, kind != RowKind::Python, kind != RowKind::Operators, kind,
                                   trackOf(id).domain);
             });
-            threads.emplace_back(-events, std::move(thread.second));
+            const bool hasOnlySamples = ofKind(thread.second, RowKind::CpuSamples).size() == thread.second.size();
+            threads.emplace_back(hasOnlySamples, -events, std::move(thread.second));
         }
         std::ranges::sort(threads);
         std::size_t parent = process;
         for (std::size_t rank = 0; rank < threads.size(); ++rank) {
-            const Rows& own = threads[rank].second;
-            if (rank == kShownThreads && threads.size() > kShownThreads + 1) {
+            const auto& [hasOnlySamples, lessEvents, own] = threads[rank];
+            // The driver's threads are in every recording.
+            const bool isMinor = rank >= kShownThreads || (hasOnlySamples && !std::get<0>(threads.front()));
+            if (parent == process && isMinor && threads.size() > rank + 1) {
                 parent = add(NodeKind::MoreThreads, own.front(), process, false);
             }
             addRows(own, add(NodeKind::Thread, own.front(), parent));

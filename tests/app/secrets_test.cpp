@@ -54,7 +54,7 @@ TEST(Secrets, ReachTheProgramButNeitherItsSpoolNorItsSession) {
     EXPECT_EQ(readFile("console"), "madeUpThree --api-key=madeUpOne --password madeUp two --size 4096 madeUpFour\n");
     EXPECT_THAT(readFile("spool"), isMasked());
     EXPECT_THAT(readFile("run.wgdb"), AllOf(isMasked(), HasSubstr("OMP_NUM_THREADS=4")));
-    EXPECT_THAT(query("run.wgdb", "SELECT command FROM processes"),
+    EXPECT_THAT(ofTracedProcesses("run.wgdb", "command"),
                 testing::EndsWith("ranges 1 --api-key=REDACTED --password REDACTED --size 4096 REDACTED REDACTED"));
     expectNoneIsExportedOrReported("run.wgdb");
     EXPECT_THAT(warpglass({"nvprof", "true", "--token", "madeUpFive"}).err, isMasked());

@@ -16,6 +16,7 @@ from pathlib import Path
 from arguments import bench_arguments
 from predictions import bench_predictions
 from pytorch_trace import write_trace
+from sampling import bench_sampling
 
 ROOT = Path(__file__).resolve().parents[2]
 WARPGLASS = ROOT / "build/bin/warpglass"
@@ -192,7 +193,7 @@ def bench_analysis(folder: Path) -> None:
 
 def bench_overhead(folder: Path) -> None:
     def record(*words: object) -> Run:
-        return run(WARPGLASS, "record", "-qfo", folder / "overhead.wgdb", "--trace", "nvtx", "--", NVTX_PROGRAM, *words)
+        return run(WARPGLASS, "record", "-qfo", folder / "overhead.wgdb", "--trace", "nvtx,cpu", "--", NVTX_PROGRAM, *words)
 
     turns = [tuple(map(float, line.split())) for line in record("cost", 100_000).output.splitlines()]
     range_ns, clock_ns = (statistics.median(each) for each in zip(*turns))
@@ -250,7 +251,7 @@ def bench_nvvp(folder: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("--full", action="store_true", help="go up to 100 M events and 3 GB of JSON; needs 20 GB of disk")
-    parser.add_argument("--only", choices=("sizes", "shapes", "json", "arguments", "compare", "analysis", "predictions", "overhead", "ranks", "nvvp"))
+    parser.add_argument("--only", choices=("sizes", "shapes", "json", "arguments", "compare", "analysis", "predictions", "overhead", "sampling", "ranks", "nvvp"))
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="leave the sessions in this new folder, to browse")
     parser.add_argument("--baseline", type=Path, metavar="WARPGLASS", help="what `arguments` compares with; by default it builds one")
     options = parser.parse_args()
@@ -265,6 +266,7 @@ def main() -> None:
              "compare": lambda: bench_compare(folder), "analysis": lambda: bench_analysis(folder),
              "predictions": lambda: bench_predictions(folder),
              "overhead": lambda: bench_overhead(folder), "ranks": lambda: bench_ranks(folder),
+             "sampling": lambda: bench_sampling(folder, options.full),
              "nvvp": lambda: bench_nvvp(folder)}
     try:
         for name, part in parts.items():

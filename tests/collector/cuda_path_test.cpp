@@ -1,6 +1,6 @@
 // The CUDA path from injection to SQL, through the stand-in and each real CUPTI at hand.
 #include "core/model/cuda_terms.h"
-#include "tests/support/harness.h"
+#include "tests/support/hotspots.h"
 
 #include <nlohmann/json.hpp>
 
@@ -36,6 +36,21 @@ protected:
 
 INSTANTIATE_TEST_SUITE_P(, CudaPath, testing::Bool(),
                          [](const auto& choice) { return choice.param ? "Cupti12" : "ToolkitCupti"; });
+
+TEST_P(CudaPath, ASlowFunctionBetweenLaunchesIsTheFirstFinding) {
+    ASSERT_EQ(record({"starve"}).status, 0);
+    const nlohmann::json finding = reportOf({"analyze", kSession})["findings"].at(0);
+    const int line = lineOf(sourceFolder() / "tests/support/scripted_cuda_program.cpp", "the slow line");
+    EXPECT_EQ(finding["title"],
+              fmt::format("The GPU waits for the host in prepareSlowly (scripted_cuda_program.cpp:{})", line));
+    EXPECT_EQ(finding["line"], line);
+    EXPECT_THAT(finding["evidence"], HasSubstr("It is called from starveGpu"));
+}
+
+TEST_P(CudaPath, SamplesKeepToTheWindowsThatTheProgramOpens) {
+    ASSERT_EQ(record({"starve", "start", "nap", "stop", "starve"}, {"--profile-from-start", "off"}).status, 0);
+    EXPECT_EQ(query(kSession, "SELECT sum(duration_ns + period_ns) BETWEEN 300e6 AND 700e6 FROM samples"), "1");
+}
 
 TEST_P(CudaPath, KeepsEveryFieldOfEveryKindWithoutProfilerStop) {
     const Outcome outcome = record({"push", "kernel", "pop", "name-stream", "graph", "transfers", "sync"});

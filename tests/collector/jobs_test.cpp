@@ -55,7 +55,7 @@ std::string rangeCounts() {
 /// Ends the daemon, which is no child of this process, and waits until it has seen that.
 void endDaemon() {
     writeFile("enough", "");
-    const std::string map = "/proc/" + query(kSession, "SELECT pid FROM processes") + "/maps";
+    const std::string map = "/proc/" + ofTracedProcesses(kSession, "pid") + "/maps";
     EXPECT_TRUE(eventually([&] { return readFile(map).empty(); }));
     fs::remove("enough");
 }
@@ -64,7 +64,7 @@ TEST(Daemon, IsNamedWaitedForAndRecordedWhole) {
     const Outcome outcome = warpglass(recording({jobProgram(), "daemon", "100"}));
     EXPECT_EQ(outcome.status, 0);
     EXPECT_THAT(outcome.err,
-                HasSubstr("Waiting for job-program daemon 100 (pid " + query(kSession, "SELECT pid FROM processes")));
+                HasSubstr("Waiting for job-program daemon 100 (pid " + ofTracedProcesses(kSession, "pid")));
     EXPECT_EQ(rangeCounts(), "daemon|100");
     EXPECT_TRUE(isComplete());
 }
@@ -74,7 +74,7 @@ TEST(Daemon, CtrlCEndsTheWaitAndLeavesItRunning) {
     ASSERT_TRUE(comesToSay("Ctrl+C ends the wait"));
     recorder.sendSignal(SIGINT);
     EXPECT_EQ(recorder.wait().code, 3);
-    const std::string pid = query(kSession, "SELECT pid FROM processes");
+    const std::string pid = ofTracedProcesses(kSession, "pid");
     EXPECT_THAT(readFile("log"), HasSubstr("Not recorded to the end: job-program daemon 6000 (pid " + pid));
     EXPECT_FALSE(isComplete());
     EXPECT_THAT(readFile("/proc/" + pid + "/maps"), HasSubstr("job-program"));
@@ -87,11 +87,11 @@ TEST(Daemon, GetsASignalToTheRecorderAndIsStoppedAtTheTimeout) {
     kill(recorder.pid(), SIGTERM);
     EXPECT_EQ(recorder.wait().code, 0);
     EXPECT_EQ(warningsOf(kSession), "children_left");
-    EXPECT_FALSE(fs::exists("/proc/" + query(kSession, "SELECT pid FROM processes")));
+    EXPECT_FALSE(fs::exists("/proc/" + ofTracedProcesses(kSession, "pid")));
 
     warpglass(recording({jobProgram(), "daemon", "6000"}, {"--timeout", "1"}));
     EXPECT_EQ(warningsOf(kSession), "timeout");
-    EXPECT_FALSE(fs::exists("/proc/" + query(kSession, "SELECT pid FROM processes")));
+    EXPECT_FALSE(fs::exists("/proc/" + ofTracedProcesses(kSession, "pid")));
 }
 
 TEST(Daemon, NeedNotBeWaitedForAndMattersOnlyIfItRecords) {
@@ -262,7 +262,7 @@ TEST(ShortLivedChildren, TakeLittleDiskWhileTheProgramRuns) {
 TEST(Ranks, AreTakenFromEachProcessAndTheNearestLauncherWins) {
     const auto ranksOf = [](const std::string& script, const std::vector<std::string>& around = {}) {
         warpglass(recording({"sh", "-c", script, jobProgram()}), around);
-        return query(kSession, "SELECT coalesce(rank, '-') FROM processes");
+        return ofTracedProcesses(kSession, "coalesce(rank, '-')");
     };
     EXPECT_EQ(ranksOf(R"(for r in 1 0; do RANK=$r "$0" ranges 1; done; "$0" ranges 1; RANK=first "$0" ranges 1)"),
               "1;0;-;-");
@@ -273,7 +273,7 @@ TEST(Ranks, AreTakenFromEachProcessAndTheNearestLauncherWins) {
 
 TEST(Ranks, TheOneInTheSessionsNameOutweighsAStrayOne) {
     warpglass({"record", "-o", "run.%q{PMI_RANK}.wgdb", "--", jobProgram(), "ranges", "1"}, {"RANK=0", "PMI_RANK=3"});
-    EXPECT_EQ(query("run.3.wgdb", "SELECT rank FROM processes"), "3");
+    EXPECT_EQ(ofTracedProcesses("run.3.wgdb", "rank"), "3");
 }
 
 TEST(Ranks, OneRecordingAroundMpirunLabelsThemAll) {

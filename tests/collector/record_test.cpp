@@ -75,8 +75,7 @@ TEST(Record, KeepsFinishedAndOpenRangesOfAKilledProgram) {
     EXPECT_EQ(recordNvtx("kill").status, 137);
     EXPECT_EQ(query(kSession, "SELECT name FROM ranges"), "finished");
     EXPECT_EQ(query(kSession, "SELECT name FROM open_ranges"), "unfinished");
-    EXPECT_THAT(summaryOf(kSession)["warnings"].dump(),
-                HasSubstr("in process " + query(kSession, "SELECT pid FROM processes")));
+    EXPECT_THAT(summaryOf(kSession)["warnings"].dump(), HasSubstr("in process " + ofTracedProcesses(kSession, "pid")));
     EXPECT_EQ(summaryOf(kSession)["complete"], false);
 }
 

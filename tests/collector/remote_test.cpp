@@ -43,6 +43,13 @@ protected:
     std::optional<SshHost> host;
 };
 
+TEST_F(Remote, SamplesComeBackWithTheirLines) {
+    ASSERT_EQ(warpglass(recording({"--", testPart("sampled-program"), "planted", "5"})).status, 0);
+    EXPECT_EQ(query("run.wgdb",
+                    "SELECT DISTINCT line FROM samples JOIN stacks USING (stack) WHERE function LIKE '%::doze(%'"),
+              std::to_string(lineOf(sourceFolder() / "tests/support/sampled_program.cpp", "the sleeping line")));
+}
+
 TEST_F(Remote, RecordsThereAndCopiesTheKitOnce) {
     const Outcome outcome = warpglass(recording({"--", testPart("nvtx-program"), "all", "3"}));
     EXPECT_EQ(outcome.status, 3) << outcome.err;

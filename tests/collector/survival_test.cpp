@@ -184,7 +184,7 @@ TEST(Ranks, EachRecordsUnderItsOwnNameAndTheyMerge) {
 TEST(Ranks, SlurmsAndTorchrunsVariablesWorkAndAPlainPercentSignStays) {
     for (const std::string variable : {"SLURM_PROCID", "RANK"}) {
         warpglass({"record", "-o", fmt::format("%q{{{0}}}-{0}", variable), "--", "true"}, {variable + "=5"});
-        EXPECT_EQ(query("5-" + variable, "SELECT rank FROM processes"), "5");
+        EXPECT_EQ(ofTracedProcesses("5-" + variable, "rank"), "5");
     }
     EXPECT_EQ(warpglass({"record", "-o", "100%.wgdb", "--", "true"}).status, 0);
     EXPECT_TRUE(fs::exists("100%.wgdb"));

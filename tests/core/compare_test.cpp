@@ -153,12 +153,21 @@ TEST(Waterfall, AddsUpBetweenAnyTwoSessions) {
         const auto sides = std::make_shared<const Sides>(
             readSides({SideRequest{{sample.session}}, SideRequest{{other}}}, Basis::Run, ignoreProgress));
         const Waterfall waterfall = compare(sides, {}).waterfall;
-        std::int64_t ns = sample.session->index.wallNs;
+        const auto wallNsOf = [](const SessionPtr& session) {
+            std::optional<TimeSpan> traced;
+            SessionReader(session).events().forEach([&](const StoredEvent& event) {
+                if (event.kind != EventKind::CpuSample) {
+                    extend(traced, event.span);
+                }
+            });
+            return traced && traced->durationNs() > 0 ? traced->durationNs() : session->index.wallNs;
+        };
+        std::int64_t ns = wallNsOf(sample.session);
         RC_ASSERT(waterfall.endsNs[kBase] == ns);
         for (const WaterfallStep& step : waterfall.steps) {
             ns += step.deltaNs;
         }
-        RC_ASSERT(ns == other->index.wallNs);
+        RC_ASSERT(ns == wallNsOf(other));
     });
 }
 

@@ -32,7 +32,7 @@ TEST(TimelineTree, SampledHelpersAndManyMetricsLeaveTheCudaProcessAndItsStreamsI
             areProcessesOpen.push_back(node.startsExpanded);
         }
     }
-    EXPECT_EQ(areProcessesOpen, (std::vector{false, true}));
+    EXPECT_EQ(areProcessesOpen, (std::vector{true, false}));
     const auto metrics = std::ranges::find(nodes, NodeKind::Counters, &TreeNode::kind);
     ASSERT_NE(metrics, nodes.end());
     EXPECT_EQ(metrics->children, 22U);

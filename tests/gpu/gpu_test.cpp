@@ -44,6 +44,18 @@ TEST_F(Gpu, APredictedGainComesTrueWhereTheBottleneckMoves) {
                 0.05 * fastLoopNs);
 }
 
+TEST_F(Gpu, ASlowFunctionBetweenLaunchesIsTheFirstFindingAndItsGainComesTrue) {
+    const auto loopNs = [this] { return std::stod(rows("SELECT max(end_ns) - min(start_ns) FROM kernels")); };
+    record("fed", {"--", testPart("gpu-workloads"), "fed"});
+    const double fedNs = loopNs();
+    const std::string line = record("starved", {"--", testPart("gpu-workloads"), "starved"});
+    const auto result = nlohmann::json::parse(
+        warpglass({"analyze", session(), "--format", "json", "--what-if", "prepareSlowly=0"}).out);
+    EXPECT_THAT(result["findings"].at(0)["title"], HasSubstr("prepareSlowly (workloads.cu:" + line + ")"));
+    const double gainNs = result["wall_ns"].get<double>() - result["predicted_wall_ns"].get<double>();
+    EXPECT_NEAR(gainNs, loopNs() - fedNs, 0.05 * gainNs);
+}
+
 TEST_F(Gpu, TheNaiveExampleGetsItsPlantedFaults) {
     record("faults", {"--", installation::example(), "naive"});
     // Without the driver's start-up, beside which the faults may each be under 1% of the run.
@@ -187,10 +199,13 @@ TEST_F(Gpu, AnUnmodifiedPyTorchScriptIsRecorded) {
                            "    with torch.cuda.nvtx.range('step'):\n"
                            "        y = (x @ x).relu()\n"
                            "print(int(y[0, 0]))\n");
-    EXPECT_EQ(record("pytorch", {"--", "python3", "script.py"}), "512\n");
+    EXPECT_EQ(record("pytorch", {"--call-stacks", "--", "python3", "script.py"}), "512\n");
     EXPECT_EQ(rows("SELECT count(*) >= 20 FROM kernels"), "1");
     EXPECT_EQ(rows("SELECT count(*) FROM ranges WHERE name = 'step'"), "10");
     EXPECT_EQ(rows("SELECT count(*) FROM memcpys WHERE direction = 'HtoD' AND bytes = 1048576"), "1");
+    EXPECT_EQ(rows("SELECT count(*) >= 20 FROM kernels JOIN call_stacks USING (process, correlation) WHERE file LIKE "
+                   "'%/script.py' AND line = 5"),
+              "1");
 }
 
 } // namespace

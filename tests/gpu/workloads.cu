@@ -200,6 +200,25 @@ void useEvent() {
     check(cudaEventSynchronize(event));
 }
 
+/// It returns the number of its slow line.
+__attribute__((noinline)) int prepareSlowly(int steps) {
+    static volatile int prepared = 0;
+    // clang-format off
+    for (int step = 0; step < steps; ++step) { prepared = prepared + step; } return __LINE__;
+    // clang-format on
+}
+
+/// Prints the slow line.
+void starveGpu(bool isSlow) {
+    int line = 0;
+    for (int turn = 0; turn < 100; ++turn) {
+        line = prepareSlowly(isSlow ? 20'000'000 : 0);
+        launch(1, 4'000'000);
+        check(cudaDeviceSynchronize());
+    }
+    std::printf("%d", line);
+}
+
 /// These return with the GPU still at work.
 bool endAsynchronously(std::string_view mode) {
     // Minutes: longer than any check waits, but a check that is killed cannot leave the GPU busy for good.
@@ -240,6 +259,8 @@ int main(int argc, char** argv) {
         (mode == "memory" ? useMemory : captureRange)();
     } else if (mode == "counted" || mode == "event") {
         (mode == "counted" ? launchCounted : useEvent)();
+    } else if (mode == "starved" || mode == "fed") {
+        starveGpu(mode == "starved");
     } else if (mode == "linger") {
         launchThen([] { sleep(3); });
     } else if (mode == "gather") {

@@ -1,6 +1,7 @@
 #include "tests/support/detailed_session.h"
 
 #include "core/base/files.h"
+#include "core/model/cpu_sample.h"
 #include "core/storage/session_writer.h"
 
 namespace wg::test {

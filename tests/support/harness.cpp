@@ -142,6 +142,13 @@ std::string query(const fs::path& session, const std::string& sql) {
     return rows;
 }
 
+std::string ofTracedProcesses(const fs::path& session, std::string_view column) {
+    return query(session, fmt::format("SELECT {} FROM processes WHERE process NOT IN (SELECT process FROM samples) OR "
+                                      "process IN (SELECT process FROM ranges UNION SELECT process FROM open_ranges "
+                                      "UNION SELECT process FROM marks UNION SELECT process FROM api_calls)",
+                                      column));
+}
+
 std::string warningsOf(const fs::path& session) {
     return query(openSession(session, ignoreProgress)->storePath,
                  "SELECT code FROM diagnostics WHERE severity = 'warning' ORDER BY code");

@@ -42,6 +42,8 @@ void expectRefusal(const std::vector<std::string>& arguments, const std::string&
 nlohmann::json summaryOf(const fs::path& file);
 /// The rows of a query as "a|b;c|d".
 std::string query(const fs::path& session, const std::string& sql);
+/// One column of the processes that have more than samples, since a shell or a short-lived child has those by chance.
+std::string ofTracedProcesses(const fs::path& session, std::string_view column);
 /// The codes of a session's warnings, as "a;b".
 std::string warningsOf(const fs::path& session);
 

@@ -32,6 +32,43 @@ void PretendCuda::callUntil(std::string_view name, std::int64_t endNs) {
     m_hostNs = endNs + 100;
 }
 
+void PretendCuda::sampleUntil(std::int64_t endNs, ThreadState state) {
+    const std::int64_t firstNs = (m_hostNs + kSamplePeriodNs - 1) / kSamplePeriodNs * kSamplePeriodNs;
+    for (std::int64_t ns = firstNs; ns < endNs && !m_frames.empty(); ns += kSamplePeriodNs) {
+        // A wait is one sample.
+        const std::int64_t lengthNs =
+            state == ThreadState::Waiting ? (endNs - 1 - ns) / kSamplePeriodNs * kSamplePeriodNs : 0;
+        m_writer.add({.kind = EventKind::CpuSample,
+                      .span = {ns, ns + lengthNs},
+                      .track = m_events.threadTrack(m_thread),
+                      .name = m_writer.name(EventKind::CpuSample, m_frames.front().function),
+                      .value = sampleValueOf(state, kSamplePeriodNs),
+                      .stack = m_writer.stack(m_frames)});
+        ns += lengthNs;
+    }
+    m_hostNs = endNs;
+}
+
+void PretendCuda::host(double us) {
+    sampleUntil(m_hostNs + nsOf(us), ThreadState::Running);
+}
+
+void PretendCuda::sleep(double us) {
+    m_frames.insert(m_frames.begin(), {.function = "clock_nanosleep", .module = "/lib/libc.so.6"});
+    sampleUntil(m_hostNs + nsOf(us), ThreadState::Waiting);
+    m_frames.erase(m_frames.begin());
+}
+
+void PretendCuda::function(std::string name, std::string_view place, const std::function<void()>& body) {
+    const std::size_t colon = place.rfind(':');
+    m_frames.insert(m_frames.begin(), {.function = std::move(name),
+                                       .file = std::string(place.substr(0, colon)),
+                                       .line = std::stoi(std::string(place.substr(colon + 1))),
+                                       .language = Language::Python});
+    body();
+    m_frames.erase(m_frames.begin());
+}
+
 void PretendCuda::call(std::string_view name, double us) {
     callUntil(name, m_hostNs + nsOf(us));
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/import/common/cupti_events.h"
+#include "core/model/cpu_sample.h"
 #include "core/storage/session.h"
 
 namespace wg::test {
@@ -16,9 +17,14 @@ public:
 
     explicit PretendCuda(SessionWriter& writer, std::int64_t rank = 0);
 
-    void host(double us) { m_hostNs += nsOf(us); }
+    void host(double us);
     void call(std::string_view name, double us);
     void range(std::string_view name, const std::function<void()>& body);
+    /// Once a function is entered, the thread's own time is sampled on a grid of `kSamplePeriodNs`. `place` is as in
+    /// "/home/me/train.py:12".
+    void function(std::string name, std::string_view place, const std::function<void()>& body);
+    void sleep(double us);
+    static constexpr std::int64_t kSamplePeriodNs = 997'000;
     /// The thread sleeps while another runs `body`.
     void onOtherThread(const std::function<void()>& body);
 
@@ -46,6 +52,7 @@ public:
 
 private:
     static std::int64_t nsOf(double us) { return static_cast<std::int64_t>(us * 1000); }
+    void sampleUntil(std::int64_t endNs, ThreadState state);
     void callUntil(std::string_view name, std::int64_t endNs);
     [[nodiscard]] std::int64_t earliestStartNs(int stream);
     GpuWork occupy(int stream, std::int64_t startNs, std::int64_t endNs);
@@ -62,6 +69,8 @@ private:
     std::vector<std::int64_t> m_kernelEndsNs;
     std::int64_t m_migratingNs = 0;
     std::int64_t m_fullUntilNs = 0;
+    /// Innermost first.
+    std::vector<SourceFrame> m_frames;
 };
 
 using Program = std::function<void(PretendCuda&)>;

@@ -256,6 +256,23 @@ void launchLasting(std::uint64_t durationNs) {
     STAND_IN(standInRunKernel)(&kernel);
 }
 
+volatile int preparedValue = 0;
+
+[[gnu::noinline]] void prepareSlowly() {
+    for (const std::uint64_t endNs = STAND_IN(standInNow)() + 40'000'000; STAND_IN(standInNow)() < endNs;) {
+        // clang-format off
+        for (int step = 0; step < 100'000; ++step) { preparedValue = step; } // the slow line
+        // clang-format on
+    }
+}
+
+void starveGpu() {
+    for (int turn = 0; turn < 15; ++turn) {
+        prepareSlowly();
+        launchLasting(1'000'000);
+    }
+}
+
 /// As CUPTI 12.6 to 13.0 may time it.
 void launchAtTimeOfDay() {
     CUpti_ActivityKernel9 kernel = saxpy();
@@ -381,6 +398,7 @@ const std::map<std::string_view, void (*)()> kSteps{
     {"sense", sense},
     {"nested-launch", outerLauncher},
     {"late", launchLate},
+    {"starve", starveGpu},
     {"long-kernel", [] { launchLasting(500'000'000); }},
     {"hung-kernel", [] { launchLasting(3'600'000'000'000); }},
     {"time-of-day", launchAtTimeOfDay},

@@ -169,7 +169,7 @@ TEST_F(Recording, SaysWhichChildItWaitsForAndStopEndsThatToo) {
         [this] { return textsOf(tab()).find("Waiting for job-program daemon") != std::string::npos; }, kPatienceMs));
     press(Qt::Key_Period, Qt::ControlModifier);
     EXPECT_GT(document().summary().totals.ranges, 0);
-    EXPECT_FALSE(fs::exists("/proc/" + query(tab().file(), "SELECT pid FROM processes")));
+    EXPECT_FALSE(fs::exists("/proc/" + ofTracedProcesses(tab().file(), "pid")));
 }
 
 TEST_F(Recording, AJobShowsItsRanksInOrderUnderTheCommandThatStartedThem) {
@@ -180,7 +180,7 @@ TEST_F(Recording, AJobShowsItsRanksInOrderUnderTheCommandThatStartedThem) {
     const Catalog& catalog = document().catalog();
     std::vector<MaybeInt> ranks;
     for (const TreeNode& node : buildTimelineTree(document().session(), false)) {
-        if (node.kind == NodeKind::Process) {
+        if (node.kind == NodeKind::Process && ranks.size() < 3) {
             ranks.push_back(catalog.process(catalog.track(node.track).process).rank);
         }
     }

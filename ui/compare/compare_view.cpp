@@ -11,6 +11,7 @@
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
 #include "ui/compare/change_table.h"
+#include "ui/compare/function_table.h"
 #include "ui/compare/linked_timelines.h"
 #include "ui/compare/row_details.h"
 #include "ui/compare/waterfall_chart.h"
@@ -37,7 +38,8 @@ constexpr std::size_t kShownSuggestions = 20;
 CompareView::CompareView(std::shared_ptr<const Sides> sides, CompareOptions options)
     : m_options(std::move(options)), m_comparison(std::make_unique<Comparison>(compare(std::move(sides), m_options))),
       m_menu(new QMenu(tr("&Compare"), this)), m_judgeBy(new QComboBox), m_verdict(new FactSheet),
-      m_waterfall(new WaterfallChart), m_table(new ChangeTable), m_details(new RowDetails) {
+      m_waterfall(new WaterfallChart), m_table(new ChangeTable), m_functions(new FunctionTable),
+      m_details(new RowDetails) {
     m_verdict->setAccessibleName(tr("Verdict"));
     QFont larger = font();
     larger.setPointSizeF(larger.pointSizeF() * 1.1);
@@ -53,10 +55,11 @@ CompareView::CompareView(std::shared_ptr<const Sides> sides, CompareOptions opti
     layout->setContentsMargins({});
     layout->setSpacing(0);
     layout->addWidget(makeToolBar());
-    layout->addWidget(splitterOf(
-        Qt::Vertical, {{splitterOf(Qt::Horizontal, {{m_verdict, 55}, {m_waterfall, 45}}), 20},
-                       {splitterOf(Qt::Horizontal, {{m_table, 75}, {m_details, 25}}), m_timelines != nullptr ? 33 : 80},
-                       {m_timelines, 47}}));
+    layout->addWidget(
+        splitterOf(Qt::Vertical, {{splitterOf(Qt::Horizontal, {{m_verdict, 55}, {m_waterfall, 45}}), 20},
+                                  {splitterOf(Qt::Horizontal, {{m_table, 75}, {m_functions, 45}, {m_details, 25}}),
+                                   m_timelines != nullptr ? 33 : 80},
+                                  {m_timelines, 47}}));
     setFocusProxy(m_table);
     showComparison();
     // From here on, so that the timelines open undimmed.
@@ -144,6 +147,8 @@ void CompareView::showComparison() {
     showVerdict();
     m_waterfall->setComparison(*m_comparison);
     m_table->setComparison(*m_comparison);
+    m_functions->showChanges(m_comparison->functions);
+    m_functions->setVisible(!m_comparison->functions.empty());
     showSelection();
 }
 

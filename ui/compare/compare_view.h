@@ -11,6 +11,7 @@ namespace wg::ui {
 
 class ChangeTable;
 class FactSheet;
+class FunctionTable;
 class LinkedTimelines;
 class RowDetails;
 class WaterfallChart;
@@ -51,6 +52,7 @@ private:
     FactSheet* m_verdict;
     WaterfallChart* m_waterfall;
     ChangeTable* m_table;
+    FunctionTable* m_functions;
     RowDetails* m_details;
     /// Null unless both sides have a timeline.
     LinkedTimelines* m_timelines = nullptr;

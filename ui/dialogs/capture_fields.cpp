@@ -1,5 +1,6 @@
 #include "ui/dialogs/capture_fields.h"
 
+#include "core/run/sample/sampler.h"
 #include "ui/common/text.h"
 
 #include <QCheckBox>
@@ -18,7 +19,8 @@ constexpr int kSwitchesInRow = 3;
 
 } // namespace
 
-CaptureFields::CaptureFields(QWidget* dialog) : QObject(dialog), m_window(new QComboBox), m_range(new QLineEdit) {
+CaptureFields::CaptureFields(QWidget* dialog)
+    : QObject(dialog), m_window(new QComboBox), m_range(new QLineEdit), m_sampleRate(new QSpinBox) {
     for (const auto& [member, text] : {std::pair(&RunSettings::traceGpu, tr("Kernels and copies")),
                                        {&RunSettings::traceApi, tr("CUDA API calls")},
                                        {&RunSettings::traceNvtx, tr("NVTX ranges")},
@@ -43,6 +45,11 @@ CaptureFields::CaptureFields(QWidget* dialog) : QObject(dialog), m_window(new QC
         field->setSuffix(tr(" s"));
         field->setSpecialValueText(tr("%1: none").arg(name));
     }
+    m_sampleRate->setAccessibleName(tr("Sample rate"));
+    m_sampleRate->setToolTip(tr("How often a second each thread is sampled"));
+    m_sampleRate->setRange(1, sample::kHighestRateHz);
+    m_sampleRate->setPrefix(tr("Samples: "));
+    m_sampleRate->setSuffix(tr(" Hz"));
     m_window->setAccessibleName(tr("Keep"));
     m_window->addItems({tr("Everything"), tr("From cudaProfilerStart() to Stop()"), tr("Inside an NVTX range")});
     m_range->setAccessibleName(tr("NVTX range"));
@@ -65,6 +72,7 @@ void CaptureFields::addTo(QFormLayout& form) {
     for (const auto& entry : m_times) {
         times->addWidget(entry.second);
     }
+    times->addWidget(m_sampleRate);
     form.addRow(tr("Trace"), switches);
     form.addRow(tr("Keep"), window);
     form.addRow(tr("Time"), times);
@@ -83,6 +91,7 @@ void CaptureFields::fill(const RunSettings& run) {
     m_window->setCurrentIndex(!run.captureRange.empty() ? InsideRange
                               : run.profileFromStart    ? Everything
                                                         : AfterProfilerStart);
+    m_sampleRate->setValue(run.sampleRateHz);
     m_range->setText(qs(run.captureRange));
 }
 
@@ -93,6 +102,7 @@ void CaptureFields::apply(RunSettings& run) const {
     for (const auto& [member, field] : m_times) {
         run.*member = field->value();
     }
+    run.sampleRateHz = m_sampleRate->value();
     run.profileFromStart = m_window->currentIndex() != AfterProfilerStart;
     run.captureRange = m_window->currentIndex() == InsideRange ? m_range->text().toStdString() : "";
 }

@@ -9,6 +9,7 @@ class QComboBox;
 class QDoubleSpinBox;
 class QFormLayout;
 class QLineEdit;
+class QSpinBox;
 
 namespace wg::ui {
 
@@ -31,6 +32,7 @@ private:
     std::vector<std::pair<double RunSettings::*, QDoubleSpinBox*>> m_times;
     QComboBox* m_window;
     QLineEdit* m_range;
+    QSpinBox* m_sampleRate;
 };
 
 } // namespace wg::ui

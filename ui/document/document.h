@@ -107,6 +107,10 @@ Q_SIGNALS:
     /// Or what of it is lit.
     void analysisChanged();
     void sourceRequested(const QString& file, std::int64_t line);
+    /// A line of the host's code, to be shown with its time.
+    void hostSourceRequested(const wg::SourceFrame& frame);
+    /// The selected range is a stretch in which a GPU waited for the host.
+    void hostGapSelected();
     void saveNeeded(const std::function<void()>& then);
     void failed(const QString& message);
 

@@ -160,6 +160,10 @@ void FindingsPanel::showFindings() {
         m_findings->addCallout(
             oneLine(finding.title), oneLine(finding.evidence + ' ' + bottlenecks::savingText(finding, analysis) + '.'),
             oneLine(finding.change), Theme::colours().warning, [this, &finding] { lightFinding(finding); });
+        if (finding.place.line > 0) {
+            m_findings->addFrame(tr("Show the line"), oneLine(finding.place.place()),
+                                 [this, place = finding.place] { Q_EMIT m_document.hostSourceRequested(place); });
+        }
     }
     m_findings->addParagraph(analysis.findings.empty()
                                  ? qs(bottlenecks::describeNoFindings(analysis))

@@ -18,7 +18,7 @@ table::Columns<EventRow> eventTableColumns(const Catalog& catalog) {
     columns[EventsModel::Start].shown = [](const EventRow& event) {
         return timeText(event.span.startNs).toStdString();
     };
-    columns[EventsModel::Duration].appliesTo = [](const EventRow& event) { return !isInstant(event.kind); };
+    columns[EventsModel::Duration].appliesTo = [](const EventRow& event) { return lasts(event.kind, event.span); };
     columns[EventsModel::Place].shown = [&catalog](const EventRow& event) {
         return Wording::place(catalog, catalog.track(event.track)).toStdString();
     };

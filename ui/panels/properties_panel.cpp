@@ -131,7 +131,7 @@ void PropertiesPanel::describeEvent(const EventDetails& details) {
     addTitle(oneLine(name.brief), Wording::kind(event.kind) + " · " + Wording::place(catalog, track), colourOf(name));
     if (const std::optional<double> reading = readingOf(event)) {
         addFact(tr("Value"), Wording::reading(*reading, name, QLocale::FloatingPointShortest));
-    } else if (!isInstant(event.kind)) {
+    } else if (lasts(event.kind, event.span)) {
         const QString duration = durationText(event.span.durationNs());
         addFact(tr("Duration"), event.kind == EventKind::OpenRange ? tr("at least %1").arg(duration) : duration);
     }

@@ -2,6 +2,7 @@
 
 #include "ui/common/theme.h"
 #include "ui/findings/findings_panel.h"
+#include "ui/host/host_panel.h"
 #include "ui/kernel/kernel_panel.h"
 #include "ui/panels/console_panel.h"
 #include "ui/panels/events_panel.h"
@@ -23,7 +24,7 @@ namespace wg::ui {
 namespace {
 
 /// The number goes up when a panel is added, which an older layout would leave on its own.
-const QString kLayoutKey = "panels-4";
+const QString kLayoutKey = "panels-5";
 const QString kHeightKey = "panelsHeight";
 
 void bringForward(QDockWidget& panel) {
@@ -93,7 +94,8 @@ void Workspace::addTimelinePanels(Document& document, QBoxLayout& centre, Summar
     auto* findings = new FindingsPanel(document);
     m_lowerPanels.prepend(addPanel(tr("Findings"), "findings", findings));
     addProblemsPanel(document);
-    offerActionsOf({findings, &summary, events, &kernel, queryPanel->widget()});
+    QWidget* stacks = addHostPanel(document);
+    offerActionsOf({findings, stacks, &summary, events, &kernel, queryPanel->widget()});
     m_widen = m_panelsMenu->addAction(icon("fit"), tr("Widen the Kernel Panel"), Qt::CTRL | Qt::Key_K);
     m_widen->setIconText(tr("Widen"));
     m_widen->setCheckable(true);
@@ -147,6 +149,23 @@ void Workspace::addProblemsPanel(Document& document) {
     });
 }
 
+QWidget* Workspace::addHostPanel(Document& document) {
+    auto* stacks = new HostPanel(document);
+    QDockWidget* panel = addPanel(tr("Host"), "host", stacks, Qt::Key_H);
+    m_lowerPanels.insert(1, panel);
+    connect(&document, &Document::hostSourceRequested, panel, [this, stacks, panel](const SourceFrame& frame) {
+        m_widen->setChecked(false);
+        bringForward(*panel);
+        stacks->goTo(frame);
+    });
+    if (host::hasStacks(document.session())) {
+        // The keys stay with the timeline.
+        connect(&document, &Document::hostGapSelected, panel, &QWidget::raise);
+    }
+    connect(panel, &QDockWidget::visibilityChanged, stacks, &HostPanel::setInView);
+    return stacks;
+}
+
 void Workspace::widenKernelPanel(bool isWide) {
     if (isWide) {
         m_narrowLayout = saveState();
@@ -160,7 +179,8 @@ void Workspace::widenKernelPanel(bool isWide) {
     }
 }
 
-QDockWidget* Workspace::addPanel(const QString& title, const char* key, QWidget* content) {
+QDockWidget* Workspace::addPanel(const QString& title, const char* key, QWidget* content,
+                                 std::optional<Qt::Key> letter) {
     auto* panel = new QDockWidget(title, this);
     panel->setObjectName(key);
     // A floating panel would stay on screen while another session is in front.
@@ -168,7 +188,8 @@ QDockWidget* Workspace::addPanel(const QString& title, const char* key, QWidget*
     panel->setWidget(content);
     addDockWidget(Qt::BottomDockWidgetArea, panel);
     const auto digit = static_cast<Qt::Key>(Qt::Key_0 + (m_panelsMenu->actions().size() + 1) % 10);
-    addAction(m_panelsMenu->addAction(title, Qt::CTRL | digit, this, [panel] { bringForward(*panel); }));
+    addAction(
+        m_panelsMenu->addAction(title, Qt::CTRL | letter.value_or(digit), this, [panel] { bringForward(*panel); }));
 
     // Among tabs, a title bar would only repeat the tab.
     auto* noTitle = new QWidget(panel);

@@ -29,9 +29,10 @@ protected:
     void hideEvent(QHideEvent* event) override;
 
 private:
-    QDockWidget* addPanel(const QString& title, const char* key, QWidget* content);
+    QDockWidget* addPanel(const QString& title, const char* key, QWidget* content, std::optional<Qt::Key> letter = {});
     void addTimelinePanels(Document& document, QBoxLayout& centre, SummaryPanel& summary, KernelPanel& kernel);
     void widenKernelPanel(bool isWide);
+    QWidget* addHostPanel(Document& document);
     void addProblemsPanel(Document& document);
     QDockWidget* addQueryPanel(Document& document);
     void offerActionsOf(const QList<QWidget*>& panels);

@@ -180,7 +180,8 @@ QStringList OverlayPainter::describe(const Session& session, const Hit& hit) {
                      << (hit.events > 1 ? tr("The highest of %1 samples here").arg(countText(hit.events))
                                         : timeText(hit.bar.span.startNs));
     }
-    lines << (isInstant(hit.bar.kind) ? Wording::kind(hit.bar.kind) : Wording::kind(hit.bar.kind) + " · " + duration)
+    lines << (!lasts(hit.bar.kind, hit.bar.span) ? Wording::kind(hit.bar.kind)
+                                                 : Wording::kind(hit.bar.kind) + " · " + duration)
           << tr("Starts at %1").arg(timeText(hit.bar.span.startNs));
     if (session.index.row(hit.lane.row).kind == RowKind::GpuRanges) {
         lines[1] = tr("The GPU work of this range spans %1").arg(duration);

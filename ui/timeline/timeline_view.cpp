@@ -175,7 +175,14 @@ void TimelineView::click(QPointF position) {
         m_scene.setCurrentNode(row->node);
     }
     if (const bottlenecks::Gap* gap = m_scene.hit(position) ? nullptr : AnalysisPainter(m_scene).idleAt(position).gap) {
+        using bottlenecks::Cause;
+        const bool isOfHost =
+            gap->cause == Cause::HostCode || gap->cause == Cause::StartUp || gap->cause == Cause::Teardown;
+        // Selecting may replace the analysis that holds the gap.
         document.selectRange(gap->span);
+        if (isOfHost) {
+            Q_EMIT document.hostGapSelected();
+        }
         return;
     }
     if (row && (position.x() < m_scene.plot().left() || row->lanes == 0)) {

@@ -22,6 +22,9 @@ constexpr Risks kRisksWithRepeats{0.02, 0.015, 0.0025, 0.0025};
 /// The spread within a run leaves out most of what differs between runs, so here the least effect does the work.
 constexpr Risks kRisksOfOneRun{0.05, 0.05, 0.05, 0.05};
 
+/// A program has many functions, and none decides the verdict.
+constexpr double kRiskOfFunction = 0.002;
+
 constexpr std::size_t kWaterfallSteps = 8;
 
 Observation divided(Observation observation, double divisor) {
@@ -271,6 +274,7 @@ Comparison compare(std::shared_ptr<const Sides> sides, const CompareOptions& opt
     Matching matching = matchNames(*comparison.sides, options.pairing);
     comparison.suggestions = std::move(matching.suggestions);
     addRows(comparison, std::move(matching.matches), risks);
+    comparison.functions = functionChangesOf(*comparison.sides, {kRiskOfFunction, comparison.leastEffect});
     comparison.waterfall = waterfallOf(comparison);
     comparison.caveats = caveatsOf(comparison);
     comparison.obstacle = obstacleTo(comparison, options.by);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/analysis/compare/function_changes.h"
 #include "core/analysis/compare/kernel_changes.h"
 #include "core/analysis/compare/matching.h"
 
@@ -84,6 +85,7 @@ struct Comparison {
     double leastEffect = 0;
     /// The largest change first.
     std::vector<ChangeRow> rows;
+    std::vector<FunctionChange> functions;
     Waterfall waterfall;
     std::vector<Suggestion> suggestions;
     std::vector<Caveat> caveats;

@@ -274,6 +274,11 @@ RunProfile profileRun(SessionReader& reader, Scope scope, const Progress& progre
     readTimeline(reader, run, progress);
     readCounters(reader, run);
     run.causes = breakdownOfRun(reader, run.scope, progress);
+    if (host::hasStacks(reader.session())) {
+        const host::HostProfile profile = host::profileOf(reader, {.part = run.scope.host}, progress);
+        run.functions = profile.usersFunctions();
+        run.hostTimes = profile.all;
+    }
 
     const std::vector<TimeSpan>& iterations = run.scope.iterations.spans;
     Batches wall(std::ssize(iterations), 0);

@@ -2,6 +2,7 @@
 
 #include "core/analysis/bottlenecks/analysis.h"
 #include "core/analysis/compare/statistics.h"
+#include "core/analysis/host/host_profile.h"
 #include "core/analysis/kernel/kernel_report.h"
 #include "core/analysis/summary/scope.h"
 
@@ -41,6 +42,9 @@ struct RunProfile {
     /// Empty with no GPU work, and for a very large session that has not been analysed.
     std::optional<bottlenecks::Breakdown> causes;
     std::vector<NameProfile> names;
+    /// The user's own on the host, and the time of all stacks.
+    std::vector<host::Function> functions;
+    host::Times hostTimes;
 };
 
 /// Reads the scope's events several times.

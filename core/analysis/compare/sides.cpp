@@ -1,6 +1,7 @@
 #include "core/analysis/compare/sides.h"
 
 #include "core/base/error.h"
+#include "core/storage/event_filter.h"
 
 #include <future>
 #include <set>
@@ -13,6 +14,29 @@ void narrowToLoop(Scope& scope) {
     const std::vector<TimeSpan>& iterations = scope.iterations.spans;
     const bool isLastCut = scope.iterations.range.empty() && iterations.size() > 1;
     scope.keepWithin({iterations.front().startNs, isLastCut ? iterations.back().startNs : iterations.back().endNs});
+}
+
+/// Samples begin with the process, and the rest only with CUDA or NVTX. A run that was sampled would otherwise seem
+/// slower than one that was not, and an interpreter's start-up would water down every change.
+Scope withoutSampledEnds(Scope scope, SessionReader& reader) {
+    const IndexTop& index = reader.session().index;
+    std::optional<TimeSpan> traced;
+    for (const Row& row : index.rows) {
+        if (row.kind != RowKind::CpuSamples && row.kind != RowKind::Counter) {
+            extend(traced, row.span);
+        }
+    }
+    // A counter's row goes on past its last reading.
+    for (const auto& [position, direction] :
+         {std::pair(std::int64_t{0}, Direction::Later), {index.events, Direction::Earlier}}) {
+        if (const auto reading = findAllowed(reader, {.kinds = kindsOf({EventKind::Counter})}, position, direction)) {
+            extend(traced, reading->span);
+        }
+    }
+    if (traced && traced->durationNs() > 0 && *traced != TimeSpan{0, index.wallNs}) {
+        scope.keepWithin(*traced);
+    }
+    return scope;
 }
 
 bool goesPerIteration(const Sides& sides, Basis basis) {
@@ -64,7 +88,7 @@ Sides readSides(const Both<SideRequest>& requests, Basis basis, const Progress& 
                             session->title());
             }
             SessionReader reader(session);
-            sides.runs[side].push_back({session, scopeOf(reader, requests[side].limits)});
+            sides.runs[side].push_back({session, withoutSampledEnds(scopeOf(reader, requests[side].limits), reader)});
         }
         sides.iterations[side] = std::ssize(sides.runs[side].front().scope.iterations.spans);
         sides.wholeWallNs[side] = sides.runs[side].front().scope.gpu.totalNs();

@@ -3,14 +3,29 @@
 #include <unordered_map>
 
 namespace wg::host {
+namespace {
 
-CallTree treeOf(const HostProfile& profile, TreeDirection direction) {
+std::vector<FrameIndex> usersFramesOf(const StackTable& table, const Stack& stack) {
+    std::vector<FrameIndex> frames;
+    for (std::size_t depth = 0; depth < stack.frames.size(); ++depth) {
+        if (!stack.usersDepth || depth + 1 == *stack.usersDepth ||
+            (depth >= *stack.usersDepth && table.frameAt(stack, depth).isUsers)) {
+            frames.push_back(stack.frames[depth]);
+        }
+    }
+    return frames;
+}
+
+} // namespace
+
+CallTree treeOf(const HostProfile& profile, TreeDirection direction, bool isOnlyUsers) {
     const auto keyOf = [](std::uint32_t node, std::uint32_t part) { return std::uint64_t{node} << 32U | part; };
     CallTree tree{CallNode{.total = profile.all}};
     std::unordered_map<std::uint64_t, std::uint32_t> childByFunction;
     std::unordered_map<std::uint64_t, std::int64_t> nsByLine;
     for (std::size_t number = 0; number < profile.times.size(); ++number) {
-        const std::vector<FrameIndex>& frames = profile.table.stacks[number].frames;
+        const Stack& stack = profile.table.stacks[number];
+        const std::vector<FrameIndex> frames = isOnlyUsers ? usersFramesOf(profile.table, stack) : stack.frames;
         const Times& times = profile.times[number];
         std::uint32_t parent = 0;
         for (std::uint32_t level = 0; level < frames.size() && times.ns > 0; ++level) {

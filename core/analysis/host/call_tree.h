@@ -26,6 +26,7 @@ struct CallNode {
 /// Node 0 is the root, and has no frame. Parents come before their children.
 using CallTree = std::vector<CallNode>;
 
-CallTree treeOf(const HostProfile& profile, TreeDirection direction);
+/// With `isOnlyUsers`, a stack that has frames of the user's keeps just those, and the one that they call last.
+CallTree treeOf(const HostProfile& profile, TreeDirection direction, bool isOnlyUsers);
 
 } // namespace wg::host

@@ -26,6 +26,13 @@ struct Function {
     Awaited awaited = Awaited::Unknown;
     /// The hottest line of `own`, where there is any.
     SourceFrame ownSource;
+
+    /// `own`, less the time in which it waits for other threads or processes, and so is not what holds things up.
+    [[nodiscard]] std::int64_t busyNs() const {
+        const bool awaitsOthers = awaited == Awaited::Thread || awaited == Awaited::Message ||
+                                  awaited == Awaited::Batch || awaited == Awaited::Child;
+        return own.ns - (awaitsOthers ? own.waitingNs : 0);
+    }
 };
 
 struct ThreadTimes {

@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 namespace wg::host {
 namespace {
 
@@ -16,6 +18,16 @@ bool hasRowOf(const Session& session, RowKind kind) {
 
 bool loadsData(const SourceFrame& frame) {
     return frame.file.ends_with("torch/utils/data/_utils/fetch.py");
+}
+
+/// A traced function has no state, but some only ever wait.
+std::optional<Awaited> awaitedByTraced(const SourceFrame& frame) {
+    if (frame.function == "<built-in function sleep>") {
+        return Awaited::Sleep;
+    }
+    const bool isLock = frame.function.starts_with("<built-in method acquire of _thread.") ||
+                        (frame.file == "threading.py" && frame.function == "wait");
+    return isLock ? std::optional(Awaited::Thread) : std::nullopt;
 }
 
 /// The traced functions that are open in one thread.
@@ -55,6 +67,16 @@ bool hasSamples(const Session& session) {
 
 bool hasStacks(const Session& session) {
     return hasSamples(session) || hasRowOf(session, RowKind::Python);
+}
+
+std::vector<ScopedId> threadsWithStacks(const Session& session) {
+    std::set<ScopedId> threads;
+    for (const Row& row : session.index.rows) {
+        if (row.kind == RowKind::CpuSamples || row.kind == RowKind::Python) {
+            threads.insert(threadOf(session.catalog, row.track));
+        }
+    }
+    return {threads.begin(), threads.end()};
 }
 
 FrameIndex HostStacks::indexOfFrame(const SourceFrame& frame) {
@@ -104,6 +126,7 @@ StackIndex HostStacks::stackOfCall(std::optional<StackIndex> caller, NameId func
         }
         Stack stack = caller ? m_table.stacks[*caller] : Stack();
         stack.frames.insert(stack.frames.begin(), indexOfFrame(frame));
+        stack.awaited = awaitedByTraced(frame).value_or(Awaited::Unknown);
         if (isUsers(frame)) {
             stack.usersDepth = 0;
         } else if (stack.usersDepth) {
@@ -170,19 +193,23 @@ void HostStacks::forEachSample(TimeSpan span, const ThreadFilter& isWanted, cons
 void HostStacks::forEachTraced(TimeSpan span, const ThreadFilter& isWanted, const Visitor& visit) {
     // Each stack holds its frames, so deeper calls count as their caller.
     constexpr std::size_t kDeepestCall = 1000;
+    const auto visitWithState = [&](Moment moment) {
+        moment.state = m_table.stacks[moment.stack].awaited != Awaited::Unknown ? ThreadState::Waiting : moment.state;
+        visit(moment);
+    };
     std::map<ScopedId, OpenCalls> threads;
     forEachAllowed(m_reader, {.kinds = kindsOf({EventKind::PythonFrame}), .range = span},
                    [&](const IndexEntry& entry, std::int64_t) {
                        if (const ScopedId thread = threadOf(m_catalog, entry.track); isWanted(thread)) {
                            OpenCalls& calls = threads[thread];
-                           calls.advanceTo(entry.span.startNs, thread, visit);
+                           calls.advanceTo(entry.span.startNs, thread, visitWithState);
                            if (calls.depth() < kDeepestCall) {
                                calls.open(entry.span.endNs, stackOfCall(calls.innermost(), entry.name));
                            }
                        }
                    });
     for (auto& [thread, calls] : threads) {
-        calls.advanceTo(kMaxSessionNs, thread, visit);
+        calls.advanceTo(kMaxSessionNs, thread, visitWithState);
     }
 }
 

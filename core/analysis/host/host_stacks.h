@@ -92,6 +92,7 @@ inline ScopedId threadOf(const Catalog& catalog, TrackId track) {
 bool hasSamples(const Session& session);
 /// Samples or traced functions.
 bool hasStacks(const Session& session);
+std::vector<ScopedId> threadsWithStacks(const Session& session);
 
 class HostStacks {
 public:

@@ -39,13 +39,13 @@ const SummaryRow* Summary::find(NameId name) const {
 }
 
 std::vector<std::int64_t> eventsByProcess(const Session& session) {
-    // These show the streams' work, or the ranges, a second time.
-    constexpr std::array kRepeating{RowKind::DeviceBusy, RowKind::Compute, RowKind::Transfers, RowKind::Kernel,
-                                    RowKind::GpuRanges};
+    // These show the streams' work, or the ranges, a second time. The number of samples says only how long it ran.
+    constexpr std::array kUncounted{RowKind::DeviceBusy, RowKind::Compute,   RowKind::Transfers,
+                                    RowKind::Kernel,     RowKind::GpuRanges, RowKind::CpuSamples};
     std::vector<std::int64_t> counts(session.catalog.processes.size());
     for (const Row& row : session.index.rows) {
         std::int64_t& count = counts.at(indexOf(session.catalog.track(row.track).process));
-        count = saturatingAdd(count, std::ranges::count(kRepeating, row.kind) == 0 ? row.bars : 0);
+        count = saturatingAdd(count, std::ranges::count(kUncounted, row.kind) == 0 ? row.bars : 0);
     }
     return counts;
 }

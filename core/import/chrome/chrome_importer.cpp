@@ -319,22 +319,28 @@ private:
                 gpu ? fmt::format("Bytes allocated on GPU {}", *gpu) : "Bytes allocated on the host";
             addReading(event, {name, "bytes"}, *bytes);
         } else if (const MaybeInt timeNs = startOf(event)) {
-            const MaybeInt state = isSample ? threadStateIn(event) : std::nullopt;
+            const std::int64_t lengthNs = isSample ? countIn(event, kLengthMember) : 0;
             const std::int64_t countBefore = m_writer.count();
             takeHostEvent(event, {.kind = kind,
-                                  .span = {*timeNs, *timeNs},
+                                  .span = {*timeNs, saturatingAdd(*timeNs, lengthNs)},
                                   .track = m_threads.threadOf(event).track,
                                   .name = nameOf(kind, event),
-                                  .value = state});
+                                  .value = isSample ? sampleValueIn(event) : std::nullopt});
             noteIfAdded(event, *timeNs, countBefore);
         } else {
             m_writer.addUntimed(kind);
         }
     }
 
-    MaybeInt threadStateIn(const JsonObject& sample) {
+    std::int64_t countIn(const JsonObject& event, std::string_view member) {
+        return std::clamp<std::int64_t>(m_values.integer(rawOf(event.members, member)).value_or(0), 0,
+                                        kMaxSessionNs / 2);
+    }
+
+    MaybeInt sampleValueIn(const JsonObject& sample) {
         const auto* const found = std::ranges::find(kThreadStates, m_values.text(rawOf(sample.members, kStateMember)));
-        return found == kThreadStates.end() ? std::nullopt : unlessZero(found - kThreadStates.begin());
+        const auto state = static_cast<ThreadState>(found == kThreadStates.end() ? 0 : found - kThreadStates.begin());
+        return unlessZero(sampleValueOf(state, static_cast<std::uint32_t>(countIn(sample, kPeriodMember))));
     }
 
     void takeCounters(const JsonObject& event) {

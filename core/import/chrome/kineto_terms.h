@@ -16,6 +16,9 @@ inline constexpr std::string_view kStackMetadata = "warpglass_stack";
 /// so its arguments go there too.
 inline constexpr std::string_view kStackMember = "of_stack";
 inline constexpr std::string_view kStateMember = "of_state";
+inline constexpr std::string_view kPeriodMember = "of_period_ns";
+/// Of a sample of a whole wait.
+inline constexpr std::string_view kLengthMember = "of_length_ns";
 inline constexpr std::string_view kUnitMember = "of_unit";
 inline constexpr std::string_view kThreadMember = "of_thread";
 inline constexpr std::string_view kCorrelationMember = "of_correlation";

@@ -17,9 +17,9 @@ bool isLaunchMachinery(const SourceFrame& frame) {
 void dropPlumbing(std::vector<SourceFrame>& frames) {
     const bool hasPython = std::ranges::count(frames, Language::Python, &SourceFrame::language) > 0;
     std::erase_if(frames, [hasPython](const SourceFrame& frame) {
-        // Waiting for the GIL and collecting garbage are the interpreter's own costs.
-        const bool isOwnCost = startsWithAny(
-            frame.function, {"take_gil", "PyEval_RestoreThread", "PyEval_AcquireThread", "gc_collect_main"});
+        // These say what the interpreter itself spends time on, or what a wait is for.
+        const bool isOwnCost = startsWithAny(frame.function, {"take_gil", "PyEval_RestoreThread",
+                                                              "PyEval_AcquireThread", "gc_collect_main", "time_sleep"});
         return frame.library().starts_with("libwarpglass-timers") ||
                (hasPython && isOfInterpreter(frame) && !isOwnCost);
     });

@@ -148,6 +148,10 @@ private:
         if (const std::string_view state = kThreadStates.at(indexOf(threadStateOf(event))); !state.empty()) {
             addMember(kStateMember, dump(state, -1));
         }
+        if (const std::uint32_t periodNs = samplePeriodNsOf(event); periodNs > 0) {
+            addMember(kPeriodMember, periodNs);
+            addMember(kLengthMember, event.span.durationNs());
+        }
         if (const std::string& unit = m_catalog.name(event.name).unit; !unit.empty()) {
             addMember(kUnitMember, dump(unit, -1));
         }

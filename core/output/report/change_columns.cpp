@@ -1,6 +1,7 @@
 #include "core/output/report/change_columns.h"
 
 #include "core/analysis/compare/wording.h"
+#include "core/analysis/host/wording.h"
 #include "core/analysis/kernel/quantity.h"
 #include "core/base/text.h"
 
@@ -209,6 +210,33 @@ table::Columns<ChangeLine> changeColumns() {
         column.csvFormat = "{:.15g}";
     }
     return columns;
+}
+
+table::Columns<FunctionChange> functionChangeColumns() {
+    using table::Quantity;
+    return {
+        {.key = "name",
+         .title = "Function",
+         .quantity = Quantity::Name,
+         .width = kChangeNameWidth,
+         .value = [](const FunctionChange& each) { return each.source.function; },
+         .shown = [](const FunctionChange& each) { return host::titleOf(each.source); }},
+        {.key = "file", .value = [](const FunctionChange& each) { return table::textOrNull(each.source.file); }},
+        {.key = "line", .value = [](const FunctionChange& each) { return each.source.lineIfKnown(); }},
+        {.key = "delta_ns",
+         .title = "Change",
+         .quantity = Quantity::Duration,
+         .value = [](const FunctionChange& each) { return std::llround(each.own.delta()); },
+         .shown = [](const FunctionChange& each) { return formatDelta(each.own.delta()); }},
+        {.key = "base_ns",
+         .title = "Base",
+         .quantity = Quantity::Duration,
+         .value = [](const FunctionChange& each) { return std::llround(each.own.base); }},
+        {.key = "new_ns",
+         .title = "New",
+         .quantity = Quantity::Duration,
+         .value = [](const FunctionChange& each) { return std::llround(each.own.next); }},
+    };
 }
 
 } // namespace wg

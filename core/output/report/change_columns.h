@@ -24,4 +24,6 @@ struct ChangeLine {
 std::vector<ChangeLine> changeLines(const Comparison& comparison);
 table::Columns<ChangeLine> changeColumns();
 
+table::Columns<FunctionChange> functionChangeColumns();
+
 } // namespace wg

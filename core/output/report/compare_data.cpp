@@ -125,6 +125,7 @@ void writeComparisonJson(std::ostream& out, const Comparison& comparison) {
     for (const ChangeRow& row : comparison.rows) {
         json[listKeyOf(row.shown().kind)].push_back(rowJson(row));
     }
+    json["functions"] = table::jsonRows(functionChangeColumns(), comparison.functions);
     out << dump(json, 2) << '\n';
 }
 

@@ -26,6 +26,8 @@ public:
             writeWaterfall();
         }
         writeGroup(SummaryGroup::Gpu);
+        writeSection("Host functions, each with the libraries that it calls", functionChangeColumns(),
+                     m_comparison.functions);
         writeSuggestions();
         writeLaunchChanges();
         m_foldsNextTable = m_page.isMarkdown();

@@ -1,5 +1,6 @@
 #include "core/output/report/summary_report.h"
 
+#include "core/analysis/host/host_stacks.h"
 #include "core/base/json.h"
 #include "core/base/text.h"
 #include "core/output/report/group_titles.h"
@@ -8,6 +9,14 @@
 
 namespace wg {
 namespace {
+
+/// Whether a short-lived shell has a sample is chance, so those with nothing else are left out, unless all are.
+std::vector<ProcessId> listedProcessesOf(const Session& session) {
+    std::vector<ProcessId> listed =
+        session.tracedProcesses.empty() ? session.catalog.processesByRank() : session.tracedProcesses;
+    std::ranges::sort(listed);
+    return listed;
+}
 
 constexpr std::string_view kSimulatedNotice = "This session is simulated: no GPU ran it, and its times are made up.";
 
@@ -22,17 +31,24 @@ std::vector<table::Fact> sessionFacts(const Session& session, const Totals& tota
         facts.push_back({.label = std::move(label), .text = std::move(text)});
     };
     add("Session", session.title() + (session.catalog.info.complete ? "" : " (incomplete)"));
-    const std::vector<Process>& processes = session.catalog.processes;
+    const std::vector<ProcessId> listed = listedProcessesOf(session);
     const std::vector<std::int64_t> events = eventsByProcess(session);
-    if (processes.size() == 1) {
-        add("Program", processes[0].command);
-    } else {
-        for (const ProcessId id : session.catalog.processesByRank()) {
-            const Process& process = session.catalog.process(id);
+    for (const ProcessId id : session.catalog.processesByRank()) {
+        const Process& process = session.catalog.process(id);
+        if (listed == std::vector{id}) {
+            add("Program", process.command);
+        } else if (std::ranges::binary_search(listed, id)) {
             add("Process", fmt::format("{}{}, {}  {:.120}", process.key,
                                        process.rank ? fmt::format(" (rank {})", *process.rank) : "",
                                        counted(events[indexOf(id)], "event"), printable(process.command)));
         }
+    }
+    if (host::hasSamples(session)) {
+        const std::size_t others = session.catalog.processes.size() - listed.size();
+        add("CPU",
+            fmt::format(
+                "Sampled{}. 'warpglass hotspots' lists the functions.",
+                others == 0 ? "" : fmt::format(", also in {} more {}", others, others == 1 ? "process" : "processes")));
     }
     for (const Row& row : session.index.rows) {
         if (row.kind == RowKind::DeviceBusy) {
@@ -128,12 +144,13 @@ void writeJson(std::ostream& out, const Session& session, const Summary& summary
     }
     json["failed_calls"] = wg::jsonOf(session.catalog, problemsOf(session));
     json["processes"] = Json::array();
-    for (std::size_t id = 0; const std::int64_t events : eventsByProcess(session)) {
-        const Process& process = session.catalog.processes[id++];
+    const std::vector<std::int64_t> events = eventsByProcess(session);
+    for (const ProcessId id : listedProcessesOf(session)) {
+        const Process& process = session.catalog.process(id);
         json["processes"].push_back({{"process", process.key},
                                      {"rank", wg::jsonOf(process.rank)},
                                      {"command", process.command},
-                                     {"events", events}});
+                                     {"events", events[indexOf(id)]}});
     }
     for (const Diagnostic& diagnostic : session.catalog.diagnostics) {
         json["diagnostics"].push_back({{"severity", diagnostic.severity == Severity::Warning ? "warning" : "note"},

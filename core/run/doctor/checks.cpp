@@ -174,7 +174,6 @@ std::vector<Check> checkMachine(const Machine& machine, const fs::path& root) {
                               permissionFix(shellWords({"sudo", installation::commandLine(), "record"}) + " …", root)});
         }
     }
-    checks.push_back(checkSampling(sample::methodHere(root)));
     return checks;
 }
 
@@ -212,6 +211,7 @@ std::vector<Check> checkProgram(const Machine& machine, const fs::path& program)
 
 std::vector<Check> runChecks(const Machine& machine, const RunSettings& run) {
     std::vector<Check> checks = checkMachine(machine);
+    checks.push_back(checkSampling(sample::methodHere()));
     if (!run.executable.empty()) {
         std::ranges::move(checkProgram(machine, resolveExecutable(run)), std::back_inserter(checks));
     }

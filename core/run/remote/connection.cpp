@@ -34,6 +34,9 @@ std::string contentOf(const fs::path& file) {
 std::string kitVersion() {
     uLong sum = 0;
     for (const char* name : kKitFiles) {
+        if (!fs::exists(installation::kit() / name) && fs::exists(installation::collector())) {
+            throw Error("The kit lacks {}. In a checkout, make it again with ./dev kit.", name);
+        }
         if (!fs::exists(installation::kit() / name)) {
             throw Error("This Warpglass was built without the CUDA Toolkit, so it has no collector to take to another "
                         "machine. Install CUDA 12 or 13 and build it again.");

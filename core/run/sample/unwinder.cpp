@@ -84,6 +84,21 @@ std::uint64_t Unwinder::reservedBytes(std::uint64_t function) {
     return static_cast<std::uint64_t>(std::max<std::int64_t>(bytes, 0));
 }
 
+/// Whether it has aligned its stack pointer or allocated on the stack by then: `and $N, %rsp`, or `sub %REGISTER,
+/// %rsp`.
+bool Unwinder::variesInSize(std::uint64_t function, std::uint64_t programCounter) {
+    constexpr std::uint64_t kMostSearchedBytes = 8192;
+    const std::string code = codeAt(function, std::min(programCounter - function, kMostSearchedBytes));
+    for (std::size_t at = 0; at + 3 <= code.size(); ++at) {
+        const bool isAnd = (code[at + 1] == '\x83' || code[at + 1] == '\x81') && code[at + 2] == '\xe4';
+        const bool isSubtraction = code[at + 1] == '\x29' && (code[at + 2] & 0xc7) == 0xc4;
+        if ((code[at] == '\x48' || code[at] == '\x4c') && (isAnd || isSubtraction)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /// As the linker's stubs for other libraries' functions are, with or without `endbr64` and `bnd` in front.
 bool Unwinder::isJump(std::uint64_t address) {
     const std::string code = codeAt(address, 7);
@@ -91,7 +106,7 @@ bool Unwinder::isJump(std::uint64_t address) {
 }
 
 /// The kernel shows no frame pointer for a waiting thread. Where a frame needs one, its prologue says where the return
-/// address is, unless it also allocates on the stack. Then stale return addresses lie in between.
+/// address is, unless its size varies. Then stale return addresses lie in between, and the call must lead here.
 std::optional<std::uint64_t> Unwinder::searchFrameAddress(const NativeFrame& frame, const FrameRule& rule,
                                                           const WordReader& read) {
     constexpr std::uint64_t kFarthestBytes = std::uint64_t{128} << 10U;
@@ -101,7 +116,8 @@ std::optional<std::uint64_t> Unwinder::searchFrameAddress(const NativeFrame& fra
     const std::uint64_t first = (least + kAlignment - 1) / kAlignment * kAlignment;
     for (std::uint64_t candidate = first; candidate < first + kFarthestBytes; candidate += kAlignment) {
         const Call call = callBefore(read(candidate - kWordBytes));
-        if (call.isCall && (candidate == first || call.target == 0 || call.target == function || isJump(call.target))) {
+        if (call.isCall && (call.target == 0 || call.target == function || isJump(call.target) ||
+                            (candidate == first && !variesInSize(function, frame.programCounter)))) {
             return candidate;
         }
     }

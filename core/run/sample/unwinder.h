@@ -29,7 +29,8 @@ private:
     std::optional<NativeFrame> frameAt(std::uint64_t programCounter, std::uint64_t stackPointer, bool isCaller);
     Call callBefore(std::uint64_t returnAddress);
     std::uint64_t reservedBytes(std::uint64_t function);
-    [[nodiscard]] bool isJump(std::uint64_t address);
+    bool variesInSize(std::uint64_t function, std::uint64_t programCounter);
+    bool isJump(std::uint64_t address);
     std::optional<std::uint64_t> searchFrameAddress(const NativeFrame& frame, const FrameRule& rule,
                                                     const WordReader& read);
     std::string codeAt(std::uint64_t address, std::size_t bytes);

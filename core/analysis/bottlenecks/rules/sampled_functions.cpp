@@ -92,25 +92,16 @@ std::string describeOthers(const Evidence& evidence, const HostWait& wait) {
         waiters.insert(host::threadOf(evidence.catalog(), piece.track));
     }
     host::Question question{.part = SpanSet::of(std::move(spans))};
-    for (const Row& row : evidence.setting.session.index.rows) {
-        if (const ScopedId thread = host::threadOf(evidence.catalog(), row.track);
-            row.kind == RowKind::CpuSamples && !waiters.contains(thread)) {
-            question.threads.insert(thread);
-        }
-    }
+    std::ranges::set_difference(host::threadsWithStacks(evidence.setting.session), waiters,
+                                std::inserter(question.threads, question.threads.end()));
     const std::vector<host::Function> functions =
         question.threads.empty() ? std::vector<host::Function>()
                                  : host::profileOf(evidence.reader, question, ignoreProgress).usersFunctions();
-    // A worker's stack may begin in its parent's line that forked it, and waits there.
-    const auto busyNs = [](const host::Function& function) {
-        const bool isIdle = function.awaited == Awaited::Thread || function.awaited == Awaited::Message;
-        return function.own.ns - (isIdle ? function.own.waitingNs : 0);
-    };
-    const auto busiest = std::ranges::max_element(functions, {}, busyNs);
-    if (busiest == functions.end() || shareOf(busyNs(*busiest), question.part->totalNs()) < threshold::kCulpritShare) {
+    const auto busiest = std::ranges::max_element(functions, {}, &host::Function::busyNs);
+    if (busiest == functions.end() || shareOf(busiest->busyNs(), question.part->totalNs()) < threshold::kCulpritShare) {
         return "";
     }
-    return fmt::format(" Meanwhile other threads spend {} in {}.", formatDuration(busyNs(*busiest)),
+    return fmt::format(" Meanwhile other threads spend {} in {}.", formatDuration(busiest->busyNs()),
                        host::titleOf(busiest->ownSource));
 }
 

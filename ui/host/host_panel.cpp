@@ -1,0 +1,176 @@
+#include "ui/host/host_panel.h"
+
+#include "core/analysis/host/wording.h"
+#include "ui/common/layouts.h"
+#include "ui/common/text.h"
+#include "ui/common/widgets.h"
+#include "ui/host/call_table.h"
+#include "ui/host/flame_graph.h"
+#include "ui/host/timed_source.h"
+#include "ui/panels/range_switch.h"
+
+#include <QActionGroup>
+#include <QBoxLayout>
+#include <QComboBox>
+#include <QLineEdit>
+#include <QSplitter>
+#include <QStackedLayout>
+#include <QToolBar>
+
+namespace wg::ui {
+namespace {
+
+enum ThreadChoice : std::uint8_t { WorkingThreads, AllThreads, FirstThread };
+
+} // namespace
+
+HostPanel::HostPanel(Document& document)
+    : m_document(document), m_reader(document.makeReader()), m_thread(new QComboBox),
+      m_search(filterField(tr("Find a function"))), m_flames(new FlameGraph), m_table(new CallTable),
+      m_placeholder(new Placeholder), m_pages(new QStackedLayout), m_source(new TimedSource(document.session())) {
+    auto* calls = new QWidget;
+    calls->setLayout(m_pages);
+    m_pages->addWidget(m_placeholder);
+    m_pages->addWidget(m_flames);
+    m_pages->addWidget(m_table);
+    const bool hasStacks = host::hasStacks(document.session());
+    m_placeholder->explain(hasStacks ? tr("Reading the stacks…")
+                                     : tr("This session has no CPU samples and no Python frames.") + ' ' +
+                                           qs(host::kHowToGetStacks));
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->setSpacing(0);
+    QToolBar* bar = makeToolBar();
+    layout->addWidget(bar);
+    layout->addWidget(splitterOf(Qt::Horizontal, {{calls, 58}, {m_source, 42}}), 1);
+    setFocusProxy(m_flames);
+    if (!hasStacks) {
+        bar->hide();
+        m_source->hide();
+    }
+
+    connect(m_flames, &FlameGraph::frameChosen, this, &HostPanel::goTo);
+    connect(m_table, &CallTable::frameChosen, this, &HostPanel::goTo);
+    connect(m_search, &QLineEdit::textChanged, this, &HostPanel::search);
+    connect(m_thread, &QComboBox::activated, this, &HostPanel::refresh);
+    connect(&document, &Document::followedRangeChanged, this, [this] {
+        m_chosen.reset();
+        refresh();
+    });
+}
+
+QAction* HostPanel::addSwitch(const QString& text, const QString& shortText, const QString& tip) {
+    QAction* action = addAction(text, this, &HostPanel::refresh);
+    action->setIconText(shortText);
+    action->setToolTip(tip);
+    action->setCheckable(true);
+    return action;
+}
+
+QToolBar* HostPanel::makeToolBar() {
+    auto* views = new QActionGroup(this);
+    for (const auto& [view, title] : {std::pair(View::Flames, tr("Flame Graph")),
+                                      {View::TopDown, tr("Top Down")},
+                                      {View::BottomUp, tr("Bottom Up")}}) {
+        QAction* action = views->addAction(title);
+        action->setCheckable(true);
+        action->setChecked(view == m_view);
+        connect(action, &QAction::triggered, this, [this, chosen = view] {
+            m_view = chosen;
+            refresh();
+        });
+    }
+    m_whileIdle = addSwitch(tr("Only While the GPU Is Idle"), tr("GPU Idle"),
+                            tr("Keep only the time in which the GPU has nothing to do"));
+    m_whileIdle->setVisible(m_document.session().index.gpuSpan.has_value());
+    m_ownCode = addSwitch(tr("Only My Code"), tr("My Code"),
+                          tr("Leave out the frames of libraries, except the one that your code calls last"));
+    m_ownCode->setChecked(true);
+    m_thread->setAccessibleName(tr("Threads"));
+    m_thread->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    m_thread->setMinimumContentsLength(16);
+    listThreads();
+    QToolBar* bar = panelToolBar();
+    bar->addActions(views->actions());
+    bar->addSeparator();
+    bar->addActions({m_whileIdle, m_ownCode, rangeSwitch(m_document, this)});
+    bar->addSeparator();
+    bar->addWidget(m_thread);
+    bar->addWidget(m_search);
+    return bar;
+}
+
+void HostPanel::listThreads() {
+    m_thread->addItems({tr("Working threads"), tr("All threads")});
+    m_thread->setItemData(WorkingThreads, tr("Without libraries' threads while they wait for work"), Qt::ToolTipRole);
+    m_threads = host::threadsWithStacks(m_document.session());
+    for (const ScopedId& thread : m_threads) {
+        m_thread->addItem(oneLine(host::titleOf(m_document.catalog(), thread)));
+    }
+}
+
+void HostPanel::setInView(bool isInView) {
+    m_isInView = isInView;
+    if (m_isStale) {
+        refresh();
+    }
+}
+
+void HostPanel::refresh() {
+    m_isStale = !m_isInView;
+    if (m_isStale || m_threads.empty()) {
+        return;
+    }
+    host::Question question{.isOnlyWhileIdle = m_whileIdle->isChecked()};
+    if (const std::optional<TimeSpan> range = m_document.followedRange()) {
+        question.part = SpanSet::of({*range});
+    }
+    if (const int choice = m_thread->currentIndex(); choice == AllThreads) {
+        question.threads = {m_threads.begin(), m_threads.end()};
+    } else if (choice >= FirstThread) {
+        question.threads = {m_threads.at(static_cast<std::size_t>(choice - FirstThread))};
+    }
+    const host::TreeDirection direction =
+        m_view == View::BottomUp ? host::TreeDirection::BottomUp : host::TreeDirection::TopDown;
+    m_reader.replace(
+        [question, direction, isOwnCode = m_ownCode->isChecked()](SessionReader& reader) {
+            const auto profile =
+                std::make_shared<const host::HostProfile>(host::profileOf(reader, question, ignoreProgress));
+            return ShownCalls{profile, host::treeOf(*profile, direction, isOwnCode)};
+        },
+        [this, direction](ShownCalls calls) {
+            m_profile = calls.profile;
+            QWidget* page = m_view == View::Flames ? static_cast<QWidget*>(m_flames) : m_table;
+            m_view == View::Flames ? m_flames->showCalls(std::move(calls))
+                                   : m_table->showCalls(std::move(calls), direction);
+            m_placeholder->explain(
+                tr("No stack was recorded here. A range shorter than the time between two samples may have none."));
+            m_pages->setCurrentWidget(m_profile->all.ns > 0 ? page : m_placeholder);
+            setFocusProxy(page);
+            search();
+            showSource();
+        });
+}
+
+void HostPanel::search() {
+    m_view == View::Flames ? m_flames->search(m_search->text()) : m_table->search(m_search->text());
+}
+
+void HostPanel::goTo(const SourceFrame& frame) {
+    m_chosen = frame;
+    showSource();
+}
+
+void HostPanel::showSource() {
+    if (!m_profile) {
+        return;
+    }
+    // Until the user chooses, the function that runs longest. One that only waits is seldom the one to change.
+    const std::vector<host::Function> own = m_chosen ? std::vector<host::Function>() : m_profile->usersFunctions();
+    const auto busiest = std::ranges::max_element(own, {}, &host::Function::busyNs);
+    if (m_chosen || busiest != own.end()) {
+        m_source->showFrame(m_chosen ? *m_chosen : busiest->ownSource, *m_profile);
+    }
+}
+
+} // namespace wg::ui
