@@ -116,8 +116,8 @@ std::shared_ptr<const PythonFunction> PythonCode::functionAt(ProcessMemory& memo
         const std::vector<std::uint8_t> table = bytesAt(
             memory, lineTable + kBytesOffset, std::min(memory.read(lineTable + kLengthOffset), kMostLineTableBytes));
         (m_layout.minor == 10 ? readLinePairs : readLocations)(table, function);
-        // From 3.13 a shim with this name and file stands around each `__init__`.
-        const bool isShown = !function.name.empty() && function.file != "__init__";
+        // The interpreter puts shims of its own around calls from native code, and around each `__init__`.
+        const bool isShown = !function.name.empty() && function.file != "<shim>" && function.file != "__init__";
         known = {fields, isShown ? std::make_shared<const PythonFunction>(std::move(function)) : nullptr};
     }
     return known.function;

@@ -13,11 +13,12 @@ bool isInstalledPython(std::string_view file) {
     return holdsAny(file, {"/site-packages/", "/dist-packages/", "/lib/python3.", "/lib64/python3."}) ||
            startsWithAny(
                file,
-               {"<frozen",      "torch/",           "torchvision/",       "transformers/", "numpy/",       "PIL/",
-                "triton/",      "multiprocessing/", "concurrent/",        "logging/",      "threading.py", "queue.py",
-                "selectors.py", "contextlib.py",    "runpy.py",           "collections/",  "importlib/",   "asyncio/",
-                "typing.py",    "enum.py",          "functools.py",       "copy.py",       "abc.py",       "tqdm/",
-                "pandas/",      "lightning/",       "pytorch_lightning/", "accelerate/",   "deepspeed/",   "vllm/"});
+               {"<frozen",  "<string>",     "torch/",           "torchvision/",       "transformers/", "numpy/",
+                "PIL/",     "triton/",      "multiprocessing/", "concurrent/",        "logging/",      "threading.py",
+                "queue.py", "selectors.py", "contextlib.py",    "runpy.py",           "collections/",  "importlib/",
+                "asyncio/", "typing.py",    "enum.py",          "functools.py",       "copy.py",       "abc.py",
+                "tqdm/",    "pandas/",      "lightning/",       "pytorch_lightning/", "accelerate/",   "deepspeed/",
+                "vllm/"});
 }
 
 bool isInstalledNative(const SourceFrame& frame) {

@@ -103,6 +103,7 @@ TEST(Hotspots, TracedFramesCountOnceUnderRecursion) {
 
 TEST(SampledFindings, NameTheUsersLineAndPredictWhatItsTwinGains) {
     const double wallNs = static_cast<double>(recordProgram("run", training(5300))->index.wallNs);
+    EXPECT_THAT(reportOf({"analyze", "run"})["headline"], HasSubstr("mostly in load (data.py:41)"));
     const json findings = reportOf({"analyze", "run"})["findings"];
     EXPECT_EQ(findings[0]["title"], "The GPU waits for the host in load (data.py:41)");
     EXPECT_THAT(findings[0]["evidence"], HasSubstr("In 100% it calls resize. It is called from train (train.py:20)."));

@@ -96,8 +96,8 @@ TEST_P(PythonFrames, StandAmongTheNativeOnesInThreadsAndForkedWorkersOfAVirtualE
         "child = multiprocessing.get_context('fork').Process(target=both)\n"
         "child.start(); child.join()\n",
         "env/bin/python");
-    EXPECT_THAT(warpglass({"hotspots", kPythonSession, "--format", "folded"}).out,
-                testing::ContainsRegex(";both;worker;[^\n]*qsort[^\n]*;größe;"));
+    EXPECT_THAT('\n' + warpglass({"hotspots", kPythonSession, "--format", "folded"}).out,
+                testing::ContainsRegex("\n[A-Za-z.]*_bootstrap;[A-Za-z.]*run;both;worker;[^\n]*qsort[^\n]*;größe;"));
     const nlohmann::json hotspots = hotspotsOf(kPythonSession);
     EXPECT_EQ(functionIn(hotspots, "spin")["line"], 10);
     EXPECT_EQ(functionIn(hotspots, "spin")["language"], "python");

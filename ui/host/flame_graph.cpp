@@ -14,6 +14,7 @@ namespace {
 
 constexpr double kNarrowestBoxPx = 0.75;
 constexpr double kNarrowestLabelPx = 24;
+constexpr QRgb kRunningColour = 0xf07a1a;
 
 } // namespace
 
@@ -111,7 +112,7 @@ QColor FlameGraph::colourOf(std::uint32_t node) const {
     }
     const host::Frame& frame = m_calls.frameOf(node);
     const host::Times& times = m_calls.tree[node].total;
-    const QColor hue = times.waitingNs > times.ns / 2 ? theme.accent : theme.warning;
+    const QColor hue = times.waitingNs > times.ns / 2 ? theme.accent : QColor(kRunningColour);
     const float shade = static_cast<float>(qHash(qs(frame.source.function), 0) % 4) * 0.03F;
     return blend(theme.base, hue, (frame.isUsers || !m_search.isEmpty() ? 0.42F : 0.14F) + shade);
 }

@@ -29,7 +29,7 @@ QString RowTitles::title(const Session& session, const TreeNode& node) {
     case NodeKind::Thread: return Wording::thread(catalog, track);
     case NodeKind::MoreThreads: return tr("%1 more threads").arg(children);
     case NodeKind::Device:
-        if (const Process& process = catalog.process(track.process); catalog.processes.size() > 1) {
+        if (const Process& process = catalog.process(track.process); session.tracedProcessCount() > 1) {
             const QString owner = process.rank ? tr("Rank %1").arg(*process.rank) : tr("pid %1").arg(process.key);
             return owner + " · " + Wording::device(catalog, track);
         }

@@ -62,7 +62,7 @@ void transfer(Codec& codec, Whole& analysis, std::size_t nameCount) {
     });
     codec.list(analysis.findings, [&](auto& finding) {
         for (auto* text : {&finding.rule, &finding.title, &finding.evidence, &finding.change, &finding.remedy,
-                           &finding.place.function, &finding.place.file}) {
+                           &finding.place.function, &finding.place.file, &finding.place.module}) {
             codec.text(*text);
         }
         for (auto* ns : {&finding.saving.ns, &finding.saving.lowNs, &finding.saving.highNs, &finding.place.line}) {

@@ -1,6 +1,7 @@
 #include "core/analysis/bottlenecks/wording.h"
 
 #include "core/analysis/bottlenecks/thresholds.h"
+#include "core/analysis/host/wording.h"
 #include "core/base/progress.h"
 #include "core/base/text.h"
 
@@ -72,6 +73,19 @@ std::string describeLargestOutside(const Analysis& analysis, const Catalog& cata
                        titleOf(analysis, catalog, largest->name));
 }
 
+/// What holds most of the host code's time: a name in the trace, or else a sampled function. Empty if nothing does.
+std::string mainHostCodeOf(const Analysis& analysis, const Catalog& catalog) {
+    const std::int64_t halfNs = analysis.focus.breakdown[indexOf(Cause::HostCode)] / 2;
+    if (const std::vector<NamedTime> code = withinFocus(analysis.hostCode);
+        !code.empty() && code.front().name && code.front().focusNs > halfNs) {
+        return titleOf(analysis, catalog, code.front().name);
+    }
+    const auto sampled = std::ranges::find_if(analysis.findings, [halfNs](const Finding& finding) {
+        return !finding.name && !finding.place.function.empty() && finding.saving.ns > halfNs;
+    });
+    return sampled == analysis.findings.end() ? "" : host::titleOf(sampled->place);
+}
+
 std::string describeLoss(const Analysis& analysis, const Catalog& catalog, Cause cause, const std::string& share) {
     if (cause == Cause::Unknown) {
         return fmt::format("For {} it is idle, and the trace does not show why.", share);
@@ -79,12 +93,9 @@ std::string describeLoss(const Analysis& analysis, const Catalog& catalog, Cause
     std::string title(cause == Cause::StartUp && analysis.focus.kind != Focus::Kind::Asked ? "Set-up"
                                                                                            : termsOf(cause).title);
     title.front() = static_cast<char>(std::tolower(title.front()));
-    const std::vector<NamedTime> code = withinFocus(analysis.hostCode);
-    const bool isOnePlace = cause == Cause::HostCode && !code.empty() && code.front().name &&
-                            code.front().focusNs > analysis.focus.breakdown[indexOf(cause)] / 2;
-    return fmt::format("The largest loss is {}, at {}{}.", title, share,
-                       isOnePlace ? fmt::format(", mostly in {:.120}", titleOf(analysis, catalog, code.front().name))
-                                  : "");
+    const std::string place = cause == Cause::HostCode ? mainHostCodeOf(analysis, catalog) : "";
+    return fmt::format("The largest loss is {}, at {}{}{:.120}.", title, share, place.empty() ? "" : ", mostly in ",
+                       place);
 }
 
 } // namespace

@@ -6,13 +6,15 @@ namespace wg::host {
 namespace {
 
 std::vector<FrameIndex> usersFramesOf(const StackTable& table, const Stack& stack) {
-    std::vector<FrameIndex> frames;
-    for (std::size_t depth = 0; depth < stack.frames.size(); ++depth) {
-        if (!stack.usersDepth || depth + 1 == *stack.usersDepth ||
-            (depth >= *stack.usersDepth && table.frameAt(stack, depth).isUsers)) {
-            frames.push_back(stack.frames[depth]);
-        }
+    if (!stack.usersDepth) {
+        return stack.frames;
     }
+    std::vector<FrameIndex> frames;
+    if (const std::optional<FrameIndex> callee = table.calleeOf(stack, *stack.usersDepth)) {
+        frames.push_back(*callee);
+    }
+    std::ranges::copy_if(std::span(stack.frames).subspan(*stack.usersDepth), std::back_inserter(frames),
+                         [&](FrameIndex frame) { return table.frames[frame].isUsers; });
     return frames;
 }
 

@@ -1,5 +1,6 @@
 #include "core/analysis/host/host_stacks.h"
 
+#include "core/base/text.h"
 #include "core/storage/event_filter.h"
 
 #include <fmt/format.h>
@@ -60,6 +61,20 @@ private:
 };
 
 } // namespace
+
+std::optional<FrameIndex> StackTable::calleeOf(const Stack& stack, std::size_t depth) const {
+    const bool isPython = frameAt(stack, depth).source.language == Language::Python;
+    while (depth-- > 0) {
+        const SourceFrame& frame = frameAt(stack, depth).source;
+        const bool isGlue = frame.function.empty() ||
+                            holdsAny(frame.function, {"vectorcall", "__Pyx_", "pybind11::", "nanobind::", "ffi_call",
+                                                      "_ctypes_", "PyCFuncPtr_call"});
+        if (!isPython || !isGlue || depth == 0) {
+            return stack.frames[depth];
+        }
+    }
+    return std::nullopt;
+}
 
 bool hasSamples(const Session& session) {
     return hasRowOf(session, RowKind::CpuSamples);

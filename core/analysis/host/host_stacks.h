@@ -40,6 +40,8 @@ struct StackTable {
     [[nodiscard]] const Frame& frameAt(const Stack& stack, std::size_t depth) const {
         return frames[stack.frames[depth]];
     }
+    /// What the frame at `depth` calls, as its author would say: past the glue between Python and native code.
+    [[nodiscard]] std::optional<FrameIndex> calleeOf(const Stack& stack, std::size_t depth) const;
     [[nodiscard]] bool holds(StackIndex stack, FunctionId function) const {
         return std::ranges::any_of(stacks[stack].frames,
                                    [&](FrameIndex frame) { return frames[frame].function == function; });

@@ -15,6 +15,11 @@ bool isLaunchMachinery(const SourceFrame& frame) {
 }
 
 void dropPlumbing(std::vector<SourceFrame>& frames) {
+    // A forked worker still has the frames in which its parent made it, but never returns to them.
+    const auto start = std::ranges::find_if(frames, [](const SourceFrame& frame) {
+        return frame.function.ends_with("_bootstrap") && frame.file.ends_with("multiprocessing/process.py");
+    });
+    frames.erase(start == frames.end() ? start : std::next(start), frames.end());
     const bool hasPython = std::ranges::count(frames, Language::Python, &SourceFrame::language) > 0;
     std::erase_if(frames, [hasPython](const SourceFrame& frame) {
         // These say what the interpreter itself spends time on, or what a wait is for.

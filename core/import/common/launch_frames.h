@@ -13,7 +13,7 @@ using KernelNames = std::set<std::string, std::less<>>;
 bool isLaunchMachinery(const SourceFrame& frame);
 
 /// Leaves out what only carries the program's code: Python's interpreter where its own frames are known, our timers,
-/// and all but one of a library's nameless frames in a row.
+/// the parent's frames in a forked worker, and all but one of a library's nameless frames in a row.
 void dropPlumbing(std::vector<SourceFrame>& frames);
 
 /// The bare names of a session's kernels, which their host stubs bear too.

@@ -47,9 +47,7 @@ struct Conduct {
     host::Heaviest<host::FrameIndex> line;
     /// The user's line that calls it.
     host::Heaviest<host::FrameIndex> caller;
-    /// The outermost named function that it calls, by the first of its frames.
-    host::Heaviest<host::FunctionId> callee;
-    std::map<host::FunctionId, host::FrameIndex> calleeFrames;
+    host::Heaviest<std::string> callee;
     host::Heaviest<Awaited> awaited;
     std::int64_t loadingNs = 0;
     std::int64_t messagingNs = 0;
@@ -69,10 +67,8 @@ Conduct conductOf(const host::StackTable& table, host::FunctionId function, cons
         if (caller != stack.frames.end()) {
             conduct.caller.add(*caller, times.ns);
         }
-        if (own != stack.frames.begin()) {
-            const host::FrameIndex callee = *std::prev(own);
-            conduct.callee.add(table.frames[callee].function, times.ns);
-            conduct.calleeFrames.emplace(table.frames[callee].function, callee);
+        if (const auto callee = table.calleeOf(stack, static_cast<std::size_t>(own - stack.frames.begin()))) {
+            conduct.callee.add(host::nameOf(table.frames[*callee].source), times.ns);
         }
         conduct.awaited.add(stack.awaited, times.waitingNs);
         conduct.loadingNs = saturatingAdd(conduct.loadingNs, stack.loadsData ? times.ns : 0);
@@ -151,8 +147,7 @@ Finding findingOfFunction(const Evidence& evidence, const SampledCode& code, std
         finding.evidence += fmt::format(" In {} the thread {}.", shareText(conduct.awaited.ns()), describe(*awaited));
     } else if (shareOf(conduct.callee.ns(), conduct.times.ns) >= threshold::kNotableCallee) {
         finding.evidence +=
-            fmt::format(" In {} it calls {:.120}.", shareText(conduct.callee.ns()),
-                        host::nameOf(table.frames[conduct.calleeFrames.at(*conduct.callee.key())].source));
+            fmt::format(" In {} it calls {:.120}.", shareText(conduct.callee.ns()), *conduct.callee.key());
     }
     if (conduct.caller.ns() > conduct.times.ns / 2) {
         finding.evidence +=
