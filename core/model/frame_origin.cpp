@@ -8,17 +8,22 @@
 namespace wg {
 namespace {
 
+/// PyTorch's profiler cuts the folders of `sys.path` off, and leaves only the top module to go by. Those of Python's
+/// library that users also call their scripts, such as `test` and `profile`, are left out.
+constexpr std::string_view kInstalledModules =
+    " _collections_abc _weakrefset abc argparse ast asyncio base64 bisect codecs collections concurrent contextlib "
+    "contextvars copy copyreg csv ctypes dataclasses datetime decimal dis encodings enum fnmatch fractions functools "
+    "genericpath glob gzip hashlib heapq http importlib inspect io json linecache logging multiprocessing numbers os "
+    "pathlib pickle posixpath pprint queue random re runpy selectors shutil signal socket ssl statistics string "
+    "subprocess tarfile tempfile textwrap threading tokenize traceback types typing unittest urllib uuid warnings "
+    "weakref zipfile "
+    "PIL accelerate cv2 deepspeed diffusers einops lightning numpy pandas peft pytorch_lightning scipy sympy timm "
+    "tokenizers torch torchaudio torchvision tqdm transformers triton typing_extensions vllm ";
+
 bool isInstalledPython(std::string_view file) {
-    // PyTorch's profiler cuts the folders of `sys.path` off, and leaves only the package to go by.
+    const std::string topModule = ' ' + std::string(file.substr(0, file.find_first_of("/."))) + ' ';
     return holdsAny(file, {"/site-packages/", "/dist-packages/", "/lib/python3.", "/lib64/python3."}) ||
-           startsWithAny(
-               file,
-               {"<frozen",  "<string>",     "torch/",           "torchvision/",       "transformers/", "numpy/",
-                "PIL/",     "triton/",      "multiprocessing/", "concurrent/",        "logging/",      "threading.py",
-                "queue.py", "selectors.py", "contextlib.py",    "runpy.py",           "collections/",  "importlib/",
-                "asyncio/", "typing.py",    "enum.py",          "functools.py",       "copy.py",       "abc.py",
-                "tqdm/",    "pandas/",      "lightning/",       "pytorch_lightning/", "accelerate/",   "deepspeed/",
-                "vllm/"});
+           startsWithAny(file, {"<frozen", "<string>"}) || kInstalledModules.find(topModule) != std::string_view::npos;
 }
 
 bool isInstalledNative(const SourceFrame& frame) {

@@ -178,6 +178,8 @@ TEST(RealHotspots, AgreeWithTheFilesOwnRecords) {
     const fs::path video = sharedTraces() / "kineto/timesformer-h100.json.gz";
     expectMs(functionIn(hotspotsOf(video, {"--while-idle"}), "preprocess")["idle_ns"], 217.5);
     EXPECT_EQ(reportOf({"analyze", video})["findings"][0]["function"], "run_on_input");
+    EXPECT_THAT(warpglass({"analyze", sharedTraces() / "kineto/bert-h100.json.gz"}).out,
+                testing::Not(testing::ContainsRegex("yours is [a-z_]* .inspect")));
 }
 
 } // namespace

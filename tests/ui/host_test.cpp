@@ -55,7 +55,7 @@ TEST_F(HostPanel, AGapLeadsToItsStacksAndTheirLine) {
               .boxOf(*scene().rows().place(static_cast<std::size_t>(idleRow)), 0, {110'000'000, 110'000'000})
               .center()
               .toPoint());
-    EXPECT_TRUE(QTest::qWaitFor([&] { return !flames().visibleRegion().isEmpty(); }, kPatienceMs));
+    EXPECT_FALSE(flames().viewport()->visibleRegion().isEmpty());
     EXPECT_FALSE(flames().boxOf("<b>load</b>").isEmpty());
     EXPECT_TRUE(flames().boxOf("hidden").isEmpty());
     EXPECT_EQ(source().currentLine(), 3);
