@@ -23,8 +23,9 @@ CallTable::CallTable() {
     header()->setDefaultSectionSize(fontMetrics().horizontalAdvance("000.0 ms00"));
     header()->resizeSection(CallTreeModel::Place, fontMetrics().horizontalAdvance('0') * 18);
     header()->setSectionResizeMode(CallTreeModel::Function, QHeaderView::Stretch);
-    connect(selectionModel(), &QItemSelectionModel::currentRowChanged, this, [this](const QModelIndex& current) {
-        if (current.isValid()) {
+    // Not the current row, which merely getting the focus sets.
+    connect(selectionModel(), &QItemSelectionModel::selectionChanged, this, [this] {
+        if (const QModelIndex current = currentIndex(); current.isValid() && selectionModel()->hasSelection()) {
             Q_EMIT frameChosen(
                 m_model.calls().frameOf(static_cast<std::uint32_t>(m_shown.mapToSource(current).internalId())).source);
         }

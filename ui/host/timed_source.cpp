@@ -59,7 +59,7 @@ void TimedSource::showFrame(const SourceFrame& frame, const host::HostProfile& p
                           "GPU is idle for %3.")
                            .arg(shareText(share), durationText(times.waitingNs), durationText(times.idleNs))};
     }
-    m_view->setSource(qs(text), std::move(marks));
+    m_view->setSource(qs(text), std::move(marks), frame.language);
     m_view->goToLine(static_cast<int>(frame.line));
 }
 

@@ -3,7 +3,7 @@
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
 
-#include "ui/source/cuda_highlighter.h"
+#include "ui/source/source_highlighter.h"
 #include <QHelpEvent>
 #include <QPainter>
 #include <QTextBlock>
@@ -19,8 +19,8 @@ constexpr int kNumberDigits = 6;
 } // namespace
 
 SourceView::SourceView(Gutter gutter)
-    : m_gutter(new QWidget(this)), m_markDigits(gutter == Gutter::Wide ? kHeatDigits : kSignDigits) {
-    new CudaHighlighter(document());
+    : m_highlighter(new SourceHighlighter(document())), m_gutter(new QWidget(this)),
+      m_markDigits(gutter == Gutter::Wide ? kHeatDigits : kSignDigits) {
     setAccessibleName(tr("Source"));
     setFrameShape(QFrame::NoFrame);
     setReadOnly(true);
@@ -35,8 +35,9 @@ SourceView::SourceView(Gutter gutter)
     connect(&Theme::current(), &Theme::changed, this, &SourceView::highlightCurrentLine);
 }
 
-void SourceView::setSource(const QString& text, std::map<int, Mark> marks) {
+void SourceView::setSource(const QString& text, std::map<int, Mark> marks, Language language) {
     m_marks = std::move(marks);
+    m_highlighter->setLanguage(language);
     setPlainText(text);
 }
 

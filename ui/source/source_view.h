@@ -1,8 +1,12 @@
 #pragma once
 
+#include "core/model/source_frame.h"
+
 #include <QPlainTextEdit>
 
 namespace wg::ui {
+
+class SourceHighlighter;
 
 /// Source text to read, with line numbers and a gutter of marks.
 class SourceView : public QPlainTextEdit {
@@ -23,7 +27,7 @@ public:
     explicit SourceView(Gutter gutter = Gutter::Wide);
 
     /// Marks are by line, from 1.
-    void setSource(const QString& text, std::map<int, Mark> marks);
+    void setSource(const QString& text, std::map<int, Mark> marks, Language language = Language::Native);
     void setMarks(std::map<int, Mark> marks);
     [[nodiscard]] int currentLine() const { return textCursor().blockNumber() + 1; }
     void goToLine(int line);
@@ -41,6 +45,7 @@ private:
     void highlightCurrentLine();
     [[nodiscard]] int lineAt(int y) const { return cursorForPosition({0, y}).blockNumber() + 1; }
 
+    SourceHighlighter* m_highlighter;
     QWidget* m_gutter;
     int m_markDigits;
     std::map<int, Mark> m_marks;

@@ -13,18 +13,18 @@ namespace wg::ui {
 
 namespace {
 
-void showSourceWindow(QWidget* parent, const QString& path, int line) {
+void showSourceWindow(QWidget* parent, const SourceFrame& frame) {
     auto* dialog = new QDialog(parent);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setWindowTitle(oneLine(path.toStdString()));
+    dialog->setWindowTitle(oneLine(frame.file));
     auto* view = new SourceView(SourceView::Gutter::Narrow);
-    view->setSource(qs(sourceTextOf(pathOf(path))), {});
+    view->setSource(qs(sourceTextOf(frame.file)), {}, frame.language);
     auto* layout = new QVBoxLayout(dialog);
     layout->setContentsMargins({});
     layout->addWidget(view);
     dialog->resize(parent->window()->size() * 0.6);
     dialog->show();
-    view->goToLine(line);
+    view->goToLine(static_cast<int>(frame.line));
 }
 
 } // namespace
@@ -34,7 +34,7 @@ void addStack(FactSheet& sheet, std::span<const SourceFrame> frames, bool isHere
     for (const SourceFrame& frame : frames) {
         std::function<void()> open;
         if (isHere && frame.line > 0 && QFileInfo(qs(installation::sourceFile(frame.file))).isFile()) {
-            open = [&sheet, frame] { showSourceWindow(&sheet, qs(frame.file), static_cast<int>(frame.line)); };
+            open = [&sheet, frame] { showSourceWindow(&sheet, frame); };
         }
         sheet.addFrame(oneLine(frame.function.substr(0, kLongestFunctionBytes)), oneLine(frame.place()), open);
     }

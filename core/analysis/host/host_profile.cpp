@@ -94,8 +94,10 @@ HostProfile profileOf(SessionReader& reader, const Question& question, const Pro
         Times times = moment.timesOf(moment.nsWithin(question.isOnlyWhileIdle ? idle : part));
         times.idleNs = moment.nsWithin(idle);
         byThread[moment.thread] += times;
-        const bool isParked = times.waitingNs > 0 && !stacks.table().stacks[moment.stack].usersDepth &&
-                              session.catalog.process(moment.thread.first).pid != moment.thread.second;
+        // A program with no symbols has no frames of its own, but its first thread still counts.
+        const bool isFirstThread =
+            moment.periodNs > 0 && session.catalog.process(moment.thread.first).pid == moment.thread.second;
+        const bool isParked = times.waitingNs > 0 && !stacks.table().stacks[moment.stack].usersDepth && !isFirstThread;
         if (question.threads.empty() && isParked) {
             profile.parkedNs = saturatingAdd(profile.parkedNs, times.ns);
         } else if (question.threads.empty() || question.threads.contains(moment.thread)) {
