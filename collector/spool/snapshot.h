@@ -44,15 +44,17 @@ struct TimedThread {
     std::int32_t timer;
     std::uint64_t snapshot;
 };
-/// Each timer counts against the user's limit on pending signals, so further threads get none.
-using TimedThreads = std::array<TimedThread, 1024>;
 
-/// How much of its own CPU time a thread's timer waits, and how soon after a snapshot the next may be taken.
+struct TimedThreads {
+    /// For good, because timers could harm this program.
+    std::uint64_t areStopped;
+    /// Each timer counts against the user's limit on pending signals, so further threads get none.
+    std::array<TimedThread, 1024> slots;
+};
+
+/// How much of its own time a thread's timer waits. It then fires with the kernel's next tick.
 constexpr std::int64_t timerIntervalNs(std::int64_t periodNs) {
     return periodNs / 4;
-}
-constexpr std::int64_t leastSnapshotGapNs(std::int64_t periodNs) {
-    return periodNs / 10 * 7;
 }
 
 } // namespace wg::spool

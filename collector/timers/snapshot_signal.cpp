@@ -30,16 +30,16 @@ constexpr std::uint64_t kHasRestorer = 0x0400'0000;
 constexpr std::uint64_t bitOf(int signal) {
     return std::uint64_t{1} << (signal - 1);
 }
-/// Runtimes stop one thread with these, and then expect it on its own stack. The others stay open: one that is meant
-/// for the whole process would otherwise go to another thread, and interrupt that thread's wait.
-constexpr std::uint64_t kHeldSignals =
-    bitOf(SIGUSR2) | bitOf(SIGURG) | bitOf(SIGXCPU) | bitOf(SIGPWR) | ~(bitOf(SIGSYS + 1) - 1);
+/// Runtimes stop one thread with these, and profilers look at it; both expect it in its own code, on its own stack. The
+/// others stay open: one that is meant for the whole process would otherwise go to another thread, and interrupt that
+/// thread's wait.
+constexpr std::uint64_t kHeldSignals = bitOf(SIGUSR2) | bitOf(SIGURG) | bitOf(SIGXCPU) | bitOf(SIGPWR) |
+                                       bitOf(SIGPROF) | bitOf(SIGVTALRM) | ~(bitOf(SIGSYS + 1) - 1);
 
 constexpr auto kRegistersByDwarf =
     std::to_array<int>({REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI, REG_RBP, REG_RSP, REG_R8, REG_R9, REG_R10,
                         REG_R11, REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP});
 
-constinit std::int64_t leastGapNs = 0;
 constinit std::optional<spool::PythonLayout> python;
 constinit std::atomic<Handler> glibcsHandler = nullptr;
 
@@ -47,13 +47,9 @@ void takeSnapshot(Desk& desk, const mcontext_t& context) {
     spool::SnapshotHead& head = desk.snapshot.head;
     timespec time{};
     systemCall(SYS_clock_gettime, {CLOCK_MONOTONIC, addressOf(&time)});
-    const std::int64_t nowNs = time.tv_sec * 1'000'000'000 + time.tv_nsec;
-    if (nowNs - head.timeNs < leastGapNs) {
-        return;
-    }
     // Odd even if one of the program's handlers has jumped out of an earlier snapshot.
     std::atomic_ref(head.sequence).store((head.sequence + 1) | 1U);
-    head.timeNs = nowNs;
+    head.timeNs = time.tv_sec * 1'000'000'000 + time.tv_nsec;
     for (std::size_t number = 0; number < head.registers.size(); ++number) {
         head.registers[number] = static_cast<std::uint64_t>(context.gregs[kRegistersByDwarf[number]]);
     }
@@ -78,8 +74,7 @@ bool exchangeAction(const KernelAction* wanted, KernelAction* old) {
 
 } // namespace
 
-void prepareSnapshots(std::int64_t periodNs, int thread) {
-    leastGapNs = spool::leastSnapshotGapNs(periodNs);
+void prepareSnapshots(int thread) {
     spool::MemoryCache<64, 1> memory;
     memory.begin(thread);
     python = spool::pythonLayoutOf(memory, spool::ownPythonSymbols());

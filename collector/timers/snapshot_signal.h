@@ -17,7 +17,7 @@ struct Desk {
 };
 
 /// Before the first timer starts.
-void prepareSnapshots(std::int64_t periodNs, int thread);
+void prepareSnapshots(int thread);
 /// Puts our handler before glibc's, which comes with the second thread. False if that is refused.
 bool claimSignal();
 

@@ -55,6 +55,22 @@ TEST(Sampling, TheRateChangesTheNumberOfSamplesAndNotTheTimes) {
 
 TEST(Sampling, ALongSystemCallCountsForTheFunctionThatMakesIt) {
     expectTimes(recordSampled({"kernel", "10"}), "touchPages");
+    expectTimes(recordSampled({"brief-kernel", "400"}), "readBriefly");
+}
+
+TEST(Sampling, ThreadsThatTakeTurnsToBeLookedAtLoseNoTime) {
+    recordSampled({"sleepers"});
+    EXPECT_EQ(query(kSampled, "SELECT count(*), min(ns) > 1.85e9 FROM (SELECT sum(duration_ns + period_ns) AS ns FROM "
+                              "samples GROUP BY thread)"),
+              "401|1");
+}
+
+TEST(Sampling, AProgramMayBeOverwrittenAsSoonAsItHasEnded) {
+    const Outcome outcome =
+        warpglass({"record", "-qfo", kSampled, "--trace", "cpu", "--", "sh", "-c",
+                   R"(for turn in 1 2 3 4 5 6 7 8; do cp "$0" copy; ./copy work 0 4; : >copy; sleep 0.13; done)",
+                   testPart("sampled-program")});
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
 }
 
 TEST(Sampling, UnwindsAnyMixOfFramesWhetherTheThreadRunsOrWaits) {
@@ -89,7 +105,9 @@ TEST(Sampling, UnwindsAnyMixOfFramesWhetherTheThreadRunsOrWaits) {
 }
 
 class Unharmed : public testing::TestWithParam<const char*> {};
-INSTANTIATE_TEST_SUITE_P(, Unharmed, testing::Values("calls", "signals", "threads", "tiny-stack", "sandbox"),
+INSTANTIATE_TEST_SUITE_P(, Unharmed,
+                         testing::Values("calls", "signals", "threads", "tiny-stack", "sandbox", "own-profiler",
+                                         "signal-stacks"),
                          [](const auto& mode) { return replaced(mode.param, "-", "_"); });
 
 TEST_P(Unharmed, AProgramThatChecksItselfPassesAndIsSampled) {

@@ -68,13 +68,22 @@ void require(bool holds, std::source_location where = std::source_location::curr
     sink = 0;
 }
 
+/// Shorter than the time between two samples.
+[[gnu::noinline]] void readBriefly() {
+    static const int file = open("/dev/urandom", O_RDONLY);
+    static std::array<char, 1 << 18> bytes;
+    for (const auto end = Clock::now() + 5ms; Clock::now() < end;) {
+        require(read(file, bytes.data(), bytes.size()) > 0);
+    }
+}
+
 /// Prints the nanoseconds of each, by the program's own clock.
-template <void (*Second)()>
+template <void (*Second)(), int CrunchMs = 50>
 void alternate() {
     std::array<Clock::duration, 2> totals{};
     for (long turn = 0; turn < numbers.at(0); ++turn) {
         const auto start = Clock::now();
-        crunch(50ms);
+        crunch(CrunchMs * 1ms);
         const auto middle = Clock::now();
         Second();
         totals[0] += middle - start;
@@ -200,6 +209,43 @@ void useOwnSignals() {
     }
 }
 
+/// Its profiling signal must find it in its own code, and must not go to a thread that waits.
+void profileItself() {
+    struct sigaction looking {};
+    looking.sa_flags = SA_SIGINFO;
+    looking.sa_sigaction = [](int, siginfo_t*, void* context) {
+        Dl_info place{};
+        // NOLINTNEXTLINE(performance-no-int-to-ptr)
+        dladdr(reinterpret_cast<void*>(static_cast<ucontext_t*>(context)->uc_mcontext.gregs[REG_RIP]), &place);
+        require(std::string_view(place.dli_fname).find("timers") == std::string_view::npos);
+    };
+    sigaction(SIGPROF, &looking, nullptr);
+    const itimerval often{{0, 2000}, {0, 2000}};
+    setitimer(ITIMER_PROF, &often, nullptr);
+    crunch(200ms);
+    std::thread sleeper([] { require(usleep(300'000) == 0); });
+    crunch(400ms);
+    sleeper.join();
+}
+
+/// A handler that asks for a signal stack but has none, and a signal stack that no signal would fit on.
+void useOddSignalStacks() {
+    struct sigaction greedy {};
+    greedy.sa_flags = SA_ONSTACK;
+    greedy.sa_handler = [](int) {
+        std::array<volatile char, 1 << 21> room;
+        for (std::size_t at = room.size(); at > 0; at -= 1024) {
+            room.at(at - 1) = 0;
+        }
+    };
+    sigaction(SIGUSR1, &greedy, nullptr);
+    raise(SIGUSR1);
+    static std::array<char, 2048> tiny;
+    const stack_t stack{.ss_sp = tiny.data(), .ss_size = tiny.size()};
+    sigaltstack(&stack, nullptr);
+    crunch(200ms);
+}
+
 long virtualKib() {
     std::ifstream status("/proc/self/statm");
     long pages = 0;
@@ -290,11 +336,26 @@ void workBesideSleepers() {
 }
 
 const std::map<std::string, void (*)()> kModes{
-    {"planted", alternate<doze>},   {"kernel", alternate<touchPages>},
-    {"frames", [] { descend(0); }}, {"calls", makeFragileCalls},
-    {"signals", useOwnSignals},     {"threads", useThreads},
-    {"tiny-stack", runOnTinyStack}, {"fork", forkAndLoad},
-    {"sandbox", runInSandbox},      {"work", workBesideSleepers},
+    {"planted", alternate<doze>},
+    {"kernel", alternate<touchPages>},
+    {"frames", [] { descend(0); }},
+    {"calls", makeFragileCalls},
+    {"signals", useOwnSignals},
+    {"threads", useThreads},
+    {"tiny-stack", runOnTinyStack},
+    {"fork", forkAndLoad},
+    {"sandbox", runInSandbox},
+    {"brief-kernel", alternate<readBriefly, 5>},
+    {"own-profiler", profileItself},
+    {"signal-stacks", useOddSignalStacks},
+    {"sleepers",
+     [] {
+         for (int count = 0; count < 400; ++count) {
+             std::thread(pause).detach();
+         }
+         sleep(2);
+     }},
+    {"work", workBesideSleepers},
 };
 
 } // namespace

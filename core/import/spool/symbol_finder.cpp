@@ -19,12 +19,12 @@ class ElfFile {
 public:
     explicit ElfFile(const std::string& path) {
         elf_version(EV_CURRENT);
-        std::error_code ignored;
-        const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(
-            std::filesystem::is_regular_file(path, ignored) ? std::fopen(path.c_str(), "re") : nullptr, std::fclose);
-        m_elf.reset(file ? elf_begin(fileno(file.get()), ELF_C_READ_MMAP, nullptr) : nullptr);
+        if (std::error_code ignored; std::filesystem::is_regular_file(path, ignored)) {
+            m_file.reset(std::fopen(path.c_str(), "re"));
+        }
+        // Not mapped: a build may truncate it meanwhile, which would be a SIGBUS.
+        m_elf.reset(m_file ? elf_begin(fileno(m_file.get()), ELF_C_READ, nullptr) : nullptr);
         m_dwarf.reset(m_elf ? dwarf_begin_elf(m_elf.get(), DWARF_C_READ, nullptr) : nullptr);
-        elf_cntl(m_elf.get(), ELF_C_FDDONE);
     }
 
     /// Either may be null.
@@ -43,6 +43,7 @@ public:
     }
 
 private:
+    std::unique_ptr<std::FILE, int (*)(std::FILE*)> m_file{nullptr, std::fclose};
     std::unique_ptr<Elf, int (*)(Elf*)> m_elf{nullptr, elf_end};
     std::unique_ptr<Dwarf, int (*)(Dwarf*)> m_dwarf{nullptr, dwarf_end};
 };

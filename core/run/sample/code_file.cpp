@@ -20,7 +20,9 @@ CodeFile::CodeFile(const std::string& path, std::string name) : m_name(std::move
     if (std::error_code ignored; std::filesystem::is_regular_file(path, ignored)) {
         m_descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
         elf_version(EV_CURRENT);
-        m_elf = elf_begin(m_descriptor, ELF_C_READ_MMAP, nullptr);
+        // Not mapped: a build may truncate it meanwhile, which would be a SIGBUS.
+        m_elf = elf_begin(m_descriptor, ELF_C_READ, nullptr);
+        m_writtenAt = writtenAt();
         readTables();
     }
 }
@@ -51,22 +53,32 @@ void CodeFile::readTables() {
     // Version 1, with a count and 32-bit entries relative to the index: what every linker writes.
     constexpr std::string_view kUsualEncodings = "\x01\x1b\x03\x3b";
     constexpr std::size_t kIndexHeaderBytes = 12;
-    std::size_t fileBytes = 0;
-    const char* image = elf_rawfile(m_elf, &fileBytes);
-    const std::string_view bytes(image, image == nullptr ? 0 : fileBytes);
-    m_tables = image == nullptr ? nullptr : dwarf_getcfi_elf(m_elf);
+    m_tables = dwarf_getcfi_elf(m_elf);
     GElf_Phdr segment;
     for (int number = 0; gelf_getphdr(m_elf, number, &segment) != nullptr; ++number) {
-        const std::string_view content = bytes.substr(std::min(segment.p_offset, bytes.size()), segment.p_filesz);
         if (segment.p_type == PT_LOAD && (segment.p_flags & PF_X) != 0) {
             m_code.push_back(segment);
-        } else if (segment.p_type == PT_GNU_EH_FRAME && content.size() > kIndexHeaderBytes &&
-                   content.starts_with(kUsualEncodings) && segment.p_offset % alignof(IndexEntry) == 0) {
+        }
+        const Elf_Data* index =
+            segment.p_type == PT_GNU_EH_FRAME && segment.p_filesz > kIndexHeaderBytes
+                ? elf_getdata_rawchunk(m_elf, static_cast<std::int64_t>(segment.p_offset), segment.p_filesz, ELF_T_WORD)
+                : nullptr;
+        if (const char* bytes = index != nullptr ? static_cast<const char*>(index->d_buf) : nullptr;
+            bytes != nullptr && std::string_view(bytes, kUsualEncodings.size()) == kUsualEncodings) {
             m_indexAddress = segment.p_vaddr;
-            m_index = {reinterpret_cast<const IndexEntry*>(&content[kIndexHeaderBytes]),
-                       (content.size() - kIndexHeaderBytes) / sizeof(IndexEntry)};
+            m_index = {reinterpret_cast<const IndexEntry*>(bytes + kIndexHeaderBytes),
+                       (index->d_size - kIndexHeaderBytes) / sizeof(IndexEntry)};
         }
     }
+}
+
+std::string CodeFile::path() const {
+    return fmt::format("/proc/self/fd/{}", m_descriptor);
+}
+
+std::filesystem::file_time_type CodeFile::writtenAt() const {
+    std::error_code ignored;
+    return std::filesystem::last_write_time(path(), ignored);
 }
 
 std::uint64_t CodeFile::addressOfOffset(std::uint64_t offset) const {
@@ -113,7 +125,8 @@ const std::optional<FrameRule>& CodeFile::ruleAt(std::uint64_t address) {
 
 std::vector<SourceFrame> CodeFile::framesAt(std::uint64_t address) {
     if (!m_symbols) {
-        m_symbols.emplace(fmt::format("/proc/self/fd/{}", m_descriptor), m_name);
+        // One that has been written over holds the names of other code.
+        m_symbols.emplace(writtenAt() == m_writtenAt ? path() : "", m_name);
     }
     return m_symbols->framesAt(address);
 }

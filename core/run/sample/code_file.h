@@ -5,6 +5,7 @@
 
 #include <gelf.h>
 
+#include <filesystem>
 #include <span>
 #include <unordered_map>
 
@@ -42,9 +43,12 @@ private:
 
     CodeFile() = default;
     void readTables();
+    [[nodiscard]] std::string path() const;
+    [[nodiscard]] std::filesystem::file_time_type writtenAt() const;
 
     std::string m_name;
     int m_descriptor = -1;
+    std::filesystem::file_time_type m_writtenAt;
     std::vector<char> m_image;
     Elf* m_elf = nullptr;
     Dwarf_CFI* m_tables = nullptr;

@@ -24,6 +24,7 @@ std::vector<std::string> wordsOf(TaskId task, std::string_view file) {
 } // namespace
 
 void SampledProcess::addThread(const TaskStatus& task) {
+    m_pid = task.id.process;
     m_threads.try_emplace(task.id.thread, m_sampling, task);
 }
 
@@ -60,6 +61,10 @@ StackReader* SampledProcess::readerFor(const TaskStatus& task, Tick tick) {
         noteOnce(m_isPythonNoted, "The samples have native frames only. Python's own are read from CPython 3.10 to "
                                   "3.14 with the GIL, and the program uses another.");
     }
+    if (m_reader->hasStoppedTimers()) {
+        noteOnce(m_areTimersNoted, "A process entered a sandbox, or has several threads and a profiling timer of its "
+                                   "own. From then on its samples of running native code lack their inner frames.");
+    }
     return &*m_reader;
 }
 
@@ -72,8 +77,10 @@ void SampledProcess::noteOnce(bool& wasNoted, std::string text) {
 bool SampledProcess::look(Tick tick) {
     std::vector<std::pair<std::int64_t, int>> dormant;
     std::vector<int> due;
+    // The first thread is always looked at. Once it has ended, the others most likely have too.
+    const bool mayRest = m_threads.contains(m_pid);
     for (const auto& [id, thread] : m_threads) {
-        thread.isDormant() ? dormant.push_back({thread.lastTick(), id}) : due.push_back(id);
+        thread.isDormant() && mayRest&& id != m_pid ? dormant.push_back({thread.lastTick(), id}) : due.push_back(id);
     }
     const auto taken = dormant.begin() + static_cast<std::ptrdiff_t>(std::min(dormant.size(), kDormantLooksPerTick));
     std::ranges::partial_sort(dormant, taken);
@@ -86,7 +93,7 @@ bool SampledProcess::look(Tick tick) {
             thread.look(tick, [&](const TaskStatus& task) { return readerFor(task, tick); });
         isHidden = isHidden || state == Whereabouts::State::Hidden;
         if (state == Whereabouts::State::Hidden || state == Whereabouts::State::Gone) {
-            thread.close();
+            thread.close(tick);
         }
         if (state == Whereabouts::State::Gone) {
             m_threads.erase(id);
@@ -100,9 +107,9 @@ bool SampledProcess::look(Tick tick) {
     return !m_threads.empty();
 }
 
-void SampledProcess::close() {
+void SampledProcess::close(Tick tick) {
     for (auto& entry : m_threads) {
-        entry.second.close();
+        entry.second.close(tick);
     }
 }
 

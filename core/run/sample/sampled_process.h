@@ -16,7 +16,7 @@ public:
     [[nodiscard]] bool hasThread(int thread) const { return m_threads.contains(thread); }
     /// False once no thread is left.
     bool look(Tick tick);
-    void close();
+    void close(Tick tick);
 
 private:
     StackReader* readerFor(const TaskStatus& task, Tick tick);
@@ -26,10 +26,12 @@ private:
     Sampling& m_sampling;
     CodeFiles& m_files;
     const spool::SecretMask& m_mask;
+    int m_pid = 0;
     std::map<int, SampledThread> m_threads;
     std::optional<StackReader> m_reader;
     bool m_isDescribed = false;
     bool m_isPythonNoted = false;
+    bool m_areTimersNoted = false;
     bool m_isHidingNoted = false;
     int m_hiddenTicks = 0;
 };

@@ -31,13 +31,7 @@ Whereabouts::State SampledThread::look(Tick tick, const ReaderSource& readerFor)
         goOnWaiting(tick);
         return State::Waiting;
     }
-    if (isDormant() && tick.number - m_last->number > 1) {
-        // It was not looked at in between, and most likely woke last.
-        goOnWaiting({tick.number - 1, std::max(tick.timeNs - m_sampling.periodNs, m_last->timeNs)});
-    }
-    if (const std::optional<Wait> wait = std::exchange(m_wait, {})) {
-        write(wait->span, wait->stack, false);
-    }
+    endWait(tick);
     const Whereabouts where = schedule ? whereaboutsOf(m_task.id) : Whereabouts();
     StackReader* reader = where.state == State::Running || where.state == State::Waiting ? readerFor(m_task) : nullptr;
     if (reader == nullptr) {
@@ -57,7 +51,7 @@ Whereabouts::State SampledThread::look(Tick tick, const ReaderSource& readerFor)
     }
     m_lastStack = m_wait->stack;
     m_waitedUntilNs = tick.timeNs;
-    m_blindSinceCpuNs = schedule->cpuNs;
+    m_settledAtCpuNs = schedule->cpuNs;
     return where.state;
 }
 
@@ -80,33 +74,44 @@ void SampledThread::goOnWaiting(Tick tick) {
     }
 }
 
-bool SampledThread::takeSnapshot(StackReader& reader) {
-    std::optional<StackReader::Snapshot> snapshot = reader.snapshotAfter(m_snapshot.timeNs);
-    if (snapshot) {
+void SampledThread::endWait(Tick tick) {
+    if (isDormant() && tick.number - m_last->number > 1) {
+        // It was not looked at in between, and most likely woke last.
+        goOnWaiting({tick.number - 1, std::max(tick.timeNs - m_sampling.periodNs, m_last->timeNs)});
+    }
+    if (const std::optional<Wait> wait = std::exchange(m_wait, {})) {
+        write(wait->span, wait->stack, false);
+    }
+}
+
+void SampledThread::takeSnapshot(StackReader& reader) {
+    if (std::optional<StackReader::Snapshot> snapshot = reader.snapshotAfter(m_snapshot.timeNs)) {
         m_snapshot = std::move(*snapshot);
+        m_sampling.lastSnapshotNs = std::max(m_sampling.lastSnapshotNs, m_snapshot.timeNs);
         m_lastStack = m_snapshot.timeNs > m_waitedUntilNs ? m_snapshot.stack : m_lastStack;
         settle(m_snapshot.stack);
     }
-    return snapshot.has_value();
 }
 
 void SampledThread::takeRunning(TimeSpan span, Schedule schedule, StackReader& reader) {
-    if (takeSnapshot(reader) || !m_blindSinceCpuNs) {
-        m_blindSinceCpuNs = schedule.cpuNs;
-    }
-    const std::int64_t timerNs = std::max(m_sampling.kernelTickNs, spool::timerIntervalNs(m_sampling.periodNs));
-    const std::int64_t ageNs = span.endNs - m_snapshot.timeNs;
-    if (m_snapshot.timeNs > m_waitedUntilNs && ageNs <= spool::leastSnapshotGapNs(m_sampling.periodNs) + timerNs) {
+    takeSnapshot(reader);
+    const std::int64_t ranNs = schedule.cpuNs - m_settledAtCpuNs;
+    // An older one would give time in the kernel to the code that ran before it.
+    if (const std::int64_t ageNs = span.endNs - m_snapshot.timeNs;
+        m_snapshot.timeNs > m_waitedUntilNs && ageNs <= m_sampling.snapshotGapNs) {
         // At the snapshot's own time, so that it goes with what the GPU did just then.
         write({span.startNs - ageNs, m_snapshot.timeNs}, m_snapshot.stack, true);
-        return;
-    }
-    m_unsettled.push_back(span);
-    // One that has only just woken, or waits for a core, will soon leave a snapshot. One in the kernel will not.
-    if (!reader.hasTimer() || schedule.cpuNs - *m_blindSinceCpuNs > timerNs / 2 * 3 ||
-        m_unsettled.size() >= kMostUnsettled) {
+    } else {
+        m_unsettled.push_back(span);
+        // One that has only just woken, or waits for a core, will soon leave a snapshot. One in the kernel will not.
+        if (reader.hasTimer() && ranNs < m_sampling.snapshotGapNs && m_unsettled.size() < kMostUnsettled) {
+            m_lastStack = m_lastStack ? m_lastStack : reader.ofRunning({});
+            return;
+        }
+        m_sampling.lastInKernelNs = span.endNs;
         settle(reader.ofRunning(m_lastStack));
     }
+    m_settledAtCpuNs = schedule.cpuNs;
 }
 
 void SampledThread::settle(const StackPtr& stack) {
@@ -115,13 +120,10 @@ void SampledThread::settle(const StackPtr& stack) {
     }
 }
 
-void SampledThread::close() {
-    settle(m_snapshot.stack ? m_snapshot.stack : std::make_shared<RawStack>());
-    if (const std::optional<Wait> wait = std::exchange(m_wait, {})) {
-        write(wait->span, wait->stack, false);
-    }
+void SampledThread::close(Tick tick) {
+    settle(m_snapshot.stack ? m_snapshot.stack : m_lastStack);
+    endWait(tick);
     m_last.reset();
-    m_blindSinceCpuNs.reset();
 }
 
 void SampledThread::readName() {

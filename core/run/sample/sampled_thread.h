@@ -9,9 +9,12 @@ namespace wg::sample {
 /// What all threads share.
 struct Sampling {
     std::int64_t periodNs = 0;
-    /// Of the kernel's timer interrupt, which is when snapshots are taken.
-    std::int64_t kernelTickNs = 0;
+    /// Between two snapshots of a thread that runs its own code throughout.
+    std::int64_t snapshotGapNs = 0;
     SampleSink& sink;
+    /// Of any thread: the latest snapshot, which marks a tick of the kernel, and the latest sample in the kernel.
+    std::int64_t lastSnapshotNs = 0;
+    std::int64_t lastInKernelNs = 0;
     /// Of one period each.
     std::int64_t keptSamples = 0;
     std::int64_t lostSamples = 0;
@@ -28,7 +31,7 @@ public:
 
     Whereabouts::State look(Tick tick, const ReaderSource& readerFor);
     /// Writes what is open, because the thread has ended or what follows is not kept.
-    void close();
+    void close(Tick tick);
     /// Then it need not be looked at every time.
     [[nodiscard]] bool isDormant() const;
     [[nodiscard]] std::int64_t lastTick() const { return m_last ? m_last->number : -1; }
@@ -44,7 +47,8 @@ private:
     TimeSpan spanUpTo(Tick tick);
     void goOnWaiting(Tick tick);
     void takeRunning(TimeSpan span, Schedule schedule, StackReader& reader);
-    bool takeSnapshot(StackReader& reader);
+    void endWait(Tick tick);
+    void takeSnapshot(StackReader& reader);
     void settle(const StackPtr& stack);
     void write(TimeSpan span, const StackPtr& stack, bool isRunning);
     void readName();
@@ -59,8 +63,8 @@ private:
     StackReader::Snapshot m_snapshot;
     /// Whichever came last, of a snapshot or a wait.
     StackPtr m_lastStack;
-    /// Since then it has run without a snapshot.
-    MaybeInt m_blindSinceCpuNs;
+    /// Its CPU time when it last had a stack.
+    std::int64_t m_settledAtCpuNs = 0;
     /// Times at which it ran, and which the next snapshot will stand for.
     std::vector<TimeSpan> m_unsettled;
 };

@@ -24,9 +24,20 @@ std::int64_t monotonicNs() {
 }
 
 std::int64_t kernelTickNs() {
-    timespec resolution{};
-    clock_getres(CLOCK_MONOTONIC_COARSE, &resolution);
-    return resolution.tv_nsec;
+    timespec tick{};
+    clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
+    return tick.tv_nsec;
+}
+
+/// A missing snapshot says that a thread was in the kernel at the last tick, but its stack is read as it is now. So
+/// while that happens, threads are looked at just after a tick. Otherwise any moment is better, as loops may keep time.
+std::int64_t inStepWithKernel(std::int64_t dueNs, const Sampling& sampling) {
+    constexpr std::int64_t kRecentNs = 1'000'000'000;
+    const std::int64_t tickNs = kernelTickNs();
+    if (dueNs - sampling.lastInKernelNs > kRecentNs || sampling.lastSnapshotNs == 0 || sampling.periodNs < 2 * tickNs) {
+        return dueNs;
+    }
+    return dueNs + tickNs - (dueNs - sampling.lastSnapshotNs) % tickNs;
 }
 
 } // namespace
@@ -36,7 +47,8 @@ public:
     Loop(int ancestor, const std::filesystem::path& spoolFolder, const RunSettings& run)
         : sink(spoolFolder), m_gate(spoolFolder, run),
           m_mask(maskForOwnRun(run)), m_sampling{.periodNs = periodNsOf(run),
-                                                 .kernelTickNs = kernelTickNs(),
+                                                 .snapshotGapNs =
+                                                     std::max(spool::timerIntervalNs(periodNsOf(run)), kernelTickNs()),
                                                  .sink = sink},
           m_finder(ancestor, {.hasProcess = [this](int process) { return m_processes.contains(process); },
                               .hasThread = [this](TaskId task) { return hasThread(task); },
@@ -50,16 +62,17 @@ public:
         std::uniform_int_distribution<std::int64_t> jitterNs(0, periodNs / 2);
         std::mutex mutex;
         std::condition_variable_any stopped;
+        const auto tickAt = [&](std::int64_t ns) { return Tick{.number = (ns - startNs) / periodNs, .timeNs = ns}; };
         for (std::unique_lock lock(mutex); !stop.stop_requested();) {
-            const std::int64_t nowNs = monotonicNs();
-            const Tick tick{.number = (nowNs - startNs) / periodNs, .timeNs = nowNs};
+            const Tick tick = tickAt(monotonicNs());
             look(tick);
             // With very many threads it takes half a core at most, and each sample stands for more ticks.
-            const std::int64_t restedNs = 2 * monotonicNs() - nowNs;
-            const std::int64_t dueNs = std::max(startNs + (tick.number + 1) * periodNs + jitterNs(random), restedNs);
+            const std::int64_t restedNs = 2 * monotonicNs() - tick.timeNs;
+            const std::int64_t dueNs = std::max(
+                inStepWithKernel(startNs + (tick.number + 1) * periodNs + jitterNs(random), m_sampling), restedNs);
             stopped.wait_until(lock, stop, Clock::time_point(std::chrono::nanoseconds(dueNs)), [] { return false; });
         }
-        closeAll();
+        closeAll(tickAt(monotonicNs()));
         noteLosses();
     } catch (const std::exception& error) {
         failure = error.what();
@@ -81,7 +94,7 @@ private:
     void look(Tick tick) {
         m_finder.look(tick.timeNs);
         if (!m_gate.isOpen()) {
-            closeAll();
+            closeAll(tick);
             return;
         }
         for (auto process = m_processes.begin(); process != m_processes.end();) {
@@ -89,9 +102,9 @@ private:
         }
     }
 
-    void closeAll() {
+    void closeAll(Tick tick) {
         for (auto& entry : m_processes) {
-            entry.second.close();
+            entry.second.close(tick);
         }
     }
 

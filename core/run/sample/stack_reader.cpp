@@ -101,9 +101,10 @@ StackPtr StackReader::ofRunning(const StackPtr& earlier) {
 std::uint64_t StackReader::snapshotAddress() {
     if (m_timedThreads != 0 && std::exchange(m_timersListedAt, m_tick.number) != m_tick.number) {
         spool::TimedThreads threads{};
-        readWhole<spool::TimedThread>(m_task.id.thread, m_timedThreads, threads);
+        readWhole(m_task.id.thread, m_timedThreads, std::span(&threads, 1));
+        m_areTimersStopped = threads.areStopped != 0;
         m_snapshots.clear();
-        for (const spool::TimedThread& timed : threads) {
+        for (const spool::TimedThread& timed : threads.slots) {
             if (timed.snapshot != 0) {
                 m_snapshots[timed.thread] = timed.snapshot;
             }

@@ -36,6 +36,7 @@ public:
     StackPtr ofRunning(const StackPtr& earlier);
 
     [[nodiscard]] bool hasUnknownPython() const { return m_python.isUnknownVersion; }
+    [[nodiscard]] bool hasStoppedTimers() const { return m_areTimersStopped; }
 
 private:
     void readMap();
@@ -56,6 +57,7 @@ private:
     Interpreter::Search m_python;
     std::uint64_t m_timedThreads = 0;
     std::unordered_map<int, std::uint64_t> m_snapshots;
+    bool m_areTimersStopped = false;
     std::int64_t m_timersListedAt = -1;
 };
 
