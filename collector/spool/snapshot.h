@@ -22,6 +22,8 @@ struct SnapshotHead {
     /// Odd while the snapshot is being written.
     std::uint64_t sequence;
     std::int64_t timeNs;
+    /// How much of its own time the thread now runs between two snapshots.
+    std::int64_t intervalNs;
     std::uint64_t stackBytes;
     /// -1 if the thread does not know its interpreter.
     std::int64_t pythonFrames;
@@ -51,10 +53,5 @@ struct TimedThreads {
     /// Each timer counts against the user's limit on pending signals, so further threads get none.
     std::array<TimedThread, 1024> slots;
 };
-
-/// How much of its own time a thread's timer waits. It then fires with the kernel's next tick.
-constexpr std::int64_t timerIntervalNs(std::int64_t periodNs) {
-    return periodNs / 4;
-}
 
 } // namespace wg::spool

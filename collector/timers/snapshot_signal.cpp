@@ -45,11 +45,10 @@ constinit std::atomic<Handler> glibcsHandler = nullptr;
 
 void takeSnapshot(Desk& desk, const mcontext_t& context) {
     spool::SnapshotHead& head = desk.snapshot.head;
-    timespec time{};
-    systemCall(SYS_clock_gettime, {CLOCK_MONOTONIC, addressOf(&time)});
     // Odd even if one of the program's handlers has jumped out of an earlier snapshot.
     std::atomic_ref(head.sequence).store((head.sequence + 1) | 1U);
-    head.timeNs = time.tv_sec * 1'000'000'000 + time.tv_nsec;
+    head.timeNs = readClockNs(CLOCK_MONOTONIC);
+    head.intervalNs = desk.pace.intervalNs();
     for (std::size_t number = 0; number < head.registers.size(); ++number) {
         head.registers[number] = static_cast<std::uint64_t>(context.gregs[kRegistersByDwarf[number]]);
     }
@@ -62,7 +61,13 @@ void takeSnapshot(Desk& desk, const mcontext_t& context) {
 
 void onSignal(int signal, siginfo_t* info, void* context) {
     if (info->si_code == SI_TIMER) {
-        takeSnapshot(*static_cast<Desk*>(info->si_value.sival_ptr), static_cast<ucontext_t*>(context)->uc_mcontext);
+        Desk& desk = *static_cast<Desk*>(info->si_value.sival_ptr);
+        if (desk.pace.update()) {
+            const timespec interval{0, desk.pace.intervalNs()};
+            const itimerspec times{.it_interval = interval, .it_value = interval};
+            systemCall(SYS_timer_settime, {static_cast<std::uintptr_t>(info->si_timerid), 0, addressOf(&times)});
+        }
+        takeSnapshot(desk, static_cast<ucontext_t*>(context)->uc_mcontext);
     } else if (const Handler handler = glibcsHandler) {
         handler(signal, info, context);
     }

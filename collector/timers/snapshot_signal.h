@@ -2,6 +2,7 @@
 
 #include "collector/spool/memory_cache.h"
 #include "collector/spool/snapshot.h"
+#include "collector/timers/timer_pace.h"
 
 namespace wg::timers {
 
@@ -13,6 +14,7 @@ inline constexpr int kSignal = 33;
 struct Desk {
     spool::Snapshot snapshot;
     spool::MemoryCache<1024, 8> memory;
+    TimerPace pace;
     int thread;
 };
 

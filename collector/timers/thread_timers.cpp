@@ -22,13 +22,9 @@ namespace {
 using spool::addressOf;
 using spool::systemCall;
 
-/// The calling thread's time in user mode. It moves only when a tick finds the thread there, so the signal never meets
-/// a system call. One that also counts time in the kernel would now and then change how an interrupted call ends.
-constexpr clockid_t kOwnUserTime = -3;
-
 constinit std::atomic<bool> isTiming = false;
 constinit int ownPid = 0;
-constinit std::int64_t intervalNs = 0;
+constinit std::int64_t periodNs = 0;
 constinit pthread_key_t roomKey = 0;
 
 spool::TimedThread* takeSlot(int thread) {
@@ -48,6 +44,7 @@ void stopTimer(spool::TimedThread& slot) {
 
 void startTimer(ThreadRoom& room) {
     room.desk.thread = ownId(SYS_gettid);
+    room.desk.pace = TimerPace(periodNs);
     room.slot = takeSlot(room.desk.thread);
     sigevent event{};
     event.sigev_value.sival_ptr = &room.desk;
@@ -60,7 +57,7 @@ void startTimer(ThreadRoom& room) {
     }
     std::atomic_ref(room.slot->snapshot).store(addressOf(&room.desk.snapshot));
     // The first comes with the first tick, or a short-lived thread would have none.
-    const itimerspec times{.it_interval = {0, intervalNs}, .it_value = {0, 1}};
+    const itimerspec times{.it_interval = {0, room.desk.pace.intervalNs()}, .it_value = {0, 1}};
     systemCall(SYS_timer_settime, {static_cast<std::uintptr_t>(room.slot->timer), 0, addressOf(&times)});
     // Another thread may have stopped them all meanwhile.
     if (!isTiming) {
@@ -114,7 +111,6 @@ void enterForkedChild() {
 } // namespace
 
 void startTimers() {
-    std::int64_t periodNs = 0;
     for (const char* digit = std::getenv(spool::kSamplePeriodVariable); digit != nullptr && *digit != '\0'; ++digit) {
         periodNs = periodNs * 10 + (*digit - '0');
     }
@@ -122,7 +118,6 @@ void startTimers() {
         pthread_key_create(&roomKey, leaveThread) != 0) {
         return;
     }
-    intervalNs = spool::timerIntervalNs(periodNs);
     prepareSnapshots(ownId(SYS_gettid));
     __register_atfork(nullptr, nullptr, enterForkedChild, nullptr);
     isTiming = true;

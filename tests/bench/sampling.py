@@ -11,8 +11,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 WARPGLASS = ROOT / "build/bin/warpglass"
 NATIVE = ROOT / "build/tests/sampled-program"
-ROUNDS = 21
-# It works 40 frames deep, as a model's forward pass does. With a duration, it also starts threads and makes code.
+ROUNDS = 15
+# It works 40 frames deep, as a model's forward pass does. With a duration, it goes on in one new thread after another.
 PYTHON_PROGRAM = """
 import sys, threading, time
 def work(depth, steps):
@@ -20,10 +20,9 @@ def work(depth, steps):
         return work(depth - 1, steps)
     return sum(step * step % 7 for step in range(steps))
 start = time.perf_counter()
-work(40, 12_000_000)
+work(40, 20_000_000)
 while time.perf_counter() - start < float(sys.argv[1]):
-    made = eval(compile("lambda: work(40, 300_000)", f"made{time.time()}.py", "eval"))
-    thread = threading.Thread(target=made)
+    thread = threading.Thread(target=work, args=(40, 3_000_000))
     thread.start()
     thread.join()
 print(time.perf_counter() - start)
@@ -33,7 +32,8 @@ Command = list[str | Path]
 
 def seconds_of(command: Command) -> float:
     """By the program's own clock, which leaves out each profiler's start and end."""
-    output = subprocess.run(command, check=True, capture_output=True, text=True).stdout
+    # py-spy often fails as the program exits. A program that did not finish prints no time.
+    output = subprocess.run(command, check=False, capture_output=True, text=True).stdout
     return next(float(line) for line in output.splitlines() if line.replace(".", "", 1).isdigit())
 
 

@@ -96,15 +96,17 @@ void SampledThread::takeSnapshot(StackReader& reader) {
 void SampledThread::takeRunning(TimeSpan span, Schedule schedule, StackReader& reader) {
     takeSnapshot(reader);
     const std::int64_t ranNs = schedule.cpuNs - m_settledAtCpuNs;
+    // Between two snapshots of a thread that runs its own code throughout.
+    const std::int64_t gapNs = (m_snapshot.intervalNs / m_sampling.kernelTickNs + 1) * m_sampling.kernelTickNs;
     // An older one would give time in the kernel to the code that ran before it.
     if (const std::int64_t ageNs = span.endNs - m_snapshot.timeNs;
-        m_snapshot.timeNs > m_waitedUntilNs && ageNs <= m_sampling.snapshotGapNs) {
+        m_snapshot.timeNs > m_waitedUntilNs && ageNs <= gapNs) {
         // At the snapshot's own time, so that it goes with what the GPU did just then.
         write({span.startNs - ageNs, m_snapshot.timeNs}, m_snapshot.stack, true);
     } else {
         m_unsettled.push_back(span);
         // One that has only just woken, or waits for a core, will soon leave a snapshot. One in the kernel will not.
-        if (reader.hasTimer() && ranNs < m_sampling.snapshotGapNs && m_unsettled.size() < kMostUnsettled) {
+        if (reader.hasTimer() && ranNs < gapNs && m_unsettled.size() < kMostUnsettled) {
             m_lastStack = m_lastStack ? m_lastStack : reader.ofRunning({});
             return;
         }

@@ -9,8 +9,7 @@ namespace wg::sample {
 /// What all threads share.
 struct Sampling {
     std::int64_t periodNs = 0;
-    /// Between two snapshots of a thread that runs its own code throughout.
-    std::int64_t snapshotGapNs = 0;
+    std::int64_t kernelTickNs = 0;
     SampleSink& sink;
     /// Of any thread: the latest snapshot, which marks a tick of the kernel, and the latest sample in the kernel.
     std::int64_t lastSnapshotNs = 0;

@@ -33,7 +33,7 @@ std::int64_t kernelTickNs() {
 /// while that happens, threads are looked at just after a tick. Otherwise any moment is better, as loops may keep time.
 std::int64_t inStepWithKernel(std::int64_t dueNs, const Sampling& sampling) {
     constexpr std::int64_t kRecentNs = 1'000'000'000;
-    const std::int64_t tickNs = kernelTickNs();
+    const std::int64_t tickNs = sampling.kernelTickNs;
     if (dueNs - sampling.lastInKernelNs > kRecentNs || sampling.lastSnapshotNs == 0 || sampling.periodNs < 2 * tickNs) {
         return dueNs;
     }
@@ -47,8 +47,7 @@ public:
     Loop(int ancestor, const std::filesystem::path& spoolFolder, const RunSettings& run)
         : sink(spoolFolder), m_gate(spoolFolder, run),
           m_mask(maskForOwnRun(run)), m_sampling{.periodNs = periodNsOf(run),
-                                                 .snapshotGapNs =
-                                                     std::max(spool::timerIntervalNs(periodNsOf(run)), kernelTickNs()),
+                                                 .kernelTickNs = kernelTickNs(),
                                                  .sink = sink},
           m_finder(ancestor, {.hasProcess = [this](int process) { return m_processes.contains(process); },
                               .hasThread = [this](TaskId task) { return hasThread(task); },

@@ -133,7 +133,7 @@ std::optional<StackReader::Snapshot> StackReader::snapshotAfter(std::int64_t tim
     RawStack raw{.native = m_unwinder.unwind({head.registers, ~0ULL}, stack)};
     raw.python =
         head.pythonFrames >= 0 && m_python.found ? m_python.found->named(*m_memory, python) : currentPythonFrames();
-    return Snapshot{head.timeNs, std::make_shared<RawStack>(std::move(raw))};
+    return Snapshot{head.timeNs, head.intervalNs, std::make_shared<RawStack>(std::move(raw))};
 }
 
 } // namespace wg::sample

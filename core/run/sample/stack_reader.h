@@ -27,6 +27,7 @@ public:
 
     struct Snapshot {
         std::int64_t timeNs = 0;
+        std::int64_t intervalNs = 0;
         StackPtr stack;
     };
     [[nodiscard]] bool hasTimer() { return snapshotAddress() != 0; }
