@@ -3,6 +3,7 @@
 #include "core/model/event.h"
 
 #include <map>
+#include <optional>
 
 namespace wg::host {
 
@@ -10,7 +11,7 @@ namespace wg::host {
 template <typename Key>
 class Heaviest {
 public:
-    void add(Key key, std::int64_t ns) {
+    void add(const Key& key, std::int64_t ns) {
         const std::int64_t sumNs = m_ns[key] = saturatingAdd(m_ns[key], ns);
         if (sumNs > m_mostNs) {
             m_mostNs = sumNs;

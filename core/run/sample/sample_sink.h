@@ -15,8 +15,8 @@ public:
     explicit SampleSink(const std::filesystem::path& spoolFolder);
 
     template <typename Fixed>
-    void add(const Fixed& fixed, std::string text) {
-        queue({.type = Fixed::kType, .fixed = std::string(bytesOf(fixed)), .text = std::move(text)});
+    void add(const Fixed& fixed, const std::string& text) {
+        queue({.type = Fixed::kType, .fixed = std::string(bytesOf(fixed)), .text = text});
     }
     /// False if too many are waiting, and this one was dropped.
     bool add(const spool::CpuSample& sample, std::shared_ptr<const RawStack> stack);

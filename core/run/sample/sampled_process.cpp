@@ -68,9 +68,9 @@ StackReader* SampledProcess::readerFor(const TaskStatus& task, Tick tick) {
     return &*m_reader;
 }
 
-void SampledProcess::noteOnce(bool& wasNoted, std::string text) {
+void SampledProcess::noteOnce(bool& wasNoted, const std::string& text) {
     if (!std::exchange(wasNoted, true)) {
-        m_sampling.sink.add(spool::SamplingNote(), std::move(text));
+        m_sampling.sink.add(spool::SamplingNote(), text);
     }
 }
 
@@ -80,7 +80,11 @@ bool SampledProcess::look(Tick tick) {
     // The first thread is always looked at. Once it has ended, the others most likely have too.
     const bool mayRest = m_threads.contains(m_pid);
     for (const auto& [id, thread] : m_threads) {
-        thread.isDormant() && mayRest&& id != m_pid ? dormant.push_back({thread.lastTick(), id}) : due.push_back(id);
+        if (mayRest && id != m_pid && thread.isDormant()) {
+            dormant.emplace_back(thread.lastTick(), id);
+        } else {
+            due.push_back(id);
+        }
     }
     const auto taken = dormant.begin() + static_cast<std::ptrdiff_t>(std::min(dormant.size(), kDormantLooksPerTick));
     std::ranges::partial_sort(dormant, taken);

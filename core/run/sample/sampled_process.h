@@ -21,7 +21,7 @@ public:
 private:
     StackReader* readerFor(const TaskStatus& task, Tick tick);
     void describe(const TaskStatus& task);
-    void noteOnce(bool& wasNoted, std::string text);
+    void noteOnce(bool& wasNoted, const std::string& text);
 
     Sampling& m_sampling;
     CodeFiles& m_files;

@@ -2,6 +2,7 @@
 
 #include "core/run/supervisor/process_tree.h"
 
+#include <tuple>
 #include <utility>
 
 namespace wg::sample {
@@ -13,7 +14,7 @@ constexpr std::int64_t kSearchPeriodNs = 5'000'000'000;
 
 } // namespace
 
-bool TaskFinder::examine(int thread) {
+bool TaskFinder::examine(int thread) const {
     const std::optional<TaskStatus> task = statusOf(thread);
     if (task &&
         (m_known.hasProcess(task->id.process) || task->parent == m_ancestor || m_known.hasProcess(task->parent))) {
@@ -22,7 +23,7 @@ bool TaskFinder::examine(int thread) {
     return task.has_value();
 }
 
-void TaskFinder::searchAll() {
+void TaskFinder::searchAll() const {
     for (const RunningProcess& process : descendantsOf(m_ancestor)) {
         for (const int thread : threadsOf(process.pid)) {
             if (const auto task = m_known.hasThread({process.pid, thread}) ? std::nullopt : statusOf(thread)) {
@@ -35,7 +36,7 @@ void TaskFinder::searchAll() {
 void TaskFinder::look(std::int64_t nowNs) {
     // A task has its id a moment before it shows.
     for (const int thread : std::exchange(m_unseen, {})) {
-        examine(thread);
+        std::ignore = examine(thread);
     }
     const int last = std::exchange(m_newest, newestTaskId());
     if (nowNs >= m_nextSearchNs || m_newest < last || m_newest - last > kMostExaminedIds) {

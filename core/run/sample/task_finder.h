@@ -22,9 +22,9 @@ public:
     void look(std::int64_t nowNs);
 
 private:
-    void searchAll();
+    void searchAll() const;
     /// False if there is no such task, or not yet.
-    bool examine(int thread);
+    [[nodiscard]] bool examine(int thread) const;
 
     int m_ancestor;
     Known m_known;
