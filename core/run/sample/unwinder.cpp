@@ -1,5 +1,6 @@
 #include "core/run/sample/unwinder.h"
 
+#include <algorithm>
 #include <cstring>
 
 namespace wg::sample {
