@@ -120,8 +120,7 @@ TEST_P(CudaPath, AHungKernelCannotHangTheExit) {
 TEST_P(CudaPath, AProfilerInTheProgramIsNoticedAndLeftInPeace) {
     const Outcome outcome = record({"kernel", "nap", "profile", "profiled-kernels", "profile-ends", "count-records"});
     EXPECT_EQ(outcome.out, "0\n0\n");
-    EXPECT_THAT(outcome.err,
-                HasSubstr(query(kSession, "SELECT pid FROM processes") + ": The program started a profiler"));
+    EXPECT_THAT(outcome.err, HasSubstr(ofTracedProcesses(kSession, "pid") + ": The program started a profiler"));
     EXPECT_EQ(kernels(), "1");
     EXPECT_EQ(warningsOf(kSession), "cupti_taken_over");
     EXPECT_EQ(summaryOf(kSession)["complete"], false);
