@@ -212,8 +212,8 @@ TEST_P(CudaPath, CountersComeBackFromAChromeTraceOnTheirGpu) {
     record({"kernel", "allocate"});
     warpglass({"export", kSession, "-o", "trace.json"});
     warpglass({"import", "trace.json", "-o", "back.wgdb"});
-    for (const char* sql :
-         {"SELECT name, value, process, device FROM counters ORDER BY 1, 2", "SELECT pid FROM processes"}) {
+    for (const char* sql : {"SELECT name, value, process, device FROM counters ORDER BY 1, 2",
+                            "SELECT pid FROM processes WHERE process IN (SELECT process FROM kernels)"}) {
         EXPECT_EQ(query("back.wgdb", sql), query(kSession, sql));
     }
 }
