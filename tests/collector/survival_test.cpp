@@ -183,7 +183,9 @@ TEST(Ranks, EachRecordsUnderItsOwnNameAndTheyMerge) {
 
 TEST(Ranks, SlurmsAndTorchrunsVariablesWorkAndAPlainPercentSignStays) {
     for (const std::string variable : {"SLURM_PROCID", "RANK"}) {
-        warpglass({"record", "-o", fmt::format("%q{{{0}}}-{0}", variable), "--", "true"}, {variable + "=5"});
+        warpglass(
+            {"record", "-o", fmt::format("%q{{{0}}}-{0}", variable), "--", testPart("job-program"), "ranges", "1"},
+            {variable + "=5"});
         EXPECT_EQ(ofTracedProcesses("5-" + variable, "rank"), "5");
     }
     EXPECT_EQ(warpglass({"record", "-o", "100%.wgdb", "--", "true"}).status, 0);
