@@ -6,6 +6,7 @@
 #include <pthread.h>
 #include <sys/prctl.h>
 #include <sys/time.h>
+#include <unistd.h>
 
 #include <atomic>
 #include <csignal>
@@ -21,6 +22,7 @@ struct Originals {
     decltype(&sigaltstack) setSignalStack = nullptr;
 };
 constinit Originals found;
+constinit bool hasReadEnvironment = false;
 constinit std::atomic<bool> hasStartedThread = false;
 
 template <typename Function>
@@ -35,6 +37,10 @@ const Originals& originals() {
         findOriginal(found.controlProcess, "prctl");
         findOriginal(found.setIntervalTimer, "setitimer");
         findOriginal(found.setSignalStack, "sigaltstack");
+    }
+    // A sanitizer calls before the C library has its environment.
+    if (!hasReadEnvironment && environ != nullptr) {
+        hasReadEnvironment = true;
         startTimers();
     }
     return found;

@@ -28,12 +28,12 @@ int lineOfSampled(std::string_view mark) {
 }
 
 /// Against the program's own clock.
-void expectTimes(const Outcome& outcome, std::string_view second) {
+void expectTimes(const Outcome& outcome, std::string_view second, double tolerance = 0.25) {
     const std::vector<std::string> trueNs = split(outcome.out, ' ');
     const nlohmann::json hotspots = hotspotsOf(kSampled);
     for (std::size_t number = 0; const std::string_view name : {std::string_view("crunch"), second}) {
         const double expectedNs = std::stod(trueNs.at(number++));
-        EXPECT_NEAR(functionIn(hotspots, name)["total_ns"].get<double>(), expectedNs, expectedNs * 0.25) << name;
+        EXPECT_NEAR(functionIn(hotspots, name)["total_ns"].get<double>(), expectedNs, expectedNs * tolerance) << name;
     }
 }
 
@@ -55,7 +55,8 @@ TEST(Sampling, TheRateChangesTheNumberOfSamplesAndNotTheTimes) {
 
 TEST(Sampling, ALongSystemCallCountsForTheFunctionThatMakesIt) {
     expectTimes(recordSampled({"kernel", "10"}), "touchPages");
-    expectTimes(recordSampled({"brief-kernel", "400"}), "readBriefly");
+    // These last about a tick, so a sampler that is slowed by sanitizers comes too late for some.
+    expectTimes(recordSampled({"brief-kernel", "400"}), "readBriefly", 0.45);
 }
 
 TEST(Sampling, ThreadsThatTakeTurnsToBeLookedAtLoseNoTime) {
