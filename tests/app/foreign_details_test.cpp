@@ -69,9 +69,10 @@ TEST(NsysDetails, ChainsNeedNoIndex) {
 
 TEST(NsysDetails, PythonSamplesComeFromJsonOrBytes) {
     importNsysDetails();
-    EXPECT_EQ(query(kImported, "SELECT name, state, file, line FROM samples JOIN stacks USING (stack) WHERE language = "
-                               "'python' ORDER BY time_ns"),
-              "solve|running|train.py|4;<module>|waiting|train.py|9");
+    EXPECT_EQ(query(kImported,
+                    "SELECT name, state IS NULL, file, line FROM samples JOIN stacks USING (stack) WHERE language = "
+                    "'python' ORDER BY time_ns"),
+              "solve|1|train.py|4;<module>|1|train.py|9");
     importNsysDetails("UPDATE NVTX_EVENTS SET jsonText = NULL, binaryData = NULL");
     EXPECT_THAT(unreadNotes(), testing::AllOf(HasSubstr("2 Python samples"), HasSubstr("--include-blobs")));
     EXPECT_EQ(query(kImported, "SELECT name FROM marks"), "here");

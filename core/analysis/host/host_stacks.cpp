@@ -1,5 +1,6 @@
 #include "core/analysis/host/host_stacks.h"
 
+#include "core/analysis/host/sample_joiner.h"
 #include "core/base/text.h"
 #include "core/storage/event_filter.h"
 
@@ -109,22 +110,44 @@ FrameIndex HostStacks::indexOfFrame(const SourceFrame& frame) {
     return found->second;
 }
 
+void HostStacks::addStack(std::span<const SourceFrame> frames) {
+    Stack stack{.usersDepth = usersFrameOf(frames),
+                .awaited = awaitedBy(frames),
+                .loadsData = std::ranges::any_of(frames, loadsData)};
+    for (const SourceFrame& frame : frames) {
+        stack.frames.push_back(indexOfFrame(frame));
+    }
+    m_table.stacks.push_back(std::move(stack));
+}
+
 StackIndex HostStacks::stackOfSample(const Event& sample) {
     const auto [found, isNew] =
         m_sampled.try_emplace({sample.stack, sample.name}, static_cast<StackIndex>(m_table.stacks.size()));
     if (isNew) {
-        std::vector<SourceFrame> frames =
+        const std::vector<SourceFrame> frames =
             sample.stack ? m_reader.stacks().frames(*sample.stack) : std::vector<SourceFrame>();
-        Stack stack{.usersDepth = usersFrameOf(frames),
-                    .awaited = awaitedBy(frames),
-                    .loadsData = std::ranges::any_of(frames, loadsData)};
         if (frames.empty()) {
-            frames.push_back({.function = m_catalog.name(sample.name).full});
+            m_table.stacks.push_back({.frames = {indexOfFrame({.function = m_catalog.name(sample.name).full})}});
+        } else {
+            addStack(frames);
         }
-        for (const SourceFrame& frame : frames) {
-            stack.frames.push_back(indexOfFrame(frame));
-        }
-        m_table.stacks.push_back(std::move(stack));
+    }
+    return found->second;
+}
+
+StackIndex HostStacks::stackOfBoth(StackIndex native, StackIndex python) {
+    const auto [found, isNew] = m_joined.try_emplace({native, python}, static_cast<StackIndex>(m_table.stacks.size()));
+    if (isNew) {
+        std::vector<SourceFrame> frames;
+        const auto append = [&](StackIndex stack) {
+            std::ranges::transform(m_table.stacks[stack].frames, std::back_inserter(frames),
+                                   [this](FrameIndex frame) { return m_table.frames[frame].source; });
+        };
+        append(native);
+        // Python's frames take the place of the interpreter's, and of all that is outside them.
+        frames.erase(std::ranges::find_if(frames, isOfInterpreter), frames.end());
+        append(python);
+        addStack(frames);
     }
     return found->second;
 }
@@ -188,6 +211,7 @@ void HostStacks::forEachSample(TimeSpan span, const ThreadFilter& isWanted, cons
         m_inferredPeriodsNs =
             m_catalog.info.source == "warpglass" ? std::map<SamplerKey, std::int64_t>() : inferPeriods();
     }
+    std::map<ScopedId, SampleJoiner> joiners;
     forEachAllowed(
         m_reader, {.kinds = kindsOf({EventKind::CpuSample}), .range = span},
         [&](const IndexEntry& entry, std::int64_t) {
@@ -197,11 +221,22 @@ void HostStacks::forEachSample(TimeSpan span, const ThreadFilter& isWanted, cons
             }
             const StoredEvent sample = m_reader.events().event(entry.id);
             Moment moment{thread, sample.span, samplePeriodNsOf(sample), stackOfSample(sample), threadStateOf(sample)};
-            if (moment.periodNs == 0) {
-                const SamplerKey key{thread.first, languageOf(moment.stack)};
-                moment.periodNs = m_inferredPeriodsNs->try_emplace(key, kUsualPeriodNs).first->second;
+            if (moment.periodNs > 0) {
+                visit(moment);
+                return;
             }
-            visit(moment);
+            const Language language = languageOf(moment.stack);
+            moment.periodNs = m_inferredPeriodsNs->try_emplace({thread.first, language}, kUsualPeriodNs).first->second;
+            SampleJoiner& joiner = joiners[thread];
+            if (language == Language::Python) {
+                const SampleJoiner::Joined joined = joiner.addPython(moment);
+                const bool isStateKnown = m_inferredPeriodsNs->contains({thread.first, Language::Native});
+                moment.state = isStateKnown ? joined.state : ThreadState::Unknown;
+                moment.stack = joined.native ? stackOfBoth(*joined.native, moment.stack) : moment.stack;
+                visit(moment);
+            } else if (joiner.addNative(moment)) {
+                visit(moment);
+            }
         });
 }
 

@@ -115,8 +115,10 @@ private:
     using SamplerKey = std::pair<ProcessId, Language>;
 
     FrameIndex indexOfFrame(const SourceFrame& frame);
+    void addStack(std::span<const SourceFrame> frames);
     StackIndex stackOfSample(const Event& sample);
     StackIndex stackOfCall(std::optional<StackIndex> caller, NameId function);
+    StackIndex stackOfBoth(StackIndex native, StackIndex python);
     [[nodiscard]] Language languageOf(StackIndex stack) const;
     std::map<SamplerKey, std::int64_t> inferPeriods();
 
@@ -127,6 +129,7 @@ private:
     TextMap<FunctionId> m_functions;
     std::map<std::pair<std::optional<StackId>, NameId>, StackIndex> m_sampled;
     std::map<std::pair<std::optional<StackIndex>, NameId>, StackIndex> m_traced;
+    std::map<std::pair<StackIndex, StackIndex>, StackIndex> m_joined;
     std::optional<std::map<SamplerKey, std::int64_t>> m_inferredPeriodsNs;
 };
 

@@ -1,7 +1,6 @@
 #include "core/import/nsys/nsys_python_samples.h"
 
 #include "core/base/text.h"
-#include "core/model/cpu_sample.h"
 #include "core/model/cuda_terms.h"
 
 #include <fmt/core.h>
@@ -25,16 +24,6 @@ std::string withoutHtmlEscapes(std::string text) {
         return text;
     }
     return replaced(replaced(replaced(std::move(text), "&lt;", "<"), "&gt;", ">"), "&amp;", "&");
-}
-
-MaybeInt threadStateOfPython(const ordered_json& state) {
-    if (state == "Running") {
-        return static_cast<std::int64_t>(ThreadState::Running);
-    }
-    if (state == "Blocking Wait" || state == "Uninterruptible") {
-        return static_cast<std::int64_t>(ThreadState::Waiting);
-    }
-    return std::nullopt;
 }
 
 } // namespace
@@ -65,13 +54,16 @@ void NsysPythonSamples::add(GlobalId thread, std::int64_t timeNs, const ordered_
                           .line = line.is_number_integer() ? std::max<std::int64_t>(line.get<std::int64_t>(), 0) : 0,
                           .language = Language::Python});
     }
-    const bool isNamed = !frames.empty() && !frames.front().function.empty();
+    if (frames.empty()) {
+        frames.push_back({.function = std::string(kUnnamed), .language = Language::Python});
+    }
+    const bool isNamed = !frames.front().function.empty();
+    // Its "Thread state" is not read. It calls a sleeping thread running, and one that holds the GIL blocked.
     m_job.writer.add({.kind = EventKind::CpuSample,
                       .span = {timeNs, timeNs},
                       .track = m_job.processes.threadTrack(thread),
                       .name = m_job.writer.name(EventKind::CpuSample, isNamed ? frames.front().function : kUnnamed),
-                      .value = threadStateOfPython(memberOf(payloads.front(), "Thread state")),
-                      .stack = frames.empty() ? std::nullopt : std::optional(m_job.writer.stack(frames))});
+                      .stack = m_job.writer.stack(frames)});
 }
 
 void NsysPythonSamples::finish() const {
