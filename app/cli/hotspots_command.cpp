@@ -21,10 +21,11 @@ struct HotspotsOptions {
 
 std::set<ScopedId> threadsMeantBy(const Session& session, const std::vector<std::string>& words) {
     const Catalog& catalog = session.catalog;
+    const std::vector<ScopedId> candidates = host::threadsWithStacks(session);
     std::set<ScopedId> threads;
     for (const std::string& word : words) {
         bool isFound = false;
-        for (const ScopedId& thread : host::threadsWithStacks(session)) {
+        for (const ScopedId& thread : candidates) {
             const auto name = catalog.threadNames.find(thread);
             if (word == "all" || word == std::to_string(thread.second) ||
                 (name != catalog.threadNames.end() && name->second == word)) {

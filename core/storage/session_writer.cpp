@@ -277,6 +277,12 @@ void SessionWriter::commit() {
     m_database.execute("COMMIT; BEGIN");
 }
 
+void SessionWriter::releaseMemory() {
+    m_batches.flush();
+    m_index.spill();
+    m_database.execute("PRAGMA shrink_memory");
+}
+
 void SessionWriter::reportUntimed() {
     std::map<std::string_view, std::int64_t> byNoun;
     for (std::size_t kind = 0; kind < kEventKindCount; ++kind) {

@@ -93,6 +93,8 @@ public:
 
     /// Puts everything so far into the file.
     void commit();
+    /// Frees what is held for speed alone. Where events trickle in, those buffers would otherwise fill for hours.
+    void releaseMemory();
     /// Writes the index. Nothing may be added afterwards.
     void finish(const Progress& progress);
 

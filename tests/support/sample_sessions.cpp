@@ -56,6 +56,10 @@ SampleSession randomSession(std::uint32_t seed, std::size_t events) {
                               ? MaybeInt(std::bit_cast<std::int64_t>(static_cast<double>(below(99) - 9) / 4))
                               : std::nullopt;
             writer.add(event);
+            // Twice now and then, with nothing new in between.
+            while (below(30) == 0) {
+                writer.releaseMemory();
+            }
         }
         writer.finish(ignoreProgress);
     }

@@ -26,7 +26,8 @@ MaybeInt rankOf(const RunSettings& run) {
 } // namespace
 
 LocalTarget::LocalTarget(const RunSettings& run, fs::path spoolFolder, const fs::path& consoleFile)
-    : m_spoolFolder(std::move(spoolFolder)), m_collector(installation::collector()), m_sampling(sample::methodHere()),
+    : m_spoolFolder(std::move(spoolFolder)), m_collector(installation::collector()),
+      m_sampling(run.traceCpu ? sample::methodHere() : sample::Method{sample::Method::Kind::None}),
       m_program(prepare(run, consoleFile), {.timeoutSeconds = run.timeoutSeconds,
                                             .waitsForChildren = run.waitsForChildren,
                                             .spoolFolder = m_spoolFolder,
@@ -46,7 +47,7 @@ Command LocalTarget::prepare(const RunSettings& run, const fs::path& consoleFile
     }
     writeSpoolControl(m_spoolFolder, run);
     Command command = profiledCommand(run, m_spoolFolder, consoleFile, m_collector.path());
-    if (run.traceCpu && m_sampling.kind == sample::Method::Kind::WithTimers) {
+    if (m_sampling.kind == sample::Method::Kind::WithTimers) {
         preloadTimers(command, m_timers.emplace(installation::timers(), kPreloadSeparators).path(),
                       sample::periodNsOf(run));
     }
@@ -75,9 +76,9 @@ TargetEnd LocalTarget::end() {
     });
     TargetEnd end{.stopReason = m_program.stopReason(),
                   .wasInterrupted = m_program.wasInterrupted(),
-                  .missedProcesses = m_missed.diagnose()};
+                  .diagnostics = m_missed.diagnose()};
     if (const std::string failure = m_sampler ? m_sampler->finish() : ""; !failure.empty()) {
-        end.missedProcesses.push_back({Severity::Note, "sampling", "The CPU's samples end early. " + failure});
+        end.diagnostics.push_back({Severity::Note, "sampling", "The CPU's samples end early. " + failure});
     }
     if (m_program.isLost()) {
         end.loss = "The program's supervisor was killed, so how the program and its children ended is not known.";

@@ -22,8 +22,8 @@ struct TargetEnd {
     bool wasInterrupted = false;
     /// What stops CUDA from starting there, if the program traced none.
     std::string driverProblem;
-    /// About processes that were not recorded, or not to their end. A warning makes the session incomplete.
-    std::vector<Diagnostic> missedProcesses;
+    /// About processes and samples that were not recorded, or not to the end. A warning makes the session incomplete.
+    std::vector<Diagnostic> diagnostics;
 };
 
 /// Gets what the program prints, with the time by its spools' clock.

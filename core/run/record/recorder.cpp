@@ -79,14 +79,14 @@ void describeEnd(SessionWriter& writer, const TargetEnd& end) {
     if (const std::optional<Diagnostic> failure = failureOf(end, *writer.info().run)) {
         writer.report(*failure);
     }
-    for (const Diagnostic& missed : end.missedProcesses) {
-        writer.report(missed);
+    for (const Diagnostic& diagnostic : end.diagnostics) {
+        writer.report(diagnostic);
     }
 }
 
 bool isWhole(const TargetEnd& end) {
     return end.status && end.status->signal == 0 && end.stopReason == StopReason::None &&
-           std::ranges::count(end.missedProcesses, Severity::Warning, &Diagnostic::severity) == 0;
+           std::ranges::count(end.diagnostics, Severity::Warning, &Diagnostic::severity) == 0;
 }
 
 } // namespace
@@ -157,6 +157,7 @@ TargetEnd Recorder::run(const RecordHooks& hooks) try {
 void Recorder::follow(SpoolImporter& spools, const RecordHooks& hooks) {
     Every poll(100ms);
     Every commit(500ms);
+    Every release(30s);
     Every picture(350ms);
     ConsoleLog console;
     std::string awaitedChildren;
@@ -195,6 +196,9 @@ void Recorder::follow(SpoolImporter& spools, const RecordHooks& hooks) {
         if (commit.isDue()) {
             m_writer->commit();
         }
+        if (release.isDue()) {
+            m_writer->releaseMemory();
+        }
     }
     if (isPaused) {
         m_target->setPaused(false);
@@ -220,7 +224,7 @@ void Recorder::describeRun(SpoolImporter& spools, const TargetEnd& end) {
     m_writer->info().complete = isWhole(end);
     describeEnd(*m_writer, end);
     const CollectorState collectors = spools.finish();
-    const bool isExplained = std::ranges::count(end.missedProcesses, "process_not_recorded", &Diagnostic::code) > 0;
+    const bool isExplained = std::ranges::count(end.diagnostics, "process_not_recorded", &Diagnostic::code) > 0;
     if (!m_writer->hasGpuWork() && end.status && !isExplained) {
         if (const auto reason = explainMissingGpuWork(run, collectors, end.driverProblem)) {
             m_writer->report(*reason);

@@ -60,12 +60,12 @@ RunningJob decodeJob(std::string_view bytes) {
 
 std::string encode(const TargetEnd& end) {
     const ExitStatus status = end.status.value_or(ExitStatus());
-    Json missed = Json::array();
-    for (const Diagnostic& each : end.missedProcesses) {
-        missed.push_back(Json::array({each.severity, each.code, each.message, each.count}));
+    Json diagnostics = Json::array();
+    for (const Diagnostic& each : end.diagnostics) {
+        diagnostics.push_back(Json::array({each.severity, each.code, each.message, each.count}));
     }
     return packed(Json::array(
-        {status.code, status.signal, end.loss, end.stopReason, end.wasInterrupted, end.driverProblem, missed}));
+        {status.code, status.signal, end.loss, end.stopReason, end.wasInterrupted, end.driverProblem, diagnostics}));
 }
 
 TargetEnd decodeEnd(std::string_view bytes) {
@@ -73,7 +73,7 @@ TargetEnd decodeEnd(std::string_view bytes) {
         TargetEnd end{ExitStatus{json.at(0), json.at(1)}, json.at(2), json.at(3), json.at(4), json.at(5)};
         end.status = end.loss.empty() ? end.status : std::nullopt;
         for (const Json& each : itemOr(json, 6, Json::array())) {
-            end.missedProcesses.push_back(
+            end.diagnostics.push_back(
                 {std::min(each.at(0).get<Severity>(), Severity::Warning), each.at(1), each.at(2), each.at(3)});
         }
         return end;

@@ -6,6 +6,9 @@ namespace wg {
 namespace {
 
 constexpr std::size_t kDrainedEntries = 4096;
+/// What all runs together read ahead while they are merged, unless there are very many.
+constexpr std::size_t kBufferedEntries = std::size_t{1} << 20U;
+constexpr std::size_t kFewestEntriesPerRead = 64;
 
 constexpr auto kIsEarlier = [](const IndexEntry& a, const IndexEntry& b) { return a.isBefore(b); };
 
@@ -49,8 +52,11 @@ void EventSorter::awaitSpill() {
 }
 
 void EventSorter::spill() {
+    if (m_run.empty()) {
+        return;
+    }
     awaitSpill();
-    m_spilledEntries += m_run.size();
+    m_spilledRunSizes.push_back(m_run.size());
     std::swap(m_run, m_spilling);
     m_run.clear();
     m_run.reserve(m_runEntries);
@@ -64,8 +70,8 @@ void EventSorter::spill() {
     });
 }
 
-void EventSorter::refill(Run& run) {
-    run.buffer.resize(std::min(kDrainedEntries, run.end - run.next));
+void EventSorter::refill(Run& run, std::size_t entries) {
+    run.buffer.resize(std::min(entries, run.end - run.next));
     run.cursor = 0;
     m_scratch.seekg(bytesOf(run.next)).read(reinterpret_cast<char*>(run.buffer.data()), bytesOf(run.buffer.size()));
     checkFile();
@@ -76,8 +82,11 @@ void EventSorter::drain(const std::function<void(std::span<const IndexEntry>)>& 
     awaitSpill();
     m_spilling = std::vector<IndexEntry>();
     std::vector<Run> runs;
-    for (std::size_t first = 0; first < m_spilledEntries; first += m_runEntries) {
-        refill(runs.emplace_back(Run{first, first + m_runEntries, {}, 0}));
+    const std::size_t entriesPerRead =
+        std::clamp(kBufferedEntries / (m_spilledRunSizes.size() + 1), kFewestEntriesPerRead, kDrainedEntries);
+    for (std::size_t first = 0; const std::size_t size : m_spilledRunSizes) {
+        refill(runs.emplace_back(Run{first, first + size, {}, 0}), entriesPerRead);
+        first += size;
     }
     if (!m_run.empty()) {
         sortRun(m_run);
@@ -93,7 +102,7 @@ void EventSorter::drain(const std::function<void(std::span<const IndexEntry>)>& 
         Run& run = *heap.front();
         batch.push_back(run.front());
         if (++run.cursor == run.buffer.size() && run.next < run.end) {
-            refill(run);
+            refill(run, entriesPerRead);
         }
         if (run.cursor == run.buffer.size()) {
             heap.front() = heap.back();

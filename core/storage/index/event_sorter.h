@@ -20,23 +20,25 @@ public:
             spill();
         }
     }
+    /// Moves the entries so far out of memory, as a run of their own.
+    void spill();
     /// Hands over every entry, in order and in batches. Call it once.
     void drain(const std::function<void(std::span<const IndexEntry>)>& visit);
 
 private:
     struct Run;
 
-    void spill();
     /// Waits for the run that is being written, and throws what writing it threw.
     void awaitSpill();
-    void refill(Run& run);
+    void refill(Run& run, std::size_t entries);
     void checkFile() const;
 
     std::filesystem::path m_scratchPath;
     std::size_t m_runEntries;
     std::vector<IndexEntry> m_run;
     std::fstream m_scratch;
-    std::size_t m_spilledEntries = 0;
+    /// In entries.
+    std::vector<std::size_t> m_spilledRunSizes;
     /// Sorted and written on another thread, while the next run fills.
     std::vector<IndexEntry> m_spilling;
     /// Last, so that it is waited for before anything that it uses is destroyed.

@@ -20,6 +20,8 @@ public:
     /// Times are as stored: `catalog.shiftNs` is added when the index is written.
     /// Ids follow the order of arrival.
     void add(std::span<const Event> events, std::span<const ProcessId> processes);
+    /// Moves the events so far out of memory.
+    void spill() { m_sorter.spill(); }
     /// Returns what `RecordChecker` found.
     std::vector<Diagnostic> write(const Database& database, const Catalog& catalog, const Progress& progress);
 
