@@ -2,6 +2,7 @@
 #include "tests/support/hotspots.h"
 #include "tests/support/pretend_cuda.h"
 #include "tests/support/sample_events.h"
+#include "tests/support/sample_traces.h"
 
 namespace wg::test {
 namespace {
@@ -101,6 +102,44 @@ TEST(Hotspots, TracedFramesCountOnceUnderRecursion) {
     EXPECT_EQ(functionIn(all, "walk")["idle_ns"], 600'000);
 }
 
+/// Before Python is sampled the thread runs `start` for 20 ms. Then it packs, counts and naps for 100 ms each. The
+/// states are wrong in the way that Nsight Systems' are.
+std::string pythonSampledTwice() {
+    return R"(
+INSERT INTO StringIds VALUES (20, 'deflate'), (21, '/lib/libz.so.1'), (22, '_PyEval_EvalFrameDefault'),
+    (23, '/lib/libpython3.12.so'), (24, 'start'), (25, '/lib/ld-linux.so');
+CREATE TEMP TABLE ms AS WITH RECURSIVE t(n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM t WHERE n < 319) SELECT n FROM t;
+CREATE TABLE COMPOSITE_EVENTS(id INTEGER PRIMARY KEY, start, threadState, globalTid);
+INSERT INTO COMPOSITE_EVENTS SELECT n, n * 1000000 + 300000, 1, 281475681353733 FROM ms WHERE n < 220 AND n % 2 = 0;
+CREATE TABLE SAMPLING_CALLCHAINS(id, symbol, module, unresolved, stackDepth, PRIMARY KEY (id, stackDepth));
+INSERT INTO SAMPLING_CALLCHAINS SELECT n, 24, 25, 0, 0 FROM ms WHERE n < 20;
+INSERT INTO SAMPLING_CALLCHAINS SELECT n, 20, 21, 0, 0 FROM ms WHERE n BETWEEN 20 AND 119;
+INSERT INTO SAMPLING_CALLCHAINS SELECT n, 22, 23, 0, n < 120 FROM ms WHERE n >= 20;
+ALTER TABLE NVTX_EVENTS ADD COLUMN jsonText;
+INSERT INTO NVTX_EVENTS VALUES (0, NULL, 75, 281475681353733, 2, 'Python Periodic Sampling', NULL, NULL);
+INSERT INTO NVTX_EVENTS SELECT n * 1000000, NULL, 34, 281475681353733, 2, NULL, NULL, printf(
+    '{"Python Periodic Sampling": {"Thread state": "%s", "Frames": [{"Function": "%s", "File": "/me/a.py", "Line": 4}]}}',
+    iif(n BETWEEN 120 AND 219, 'Uninterruptible', 'Running'), iif(n < 120, 'pack', iif(n < 220, 'count', 'nap')))
+    FROM ms WHERE n >= 20)";
+}
+
+TEST(Hotspots, AThreadThatNsightSystemsSamplesTwiceCountsOnce) {
+    writeNsysFile("nsys", pythonSampledTwice());
+    const json all = hotspotsOf("nsys");
+    expectMs(all["total_ns"], 320);
+    expectMs(functionIn(all, "start")["self_ns"], 20);
+    expectMs(functionIn(all, "deflate")["self_ns"], 100);
+    expectMs(functionIn(all, "pack")["own_ns"], 100);
+    expectMs(functionIn(all, "count")["self_ns"], 100);
+    expectMs(functionIn(all, "count")["waiting_ns"], 0);
+    expectMs(functionIn(all, "nap")["waiting_ns"], 100);
+    // The last native sample of `pack` comes just before the first Python sample of `count`.
+    EXPECT_THAT(warpglass({"hotspots", "nsys", "--format", "folded"}).out, testing::Not(HasSubstr("count;deflate")));
+
+    writeNsysFile("python-only", pythonSampledTwice() + "; DELETE FROM COMPOSITE_EVENTS");
+    EXPECT_EQ(functionIn(hotspotsOf("python-only"), "count")["waiting_ns"], 0);
+}
+
 TEST(SampledFindings, NameTheUsersLineAndPredictWhatItsTwinGains) {
     const double wallNs = static_cast<double>(recordProgram("run", training(5300))->index.wallNs);
     EXPECT_THAT(reportOf({"analyze", "run"})["headline"], HasSubstr("mostly in load (data.py:41)"));
@@ -156,6 +195,15 @@ TEST(SampledComparison, ListsOnlyTheFunctionsThatChanged) {
     EXPECT_EQ(comparison["functions"].size(), 1);
     expectMs(functionIn(comparison, "load")["delta_ns"], 400);
     EXPECT_THAT(warpglass({"compare", "base", "new"}).out, HasSubstr("load (data.py:41)"));
+}
+
+TEST(SampledComparison, SaysWhichChangeIsAWait) {
+    recordProgram("base", training(5300));
+    recordProgram("new", training(9300, 7100));
+    const json comparison = reportOf({"compare", "base", "new"});
+    EXPECT_EQ(functionIn(comparison, "log")["waits"], "sleeps");
+    EXPECT_EQ(functionIn(comparison, "load")["waits"], nullptr);
+    EXPECT_THAT(warpglass({"compare", "base", "new"}).out, HasSubstr("log (train.py:9), sleeps"));
 }
 
 TEST(SampledComparison, AStartUpThatOnlySamplesShowIsNoRegression) {

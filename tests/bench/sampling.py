@@ -1,6 +1,8 @@
 """What sampling the CPU costs a program, beside py-spy and Nsight Systems where those are on PATH."""
 
+import math
 import os
+import random
 import shutil
 import statistics
 import subprocess
@@ -11,8 +13,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 WARPGLASS = ROOT / "build/bin/warpglass"
 NATIVE = ROOT / "build/tests/sampled-program"
-ROUNDS = 15
-# It works 40 frames deep, as a model's forward pass does. With a duration, it goes on in one new thread after another.
+# It works 40 frames deep, as a model's forward pass does. With a duration it goes on, in new threads if asked.
 PYTHON_PROGRAM = """
 import sys, threading, time
 def work(depth, steps):
@@ -22,9 +23,12 @@ def work(depth, steps):
 start = time.perf_counter()
 work(40, 20_000_000)
 while time.perf_counter() - start < float(sys.argv[1]):
-    thread = threading.Thread(target=work, args=(40, 3_000_000))
-    thread.start()
-    thread.join()
+    if "threads" in sys.argv:
+        thread = threading.Thread(target=work, args=(40, 3_000_000))
+        thread.start()
+        thread.join()
+    else:
+        work(40, 3_000_000)
 print(time.perf_counter() - start)
 """
 Command = list[str | Path]
@@ -61,23 +65,41 @@ def profilers_for(folder: Path, is_python: bool) -> dict[str, Command]:
     return profilers
 
 
-def bench_slowdown(folder: Path, script: Path) -> None:
-    programs: dict[str, Command] = {
-        "Native": [NATIVE, "work", "0", "120"],
-        "Native, 200 sleeping threads": [NATIVE, "work", "200", "120"],
-        "Python": [sys.executable, script, "0"],
+def interval_of_median(values: list[float]) -> tuple[float, float]:
+    """With 95% confidence, whatever their distribution: by the ranks of the sign test."""
+    ordered = sorted(values)
+    outside = max(math.floor((len(ordered) - 1.96 * math.sqrt(len(ordered))) / 2) - 1, 0)
+    return ordered[outside], ordered[-1 - outside]
+
+
+def slowdowns_of(program: Command, profilers: dict[str, Command], rounds: int) -> dict[str, list[float]]:
+    """The order changes, so that no profiler always follows the same one."""
+    shuffler = random.Random(1)
+    slowdowns: dict[str, list[float]] = {name: [] for name in profilers}
+    for _ in range(rounds):
+        # Each is set against the bare runs on both sides of it, which cancels the machine's drift.
+        before_s = seconds_of(program)
+        for name in shuffler.sample(list(profilers), len(profilers)):
+            profiled_s = seconds_of([*profilers[name], *program])
+            after_s = seconds_of(program)
+            slowdowns[name].append(profiled_s / statistics.mean((before_s, after_s)) - 1)
+            before_s = after_s
+    return slowdowns
+
+
+def bench_slowdown(folder: Path, script: Path, is_full: bool) -> None:
+    # Two runs of an interpreter differ by more than sampling costs, so it takes many to tell.
+    programs: dict[str, tuple[Command, int]] = {
+        "Native": ([NATIVE, "work", "0", "120"], 15),
+        "Native, 200 sleeping threads": ([NATIVE, "work", "200", "120"], 15),
+        "Python": ([sys.executable, script, "0"], 80 if is_full else 15),
     }
-    print("\n| Program | Profiler | Slowdown, median | Middle half of the rounds |\n|---|---|--:|--:|")
-    for title, program in programs.items():
-        profilers = profilers_for(folder, title == "Python")
-        slowdowns: dict[str, list[float]] = {name: [] for name in profilers}
-        for _ in range(ROUNDS):
-            for name, profiler in profilers.items():
-                bare_s = seconds_of(program)
-                slowdowns[name].append(seconds_of([*profiler, *program]) / bare_s - 1)
-        for name, each in slowdowns.items():
-            low, middle, high = statistics.quantiles(each)
-            print(f"| {title} | {name} | {middle:+.1%} | {low:+.1%} to {high:+.1%} |", flush=True)
+    print("\n| Program | Profiler | Rounds | Slowdown, median | Its 95% interval |\n|---|---|--:|--:|--:|")
+    for title, (program, rounds) in programs.items():
+        for name, each in slowdowns_of(program, profilers_for(folder, title == "Python"), rounds).items():
+            low, high = interval_of_median(each)
+            median = statistics.median(each)
+            print(f"| {title} | {name} | {rounds} | {median:+.1%} | {low:+.1%} to {high:+.1%} |", flush=True)
 
 
 def fields_of(pid: int) -> list[str]:
@@ -109,22 +131,28 @@ def bench_own_cpu(folder: Path) -> None:
 
 
 def bench_memory(folder: Path, script: Path, duration_s: int) -> None:
-    print("\n| After | The program | The recorder |\n|---|--:|--:|")
-    record: Command = [WARPGLASS, "record", "-qfo", folder / "sampled.wgdb", "--", sys.executable, script]
-    with subprocess.Popen([*record, str(duration_s + 2)], stdout=subprocess.DEVNULL) as recorder:
-        for step in range(1, 6):
-            time.sleep(duration_s / 5)
-            program_mib = resident_mib(child_of(child_of(recorder.pid)))
-            print(
-                f"| {step * duration_s // 5} s | {program_mib:.1f} MiB | {resident_mib(recorder.pid):.1f} MiB |",
-                flush=True,
-            )
-    print(f"\nThat session takes {(folder / 'sampled.wgdb').stat().st_size / 2**20:.1f} MiB.")
+    sessions = {mode: folder / f"{mode}.wgdb" for mode in ("alone", "threads")}
+    program: Command = [sys.executable, script, str(duration_s + 2)]
+    print("\n| After | One thread: program, recorder | Ever new threads: program, recorder |\n|---|--:|--:|")
+    recorders = [
+        subprocess.Popen([WARPGLASS, "record", "-qfo", session, "--", *program, mode], stdout=subprocess.DEVNULL)
+        for mode, session in sessions.items()
+    ]
+    for step in range(1, 6):
+        time.sleep(duration_s / 5)
+        cells = (
+            f"{resident_mib(child_of(child_of(recorder.pid))):.1f} MiB, {resident_mib(recorder.pid):.1f} MiB"
+            for recorder in recorders
+        )
+        print(f"| {step * duration_s // 5} s | {' | '.join(cells)} |", flush=True)
+    for recorder in recorders:
+        recorder.wait()
+    print(f"\nThe first session takes {sessions['alone'].stat().st_size / 2**20:.1f} MiB.")
 
 
 def bench_sampling(folder: Path, is_full: bool) -> None:
     script = folder / "work.py"
     script.write_text(PYTHON_PROGRAM, encoding="utf-8")
-    bench_slowdown(folder, script)
+    bench_slowdown(folder, script, is_full)
     bench_own_cpu(folder)
     bench_memory(folder, script, 600 if is_full else 60)

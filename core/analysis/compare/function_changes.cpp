@@ -29,6 +29,7 @@ Observation observationOf(const host::Times& times, const host::Times& all, doub
 std::vector<FunctionChange> functionChangesOf(const Sides& sides, Standard standard) {
     struct Tally {
         SourceFrame source;
+        std::optional<Awaited> awaited;
         std::map<const RunProfile*, host::Times> byRun;
     };
     std::map<std::pair<std::string, std::string>, Tally> tallies;
@@ -40,6 +41,7 @@ std::vector<FunctionChange> functionChangesOf(const Sides& sides, Standard stand
             for (const host::Function& function : run.functions) {
                 Tally& tally = tallies[identityOf(function.ownSource)];
                 tally.source = function.ownSource;
+                tally.awaited = function.awaitedIn(function.own);
                 tally.byRun[&run] += function.own;
             }
         }
@@ -56,7 +58,7 @@ std::vector<FunctionChange> functionChangesOf(const Sides& sides, Standard stand
         const Change change = changeBetween(observed[kBase], observed[kNext], standard);
         if (change.isReal &&
             std::abs(change.delta()) >= first.wallNs.value / sides.divisorOf(first) * kLeastFunctionChange) {
-            changes.push_back({tally.source, change});
+            changes.push_back({tally.source, change, tally.awaited});
         }
     }
     std::ranges::stable_sort(changes, std::greater(),

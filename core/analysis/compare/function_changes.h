@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/analysis/compare/sides.h"
+#include "core/model/frame_origin.h"
 
 namespace wg {
 
@@ -9,6 +10,8 @@ struct FunctionChange {
     /// As the new side has it, if that does.
     SourceFrame source;
     Change own;
+    /// What it waits for, if that is most of its time.
+    std::optional<Awaited> awaited;
 };
 
 /// Those that changed by more than chance, the largest change first. None unless every run has stacks.

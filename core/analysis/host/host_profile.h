@@ -27,6 +27,10 @@ struct Function {
     /// The hottest line of `own`, where there is any.
     SourceFrame ownSource;
 
+    /// Empty unless it waits for most of those times.
+    [[nodiscard]] std::optional<Awaited> awaitedIn(const Times& times) const {
+        return times.waitingNs > times.ns / 2 ? std::optional(awaited) : std::nullopt;
+    }
     /// `own`, less the time in which it waits for other threads or processes, and so is not what holds things up.
     [[nodiscard]] std::int64_t busyNs() const {
         const bool awaitsOthers = awaited == Awaited::Thread || awaited == Awaited::Message ||

@@ -28,6 +28,14 @@ std::string titleOf(const SourceFrame& frame) {
     return fmt::format("{:.120}{}", nameOf(frame), place.empty() ? "" : " (" + place + ')');
 }
 
+std::string titleOf(const SourceFrame& frame, std::optional<Awaited> awaited) {
+    return titleOf(frame) + (awaited ? ", " : "") + describeWait(awaited);
+}
+
+std::string describeWait(std::optional<Awaited> awaited) {
+    return std::string(awaited ? describe(*awaited) : "");
+}
+
 bool isCalled(const SourceFrame& frame, std::string_view text) {
     const std::string name = nameOf(frame);
     return frame.function == text || name == text || name.ends_with(fmt::format(".{}", text)) ||

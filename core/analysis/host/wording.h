@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/model/entities.h"
-#include "core/model/source_frame.h"
+#include "core/model/frame_origin.h"
 #include "core/storage/tables/catalog.h"
 
 namespace wg::host {
@@ -10,6 +10,10 @@ namespace wg::host {
 std::string nameOf(const SourceFrame& frame);
 /// "preprocess (data.py:41)".
 std::string titleOf(const SourceFrame& frame);
+/// "log (train.py:9), sleeps".
+std::string titleOf(const SourceFrame& frame, std::optional<Awaited> awaited);
+/// Empty for code that does not wait.
+std::string describeWait(std::optional<Awaited> awaited);
 /// Whether a user who types `text` means this function: by its whole name, or without its class or parameters.
 bool isCalled(const SourceFrame& frame, std::string_view text);
 /// "pt_data_worker 4132", with its process where there are several.

@@ -20,10 +20,6 @@ table::Column<host::Function> timeColumn(const char* key, const char* title, hos
             .value = [part, ns](const host::Function& function) { return function.*part.*ns; }};
 }
 
-Cell awaitedText(const host::Function& function, const host::Times& times) {
-    return times.waitingNs > times.ns / 2 ? table::toCell(describe(function.awaited)) : Cell();
-}
-
 table::Columns<host::Function> functionColumns() {
     using host::Function;
     return {
@@ -43,7 +39,10 @@ table::Columns<host::Function> functionColumns() {
         timeColumn("waiting_ns", "", &Function::total, &host::Times::waitingNs),
         timeColumn("own_ns", "", &Function::own),
         {.key = "waits",
-         .value = [](const Function& each) { return awaitedText(each, each.own.ns > 0 ? each.own : each.self); }},
+         .value =
+             [](const Function& each) {
+                 return table::textOrNull(host::describeWait(each.awaitedIn(each.own.ns > 0 ? each.own : each.self)));
+             }},
     };
 }
 
@@ -61,11 +60,7 @@ table::Columns<host::Function> printedColumns(const char* title, host::Times hos
         {.title = "Function",
          .quantity = table::Quantity::Name,
          .width = 160,
-         .value =
-             [part, line](const Function& each) {
-                 const std::string awaited = table::formatCell(table::Quantity::Text, awaitedText(each, each.*part));
-                 return host::titleOf(each.*line) + (awaited.empty() ? "" : ", " + awaited);
-             }},
+         .value = [part, line](const Function& each) { return host::titleOf(each.*line, each.awaitedIn(each.*part)); }},
     };
     return showsIdle ? columns : table::without(std::move(columns), {"GPU idle"});
 }
