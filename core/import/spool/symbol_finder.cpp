@@ -10,6 +10,7 @@
 
 #include <cstring>
 #include <filesystem>
+#include <functional>
 #include <optional>
 
 namespace wg {
@@ -73,20 +74,41 @@ std::string functionOfSymbol(std::string_view symbol) {
     return demangle(std::string(symbol));
 }
 
+constexpr int kDeepestEntry = 200;
+
+void forEachRange(Dwarf_Die& entry, const std::function<void(Dwarf_Addr start, Dwarf_Addr end)>& visit) {
+    Dwarf_Addr base = 0;
+    Dwarf_Addr start = 0;
+    Dwarf_Addr end = 0;
+    for (std::ptrdiff_t at = 0; (at = dwarf_ranges(&entry, at, &base, &start, &end)) > 0;) {
+        visit(start, end);
+    }
+}
+
+/// Also those inside others, whose code lies apart: OpenMP's regions, lambdas, and Fortran's contained procedures.
+void forEachSubprogram(Dwarf_Die& parent, const std::function<void(Dwarf_Die&)>& visit, int depth = 0) {
+    Dwarf_Die child;
+    for (int status = dwarf_child(&parent, &child); status == 0 && depth < kDeepestEntry;
+         status = dwarf_siblingof(&child, &child)) {
+        if (dwarf_tag(&child) == DW_TAG_subprogram) {
+            visit(child);
+        }
+        if (dwarf_tag(&child) != DW_TAG_inlined_subroutine) {
+            forEachSubprogram(child, visit, depth + 1);
+        }
+    }
+}
+
 /// Adds the inlined calls that hold an address, from the outside in.
 void findInlinedCalls(Dwarf_Die& parent, Dwarf_Addr address, std::vector<Dwarf_Die>& calls, int depth = 0) {
-    constexpr int kMaxDepth = 200;
     Dwarf_Die child;
-    for (int status = dwarf_child(&parent, &child); status == 0 && depth < kMaxDepth;
+    for (int status = dwarf_child(&parent, &child); status == 0 && depth < kDeepestEntry;
          status = dwarf_siblingof(&child, &child)) {
-        const bool holdsIt = dwarf_haspc(&child, address) > 0;
-        if (holdsIt && dwarf_tag(&child) == DW_TAG_inlined_subroutine) {
-            calls.push_back(child);
-        }
-        if (holdsIt || dwarf_tag(&child) == DW_TAG_namespace) {
+        if (dwarf_haspc(&child, address) > 0) {
+            if (dwarf_tag(&child) == DW_TAG_inlined_subroutine) {
+                calls.push_back(child);
+            }
             findInlinedCalls(child, address, calls, depth + 1);
-        }
-        if (holdsIt) {
             return;
         }
     }
@@ -105,16 +127,11 @@ public:
         Dwarf* const dwarf = m_file.dwarf() != nullptr ? m_file.dwarf() : m_debugFile.dwarf();
         Dwarf_Die unit;
         for (Dwarf_CU* next = nullptr; dwarf_get_units(dwarf, next, &next, nullptr, nullptr, &unit, nullptr) == 0;) {
-            Dwarf_Addr base = 0;
-            Dwarf_Addr start = 0;
-            Dwarf_Addr end = 0;
-            for (std::ptrdiff_t at = 0; (at = dwarf_ranges(&unit, at, &base, &start, &end)) > 0;) {
-                m_units.try_emplace(start, end, unit);
-            }
+            forEachRange(unit, [&](Dwarf_Addr start, Dwarf_Addr end) { m_units.try_emplace(start, end, unit); });
         }
     }
 
-    [[nodiscard]] std::vector<SourceFrame> framesAt(std::uint64_t offset) const {
+    std::vector<SourceFrame> framesAt(std::uint64_t offset) {
         std::vector<SourceFrame> frames{{.module = m_path}};
         if (std::optional<Dwarf_Die> unit = holder(m_units, offset)) {
             Dwarf_Line* const line = dwarf_getsrc_die(&*unit, offset);
@@ -161,11 +178,26 @@ private:
         }
     }
 
-    void addInlinedCalls(Dwarf_Die& unit, std::uint64_t offset, std::vector<SourceFrame>& frames) const {
+    std::optional<Dwarf_Die> subprogramAt(Dwarf_Die& unit, std::uint64_t offset) {
+        const auto [subprograms, isNew] = m_subprogramsByUnit.try_emplace(dwarf_dieoffset(&unit));
+        if (isNew) {
+            forEachSubprogram(unit, [&ranges = subprograms->second](Dwarf_Die& subprogram) {
+                forEachRange(subprogram,
+                             [&](Dwarf_Addr start, Dwarf_Addr end) { ranges.try_emplace(start, end, subprogram); });
+            });
+        }
+        return holder(subprograms->second, offset);
+    }
+
+    void addInlinedCalls(Dwarf_Die& unit, std::uint64_t offset, std::vector<SourceFrame>& frames) {
+        std::optional<Dwarf_Die> subprogram = subprogramAt(unit, offset);
+        if (!subprogram) {
+            return;
+        }
         Dwarf_Files* files = nullptr;
         dwarf_getsrcfiles(&unit, &files, nullptr);
         std::vector<Dwarf_Die> calls;
-        for (findInlinedCalls(unit, offset, calls); !calls.empty(); calls.pop_back()) {
+        for (findInlinedCalls(*subprogram, offset, calls); !calls.empty(); calls.pop_back()) {
             Dwarf_Die& call = calls.back();
             const std::string symbol = textOf(call, DW_AT_linkage_name);
             frames.back().function = symbol.empty() ? textOf(call, DW_AT_name) : demangle(symbol);
@@ -181,6 +213,7 @@ private:
     ElfFile m_debugFile;
     Ranges<const char*> m_functions;
     Ranges<Dwarf_Die> m_units;
+    std::map<Dwarf_Off, Ranges<Dwarf_Die>> m_subprogramsByUnit;
 };
 
 ModuleSymbols::ModuleSymbols(const std::string& file, const std::string& name)
@@ -188,7 +221,7 @@ ModuleSymbols::ModuleSymbols(const std::string& file, const std::string& name)
 
 ModuleSymbols::~ModuleSymbols() = default;
 
-std::vector<SourceFrame> ModuleSymbols::framesAt(std::uint64_t offset) const {
+std::vector<SourceFrame> ModuleSymbols::framesAt(std::uint64_t offset) {
     return m_tables->framesAt(offset);
 }
 

@@ -16,7 +16,7 @@ public:
     ~ModuleSymbols();
 
     /// Inlined functions first, and never none: what cannot be found is left empty.
-    [[nodiscard]] std::vector<SourceFrame> framesAt(std::uint64_t offset) const;
+    std::vector<SourceFrame> framesAt(std::uint64_t offset);
 
 private:
     class Tables;
