@@ -48,8 +48,11 @@ struct TimedThread {
 };
 
 struct TimedThreads {
-    /// For good, because timers could harm this program.
-    std::uint64_t areStopped;
+    /// Unlikely numbers, since anything may lie here while the library is being loaded. The timers stop for good where
+    /// they could harm the program.
+    enum class State : std::uint64_t { Unused = 0, Running = 0x5747'5449'4D45'5231, Stopped = 0x5747'5449'4D45'5230 };
+
+    State state;
     /// Each timer counts against the user's limit on pending signals, so further threads get none.
     std::array<TimedThread, 1024> slots;
 };

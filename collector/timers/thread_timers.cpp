@@ -121,6 +121,7 @@ void startTimers() {
     prepareSnapshots(ownId(SYS_gettid));
     __register_atfork(nullptr, nullptr, enterForkedChild, nullptr);
     isTiming = true;
+    warpglassTimedThreads.state = spool::TimedThreads::State::Running;
     enterFirstThread();
 }
 
@@ -146,7 +147,7 @@ void stopOwnTimer() {
 void stopAllTimers() {
     if (isTiming && ownId(SYS_getpid) == ownPid) {
         isTiming = false;
-        warpglassTimedThreads.areStopped = 1;
+        warpglassTimedThreads.state = spool::TimedThreads::State::Stopped;
         for (spool::TimedThread& slot : warpglassTimedThreads.slots) {
             stopTimer(slot);
         }

@@ -105,6 +105,27 @@ TEST(Sampling, UnwindsAnyMixOfFramesWhetherTheThreadRunsOrWaits) {
     }
 }
 
+TEST(Sampling, FindsWhatIsInlinedIntoANestedFunction) {
+    recordSampled({"local-class"});
+    EXPECT_GT(functionIn(hotspotsOf(kSampled), "spin")["self_samples"], 1);
+    EXPECT_EQ(query(kSampled, "SELECT DISTINCT line FROM stacks WHERE function LIKE '%Local::work%'"),
+              std::to_string(lineOfSampled("the local class's line")));
+}
+
+TEST(Sampling, DrawsNoConclusionsFromALibraryThatIsHalfLoaded) {
+    for (const fs::path& library :
+         {installation::timers(), sourceFolder() / ".toolkit/python3.13/lib/libpython3.13.so"}) {
+        if (!fs::exists(library)) {
+            GTEST_SKIP() << "Python 3.13 is absent; ./dev test installs it where there is micromamba";
+        }
+        const Outcome outcome =
+            warpglass({"record", "-qfo", kSampled, "--trace", "cpu", "--", "env", "-u", "LD_PRELOAD",
+                       "LIBRARY=" + library.string(), testPart("sampled-program"), "half-loaded"});
+        EXPECT_EQ(outcome.status, 0);
+        EXPECT_EQ(outcome.err, "") << library;
+    }
+}
+
 class Unharmed : public testing::TestWithParam<const char*> {};
 INSTANTIATE_TEST_SUITE_P(, Unharmed,
                          testing::Values("calls", "signals", "threads", "tiny-stack", "sandbox", "own-profiler",

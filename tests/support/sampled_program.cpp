@@ -21,6 +21,7 @@
 #include <cmath>
 #include <csignal>
 #include <cstdio>
+#include <cstring>
 #include <fstream>
 #include <functional>
 #include <map>
@@ -335,7 +336,30 @@ void workBesideSleepers() {
     std::printf("%f\n", std::chrono::duration<double>(Clock::now() - start).count());
 }
 
+/// Stays where the loader is for a moment: a library's code is mapped, and its data is not yet in place.
+void stopHalfwayThroughLoading() {
+    const int file = open(std::getenv("LIBRARY"), O_RDONLY);
+    const std::size_t bytes = static_cast<std::size_t>(lseek(file, 0, SEEK_END)) + (1U << 20U);
+    void* const start = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    std::memset(start, 1, bytes);
+    require(mmap(start, 4096, PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_FIXED, file, 0) == start);
+    crunch(200ms);
+}
+
+/// GCC describes a local class's code inside the function around it, as it does an OpenMP region's and some lambdas'.
+void workInLocalClass() {
+    struct Local {
+        [[gnu::noinline]] static void work() {
+            spin(200'000'000); // the local class's line
+        }
+    };
+    Local::work();
+    sink = 0;
+}
+
 const std::map<std::string, void (*)()> kModes{
+    {"half-loaded", stopHalfwayThroughLoading},
+    {"local-class", workInLocalClass},
     {"planted", alternate<doze>},
     {"kernel", alternate<touchPages>},
     {"frames", [] { descend(0); }},

@@ -1,8 +1,20 @@
 #include "core/run/sample/interpreter.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace wg::sample {
+namespace {
+
+/// Whether the loader has filled in a type's type, which is its own type too. It lies further on without the GIL.
+bool isRelocated(spool::ProcessMemory& memory, std::uint64_t type) {
+    return std::ranges::any_of(std::array<std::uint64_t, 2>{8, 24}, [&](std::uint64_t offset) {
+        const std::uint64_t typeOfTypes = memory.read(type + offset);
+        return typeOfTypes != 0 && memory.read(typeOfTypes + offset) == typeOfTypes;
+    });
+}
+
+} // namespace
 
 Interpreter::Search Interpreter::find(CodeMap& code, spool::ProcessMemory& memory, std::string_view program) {
     const auto addressOf = [&](std::string_view symbol) {
@@ -15,6 +27,9 @@ Interpreter::Search Interpreter::find(CodeMap& code, spool::ProcessMemory& memor
         return {};
     }
     const spool::PythonSymbols symbols{addressOf("_PyRuntime"), addressOf("Py_Version"), addressOf("PyIter_Send")};
+    if (!isRelocated(memory, codeType) || (symbols.version != 0 && memory.read(symbols.version) == 0)) {
+        return {.isLoading = true};
+    }
     const std::optional<spool::PythonLayout> layout = spool::pythonLayoutOf(memory, symbols);
     return layout ? Search{.found = Interpreter(*layout, symbols.runtime, codeType)} : Search{.isUnknownVersion = true};
 }

@@ -34,6 +34,8 @@ struct Interpreter::Search {
     std::optional<Interpreter> found;
     /// There is one, but its frames cannot be read.
     bool isUnknownVersion = false;
+    /// There is one, but its data cannot be read yet, or any more.
+    bool isLoading = false;
 };
 
 } // namespace wg::sample

@@ -68,7 +68,7 @@ void StackReader::readMap() {
         return;
     }
     m_mapReadAt = m_tick;
-    if (!m_code.read(m_task.id)) {
+    if (!m_code.read(m_task.id) && !m_python.isLoading) {
         return;
     }
     if (!m_python.found && !m_python.isUnknownVersion) {
@@ -102,10 +102,10 @@ std::uint64_t StackReader::snapshotAddress() {
     if (m_timedThreads != 0 && std::exchange(m_timersListedAt, m_tick.number) != m_tick.number) {
         spool::TimedThreads threads{};
         readWhole(m_task.id.thread, m_timedThreads, std::span(&threads, 1));
-        m_areTimersStopped = threads.areStopped != 0;
+        m_areTimersStopped = threads.state == spool::TimedThreads::State::Stopped;
         m_snapshots.clear();
         for (const spool::TimedThread& timed : threads.slots) {
-            if (timed.snapshot != 0) {
+            if (timed.snapshot != 0 && threads.state == spool::TimedThreads::State::Running) {
                 m_snapshots[timed.thread] = timed.snapshot;
             }
         }
