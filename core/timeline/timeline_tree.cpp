@@ -34,8 +34,11 @@ public:
             (track.device ? devices[{place, *track.device}] : hosts[place]).push_back(id);
         }
         const bool hasOneGpuUser = !devices.empty() && devices.begin()->first.first == devices.rbegin()->first.first;
+        std::vector<Rows> helpers;
         for (const auto& [place, rows] : hosts) {
-            if (!isOnlySampled(rows)) {
+            if (isOnlySampled(rows)) {
+                helpers.push_back(rows);
+            } else {
                 addProcess(rows, m_session.tracedProcessCount() == 1 ||
                                      (hasOneGpuUser && place == devices.begin()->first.first));
             }
@@ -49,10 +52,9 @@ public:
             }
         }
         // Shells and data loaders, however many, push nothing else off the screen.
-        for (const auto& [place, rows] : hosts) {
-            if (isOnlySampled(rows)) {
-                addProcess(rows, false);
-            }
+        std::ranges::stable_sort(helpers, std::greater(), [this](const Rows& rows) { return eventsIn(rows); });
+        for (const Rows& rows : helpers) {
+            addProcess(rows, false);
         }
         return std::move(m_nodes);
     }
@@ -64,6 +66,14 @@ private:
     [[nodiscard]] Rows ofKind(Rows rows, RowKind kind) const {
         std::erase_if(rows, [&](RowId id) { return rowOf(id).kind != kind; });
         return rows;
+    }
+
+    [[nodiscard]] std::int64_t eventsIn(const Rows& rows) const {
+        std::int64_t events = 0;
+        for (const RowId id : rows) {
+            events += rowOf(id).bars;
+        }
+        return events;
     }
 
     [[nodiscard]] bool isOnlySampled(const Rows& ofProcess) const {
@@ -102,10 +112,7 @@ private:
         }
         std::vector<std::tuple<bool, std::int64_t, Rows>> threads;
         for (auto& thread : byThread) {
-            std::int64_t events = 0;
-            for (const RowId id : thread.second) {
-                events += rowOf(id).bars;
-            }
+            const std::int64_t events = eventsIn(thread.second);
             std::ranges::sort(thread.second, {}, [&](RowId id) {
                 // From the outermost to the innermost.
                 const RowKind kind = rowOf(id).kind;

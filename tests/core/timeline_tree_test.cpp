@@ -18,6 +18,9 @@ TEST(TimelineTree, SampledHelpersAndManyMetricsLeaveTheCudaProcessAndItsStreamsI
         const ProcessId shell = writer.addProcess({.pid = 1});
         const ProcessId program = writer.addProcess({.pid = 2});
         add(EventKind::CpuSample, "wait", {.process = shell, .thread = 1});
+        const ProcessId worker = writer.addProcess({.pid = 3});
+        add(EventKind::CpuSample, "decode", {.process = worker, .thread = 3});
+        add(EventKind::CpuSample, "resize", {.process = worker, .thread = 3});
         add(EventKind::RuntimeCall, "cudaLaunchKernel", {.process = program, .thread = 2});
         add(EventKind::Kernel, "gemm", {.process = program, .device = 0, .stream = 7});
         for (int metric = 0; metric < 22; ++metric) {
@@ -25,14 +28,19 @@ TEST(TimelineTree, SampledHelpersAndManyMetricsLeaveTheCudaProcessAndItsStreamsI
         }
         writer.finish(ignoreProgress);
     }
-    const std::vector<TreeNode> nodes = buildTimelineTree(*loadSession("a.wgdb", "a.wgdb"), false);
+    const auto session = loadSession("a.wgdb", "a.wgdb");
+    const std::vector<TreeNode> nodes = buildTimelineTree(*session, false);
+    std::vector<MaybeInt> pids;
     std::vector<bool> areProcessesOpen;
     for (const TreeNode& node : nodes) {
         if (node.kind == NodeKind::Process) {
+            const Track& track = session->catalog.track(node.track);
+            pids.push_back(session->catalog.process(track.process).pid);
             areProcessesOpen.push_back(node.startsExpanded);
         }
     }
-    EXPECT_EQ(areProcessesOpen, (std::vector{true, false}));
+    EXPECT_THAT(pids, testing::ElementsAre(2, 3, 1));
+    EXPECT_EQ(areProcessesOpen, (std::vector{true, false, false}));
     const auto metrics = std::ranges::find(nodes, NodeKind::Counters, &TreeNode::kind);
     ASSERT_NE(metrics, nodes.end());
     EXPECT_EQ(metrics->children, 22U);
