@@ -1,5 +1,7 @@
 #include "core/import/spool/symbol_finder.h"
 
+#include "core/base/text.h"
+#include "core/model/frame_origin.h"
 #include "core/model/kernel_names.h"
 
 #include <dwarf.h>
@@ -25,12 +27,14 @@ public:
         }
         // Not mapped: a build may truncate it meanwhile, which would be a SIGBUS.
         m_elf.reset(m_file ? elf_begin(fileno(m_file.get()), ELF_C_READ, nullptr) : nullptr);
-        m_dwarf.reset(m_elf ? dwarf_begin_elf(m_elf.get(), DWARF_C_READ, nullptr) : nullptr);
     }
 
     /// Either may be null.
     [[nodiscard]] Elf* elf() const { return m_elf.get(); }
-    [[nodiscard]] Dwarf* dwarf() const { return m_dwarf.get(); }
+    Dwarf* readDwarf() {
+        m_dwarf.reset(m_elf ? dwarf_begin_elf(m_elf.get(), DWARF_C_READ, nullptr) : nullptr);
+        return m_dwarf.get();
+    }
 
     /// Where a distribution's debug package puts the rest of it.
     [[nodiscard]] std::string debugFilePath() const {
@@ -72,6 +76,12 @@ std::string functionOfSymbol(std::string_view symbol) {
         symbol = symbol.substr(0, symbol.find(ending));
     }
     return demangle(std::string(symbol));
+}
+
+/// Nobody tunes the C library or the interpreter by line, and reading theirs slows the start of every recording.
+bool needsLines(const std::string& module) {
+    const SourceFrame frame{.module = module};
+    return !isOfInterpreter(frame) && !startsWithAny(frame.library(), {"libc.so", "ld-linux"});
 }
 
 constexpr int kDeepestEntry = 200;
@@ -123,8 +133,12 @@ public:
         for (const ElfFile* file : {&m_file, &m_debugFile}) {
             readFunctions(file->elf());
         }
+        if (!needsLines(m_path)) {
+            return;
+        }
+        Dwarf* const own = m_file.readDwarf();
+        Dwarf* const dwarf = own != nullptr ? own : m_debugFile.readDwarf();
         // Not by .debug_aranges, which Clang leaves out.
-        Dwarf* const dwarf = m_file.dwarf() != nullptr ? m_file.dwarf() : m_debugFile.dwarf();
         Dwarf_Die unit;
         for (Dwarf_CU* next = nullptr; dwarf_get_units(dwarf, next, &next, nullptr, nullptr, &unit, nullptr) == 0;) {
             forEachRange(unit, [&](Dwarf_Addr start, Dwarf_Addr end) { m_units.try_emplace(start, end, unit); });
