@@ -192,15 +192,19 @@ def bench_analysis(folder: Path) -> None:
 
 
 def bench_overhead(folder: Path) -> None:
-    def record(*words: object) -> Run:
-        return run(WARPGLASS, "record", "-qfo", folder / "overhead.wgdb", "--trace", "nvtx,cpu", "--", NVTX_PROGRAM, *words)
+    def record(*words: object, trace: str = "nvtx,cpu") -> Run:
+        return run(WARPGLASS, "record", "-qfo", folder / "overhead.wgdb", "--trace", trace, "--", NVTX_PROGRAM, *words)
 
-    turns = [tuple(map(float, line.split())) for line in record("cost", 100_000).output.splitlines()]
-    range_ns, clock_ns = (statistics.median(each) for each in zip(*turns))
+    turns: dict[str, list[tuple[float, ...]]] = {"nvtx,cpu": [], "nvtx": []}
+    for trace in [*turns] * 15:
+        turns[trace] += [tuple(map(float, line.split())) for line in record("cost", 100_000, trace=trace).output.splitlines()]
+    range_ns, clock_ns = (statistics.median(each) for each in zip(*turns["nvtx,cpu"]))
+    unsampled_ns = statistics.median(turn[0] for turn in turns["nvtx"])
     flood = record("flood", 10 * MILLION)
     program_s, growth_kib = map(float, flood.output.split())
     kept = json.loads(run(WARPGLASS, "summary", folder / "overhead.wgdb", "--format", "json").output)["totals"]["ranges"]
     print_ratios([(f"NVTX push and pop ({range_ns:.0f} ns) / two clock reads ({clock_ns:.0f} ns)", range_ns / clock_ns, "at most 3"),
+                  (f"The same / with the CPU not sampled ({unsampled_ns:.0f} ns)", range_ns / unsampled_ns, "1"),
                   (f"Ranges kept / {10 * MILLION:,} made in {program_s:.1f} s", kept / (10 * MILLION), "1"),
                   ("Until that session is indexed / the program's run", flood.seconds / program_s, "")])
     print(f"\nThe program grew by {growth_kib:.0f} KiB.", flush=True)

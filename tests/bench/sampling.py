@@ -2,34 +2,47 @@
 
 import math
 import os
-import random
 import shutil
+import signal
+import socket
 import statistics
 import subprocess
 import sys
 import time
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 WARPGLASS = ROOT / "build/bin/warpglass"
 NATIVE = ROOT / "build/tests/sampled-program"
-# It works 40 frames deep, as a model's forward pass does. With a duration it goes on, in new threads if asked.
+TURNS = 40
+# It works 40 frames deep, as a model's forward pass does.
 PYTHON_PROGRAM = """
-import sys, threading, time
+import os, socket, sys, threading, time
 def work(depth, steps):
     if depth:
         return work(depth - 1, steps)
     return sum(step * step % 7 for step in range(steps))
-start = time.perf_counter()
-work(40, 20_000_000)
-while time.perf_counter() - start < float(sys.argv[1]):
-    if "threads" in sys.argv:
-        thread = threading.Thread(target=work, args=(40, 3_000_000))
-        thread.start()
-        thread.join()
-    else:
-        work(40, 3_000_000)
-print(time.perf_counter() - start)
+def timed(steps):
+    start = time.perf_counter()
+    work(40, steps)
+    return time.perf_counter() - start
+mode = sys.argv[1]
+if mode in ("once", "turns"):
+    os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+if mode == "once":
+    print(timed(20_000_000))
+elif mode == "turns":
+    link = socket.socket(socket.AF_UNIX)
+    link.connect(sys.argv[2])
+    while link.recv(1):
+        link.send(str(timed(1_000_000)).encode())
+else:
+    end = time.time() + float(sys.argv[2])
+    while time.time() < end:
+        thread = threading.Thread(target=timed, args=(3_000_000,))
+        (thread.start(), thread.join()) if mode == "threads" else thread.run()
 """
 Command = list[str | Path]
 
@@ -72,34 +85,57 @@ def interval_of_median(values: list[float]) -> tuple[float, float]:
     return ordered[outside], ordered[-1 - outside]
 
 
-def slowdowns_of(program: Command, profilers: dict[str, Command], rounds: int) -> dict[str, list[float]]:
-    """The order changes, so that no profiler always follows the same one."""
-    shuffler = random.Random(1)
-    slowdowns: dict[str, list[float]] = {name: [] for name in profilers}
-    for _ in range(rounds):
-        # Each is set against the bare runs on both sides of it, which cancels the machine's drift.
-        before_s = seconds_of(program)
-        for name in shuffler.sample(list(profilers), len(profilers)):
-            profiled_s = seconds_of([*profilers[name], *program])
-            after_s = seconds_of(program)
-            slowdowns[name].append(profiled_s / statistics.mean((before_s, after_s)) - 1)
-            before_s = after_s
-    return slowdowns
+def slowdown_of_run(program: Command, profiler: Command) -> float:
+    """Against the bare runs on both sides of it, which cancels the machine's drift."""
+    before_s, profiled_s, after_s = (seconds_of([*prefix, *program]) for prefix in ([], profiler, []))
+    return profiled_s / statistics.mean((before_s, after_s)) - 1
 
 
-def bench_slowdown(folder: Path, script: Path, is_full: bool) -> None:
-    # Two runs of an interpreter differ by more than sampling costs, so it takes many to tell.
-    programs: dict[str, tuple[Command, int]] = {
-        "Native": ([NATIVE, "work", "0", "120"], 15),
-        "Native, 200 sleeping threads": ([NATIVE, "work", "200", "120"], 15),
-        "Python": ([sys.executable, script, "0"], 80 if is_full else 15),
-    }
-    print("\n| Program | Profiler | Rounds | Slowdown, median | Its 95% interval |\n|---|---|--:|--:|--:|")
-    for title, (program, rounds) in programs.items():
-        for name, each in slowdowns_of(program, profilers_for(folder, title == "Python"), rounds).items():
-            low, high = interval_of_median(each)
-            median = statistics.median(each)
-            print(f"| {title} | {name} | {rounds} | {median:+.1%} | {low:+.1%} to {high:+.1%} |", flush=True)
+def slowdown_in_turns(script: Path, profiler: Command) -> float:
+    """On a shared machine an interpreter's speed changes by half from one second to the next. So a bare and a profiled
+    process take short turns on one core, and the profiler is suspended during the bare one's."""
+    address = script.with_suffix(".socket")
+    address.unlink(missing_ok=True)
+    with socket.socket(socket.AF_UNIX) as server:
+        server.bind(str(address))
+        server.listen()
+        server.settimeout(60)
+        processes, links = [], []
+        for prefix in ([], profiler):
+            command: Command = [*prefix, sys.executable, script, "turns", address]
+            processes.append(subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL))
+            links.append(server.accept()[0])
+    totals_s = [0.0, 0.0]
+    for side in [1, 0, 0, 1] * (TURNS // 2):
+        processes[1].send_signal(signal.SIGCONT if side == 1 else signal.SIGSTOP)
+        links[side].send(b".")
+        totals_s[side] += float(links[side].recv(100))
+    for link, process in zip(links, processes, strict=True):
+        link.close()
+        process.wait()
+    return totals_s[1] / totals_s[0] - 1
+
+
+def print_slowdowns(
+    title: str, measure: Callable[[Command], float], profilers: dict[str, Command], rounds: int
+) -> None:
+    measured = [{name: measure(profiler) for name, profiler in profilers.items()} for _ in range(rounds)]
+    for name in profilers:
+        slowdowns = [each[name] for each in measured]
+        low, high = interval_of_median(slowdowns)
+        print(f"| {title} | {name} | {statistics.median(slowdowns):+.1%} | {low:+.1%} to {high:+.1%} |", flush=True)
+
+
+def bench_slowdown(folder: Path, script: Path) -> None:
+    print("\n| Program | Profiler | Slowdown, median | Its 95% interval |\n|---|---|--:|--:|")
+    for title, sleepers in (("Native", "0"), ("Native, 200 sleeping threads", "200")):
+        native: Command = [NATIVE, "work", sleepers, "120"]
+        print_slowdowns(title, partial(slowdown_of_run, native), profilers_for(folder, False), 15)
+    profilers = profilers_for(folder, True)
+    print_slowdowns("Python, in turns", partial(slowdown_in_turns, script), profilers, 20)
+    # It takes many rounds to tell anything this way, so the peers are left out.
+    ours = {name: profilers[name] for name in ("None again", "Warpglass")}
+    print_slowdowns("Python, whole runs", partial(slowdown_of_run, [sys.executable, script, "once"]), ours, 60)
 
 
 def fields_of(pid: int) -> list[str]:
@@ -132,10 +168,12 @@ def bench_own_cpu(folder: Path) -> None:
 
 def bench_memory(folder: Path, script: Path, duration_s: int) -> None:
     sessions = {mode: folder / f"{mode}.wgdb" for mode in ("alone", "threads")}
-    program: Command = [sys.executable, script, str(duration_s + 2)]
     print("\n| After | One thread: program, recorder | Ever new threads: program, recorder |\n|---|--:|--:|")
     recorders = [
-        subprocess.Popen([WARPGLASS, "record", "-qfo", session, "--", *program, mode], stdout=subprocess.DEVNULL)
+        subprocess.Popen(
+            [WARPGLASS, "record", "-qfo", session, "--", sys.executable, script, mode, str(duration_s + 2)],
+            stdout=subprocess.DEVNULL,
+        )
         for mode, session in sessions.items()
     ]
     for step in range(1, 6):
@@ -153,6 +191,6 @@ def bench_memory(folder: Path, script: Path, duration_s: int) -> None:
 def bench_sampling(folder: Path, is_full: bool) -> None:
     script = folder / "work.py"
     script.write_text(PYTHON_PROGRAM, encoding="utf-8")
-    bench_slowdown(folder, script, is_full)
+    bench_slowdown(folder, script)
     bench_own_cpu(folder)
     bench_memory(folder, script, 600 if is_full else 60)
