@@ -41,16 +41,19 @@ elif mode == "turns":
 else:
     end = time.time() + float(sys.argv[2])
     while time.time() < end:
-        thread = threading.Thread(target=timed, args=(3_000_000,))
-        (thread.start(), thread.join()) if mode == "threads" else thread.run()
+        if mode == "threads":
+            thread = threading.Thread(target=timed, args=(3_000_000,))
+            thread.start()
+            thread.join()
+        else:
+            timed(3_000_000)
 """
 Command = list[str | Path]
 
 
 def seconds_of(command: Command) -> float:
     """By the program's own clock, which leaves out each profiler's start and end."""
-    # py-spy often fails as the program exits. A program that did not finish prints no time.
-    output = subprocess.run(command, check=False, capture_output=True, text=True).stdout
+    output = subprocess.run(command, check=True, capture_output=True, text=True).stdout
     return next(float(line) for line in output.splitlines() if line.replace(".", "", 1).isdigit())
 
 
