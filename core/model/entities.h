@@ -34,6 +34,8 @@ struct Process {
     MaybeInt rank;
     /// The pid, unless that is unknown or taken by another process of the session. The writer assigns it.
     std::int64_t key = 0;
+    /// How far its clock ran ahead of the other ranks'. That has been taken off its times.
+    std::int64_t clockOffsetNs = 0;
 };
 
 /// Where events happen: a host thread (with the NVTX domain of annotations, or the library of calls), or a stream of a
@@ -131,6 +133,7 @@ struct RunSettings {
     int sampleRateHz = 100;
     /// The operators, shapes and modules of a Python program that imports torch.
     bool tracePyTorch = false;
+    bool traceMpi = false;
 
     bool operator==(const RunSettings&) const = default;
 };

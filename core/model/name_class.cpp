@@ -98,6 +98,7 @@ NameClass classify(EventKind kind, std::string_view fullName) {
                     .workClass = workClassOf(kind, fullName),
                     .torchUse = torchUseOf(kind, fullName),
                     .stemBytes = withoutCounter(fullName).size()};
+    found.communication = communicationOf(kind, fullName, found.origin);
     // OpenACC's calls end in their place in the source.
     if (kind == EventKind::LibraryCall && found.origin == Origin::Directives) {
         found.stemBytes = std::min(fullName.find('@'), fullName.size());

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/model/name_origin.h"
+#include "core/model/communication.h"
 #include "core/model/operator_class.h"
 
 namespace wg {
@@ -68,6 +68,7 @@ struct NameClass {
     KernelUse kernelUse = KernelUse::Other;
     WorkClass workClass = WorkClass::Other;
     TorchUse torchUse = TorchUse::None;
+    Communication communication;
     bool isGraphNodeMark = false;
     /// A call that returns only once earlier GPU work has ended.
     bool waitsForGpu = false;

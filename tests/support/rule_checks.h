@@ -17,8 +17,8 @@ inline bottlenecks::Analysis analysisOf(const Program& turn) {
     return analysisOf(recordProgram("run", [&](PretendCuda& cuda) { repeat(20, [&] { turn(cuda); }); }));
 }
 
-inline std::optional<bottlenecks::Finding> findingOf(const bottlenecks::Analysis& analysis, std::string_view rule) {
-    const auto found = std::ranges::find(analysis.findings, rule, &bottlenecks::Finding::rule);
+inline std::optional<Finding> findingOf(const bottlenecks::Analysis& analysis, std::string_view rule) {
+    const auto found = std::ranges::find(analysis.findings, rule, &Finding::rule);
     return found == analysis.findings.end() ? std::nullopt : std::optional(*found);
 }
 
@@ -27,7 +27,7 @@ inline bottlenecks::Analysis
 checkRule(std::string_view rule, const std::function<void(PretendCuda&, bool isFixed)>& turn, double tolerance = 0.05) {
     bottlenecks::Analysis faulty = analysisOf([&](PretendCuda& cuda) { turn(cuda, false); });
     const bottlenecks::Analysis fixed = analysisOf([&](PretendCuda& cuda) { turn(cuda, true); });
-    const bottlenecks::Finding finding = findingOf(faulty, rule).value_or(bottlenecks::Finding());
+    const Finding finding = findingOf(faulty, rule).value_or(Finding());
     EXPECT_FALSE(finding.spans.empty()) << rule;
     EXPECT_FALSE(findingOf(fixed, rule));
     EXPECT_NEAR(shareOf(finding.saving.ns, faulty.wallNs), 1 - shareOf(fixed.wallNs, faulty.wallNs), tolerance);

@@ -101,18 +101,18 @@ void Explainer::chooseStretch(std::optional<TimeSpan> stretch) {
         });
 }
 
-void Explainer::predict(const bottlenecks::WhatIf& change, const std::function<void(bottlenecks::Estimate)>& done) {
+void Explainer::predict(const bottlenecks::WhatIf& change, const std::function<void(Estimate)>& done) {
     const std::int64_t request = ++m_predictionRequests;
     const std::optional<TimeSpan> stretch = m_ofStretch ? std::optional(m_ofStretch->focus.span) : std::nullopt;
     m_reader.post(
         [this, change, stretch, request](SessionReader& reader) {
             return request != m_predictionRequests
-                       ? bottlenecks::Estimate()
+                       ? Estimate()
                        : bottlenecks::predictWallNs(reader, graphOf(reader),
                                                     bottlenecks::askedPartOf(reader, scopeOfStretch(reader, stretch)),
                                                     {&change, 1});
         },
-        [this, done, request](bottlenecks::Estimate wall) {
+        [this, done, request](Estimate wall) {
             if (request == m_predictionRequests) {
                 done(wall);
             }

@@ -156,7 +156,7 @@ void FindingsPanel::showBreakdown() {
 void FindingsPanel::showFindings() {
     const bottlenecks::Analysis& analysis = *m_explainer.shown();
     m_findings->begin();
-    for (const bottlenecks::Finding& finding : analysis.findings) {
+    for (const Finding& finding : analysis.findings) {
         m_findings->addCallout(
             oneLine(finding.title), oneLine(finding.evidence + ' ' + bottlenecks::savingText(finding, analysis) + '.'),
             oneLine(finding.change), Theme::colours().warning, [this, &finding] { lightFinding(finding); });
@@ -171,7 +171,7 @@ void FindingsPanel::showFindings() {
     m_findings->finish();
 }
 
-void FindingsPanel::lightFinding(const bottlenecks::Finding& finding) {
+void FindingsPanel::lightFinding(const Finding& finding) {
     if (finding.name) {
         // For the Kernel panel and the slider. The light does the dimming.
         m_document.selectName(*finding.name);

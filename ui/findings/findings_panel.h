@@ -30,7 +30,7 @@ private:
     void followRange(bool isAsked);
     void showFindings();
     void showBreakdown();
-    void lightFinding(const bottlenecks::Finding& finding);
+    void lightFinding(const Finding& finding);
     void lightCause(bottlenecks::Cause cause);
     void askForPage();
 

@@ -128,7 +128,7 @@ void PathView::predict() {
     if (m_document.session().index.events >= bottlenecks::kKeptFromEvents) {
         m_prediction->setText(tr("Replaying at %1%…").arg(m_slider->value()));
     }
-    explainer.predict(change, [this, change, &explainer](bottlenecks::Estimate wall) {
+    explainer.predict(change, [this, change, &explainer](Estimate wall) {
         m_prediction->setText(oneLine(describe(Prediction{{change}, wall}, *explainer.shown())));
     });
 }

@@ -11,7 +11,7 @@ namespace wg {
 
 struct Prediction {
     std::vector<bottlenecks::WhatIf> changes;
-    bottlenecks::Estimate wall;
+    Estimate wall;
 };
 
 /// `maxRows` limits the findings, and the printed names of the critical path; 0 is the usual.

@@ -29,6 +29,7 @@ void visitSettings(Settings& settings, Visitor visit) {
     visit("trace_cpu", settings.traceCpu);
     visit("sample_rate_hz", settings.sampleRateHz);
     visit("trace_pytorch", settings.tracePyTorch);
+    visit("trace_mpi", settings.traceMpi);
 }
 
 } // namespace

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "core/model/event.h"
+#include "core/model/source_frame.h"
+
+#include <string>
+#include <vector>
+
+namespace wg {
+
+/// A time that depends on how the trace's open dependencies are read.
+struct Estimate {
+    std::int64_t ns = 0;
+    std::int64_t lowNs = 0;
+    std::int64_t highNs = 0;
+
+    static Estimate exactly(std::int64_t ns) { return {ns, ns, ns}; }
+    [[nodiscard]] Estimate cappedAt(std::int64_t mostNs) const {
+        return {std::min(ns, mostNs), std::min(lowNs, mostNs), std::min(highNs, mostNs)};
+    }
+    void widenTo(std::int64_t otherNs) { *this = {ns, std::min(lowNs, otherNs), std::max(highNs, otherNs)}; }
+};
+
+struct Finding {
+    /// Stable, for scripts.
+    std::string rule;
+    std::string title;
+    std::string evidence;
+    /// Empty where no advice is known to fit.
+    std::string change;
+    /// What the saving is of, as the subject of "would save": "Pinning them".
+    std::string remedy;
+    /// Savings do not add up.
+    Estimate saving;
+    /// The kernel or range that it is about.
+    std::optional<NameId> name;
+    /// The user's own function and line, where they are known.
+    SourceFrame place;
+    std::vector<TimeSpan> spans;
+};
+
+} // namespace wg
