@@ -1,6 +1,6 @@
 #include "app/cli/commands.h"
+#include "app/cli/input_options.h"
 #include "app/cli/part_options.h"
-#include "app/cli/terminal_progress.h"
 #include "core/analysis/bottlenecks/analyse.h"
 #include "core/analysis/bottlenecks/analysis_store.h"
 #include "core/analysis/bottlenecks/graph_builder.h"
@@ -8,7 +8,6 @@
 #include "core/base/text.h"
 #include "core/base/text_file.h"
 #include "core/import/input_list.h"
-#include "core/import/open.h"
 #include "core/output/report/analysis_report.h"
 #include "core/output/report/summary_report.h"
 
@@ -16,7 +15,7 @@ namespace wg::cli {
 namespace {
 
 struct AnalyzeOptions {
-    std::vector<std::filesystem::path> files;
+    InputOptions input;
     ReportFormat format = ReportFormat::Table;
     std::vector<std::string> whatIfs;
     PartOptions part;
@@ -27,11 +26,11 @@ struct AnalyzeOptions {
 
 int run(const AnalyzeOptions& options) {
     if (!options.page.empty()) {
-        checkIsNotAmong(options.page, options.files);
+        checkIsNotAmong(options.page, options.input.files);
         checkOutput(options.page, options.force);
     }
     const Limits limits = options.part.limits();
-    SessionReader reader(openTogether(options.files, TerminalProgress().callback()));
+    SessionReader reader(options.input.open());
     const Session& session = reader.session();
     std::optional<Prediction> prediction;
     for (const std::string& text : options.whatIfs) {
@@ -69,7 +68,7 @@ Action defineAnalyze(CLI::App& command) {
     command.description("Say where the time went, what to change, and what that would gain");
     command.footer("Examples:\n  warpglass analyze app-1.wgdb --html report.html\n  warpglass analyze app-1.wgdb "
                    "--what-if gemm=0.5 --what-if HtoD=0");
-    addFilesOption(command, options->files)->required();
+    options->input.addTo(command)->required();
     addFormatOption(command, options->format);
     options->part.addTo(command, "Keep only the ranges of this name, with the work that they launch");
     command.add_option("--top", options->maxRows, "Keep only this many findings, and names on the critical path");

@@ -26,6 +26,7 @@ Action defineAnalyze(CLI::App& command);
 Action defineHotspots(CLI::App& command);
 Action defineTree(CLI::App& command);
 Action defineMemory(CLI::App& command);
+Action defineCollectives(CLI::App& command);
 Action defineCompare(CLI::App& command);
 Action defineExport(CLI::App& command);
 Action defineQuery(CLI::App& command);
@@ -50,6 +51,7 @@ inline constexpr auto kCommands = std::to_array<CommandEntry>({
     {"hotspots", defineHotspots},
     {"tree", defineTree},
     {"memory", defineMemory},
+    {"collectives", defineCollectives},
     {"compare", defineCompare},
     {"export", defineExport},
     {"query", defineQuery},
@@ -73,13 +75,6 @@ inline std::vector<Action> defineAll(CLI::App& program) {
         actions.push_back(command.define(*program.add_subcommand(command.name)));
     }
     return actions;
-}
-
-/// Several are read as one session.
-inline CLI::Option* addFilesOption(CLI::App& command, std::vector<std::filesystem::path>& files) {
-    const auto take = [&files](const std::vector<std::string>& words) { files.assign(words.begin(), words.end()); };
-    return command.add_option_function<std::vector<std::string>>(
-        "FILE", take, "Sessions, or any files, folders or archives that can be imported, as one session");
 }
 
 inline const std::vector<std::pair<std::string, ReportFormat>> kFormats{{"table", ReportFormat::Table},

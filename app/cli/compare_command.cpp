@@ -1,9 +1,9 @@
 #include "app/cli/commands.h"
 #include "app/cli/terminal_progress.h"
+#include "core/analysis/collectives/alignment.h"
 #include "core/analysis/compare/wording.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/import/open.h"
 #include "core/model/kernel_names.h"
 #include "core/model/time_text.h"
 #include "core/output/report/compare_report.h"
@@ -106,7 +106,8 @@ int run(const CompareFlags& options) {
     Both<SideRequest> requests{SideRequest{{}, limitsOf(options, kBase)}, SideRequest{{}, limitsOf(options, kNext)}};
     for (const std::size_t side : {kBase, kNext}) {
         for (const std::string& file : files[side]) {
-            requests[side].runs.push_back(openSession(file, TerminalProgress().callback()));
+            requests[side].runs.push_back(
+                openWithClocks({file}, collectives::Clocks::Aligned, TerminalProgress().callback()));
         }
     }
     const Basis basis = options.basis == "run"         ? Basis::Run

@@ -1,7 +1,6 @@
 #include "app/cli/commands.h"
-#include "app/cli/terminal_progress.h"
+#include "app/cli/input_options.h"
 #include "core/import/input_list.h"
-#include "core/import/open.h"
 #include "core/model/time_text.h"
 #include "core/output/export/export.h"
 #include "core/output/report/summary_report.h"
@@ -10,7 +9,7 @@ namespace wg::cli {
 namespace {
 
 struct ExportOptions {
-    std::vector<std::filesystem::path> files;
+    InputOptions input;
     std::string output;
     std::string from;
     std::string to;
@@ -24,7 +23,7 @@ Action defineExport(CLI::App& command) {
     command.description("Write a Chrome trace, a CSV file, or a smaller session");
     command.footer("Examples:\n  warpglass export app-1.wgdb -o for-perfetto.json.gz\n"
                    "  warpglass export app-1.wgdb --from 1.5s --to 1700ms -o one-step.wgdb");
-    addFilesOption(command, options->files)->required();
+    options->input.addTo(command)->required();
     command.add_option("-o,--output", options->output, "Its ending picks the format: .json, .json.gz, .csv or .wgdb")
         ->required();
     command.add_option("--from", options->from, "Leave out what ends before this time, such as 1.5s or 200ms");
@@ -34,10 +33,10 @@ Action defineExport(CLI::App& command) {
         // Before an import that may take minutes.
         const std::optional<TimeSpan> range = parseTimeRange(options->from, options->to);
         exportFormatOf(options->output);
-        checkIsNotAmong(options->output, options->files);
+        checkIsNotAmong(options->output, options->input.files);
         checkOutput(options->output, options->force);
 
-        SessionReader reader(openTogether(options->files, TerminalProgress().callback()));
+        SessionReader reader(options->input.open());
         exportSession(reader, options->output, range, options->force, TerminalProgress().callback());
         writeWarnings(std::cerr, reader.session());
         return 0;

@@ -1,9 +1,8 @@
 #include "app/cli/commands.h"
+#include "app/cli/input_options.h"
 #include "app/cli/part_options.h"
-#include "app/cli/terminal_progress.h"
 #include "core/analysis/host/wording.h"
 #include "core/base/text.h"
-#include "core/import/open.h"
 #include "core/output/report/hotspots_report.h"
 #include "core/output/report/summary_report.h"
 
@@ -11,7 +10,7 @@ namespace wg::cli {
 namespace {
 
 struct HotspotsOptions {
-    std::vector<std::filesystem::path> files;
+    InputOptions input;
     std::string format = "table";
     PartOptions part;
     std::vector<std::string> threads;
@@ -42,7 +41,7 @@ std::set<ScopedId> threadsMeantBy(const Session& session, const std::vector<std:
 
 int printHotspots(const HotspotsOptions& options) {
     const Limits limits = options.part.limits();
-    SessionReader reader(openTogether(options.files, TerminalProgress().callback()));
+    SessionReader reader(options.input.open());
     const Session& session = reader.session();
     writeWarnings(std::cerr, session);
     if (!host::hasStacks(session)) {
@@ -71,7 +70,7 @@ Action defineHotspots(CLI::App& command) {
     command.footer(
         "Examples:\n  warpglass hotspots app-1.wgdb --while-idle\n  warpglass hotspots train.wgdb --range step "
         "--thread pt_data_worker\n  warpglass hotspots app-1.wgdb --format folded >stacks.txt");
-    addFilesOption(command, options->files)->required();
+    options->input.addTo(command)->required();
     command
         .add_option("--format", options->format, "How to print it (default: table); folded is for flame graph tools")
         ->check(CLI::IsMember({"table", "csv", "json", "markdown", "folded"}));

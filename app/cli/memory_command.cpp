@@ -1,7 +1,6 @@
 #include "app/cli/commands.h"
+#include "app/cli/input_options.h"
 #include "app/cli/part_options.h"
-#include "app/cli/terminal_progress.h"
-#include "core/import/open.h"
 #include "core/output/report/memory_report.h"
 #include "core/output/report/summary_report.h"
 
@@ -9,7 +8,7 @@ namespace wg::cli {
 namespace {
 
 struct MemoryOptions {
-    std::vector<std::filesystem::path> files;
+    InputOptions input;
     ReportFormat format = ReportFormat::Table;
     PartOptions part;
     std::string device;
@@ -18,7 +17,7 @@ struct MemoryOptions {
 
 int printMemory(const MemoryOptions& options) {
     const Limits limits = options.part.limits();
-    SessionReader reader(openTogether(options.files, TerminalProgress().callback()));
+    SessionReader reader(options.input.open());
     const Session& session = reader.session();
     writeWarnings(std::cerr, session);
     if (!operators::hasMemoryRecords(session)) {
@@ -49,7 +48,7 @@ Action defineMemory(CLI::App& command) {
     command.description("Give the peak of allocated memory, and the operators, modules and lines that hold it");
     command.footer(
         "Examples:\n  warpglass memory trace.json\n  warpglass memory trace.json --range backward --device 1");
-    addFilesOption(command, options->files)->required();
+    options->input.addTo(command)->required();
     addFormatOption(command, options->format);
     options->part.addTo(command, "Keep only the time in which a range of this name is open");
     command.add_option("--device", options->device, "A GPU's number, or host (default: the GPU with the highest peak)");

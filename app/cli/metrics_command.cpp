@@ -1,7 +1,6 @@
 #include "app/cli/commands.h"
-#include "app/cli/terminal_progress.h"
+#include "app/cli/input_options.h"
 #include "core/base/regex.h"
-#include "core/import/open.h"
 #include "core/output/report/catalogue_report.h"
 #include "core/output/report/metrics_report.h"
 #include "core/output/report/summary_report.h"
@@ -10,7 +9,7 @@ namespace wg::cli {
 namespace {
 
 struct MetricsOptions {
-    std::vector<std::filesystem::path> files;
+    InputOptions input;
     ReportFormat format = ReportFormat::Table;
     std::string kernels;
     std::uint32_t maxKernels = 0;
@@ -20,7 +19,7 @@ struct MetricsOptions {
 
 void printMetrics(const MetricsOptions& options) {
     const Regex pattern(options.kernels);
-    SessionReader reader(openTogether(options.files, TerminalProgress().callback()));
+    SessionReader reader(options.input.open());
     const Session& session = reader.session();
     writeWarnings(std::cerr, session);
     std::vector<KernelEntry> kernels = listKernels(session);
@@ -46,7 +45,7 @@ Action defineMetrics(CLI::App& command) {
     command.footer(
         "Examples:\n  warpglass metrics app-1.wgdb --top 3\n  warpglass metrics report.ncu-rep --format json\n"
         "  warpglass metrics --list occupancy\n  warpglass metrics --explain gld_efficiency");
-    CLI::Option* files = addFilesOption(command, options->files);
+    CLI::Option* files = options->input.addTo(command);
     addFormatOption(command, options->format);
     command.add_option("--kernels", options->kernels, "Only the kernels whose names match this regular expression");
     command.add_option("--top", options->maxKernels, "Only this many of the largest kernels");
@@ -62,7 +61,7 @@ Action defineMetrics(CLI::App& command) {
             writeMetricList(std::cout, options->listed, options->format);
         } else if (explain->count() > 0) {
             writeMetricExplanation(std::cout, options->explained, options->format, TerminalProgress().callback());
-        } else if (options->files.empty()) {
+        } else if (options->input.files.empty()) {
             throw Error("Name a FILE, or give --list or --explain. See 'warpglass metrics --help'.");
         } else {
             printMetrics(*options);

@@ -1,4 +1,5 @@
 #include "app/cli/commands.h"
+#include "app/cli/input_options.h"
 #include "core/base/child_process.h"
 #include "core/base/error.h"
 #include "core/base/installation.h"
@@ -12,7 +13,9 @@ Action defineOpen(CLI::App& command) {
     command.description("Open the window, with a tab for each file");
     command.footer("Examples:\n  warpglass open app-1.wgdb\n  warpglass open report.nsys-rep trace.json.gz");
     command.add_option("FILE", *files, "A session, or any file, folder or archive that can be imported");
-    return [files]() -> int {
+    const auto clocks = std::make_shared<collectives::Clocks>();
+    addClocksOption(command, *clocks);
+    return [files, clocks]() -> int {
         for (std::string& file : *files) {
             if (!leftoverSpoolsOf(file)) {
                 checkCanBeOpened(file);
@@ -22,6 +25,9 @@ Action defineOpen(CLI::App& command) {
         if (!std::filesystem::exists(installation::window())) {
             throw Error("This Warpglass has no window. 'warpglass summary FILE' and 'warpglass trace FILE' work here, "
                         "and the file opens on any desktop that has warpglass-gui.");
+        }
+        if (*clocks == collectives::Clocks::AsRecorded) {
+            files->emplace_back("--no-align");
         }
         replaceProcess(installation::window(), *files);
     };

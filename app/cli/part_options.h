@@ -23,11 +23,15 @@ struct PartOptions {
     [[nodiscard]] Limits limits() const { return {.time = parseTimeRange(from, to), .range = range}; }
 };
 
-inline void requireTimeIn(const SpanSet& part, const Session& session) {
-    if (part.overlapNs({0, session.index.wallNs}) == 0) {
-        throw Error("Nothing of '{}' lies in that stretch. The session runs from 0 to {}.", session.title(),
-                    formatDuration(session.index.wallNs));
+inline void requireTimeIn(const SpanSet& part, const std::string& title, std::int64_t wallNs) {
+    if (part.overlapNs({0, wallNs}) == 0) {
+        throw Error("Nothing of '{}' lies in that stretch. The session runs from 0 to {}.", title,
+                    formatDuration(wallNs));
     }
+}
+
+inline void requireTimeIn(const SpanSet& part, const Session& session) {
+    requireTimeIn(part, session.title(), session.index.wallNs);
 }
 
 } // namespace wg::cli

@@ -1,24 +1,23 @@
 #include "app/cli/commands.h"
-#include "app/cli/terminal_progress.h"
-#include "core/import/open.h"
+#include "app/cli/input_options.h"
 #include "core/output/report/summary_report.h"
 
 namespace wg::cli {
 
 Action defineSummary(CLI::App& command) {
     struct Options {
-        std::vector<std::filesystem::path> files;
+        InputOptions input;
         ReportFormat format = ReportFormat::Table;
         std::uint32_t maxRows = 0;
     };
     const auto options = std::make_shared<Options>();
     command.description("Print totals by name: GPU activities, API calls and ranges");
     command.footer("Example:\n  warpglass summary app-1.wgdb --format json");
-    addFilesOption(command, options->files)->required();
+    options->input.addTo(command)->required();
     addFormatOption(command, options->format);
     command.add_option("--top", options->maxRows, "Keep only the largest rows of each group");
     return [options] {
-        const SessionPtr session = openTogether(options->files, TerminalProgress().callback());
+        const SessionPtr session = options->input.open();
         writeWarnings(std::cerr, *session);
         writeSummary(std::cout, *session, options->format, options->maxRows);
         return 0;

@@ -1,6 +1,5 @@
 #include "app/cli/commands.h"
-#include "app/cli/terminal_progress.h"
-#include "core/import/open.h"
+#include "app/cli/input_options.h"
 #include "core/output/report/summary_report.h"
 #include "core/output/report/trace_report.h"
 
@@ -8,7 +7,7 @@ namespace wg::cli {
 
 Action defineTrace(CLI::App& command) {
     struct Options {
-        std::vector<std::filesystem::path> files;
+        InputOptions input;
         ReportFormat format = ReportFormat::Table;
         std::vector<std::string> kinds;
         EventQuery query;
@@ -20,7 +19,7 @@ Action defineTrace(CLI::App& command) {
     }
     command.description("Print every event in time order");
     command.footer("Example:\n  warpglass trace app-1.wgdb --kind kernel,memcpy --format csv");
-    addFilesOption(command, options->files)->required();
+    options->input.addTo(command)->required();
     addFormatOption(command, options->format);
     command.add_option("--kind", options->kinds, "Only these kinds")
         ->delimiter(',')
@@ -31,7 +30,7 @@ Action defineTrace(CLI::App& command) {
         for (std::size_t kind = 0; kind < kEventKindCount && !options->kinds.empty(); ++kind) {
             options->query.kinds[kind] = std::ranges::count(options->kinds, kindNames[kind]) > 0;
         }
-        SessionReader reader(openTogether(options->files, TerminalProgress().callback()));
+        SessionReader reader(options->input.open());
         writeWarnings(std::cerr, reader.session());
         writeTrace(std::cout, reader, options->query, options->format);
         return 0;

@@ -1,7 +1,6 @@
 #include "app/cli/commands.h"
+#include "app/cli/input_options.h"
 #include "app/cli/part_options.h"
-#include "app/cli/terminal_progress.h"
-#include "core/import/open.h"
 #include "core/output/report/summary_report.h"
 #include "core/output/report/tree_report.h"
 
@@ -9,7 +8,7 @@ namespace wg::cli {
 namespace {
 
 struct TreeOptions {
-    std::vector<std::filesystem::path> files;
+    InputOptions input;
     ReportFormat format = ReportFormat::Table;
     PartOptions part;
     std::optional<std::string> levels;
@@ -19,7 +18,7 @@ struct TreeOptions {
 int printTree(const TreeOptions& options) {
     const Limits limits = options.part.limits();
     const operators::Levels asked = options.levels ? operators::parseLevels(*options.levels) : operators::Levels();
-    SessionReader reader(openTogether(options.files, TerminalProgress().callback()));
+    SessionReader reader(options.input.open());
     const Session& session = reader.session();
     writeWarnings(std::cerr, session);
     if (!session.hasTimeline()) {
@@ -44,7 +43,7 @@ Action defineTree(CLI::App& command) {
     command.description("Give GPU and host time by range, module, operator or shape, and how near each is to the peak");
     command.footer("Examples:\n  warpglass tree train.wgdb --by layer\n  warpglass tree trace.json --by "
                    "pass,operator,shape\n  warpglass tree decode.json capture.json --by operator,kernel");
-    addFilesOption(command, options->files)->required();
+    options->input.addTo(command)->required();
     addFormatOption(command, options->format);
     command
         .add_option_function<std::string>(

@@ -45,6 +45,7 @@ int main(int argc, char** argv) {
     const QCommandLineOption size("size", "The window's size, such as 1600x1000.", "WxH");
     const QCommandLineOption theme("theme", "light or dark, whatever the desktop has.", "NAME");
     const QCommandLineOption compare("compare", "Compare the two files, the base first.");
+    const QCommandLineOption noAlign("no-align", "Keep the ranks' clocks as recorded.");
     // For `warpglass debug`.
     QCommandLineOption debug("debug", "Debug the program of these settings.", "JSON");
     debug.setFlags(QCommandLineOption::HiddenFromHelp);
@@ -53,7 +54,7 @@ int main(int argc, char** argv) {
     parser.addPositionalArgument("FILE", "Sessions, or files from other profilers.", "[FILE...]");
     const QCommandLineOption help = parser.addHelpOption();
     const QCommandLineOption version = parser.addVersionOption();
-    parser.addOptions({compare, debug, screenshot, size, theme});
+    parser.addOptions({compare, debug, noAlign, screenshot, size, theme});
     if (!parser.parse(QStringList(argv, argv + argc))) {
         return fail(parser.errorText());
     }
@@ -98,6 +99,9 @@ int main(int argc, char** argv) {
             return fail("--size takes a width and a height of up to 16384 pixels, such as 1600x1000.");
         }
         window.resize(wanted);
+    }
+    if (parser.isSet(noAlign)) {
+        window.setClocks(wg::collectives::Clocks::AsRecorded);
     }
     window.show();
     const QStringList files = parser.positionalArguments();

@@ -6,6 +6,7 @@
 #include "core/import/session/copies.h"
 #include "core/import/session/merge.h"
 #include "core/import/session/session_format.h"
+#include "core/import/session/session_importer.h"
 
 namespace fs = std::filesystem;
 
@@ -72,7 +73,8 @@ void merge(InputList& list, const fs::path& scratchFolder, SessionWriter& writer
 
 } // namespace
 
-void importFiles(const std::vector<fs::path>& inputs, const fs::path& output, bool force, const Progress& progress) {
+void importFiles(const std::vector<fs::path>& inputs, const fs::path& output, bool force, const Progress& progress,
+                 const ClockFinder& findClocks) {
     checkIsNotAmong(output, inputs);
     const StagedFile staged(output, force);
     InputList list = listInputs(inputs, staged.scratchFolder(), progress);
@@ -90,7 +92,27 @@ void importFiles(const std::vector<fs::path>& inputs, const fs::path& output, bo
         explainIfEmpty(writer, list.inputs.size() == 1 ? list.inputs.front().format->whyEmpty : "");
         writer.finish(progress);
     }
+    if (const ClockShift clocks = findClocks ? findClocks(loadSession(staged.path(), output)) : ClockShift();
+        !clocks.offsetsNs.empty()) {
+        const fs::path asRecorded = staged.scratchFolder() / "as-recorded.wgdb";
+        fs::rename(staged.path(), asRecorded);
+        importShifted(asRecorded, clocks, staged.path(), staged.scratchFolder(), progress);
+    }
     staged.commit();
+}
+
+void importInput(const ImportInput& input, const fs::path& output, const fs::path& scratchFolder,
+                 const Progress& progress) {
+    SessionWriter writer(output, {.scratchFolder = scratchFolder, .displayName = output.string()});
+    importOne(input, scratchFolder, writer, progress);
+    writer.finish(progress);
+}
+
+void importShifted(const fs::path& session, const ClockShift& clocks, const fs::path& output,
+                   const fs::path& scratchFolder, const Progress& progress) {
+    SessionWriter writer(output, {.scratchFolder = scratchFolder, .displayName = output.string()});
+    importSession(session, writer, progress, {.clocks = clocks});
+    writer.finish(progress);
 }
 
 } // namespace wg

@@ -9,6 +9,7 @@
 #include "core/storage/tables/page_checksums.h"
 #include "core/storage/tables/schema.h"
 
+#include <fmt/format.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -23,7 +24,7 @@ namespace wg {
 namespace {
 
 /// Raise it when an importer starts to give another result for the same file.
-constexpr int kImporterVersion = 10;
+constexpr int kImporterVersion = 11;
 constexpr std::size_t kHashDigits = 16;
 constexpr std::size_t kHeadBytes = 65536;
 constexpr std::string_view kProductFolder = "warpglass";
@@ -61,6 +62,19 @@ std::string stateOf(const fs::path& file) {
 std::uint64_t stampOf(const Session& session) {
     return std::hash<std::string>()(
         fmt::format("{} {} {}", session.index.events, session.index.wallNs, session.index.gpuBusyNs));
+}
+
+std::optional<std::vector<std::uint8_t>> readChecked(const fs::path& path, std::uint64_t stamp) {
+    std::ifstream file(path, std::ios::binary);
+    std::vector<std::uint8_t> bytes(std::istreambuf_iterator<char>(file), {});
+    std::uint32_t checksum = 0;
+    if (bytes.size() < sizeof(checksum)) {
+        return std::nullopt;
+    }
+    std::memcpy(&checksum, &bytes[bytes.size() - sizeof(checksum)], sizeof(checksum));
+    bytes.resize(bytes.size() - sizeof(checksum));
+    return checksum == checksumOf(std::as_bytes(std::span(bytes)), stamp) ? std::optional(std::move(bytes))
+                                                                          : std::nullopt;
 }
 
 } // namespace
@@ -115,13 +129,31 @@ fs::path ImportCache::derivedFileOf(const Session& session, const std::string& n
     return file.replace_extension(name);
 }
 
-void ImportCache::keepDerived(const Session& session, const std::string& name, Bytes bytes) const try {
+fs::path ImportCache::entryForShifted(const Session& session, std::span<const std::int64_t> offsetsNs) const {
+    // It has a source of its own, so that it does not outdate the session that it is made from.
+    const std::string own = derivedFileOf(session, "").filename();
+    return m_folder / fmt::format("{}-{}.wgdb", hashOf(own.substr(0, kHashDigits)),
+                                  hashOf(fmt::format("{} {} {}", own, stampOf(session), fmt::join(offsetsNs, " "))));
+}
+
+TempFolder ImportCache::newScratchFolder() const {
+    return isUsable() ? TempFolder::beside(m_folder / "scratch") : TempFolder::inSystemTemp();
+}
+
+void ImportCache::keepDerived(const Session& session, const std::string& name, Bytes bytes) const {
+    keep(derivedFileOf(session, name), bytes, stampOf(session));
+}
+
+void ImportCache::keepDerived(std::span<const fs::path> sources, const std::string& name, Bytes bytes) const {
+    keep(entryFor(sources).replace_extension(name), bytes, 0);
+}
+
+void ImportCache::keep(const fs::path& file, Bytes bytes, std::uint64_t stamp) const try {
     if (!isUsable()) {
         return;
     }
-    const fs::path file = derivedFileOf(session, name);
     const StagedFile staged(file, true);
-    const std::uint32_t checksum = checksumOf(std::as_bytes(bytes), stampOf(session));
+    const std::uint32_t checksum = checksumOf(std::as_bytes(bytes), stamp);
     std::ofstream(staged.path(), std::ios::binary)
         .write(reinterpret_cast<const char*>(bytes.data()), std::ssize(bytes))
         .write(reinterpret_cast<const char*>(&checksum), sizeof(checksum));
@@ -134,16 +166,12 @@ void ImportCache::keepDerived(const Session& session, const std::string& name, B
 
 std::optional<std::vector<std::uint8_t>> ImportCache::findDerived(const Session& session,
                                                                   const std::string& name) const {
-    std::ifstream file(isUsable() ? derivedFileOf(session, name) : "", std::ios::binary);
-    std::vector<std::uint8_t> bytes(std::istreambuf_iterator<char>(file), {});
-    std::uint32_t checksum = 0;
-    if (bytes.size() < sizeof(checksum)) {
-        return std::nullopt;
-    }
-    std::memcpy(&checksum, &bytes[bytes.size() - sizeof(checksum)], sizeof(checksum));
-    bytes.resize(bytes.size() - sizeof(checksum));
-    return checksum == checksumOf(std::as_bytes(std::span(bytes)), stampOf(session)) ? std::optional(std::move(bytes))
-                                                                                     : std::nullopt;
+    return isUsable() ? readChecked(derivedFileOf(session, name), stampOf(session)) : std::nullopt;
+}
+
+std::optional<std::vector<std::uint8_t>> ImportCache::findDerived(std::span<const fs::path> sources,
+                                                                  const std::string& name) const {
+    return isUsable() ? readChecked(entryFor(sources).replace_extension(name), 0) : std::nullopt;
 }
 
 void ImportCache::trim(const fs::path& kept) const {

@@ -18,6 +18,11 @@ public:
     [[nodiscard]] bool isUsable() const;
     /// Where the import of these files and folders belongs. It changes with any file and with the importer.
     [[nodiscard]] std::filesystem::path entryFor(std::span<const std::filesystem::path> sources) const;
+    /// Where a copy of a session belongs that has these offsets of its clocks.
+    [[nodiscard]] std::filesystem::path entryForShifted(const Session& session,
+                                                        std::span<const std::int64_t> offsetsNs) const;
+    /// For large files. It is in the cache if that is usable, since the system's may be held in memory.
+    [[nodiscard]] TempFolder newScratchFolder() const;
     /// Marks an entry as just used. False if it does not exist, or is small enough to be checked and is damaged.
     [[nodiscard]] bool use(const std::filesystem::path& entry) const;
     /// Removes outdated imports of the same file as `kept`, then the least recently used until the rest fit.
@@ -28,8 +33,13 @@ public:
     /// Empty if it is missing or damaged.
     [[nodiscard]] std::optional<std::vector<std::uint8_t>> findDerived(const Session& session,
                                                                        const std::string& name) const;
+    /// The same, of files that were not made a session.
+    void keepDerived(std::span<const std::filesystem::path> sources, const std::string& name, Bytes bytes) const;
+    [[nodiscard]] std::optional<std::vector<std::uint8_t>> findDerived(std::span<const std::filesystem::path> sources,
+                                                                       const std::string& name) const;
 
 private:
+    void keep(const std::filesystem::path& file, Bytes bytes, std::uint64_t stamp) const;
     [[nodiscard]] std::filesystem::path derivedFileOf(const Session& session, const std::string& name) const;
 
     std::filesystem::path m_folder;

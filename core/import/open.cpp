@@ -16,15 +16,6 @@ namespace wg {
 
 namespace {
 
-bool opensAsItIs(const fs::path& path) {
-    if (needsUnpacking(path) || &detectFormat(path) != &kSessionFormat) {
-        return false;
-    }
-    const Database database(path, Database::Mode::Read);
-    // After another program's change, the index may no longer fit the events.
-    return isOfCurrentFormat(database) && hasCurrentIndex(database) && hasPageChecksums(database.handle());
-}
-
 SessionPtr importForNow(const std::vector<fs::path>& paths, const fs::path& name, const Progress& progress) {
     TempFolder home = TempFolder::inSystemTemp();
     const fs::path store = home.path() / "import.wgdb";
@@ -54,7 +45,7 @@ SessionPtr loadCached(const ImportCache& cache, const fs::path& entry, const fs:
 
 SessionPtr openImport(const std::vector<fs::path>& paths, const fs::path& name, const Progress& progress) {
     const ImportCache cache = ImportCache::ofUser();
-    if (std::ranges::any_of(paths, holdsSpools) || !cache.isUsable()) {
+    if (!canBeCached(paths) || !cache.isUsable()) {
         return importForNow(paths, name, progress);
     }
     const fs::path entry = cache.entryFor(paths);
@@ -77,6 +68,26 @@ fs::path withOwnName(const fs::path& path) {
 
 } // namespace
 
+bool opensAsItIs(const fs::path& path) {
+    if (needsUnpacking(path) || &detectFormat(path) != &kSessionFormat) {
+        return false;
+    }
+    const Database database(path, Database::Mode::Read);
+    // After another program's change, the index may no longer fit the events.
+    return isOfCurrentFormat(database) && hasCurrentIndex(database) && hasPageChecksums(database.handle());
+}
+
+bool canBeCached(const std::vector<fs::path>& paths) {
+    return std::ranges::none_of(paths, holdsSpools);
+}
+
+fs::path nameOfAll(const std::vector<fs::path>& paths) {
+    const fs::path first = withOwnName(paths.front());
+    return paths.size() == 1
+               ? first
+               : first.parent_path() / fmt::format("{} and {} more", first.stem().string(), paths.size() - 1);
+}
+
 void checkCanBeOpened(const fs::path& path) {
     if (!needsUnpacking(path)) {
         detectFormat(path);
@@ -88,12 +99,26 @@ SessionPtr openSession(const fs::path& path, const Progress& progress) {
 }
 
 SessionPtr openTogether(const std::vector<fs::path>& paths, const Progress& progress) {
-    if (paths.size() == 1) {
-        return openSession(paths.front(), progress);
+    return paths.size() == 1 ? openSession(paths.front(), progress) : openImport(paths, nameOfAll(paths), progress);
+}
+
+SessionPtr openShifted(const Session& session, const ClockShift& clocks, const Progress& progress) {
+    const ImportCache cache = ImportCache::ofUser();
+    if (session.temporaryHome || !cache.isUsable()) {
+        TempFolder home = TempFolder::inSystemTemp();
+        const fs::path store = home.path() / "import.wgdb";
+        importShifted(session.storePath, clocks, store, home.path(), progress);
+        return loadSession(store, session.sourcePath, std::move(home));
     }
-    const fs::path first = withOwnName(paths.front());
-    return openImport(
-        paths, first.parent_path() / fmt::format("{} and {} more", first.stem().string(), paths.size() - 1), progress);
+    const fs::path entry = cache.entryForShifted(session, clocks.offsetsNs);
+    if (SessionPtr shifted = loadCached(cache, entry, session.sourcePath)) {
+        return shifted;
+    }
+    const StagedFile staged(entry, true);
+    importShifted(session.storePath, clocks, staged.path(), staged.scratchFolder(), progress);
+    staged.commit();
+    cache.trim(entry);
+    return loadSession(entry, session.sourcePath, std::nullopt, Database::Mode::ReadDerived);
 }
 
 } // namespace wg

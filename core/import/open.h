@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/import/session/clock_shift.h"
 #include "core/storage/session.h"
 
 namespace wg {
@@ -12,5 +13,15 @@ SessionPtr openSession(const std::filesystem::path& path, const Progress& progre
 
 /// Opens several as one session.
 SessionPtr openTogether(const std::vector<std::filesystem::path>& paths, const Progress& progress);
+
+/// A copy of a session with other clocks. That is cached too.
+SessionPtr openShifted(const Session& session, const ClockShift& clocks, const Progress& progress);
+
+/// Whether it is a session that needs no import.
+bool opensAsItIs(const std::filesystem::path& path);
+/// False for what may change with no sign of it.
+bool canBeCached(const std::vector<std::filesystem::path>& paths);
+/// What stands for them all as one session's `sourcePath`.
+std::filesystem::path nameOfAll(const std::vector<std::filesystem::path>& paths);
 
 } // namespace wg

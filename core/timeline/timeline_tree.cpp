@@ -1,5 +1,6 @@
 #include "core/timeline/timeline_tree.h"
 
+#include "core/analysis/collectives/digest_reader.h"
 #include "core/model/cuda_terms.h"
 
 #include <tuple>
@@ -14,11 +15,14 @@ constexpr std::size_t kMostLooseCounters = 6;
 /// With more devices than this, their streams start folded so that all of them can be seen at once.
 constexpr std::size_t kMostDevicesWithOpenStreams = 1;
 
+constexpr std::int64_t kMostUnfoldedRanks = 4;
+
 using Rows = std::vector<RowId>;
 
 class TreeBuilder {
 public:
-    TreeBuilder(const Session& session, bool hasIdleRows) : m_session(session), m_hasIdleRows(hasIdleRows) {}
+    TreeBuilder(const Session& session, bool isAnalysed)
+        : m_session(session), m_isAnalysed(isAnalysed), m_foldsRanks(isAnalysed && hasManyRanks(session)) {}
 
     std::vector<TreeNode> build() {
         std::map<ProcessId, std::size_t> places;
@@ -32,6 +36,10 @@ public:
             const Track& track = trackOf(id);
             const std::size_t place = places.at(track.process);
             (track.device ? devices[{place, *track.device}] : hosts[place]).push_back(id);
+        }
+        if (m_foldsRanks) {
+            addRanks(hosts, devices);
+            return std::move(m_nodes);
         }
         const bool hasOneGpuUser = !devices.empty() && devices.begin()->first.first == devices.rbegin()->first.first;
         std::vector<Rows> helpers;
@@ -92,7 +100,8 @@ private:
                            startsExpanded,
                            depth,
                            parent,
-                           0});
+                           0,
+                           {}});
         return m_nodes.size() - 1;
     }
 
@@ -102,8 +111,48 @@ private:
         }
     }
 
-    void addProcess(const Rows& rows, bool isAlone) {
-        const std::size_t process = add(NodeKind::Process, rows.front(), {}, isAlone || !m_session.index.gpuSpan);
+    void addRanks(const std::map<std::size_t, Rows>& hosts,
+                  const std::map<std::pair<std::size_t, std::int64_t>, Rows>& devices) {
+        struct RankRows {
+            std::vector<Rows> devices;
+            std::vector<Rows> hosts;
+        };
+        // A traced process with no rank stands for one.
+        std::map<std::pair<MaybeInt, std::optional<ProcessId>>, RankRows> ranks;
+        const auto rankOf = [&](const Rows& rows) -> RankRows& {
+            const ProcessId process = trackOf(rows.front()).process;
+            const MaybeInt rank = m_session.catalog.process(process).rank;
+            return ranks[{rank, rank ? std::nullopt : std::optional(process)}];
+        };
+        std::vector<Rows> launchers;
+        for (const auto& [place, rows] : devices) {
+            rankOf(rows).devices.push_back(rows);
+        }
+        for (const auto& [place, rows] : hosts) {
+            const bool isOfRank = !isOnlySampled(rows) || m_session.catalog.process(trackOf(rows.front()).process).rank;
+            (isOfRank ? rankOf(rows).hosts : launchers).push_back(rows);
+        }
+        for (auto& [key, rank] : ranks) {
+            std::ranges::stable_sort(rank.hosts, {}, [this](const Rows& rows) { return isOnlySampled(rows); });
+            const std::size_t node =
+                add(NodeKind::Rank, (rank.devices.empty() ? rank.hosts : rank.devices).front().front(), {}, false);
+            for (const Rows& rows : rank.devices) {
+                const Rows busy = ofKind(rows, RowKind::DeviceBusy);
+                m_nodes[node].backdrop = busy.empty() ? m_nodes[node].backdrop : busy.front();
+                addDevice(rows, false, node);
+            }
+            for (const Rows& rows : rank.hosts) {
+                addProcess(rows, !isOnlySampled(rows), node);
+            }
+        }
+        for (const Rows& rows : launchers) {
+            addProcess(rows, false);
+        }
+    }
+
+    void addProcess(const Rows& rows, bool isAlone, std::optional<std::size_t> owner = {}) {
+        const bool isOpen = isAlone || (!m_session.index.gpuSpan && !m_foldsRanks);
+        const std::size_t process = add(NodeKind::Process, rows.front(), owner, isOpen);
         std::map<MaybeInt, Rows> byThread;
         Rows shared;
         for (const RowId id : rows) {
@@ -136,15 +185,15 @@ private:
         addRows(shared, process);
     }
 
-    void addDevice(const Rows& rows, bool areStreamsOpen) {
-        const std::size_t device = add(NodeKind::Device, rows.front(), {});
+    void addDevice(const Rows& rows, bool areStreamsOpen, std::optional<std::size_t> owner = {}) {
+        const std::size_t device = add(NodeKind::Device, rows.front(), owner);
         for (const RowId busy : ofKind(rows, RowKind::DeviceBusy)) {
             m_nodes[device].row = busy;
             if (m_session.untracedOf(m_session.catalog.track(rowOf(busy).track).process).empty()) {
                 m_nodes[device].share =
                     shareOf(rowOf(busy).totalNs, m_session.index.gpuSpan.value_or(TimeSpan()).durationNs());
             }
-            if (m_hasIdleRows) {
+            if (m_isAnalysed) {
                 add(NodeKind::Idle, busy, device);
             }
         }
@@ -210,14 +259,19 @@ private:
     }
 
     const Session& m_session;
-    bool m_hasIdleRows;
+    bool m_isAnalysed;
+    bool m_foldsRanks;
     std::vector<TreeNode> m_nodes;
 };
 
 } // namespace
 
-std::vector<TreeNode> buildTimelineTree(const Session& session, bool hasIdleRows) {
-    return TreeBuilder(session, hasIdleRows).build();
+bool hasManyRanks(const Session& session) {
+    return session.tracedProcessCount() > kMostUnfoldedRanks && collectives::hasCommunication(session);
+}
+
+std::vector<TreeNode> buildTimelineTree(const Session& session, bool isAnalysed) {
+    return TreeBuilder(session, isAnalysed).build();
 }
 
 } // namespace wg

@@ -5,6 +5,8 @@
 namespace wg {
 
 enum class NodeKind : std::uint8_t {
+    /// In a job of many, all the processes and devices of one rank.
+    Rank,
     Process,
     Thread,
     MoreThreads,
@@ -29,11 +31,17 @@ struct TreeNode {
     int depth = 0;
     std::optional<std::size_t> parent;
     std::size_t children = 0;
+    /// Of a rank: the busy time of its GPU, behind its calls.
+    std::optional<RowId> backdrop;
 };
+
+/// Whether a session communicates among too many ranks to show the rows of each.
+bool hasManyRanks(const Session& session);
 
 /// The timeline's rows in display order, each node followed by its descendants: for every process its threads, and then
 /// for every device ranges, compute, copies, streams and kernels. Minor threads and streams are folded into a group, so
-/// that they cannot push the GPU off the screen. With `hasIdleRows`, each device starts with a row for why it was idle.
-std::vector<TreeNode> buildTimelineTree(const Session& session, bool hasIdleRows);
+/// that they cannot push the GPU off the screen. If it `isAnalysed`, each device starts with a row for why it was idle,
+/// and many ranks are folded to a line each.
+std::vector<TreeNode> buildTimelineTree(const Session& session, bool isAnalysed);
 
 } // namespace wg

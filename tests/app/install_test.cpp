@@ -55,7 +55,7 @@ TEST(Help, EveryCommandHasAnExampleAndAllOfItsOptionsInTheManPage) {
             EXPECT_THAT(section, HasSubstr(help.substr(at + 3, help.find_first_of(" ,{\n", at + 3) - at - 3)));
         }
     }
-    EXPECT_EQ(commands, 17);
+    EXPECT_EQ(commands, 18);
 }
 
 TEST(Completion, OffersCommandsOptionsAndChoicesButLeavesTheProgramsOwnWordsAlone) {

@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from arguments import bench_arguments
+from job import bench_job
 from operators import bench_operators
 from predictions import bench_predictions
 from pytorch_trace import write_trace
@@ -256,7 +257,7 @@ def bench_nvvp(folder: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("--full", action="store_true", help="go up to 100 M events and 3 GB of JSON; needs 20 GB of disk")
-    parser.add_argument("--only", choices=("sizes", "shapes", "json", "arguments", "compare", "analysis", "predictions", "overhead", "sampling", "pytorch", "ranks", "nvvp"))
+    parser.add_argument("--only", choices=("sizes", "shapes", "json", "arguments", "compare", "analysis", "predictions", "overhead", "sampling", "pytorch", "ranks", "job", "nvvp"))
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="leave the sessions in this new folder, to browse")
     parser.add_argument("--baseline", type=Path, metavar="WARPGLASS", help="what `arguments` compares with; by default it builds one")
     options = parser.parse_args()
@@ -272,6 +273,7 @@ def main() -> None:
              "predictions": lambda: bench_predictions(folder),
              "overhead": lambda: bench_overhead(folder), "ranks": lambda: bench_ranks(folder),
              "sampling": lambda: bench_sampling(folder, options.full),
+             "job": lambda: bench_job(folder),
              "pytorch": lambda: bench_operators(folder),
              "nvvp": lambda: bench_nvvp(folder)}
     try:

@@ -1,5 +1,6 @@
 #include "ui/document/document.h"
 
+#include "core/analysis/collectives/alignment.h"
 #include "core/base/installation.h"
 #include "ui/common/text.h"
 #include "ui/document/explainer.h"
@@ -9,9 +10,9 @@
 
 namespace wg::ui {
 
-Document::Document(SessionPtr session)
-    : m_session(std::move(session)), m_summary(summarise(*m_session)), m_bookmarks(m_session->bookmarks),
-      m_reader(makeReader()), m_rangeReader(makeReader()), m_saver(makeReader()) {
+Document::Document(SessionPtr session, collectives::Clocks clocks)
+    : m_session(std::move(session)), m_clocks(clocks), m_summary(summarise(*m_session)),
+      m_bookmarks(m_session->bookmarks), m_reader(makeReader()), m_rangeReader(makeReader()), m_saver(makeReader()) {
     const QFileInfo file(qs(m_session->sourcePath));
     if (!m_session->isImported() && file.dir() != QDir(qs(installation::demoSession().parent_path())) &&
         file.isWritable() && QFileInfo(file.path()).isWritable()) {
@@ -25,6 +26,21 @@ void Document::beginAnalysis() {
     m_explainer = std::make_unique<Explainer>(m_session);
     connect(m_explainer.get(), &Explainer::changed, this, &Document::analysisChanged);
     connect(m_explainer.get(), &Explainer::highlightsChanged, this, &Document::analysisChanged);
+}
+
+void Document::readJob() {
+    if (m_jobReader) {
+        return;
+    }
+    m_jobReader.emplace(m_session, [this](const QString& message) { Q_EMIT failed(message); })
+        .post(
+            [](SessionReader& reader) {
+                return std::make_shared<const JobMaps>(collectives::jobOf(reader, cancelledWith(reader)));
+            },
+            [this](JobMapsPtr job) {
+                m_job = std::move(job);
+                Q_EMIT jobRead();
+            });
 }
 
 ReaderQueue Document::makeReader() {

@@ -5,6 +5,7 @@
 #include "core/analysis/summary/range_summary.h"
 #include "core/run/counters/metric_request.h"
 #include "core/storage/event_filter.h"
+#include "ui/document/job_maps.h"
 #include "ui/document/reader_queue.h"
 
 namespace wg::ui {
@@ -21,13 +22,19 @@ class Document : public QObject {
 public:
     using Finder = std::function<std::optional<EventId>(SessionReader&)>;
 
-    explicit Document(SessionPtr session);
+    /// `clocks` is what the session was opened with.
+    explicit Document(SessionPtr session, collectives::Clocks clocks = collectives::Clocks::Aligned);
     ~Document() override;
 
     /// Call it before any view is made.
     void beginAnalysis();
     /// Null if that was not called.
     [[nodiscard]] Explainer* explainer() const { return m_explainer.get(); }
+
+    /// Matches the collectives in the background, once. The job is null until then.
+    void readJob();
+    [[nodiscard]] const JobMapsPtr& job() const { return m_job; }
+    [[nodiscard]] collectives::Clocks clocks() const { return m_clocks; }
 
     [[nodiscard]] const Session& session() const { return *m_session; }
     [[nodiscard]] const SessionPtr& sessionPtr() const { return m_session; }
@@ -93,6 +100,11 @@ Q_SIGNALS:
     void selectionChanged();
     void revealRequested();
     void rangeRevealRequested(wg::TimeSpan range);
+    /// The rank whose track that is.
+    void rankRevealRequested(wg::TrackId track, bool unfolds);
+    void jobRead();
+    /// The session is to be opened again with these.
+    void clocksRequested(wg::collectives::Clocks clocks);
     void focusedNameChanged();
     void highlightChanged();
     void rangeChanged();
@@ -119,6 +131,8 @@ private:
     void summariseSelectedRange();
 
     SessionPtr m_session;
+    collectives::Clocks m_clocks;
+    JobMapsPtr m_job;
     SessionPtr m_baseline;
     Summary m_summary;
     std::optional<EventDetails> m_selection;
@@ -135,6 +149,7 @@ private:
     ReaderQueue m_reader;
     ReaderQueue m_rangeReader;
     ReaderQueue m_saver;
+    std::optional<ReaderQueue> m_jobReader;
 };
 
 } // namespace wg::ui

@@ -121,6 +121,16 @@ void Explainer::predict(const bottlenecks::WhatIf& change, const std::function<v
 
 void Explainer::setHighlights(std::vector<bottlenecks::Highlight> highlights) {
     m_highlights = std::move(highlights);
+    m_litCollective = nullptr;
+    Q_EMIT highlightsChanged();
+}
+
+void Explainer::light(const collectives::Job& job, const collectives::Collective& collective) {
+    m_highlights.clear();
+    for (const collectives::Member member : collective.members) {
+        m_highlights.push_back({job.callOf(member).track, {job.callOf(member).span}});
+    }
+    m_litCollective = &collective;
     Q_EMIT highlightsChanged();
 }
 

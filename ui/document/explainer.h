@@ -2,6 +2,7 @@
 
 #include "core/analysis/bottlenecks/analysis.h"
 #include "core/analysis/bottlenecks/what_if.h"
+#include "core/analysis/collectives/job.h"
 #include "ui/document/reader_queue.h"
 
 #include <atomic>
@@ -36,6 +37,9 @@ public:
     /// All else is veiled, unless there are none.
     [[nodiscard]] const std::vector<bottlenecks::Highlight>& highlights() const { return m_highlights; }
     void setHighlights(std::vector<bottlenecks::Highlight> highlights);
+    /// Highlights it on each of its ranks. Any other highlight puts it out.
+    void light(const collectives::Job& job, const collectives::Collective& collective);
+    [[nodiscard]] const collectives::Collective* litCollective() const { return m_litCollective; }
 
 Q_SIGNALS:
     void changed();
@@ -55,6 +59,7 @@ private:
     std::atomic<std::int64_t> m_stretchRequests = 0;
     std::atomic<std::int64_t> m_predictionRequests = 0;
     std::vector<bottlenecks::Highlight> m_highlights;
+    const collectives::Collective* m_litCollective = nullptr;
     /// Only the reader's thread touches it. It is large, so it is kept only once a what-if or a stretch is asked for.
     std::optional<bottlenecks::Graph> m_graph;
     ReaderQueue m_reader;

@@ -157,9 +157,10 @@ void FindingsPanel::showFindings() {
     const bottlenecks::Analysis& analysis = *m_explainer.shown();
     m_findings->begin();
     for (const Finding& finding : analysis.findings) {
-        m_findings->addCallout(
-            oneLine(finding.title), oneLine(finding.evidence + ' ' + bottlenecks::savingText(finding, analysis) + '.'),
-            oneLine(finding.change), Theme::colours().warning, [this, &finding] { lightFinding(finding); });
+        m_findings->addCallout(oneLine(finding.title),
+                               oneLine(finding.evidence + ' ' + savingText(finding, analysis.focus.recordedNs()) + '.'),
+                               oneLine(finding.change), Theme::colours().warning,
+                               [this, &finding] { lightFinding(finding); });
         if (finding.place.line > 0) {
             m_findings->addFrame(tr("Show the line"), oneLine(finding.place.place()),
                                  [this, place = finding.place] { Q_EMIT m_document.hostSourceRequested(place); });

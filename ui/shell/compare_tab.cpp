@@ -1,7 +1,7 @@
 #include "ui/shell/compare_tab.h"
 
+#include "core/analysis/collectives/alignment.h"
 #include "core/base/error.h"
-#include "core/import/open.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
 
@@ -14,7 +14,9 @@ std::shared_ptr<const Sides> openAndRead(const CompareRequest& request, const Pr
         sides[side].limits = request.limits[side];
         for (const std::filesystem::path& file : request.files[side]) {
             const auto merged = request.merged.find(file);
-            sides[side].runs.push_back(merged != request.merged.end() ? merged->second : openSession(file, progress));
+            sides[side].runs.push_back(merged != request.merged.end()
+                                           ? merged->second
+                                           : openWithClocks({file}, collectives::Clocks::Aligned, progress));
         }
     }
     return std::make_shared<const Sides>(readSides(sides, request.basis, progress));

@@ -8,6 +8,7 @@
 #include "ui/common/wording.h"
 #include "ui/debug/tool_tab.h"
 #include "ui/document/explainer.h"
+#include "ui/ranks/job_page.h"
 #include "ui/shell/export_actions.h"
 #include "ui/shell/help_menu.h"
 #include "ui/shell/recent_files.h"
@@ -191,6 +192,10 @@ void MainWindow::refresh() {
             connect(explainer, &Explainer::changed, this, &MainWindow::showTotals, Qt::UniqueConnection);
         }
         showTotals();
+    } else if (tab != nullptr && tab->jobPage() != nullptr) {
+        const collectives::Job& job = tab->jobPage()->job();
+        m_totals->setText(
+            tr("Ranks: %1 · Wall time: %2").arg(countText(std::ssize(job.ranks)), durationText(job.wallNs)));
     } else if (comparison != nullptr && comparison->view() != nullptr) {
         menuBar()->addMenu(comparison->view()->menu());
     } else if (currentTool() != nullptr && currentTool()->menu() != nullptr) {
@@ -217,7 +222,7 @@ void MainWindow::showTotals() {
 
 void MainWindow::addSession(SessionTab* tab) {
     connect(tab, &SessionTab::changed, this, [this, tab] {
-        if (tab->document() != nullptr && QFileInfo::exists(qs(tab->file())) &&
+        if ((tab->document() != nullptr || tab->jobPage() != nullptr) && QFileInfo::exists(qs(tab->file())) &&
             tab->file().parent_path() != installation::demoSession().parent_path()) {
             noteRecentFile(qs(tab->file()));
         }
@@ -228,6 +233,20 @@ void MainWindow::addSession(SessionTab* tab) {
     connect(tab, &SessionTab::reopenRequested, this, [this, tab] {
         closeTab(tab);
         open(qs(tab->file()));
+    });
+    connect(tab, &SessionTab::openRequested, this, [this, tab](const OpenRequest& request, bool replacesTab) {
+        if (replacesTab) {
+            closeTab(tab);
+        }
+        // A rank that is open already only moves to the moment.
+        for (SessionTab* each : sessions()) {
+            if (request.stretch && each->file() == request.recording && each->document() != nullptr) {
+                m_tabs->setCurrentWidget(each);
+                Q_EMIT each->document()->rangeRevealRequested(*request.stretch);
+                return;
+            }
+        }
+        addSession(new SessionTab(request));
     });
     m_tabs->setCurrentIndex(m_tabs->addTab(tab, {}));
     tab->setFocus();
@@ -241,7 +260,7 @@ void MainWindow::open(const QString& path) {
             return;
         }
     }
-    addSession(new SessionTab(std::vector{file}));
+    addSession(new SessionTab({.files = {file}, .clocks = m_clocks}));
 }
 
 void MainWindow::openTogether(const QStringList& paths) {
@@ -250,7 +269,7 @@ void MainWindow::openTogether(const QStringList& paths) {
     } else {
         std::vector<std::filesystem::path> files;
         std::ranges::transform(paths, std::back_inserter(files), pathOf);
-        addSession(new SessionTab(files));
+        addSession(new SessionTab({.files = files, .clocks = m_clocks}));
     }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/analysis/collectives/job.h"
 #include "ui/shell/compare_actions.h"
 
 class QLabel;
@@ -18,6 +19,8 @@ class MainWindow : public QMainWindow {
 public:
     MainWindow();
 
+    /// For the files that are opened from now on.
+    void setClocks(collectives::Clocks clocks) { m_clocks = clocks; }
     /// Goes to the file's tab if it has one.
     void open(const QString& path);
     /// As one session.
@@ -56,6 +59,7 @@ private:
     QAction* m_saveAs = nullptr;
     ExportActions* m_exporting = nullptr;
     QAction* m_closeTab = nullptr;
+    collectives::Clocks m_clocks = collectives::Clocks::Aligned;
 };
 
 } // namespace wg::ui

@@ -1,7 +1,10 @@
 #include "ui/shell/session_tab.h"
 
+#include "core/analysis/collectives/alignment.h"
+#include "core/analysis/collectives/large_job.h"
 #include "core/import/input_list.h"
 #include "core/import/open.h"
+#include "core/import/recording_set.h"
 #include "core/model/secrets.h"
 #include "ui/common/session_secrets.h"
 #include "ui/common/text.h"
@@ -11,6 +14,7 @@
 #include "ui/document/explainer.h"
 #include "ui/document/file_writing.h"
 #include "ui/live/recording_page.h"
+#include "ui/ranks/job_page.h"
 
 #include <QFileInfo>
 
@@ -18,9 +22,22 @@
 #include <QPushButton>
 
 namespace wg::ui {
+namespace {
 
-SessionTab::SessionTab(const std::vector<std::filesystem::path>& files) {
-    standFor(files.front());
+std::variant<SessionPtr, LargeJob> openAsRequested(const OpenRequest& request, const Progress& progress) {
+    if (!request.recording.empty()) {
+        return RecordingSet::open(request.files, request.recording, progress);
+    }
+    if (auto job = request.isMerged ? std::nullopt : openLargeJob(request.files, request.clocks, progress)) {
+        return LargeJob(std::move(*job));
+    }
+    return openWithClocks(request.files, request.clocks, progress);
+}
+
+} // namespace
+
+SessionTab::SessionTab(OpenRequest request) : m_request(std::move(request)) {
+    standFor(m_request.recording.empty() ? m_request.files.front() : m_request.recording);
     const auto status = std::make_shared<JobStatus>();
     auto* waiting = new WaitingPage(title());
     addWidget(waiting);
@@ -31,8 +48,15 @@ SessionTab::SessionTab(const std::vector<std::filesystem::path>& files) {
     connect(waiting, &WaitingPage::closeRequested, this, &SessionTab::closeRequested);
     connect(&m_jobs, &JobQueue::failed, waiting, &WaitingPage::fail);
     connect(&m_jobs, &JobQueue::failed, this, &SessionTab::fail);
-    m_jobs.post([files, status](const std::stop_token& stop) { return openTogether(files, status->reporter(stop)); },
-                [this](const SessionPtr& session) { open(session); });
+    m_jobs.post([request = m_request,
+                 status](const std::stop_token& stop) { return openAsRequested(request, status->reporter(stop)); },
+                [this](std::variant<SessionPtr, LargeJob> opened) {
+                    if (const SessionPtr* session = std::get_if<SessionPtr>(&opened)) {
+                        open(*session);
+                    } else {
+                        openJob(std::get<LargeJob>(std::move(opened)));
+                    }
+                });
 }
 
 SessionTab::SessionTab(const RunSettings& run, std::filesystem::path previousRun)
@@ -58,7 +82,9 @@ void SessionTab::fail(const QString& message) {
 QString SessionTab::title() const {
     const QString name =
         oneLine((m_file.empty() ? std::filesystem::path(m_run->executable) : m_file).filename().string());
-    return m_document && m_document->catalog().info.simulated ? tr("%1 (simulated)").arg(name) : name;
+    const bool isSimulated =
+        m_document ? m_document->catalog().info.simulated : m_jobPage != nullptr && m_jobPage->job().isSimulated;
+    return isSimulated ? tr("%1 (simulated)").arg(name) : name;
 }
 
 void SessionTab::standFor(const std::filesystem::path& file) {
@@ -74,7 +100,7 @@ void SessionTab::open(const SessionPtr& session) {
     currentWidget()->deleteLater();
     m_recording = nullptr;
     standFor(session->sourcePath);
-    m_document = std::make_unique<Document>(session);
+    m_document = std::make_unique<Document>(session, m_request.clocks);
     if (session->hasTimeline()) {
         m_document->beginAnalysis();
     }
@@ -86,11 +112,40 @@ void SessionTab::open(const SessionPtr& session) {
     connect(m_document.get(), &Document::collectionRequested, this, &SessionTab::askToCollect);
     setCurrentIndex(addWidget(m_workspace.get()));
     setFocusProxy(m_workspace.get());
+    connect(m_document.get(), &Document::clocksRequested, this, &SessionTab::reopenWith);
+    if (m_request.stretch) {
+        Q_EMIT m_document->rangeRevealRequested(*m_request.stretch);
+    }
 
     if (isVisible()) {
         setFocus();
     }
     Q_EMIT changed();
+}
+
+void SessionTab::openJob(LargeJob job) {
+    currentWidget()->deleteLater();
+    standFor(nameOfAll(m_request.files));
+    m_jobPage = new JobPage(std::move(job), m_request.clocks);
+    connect(m_jobPage, &JobPage::clocksRequested, this, &SessionTab::reopenWith);
+    connect(m_jobPage, &JobPage::mergeRequested, this, [this] {
+        Q_EMIT openRequested({.files = m_request.files, .clocks = m_request.clocks, .isMerged = true}, false);
+    });
+    connect(m_jobPage, &JobPage::recordingRequested, this, [this](const std::filesystem::path& file, TimeSpan stretch) {
+        Q_EMIT openRequested({.files = m_request.files, .recording = file, .stretch = stretch}, false);
+    });
+    setCurrentIndex(addWidget(m_jobPage));
+    setFocusProxy(m_jobPage);
+    if (isVisible()) {
+        setFocus();
+    }
+    Q_EMIT changed();
+}
+
+void SessionTab::reopenWith(collectives::Clocks clocks) {
+    OpenRequest request = m_request.files.empty() ? OpenRequest{.files = {m_file}} : m_request;
+    request.clocks = clocks;
+    Q_EMIT openRequested(request, true);
 }
 
 void SessionTab::askToCollect(const MetricRequest& request) {

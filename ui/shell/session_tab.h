@@ -8,15 +8,28 @@
 
 namespace wg::ui {
 
+class JobPage;
 class RecordingPage;
+struct LargeJob;
+
+/// Several files become one session, or if they are very many, one job.
+struct OpenRequest {
+    std::vector<std::filesystem::path> files;
+    collectives::Clocks clocks = collectives::Clocks::Aligned;
+    /// However many they are.
+    bool isMerged = false;
+    /// Only this one of their recordings, unless it is empty.
+    std::filesystem::path recording;
+    /// What to show first.
+    std::optional<TimeSpan> stretch;
+};
 
 /// One session through its life: loading or recording, then its workspace, or the reason why there is none.
 class SessionTab : public QStackedWidget {
     Q_OBJECT
 
 public:
-    /// Several files become one session.
-    explicit SessionTab(const std::vector<std::filesystem::path>& files);
+    explicit SessionTab(OpenRequest request);
     SessionTab(const RunSettings& run, std::filesystem::path previousRun);
 
     [[nodiscard]] QString title() const;
@@ -25,6 +38,8 @@ public:
     /// Both null until the session is open.
     [[nodiscard]] Document* document() const { return m_document.get(); }
     [[nodiscard]] Workspace* workspace() const { return m_workspace.get(); }
+    /// In their place, for a job that was not merged.
+    [[nodiscard]] JobPage* jobPage() const { return m_jobPage; }
     [[nodiscard]] const QString& failure() const { return m_failure; }
 
     /// Whether opening its file again could show something else: it failed, or the file has changed since.
@@ -47,22 +62,27 @@ Q_SIGNALS:
     void runAgainRequested();
     /// Its file now holds more than it can show.
     void reopenRequested();
+    void openRequested(const wg::ui::OpenRequest& request, bool replacesThis);
 
 private:
     void fail(const QString& message);
     void standFor(const std::filesystem::path& file);
     void open(const SessionPtr& session);
+    void openJob(LargeJob job);
+    void reopenWith(collectives::Clocks clocks);
     void askToCollect(const MetricRequest& request);
     void collect(const RunSettings& run, const MetricRequest& request);
     void explainCollecting();
     void save(const std::filesystem::path& output, const std::function<void()>& then);
 
+    OpenRequest m_request;
     std::filesystem::path m_file;
     QDateTime m_fileTime;
     std::optional<RunSettings> m_run;
     std::filesystem::path m_previousRun;
     QString m_failure;
     RecordingPage* m_recording = nullptr;
+    JobPage* m_jobPage = nullptr;
     std::unique_ptr<Document> m_document;
     std::unique_ptr<Workspace> m_workspace;
     JobQueue m_jobs;

@@ -13,6 +13,7 @@
 #include "ui/panels/properties_panel.h"
 #include "ui/panels/query_panel.h"
 #include "ui/panels/summary_panel.h"
+#include "ui/ranks/ranks_panel.h"
 #include "ui/source/samples_panel.h"
 #include "ui/timeline/timeline_panel.h"
 
@@ -26,7 +27,7 @@ namespace wg::ui {
 namespace {
 
 /// The number goes up when a panel is added, which an older layout would leave on its own.
-const QString kLayoutKey = "panels-6";
+const QString kLayoutKey = "panels-7";
 const QString kHeightKey = "panelsHeight";
 
 void bringForward(QDockWidget& panel) {
@@ -103,6 +104,7 @@ void Workspace::addTimelinePanels(Document& document, QBoxLayout& centre, Summar
     auto* memory = new MemoryPanel(document);
     m_lowerPanels.insert(3, addPanel(tr("Memory"), "memory", memory, Qt::Key_Y));
     connect(m_lowerPanels[3], &QDockWidget::visibilityChanged, memory, &MemoryPanel::setInView);
+    addRanksPanel(document);
     offerActionsOf({findings, stacks, tree, memory, &summary, events, &kernel, queryPanel->widget()});
     m_widen = m_panelsMenu->addAction(icon("fit"), tr("Widen the Kernel Panel"), Qt::CTRL | Qt::Key_K);
     m_widen->setIconText(tr("Widen"));
@@ -155,6 +157,17 @@ void Workspace::addProblemsPanel(Document& document) {
             panel->raise();
         }
     });
+}
+
+void Workspace::addRanksPanel(Document& document) {
+    auto* ranks = new RanksPanel(document);
+    QDockWidget* panel = addPanel(tr("Ranks"), "ranks", ranks, Qt::Key_J);
+    m_lowerPanels.insert(1, panel);
+    connect(panel, &QDockWidget::visibilityChanged, ranks, &RanksPanel::setInView);
+    if (hasManyRanks(document.session())) {
+        m_firstPanel = panel;
+        document.readJob();
+    }
 }
 
 QWidget* Workspace::addHostPanel(Document& document) {
@@ -260,7 +273,10 @@ void Workspace::showEvent(QShowEvent* event) {
     if (!event->spontaneous() && !restoreSharedLayout() && !m_isArranged) {
         resetLayout();
     }
-    m_isArranged = true;
+    if (!std::exchange(m_isArranged, true) && m_firstPanel != nullptr) {
+        m_firstPanel->show();
+        m_firstPanel->raise();
+    }
 }
 
 void Workspace::hideEvent(QHideEvent* /*event*/) {

@@ -33,6 +33,7 @@ private:
     void addTimelinePanels(Document& document, QBoxLayout& centre, SummaryPanel& summary, KernelPanel& kernel);
     void widenKernelPanel(bool isWide);
     QWidget* addHostPanel(Document& document);
+    void addRanksPanel(Document& document);
     void addProblemsPanel(Document& document);
     QDockWidget* addQueryPanel(Document& document);
     void offerActionsOf(const QList<QWidget*>& panels);
@@ -45,6 +46,8 @@ private:
     QDockWidget* m_properties = nullptr;
     QDockWidget* m_kernel = nullptr;
     QList<QDockWidget*> m_lowerPanels;
+    /// What this session opens on, whatever the last one had in front.
+    QDockWidget* m_firstPanel = nullptr;
     bool m_isArranged = false;
     /// The layout to go back to, while the Kernel panel is widened.
     QByteArray m_narrowLayout;

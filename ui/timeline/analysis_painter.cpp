@@ -15,6 +15,10 @@ constexpr double kGapLabelledFromPx = 40;
 constexpr double kGapFloorShare = 0.12;
 constexpr float kVeilOpacity = 0.8F;
 
+bool isOf(const collectives::Rank& rank, ProcessId process) {
+    return std::ranges::count(rank.traces, process, &collectives::Trace::process) > 0;
+}
+
 } // namespace
 
 std::vector<IdleColumn> AnalysisPainter::columnsOf(const TreeNode& node) const {
@@ -29,9 +33,57 @@ QString AnalysisPainter::labelOf(const bottlenecks::Gap& gap) const {
                     : qs(bottlenecks::termsOf(gap.cause).title);
 }
 
+QRectF AnalysisPainter::lineOf(const PlacedRow& row) const {
+    return QRect(m_scene.plot().left(), m_scene.plot().top() + row.topPx + 1, m_scene.plot().width(),
+                 row.laneHeightPx - 1);
+}
+
+CallPainter AnalysisPainter::callPainterOf(QPainter& painter, const PlacedRow& row) const {
+    // The view has a margin beyond the session's ends.
+    const TimeSpan view = m_scene.viewport().span();
+    QRectF box = lineOf(row);
+    box.setLeft(m_scene.xOf(view.startNs));
+    box.setRight(m_scene.xOf(view.endNs));
+    return {painter, *m_scene.document().job(), box, view};
+}
+
+void AnalysisPainter::paintRankRow(QPainter& painter, const PlacedRow& row) const {
+    const JobMapsPtr& maps = m_scene.document().job();
+    const ProcessId process = m_scene.document().catalog().track(m_scene.rows().nodes()[row.node].track).process;
+    for (collectives::RankIndex rank = 0; maps && rank < maps->job.ranks.size(); ++rank) {
+        if (isOf(maps->job.ranks[rank], process)) {
+            callPainterOf(painter, row).paintCalls(rank);
+        }
+    }
+}
+
+void AnalysisPainter::paintLitCollective(QPainter& painter) const {
+    const Document& document = m_scene.document();
+    const collectives::Collective* lit =
+        document.explainer() != nullptr ? document.explainer()->litCollective() : nullptr;
+    if (lit == nullptr) {
+        return;
+    }
+    const JobMaps& maps = *document.job();
+    for (const PlacedRow& row : m_scene.rows().rowsInView()) {
+        const TreeNode& node = m_scene.rows().nodes()[row.node];
+        const Track& track = document.catalog().track(node.track);
+        painter.setClipRect(m_scene.plot().adjusted(0, row.isPinned ? 0 : m_scene.rows().pinnedHeightPx(), 0, 0));
+        for (const collectives::Member member : lit->members) {
+            const TrackId own = maps.job.callOf(member).track;
+            const bool isOnItsGpu =
+                node.kind == NodeKind::Device && document.catalog().track(own).device == track.device;
+            const bool isInItsRow = node.kind == NodeKind::Row && node.track == own && !track.device;
+            if (isOf(maps.job.ranks[member.rank], track.process) &&
+                (node.kind == NodeKind::Rank || isOnItsGpu || isInItsRow)) {
+                callPainterOf(painter, row).paintSelected(*lit, member);
+            }
+        }
+    }
+}
+
 void AnalysisPainter::paintIdleRow(QPainter& painter, const PlacedRow& row) const {
-    const QRectF box(m_scene.plot().left(), m_scene.plot().top() + row.topPx + 1, m_scene.plot().width(),
-                     row.laneHeightPx - 1);
+    const QRectF box = lineOf(row);
     const std::vector<IdleColumn> columns = columnsOf(m_scene.rows().nodes()[row.node]);
     if (columns.empty()) {
         painter.setPen(Theme::colours().faintText);
@@ -78,8 +130,9 @@ void AnalysisPainter::paintVeil(QPainter& painter) const {
         const Track& track = catalog.track(node.track);
         const auto found = std::ranges::find_if(explainer->highlights(), [&](const bottlenecks::Highlight& highlight) {
             const Track& own = catalog.track(highlight.track.value_or(node.track));
-            return own.process == track.process && own.device == track.device &&
-                   (track.device || own.thread == track.thread);
+            return own.process == track.process &&
+                   (node.kind == NodeKind::Rank ||
+                    (own.device == track.device && (track.device || own.thread == track.thread)));
         });
         const bottlenecks::Highlight* highlight = found != explainer->highlights().end() ? &*found : nullptr;
         if (!litColumns.contains(highlight)) {
@@ -88,7 +141,7 @@ void AnalysisPainter::paintVeil(QPainter& painter) const {
         const std::vector<bool>& isLit = litColumns[highlight];
         painter.setClipRect(plot.adjusted(0, row.isPinned ? 0 : m_scene.rows().pinnedHeightPx(), 0, 0));
         for (auto first = std::ranges::find(isLit, false);
-             first != isLit.end() && (node.row || node.kind == NodeKind::Idle);) {
+             first != isLit.end() && (node.row || node.kind == NodeKind::Idle || node.kind == NodeKind::Rank);) {
             const auto end = std::find(first, isLit.end(), true);
             painter.fillRect(QRectF(plot.left() + static_cast<double>(first - isLit.begin()) / m_scene.pixelRatio(),
                                     plot.top() + row.topPx, static_cast<double>(end - first) / m_scene.pixelRatio(),

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/timeline/idle_columns.h"
+#include "ui/document/call_painter.h"
 #include "ui/timeline/timeline_scene.h"
 
 #include <QCoreApplication>
@@ -19,6 +20,10 @@ public:
     void paintIdleRow(QPainter& painter, const PlacedRow& row) const;
     /// Over the finished rows.
     void paintVeil(QPainter& painter) const;
+    /// The waits and transfers of a folded rank.
+    void paintRankRow(QPainter& painter, const PlacedRow& row) const;
+    /// On each of its ranks, with the last one marked.
+    void paintLitCollective(QPainter& painter) const;
 
     /// On a device's own row or its row of causes. `gap` is null anywhere else.
     [[nodiscard]] IdleColumn idleAt(QPointF point) const;
@@ -26,6 +31,9 @@ public:
     [[nodiscard]] QStringList describe(const IdleColumn& column) const;
 
 private:
+    /// A row's first lane.
+    [[nodiscard]] QRectF lineOf(const PlacedRow& row) const;
+    [[nodiscard]] CallPainter callPainterOf(QPainter& painter, const PlacedRow& row) const;
     [[nodiscard]] std::vector<IdleColumn> columnsOf(const TreeNode& node) const;
     [[nodiscard]] QString labelOf(const bottlenecks::Gap& gap) const;
 

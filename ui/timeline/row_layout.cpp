@@ -14,8 +14,8 @@ constexpr std::uint32_t kMostDrawnLanes = 100'000;
 
 } // namespace
 
-RowLayout::RowLayout(const Session& session, int laneHeightPx, bool hasIdleRows)
-    : m_index(session.index), m_laneHeightPx(laneHeightPx), m_nodes(buildTimelineTree(session, hasIdleRows)),
+RowLayout::RowLayout(const Session& session, int laneHeightPx, bool isAnalysed)
+    : m_index(session.index), m_laneHeightPx(laneHeightPx), m_nodes(buildTimelineTree(session, isAnalysed)),
       m_nodeOfRow(session.index.rows.size()), m_states(m_nodes.size()) {
     for (std::size_t node = 0; node < m_nodes.size(); ++node) {
         m_states[node].isExpanded = m_nodes[node].startsExpanded;
@@ -78,6 +78,15 @@ void RowLayout::setExpanded(std::size_t node, bool isExpanded) {
 void RowLayout::setAllExpanded(bool isExpanded) {
     for (State& state : m_states) {
         state.isExpanded = isExpanded;
+    }
+    arrange();
+}
+
+void RowLayout::foldRanks(std::optional<std::size_t> except) {
+    for (std::size_t node = 0; node < m_nodes.size(); ++node) {
+        if (m_nodes[node].kind == NodeKind::Rank) {
+            m_states[node].isExpanded = node == except;
+        }
     }
     arrange();
 }

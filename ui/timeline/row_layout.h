@@ -23,7 +23,7 @@ struct PlacedRow {
 /// Which rows are open, pinned or hidden, and where that puts them.
 class RowLayout {
 public:
-    RowLayout(const Session& session, int laneHeightPx, bool hasIdleRows);
+    RowLayout(const Session& session, int laneHeightPx, bool isAnalysed);
 
     [[nodiscard]] const std::vector<TreeNode>& nodes() const { return m_nodes; }
     [[nodiscard]] std::size_t nodeOf(RowId row) const { return m_nodeOfRow[indexOf(row)]; }
@@ -38,6 +38,8 @@ public:
 
     void setExpanded(std::size_t node, bool isExpanded);
     void setAllExpanded(bool isExpanded);
+    /// Folds all ranks but this node.
+    void foldRanks(std::optional<std::size_t> except);
     void togglePin(std::size_t node);
     void hide(std::size_t node);
     void showHiddenRows();

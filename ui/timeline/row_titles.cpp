@@ -25,6 +25,11 @@ QString RowTitles::title(const Session& session, const TreeNode& node) {
     const Track& track = catalog.track(node.track);
     const QString children = countText(static_cast<std::int64_t>(node.children));
     switch (node.kind) {
+    case NodeKind::Rank:
+        if (const Process& process = catalog.process(track.process); process.rank) {
+            return tr("Rank %1").arg(*process.rank) + (process.host.empty() ? "" : " · " + oneLine(process.host));
+        }
+        return Wording::process(catalog, track.process);
     case NodeKind::Process: return Wording::process(catalog, track.process);
     case NodeKind::Thread: return Wording::thread(catalog, track);
     case NodeKind::MoreThreads: return tr("%1 more threads").arg(children);
@@ -55,6 +60,7 @@ QString RowTitles::fullTitle(const Session& session, const TreeNode& node) {
 
 QString RowTitles::foldedNote(const TreeNode& node) {
     switch (node.kind) {
+    case NodeKind::Rank: return {};
     case NodeKind::Kernels: return tr("Expand for a row per kernel, largest first");
     case NodeKind::Counters: return tr("Expand for a row per metric");
     case NodeKind::Streams:

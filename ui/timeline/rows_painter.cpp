@@ -42,6 +42,7 @@ void RowsPainter::paint(QImage& image) {
     paintRows(painter, image, ruler, false);
     paintRows(painter, image, ruler, true);
     AnalysisPainter(m_scene).paintVeil(painter);
+    AnalysisPainter(m_scene).paintLitCollective(painter);
     painter.setClipping(false);
     painter.fillRect(m_scene.plot().left() - 1, 0, 1, m_scene.size().height(), Theme::colours().line);
     m_scene.tiles().fetchMissing();
@@ -103,6 +104,9 @@ void RowsPainter::paintRows(QPainter& painter, QImage& image, const Ruler& ruler
             AnalysisPainter(m_scene).paintIdleRow(painter, row);
         }
         paintLanes(image, row, area & plot, (isTopGroup ? theme.window : theme.base).rgb());
+        if (m_scene.rows().nodes()[row.node].kind == NodeKind::Rank) {
+            AnalysisPainter(m_scene).paintRankRow(painter, row);
+        }
     }
     m_lanes.drawLabels(painter);
     painter.setFont(m_scene.font());
@@ -114,6 +118,10 @@ void RowsPainter::paintRows(QPainter& painter, QImage& image, const Ruler& ruler
 void RowsPainter::paintLanes(QImage& image, const PlacedRow& row, const QRect& clip, QRgb background) {
     const double ratio = m_scene.pixelRatio();
     const QRect deviceClip = inDevicePixels(clip, ratio) & image.rect();
+    if (const std::optional<RowId> backdrop = m_scene.rows().nodes()[row.node].backdrop) {
+        const QRect box(clip.left(), m_scene.plot().top() + row.topPx + 1, clip.width(), row.laneHeightPx - 1);
+        m_lanes.paint(image, {*backdrop, 0}, inDevicePixels(box, ratio), deviceClip, background);
+    }
     const int firstTopPx = m_scene.plot().top() + row.laneTopPx(0);
     for (auto lane = static_cast<std::uint32_t>(std::max(clip.top() - firstTopPx, 0) / row.laneHeightPx);
          lane < row.lanes; ++lane) {

@@ -32,6 +32,8 @@ TimelineScene::TimelineScene(Document& document, const QFont& font)
     m_earlierViews.clear();
     connect(&m_tiles, &TileCache::arrived, this, &TimelineScene::changed);
     connect(&document, &Document::analysisChanged, this, &TimelineScene::changed);
+    connect(&document, &Document::jobRead, this, &TimelineScene::changed);
+    connect(&document, &Document::rankRevealRequested, this, &TimelineScene::revealTrack);
     connect(&document, &Document::highlightChanged, this, &TimelineScene::changed);
     connect(&document, &Document::selectionChanged, this, &TimelineScene::followSelection);
     connect(&document, &Document::revealRequested, this, [this] { reveal(m_document.selection()->places); });
@@ -193,6 +195,27 @@ void TimelineScene::reveal(std::span<const Placement> places) {
         m_rows.uncover(place->lane);
     }
     scrollToLane(node, place->lane.lane);
+}
+
+void TimelineScene::revealTrack(TrackId id, bool unfolds) {
+    const Catalog& catalog = m_document.catalog();
+    const std::vector<TreeNode>& nodes = m_rows.nodes();
+    const auto found = std::ranges::find_if(nodes, [&](const TreeNode& node) { return node.row && node.track == id; });
+    if (found == nodes.end()) {
+        return;
+    }
+    auto top = static_cast<std::size_t>(found - nodes.begin());
+    while (nodes[top].parent) {
+        top = *nodes[top].parent;
+    }
+    m_rows.foldRanks(unfolds ? std::optional(top) : std::nullopt);
+    if (nodes[top].kind != NodeKind::Rank && !catalog.track(id).device) {
+        m_rows.uncover({*found->row, 0});
+    }
+    if (const std::optional<PlacedRow> row = m_rows.place(top); row && unfolds) {
+        m_rows.scrollTo(m_rows.scrollPx() + row->topPx - m_rows.pinnedHeightPx());
+    }
+    scrollToLane(top, 0);
 }
 
 void TimelineScene::scrollToLane(std::size_t node, std::uint32_t lane) {

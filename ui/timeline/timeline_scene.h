@@ -90,6 +90,8 @@ private:
     void remember(bool isPartOfBurst);
     void travel(std::vector<Viewport>& from, std::vector<Viewport>& to);
     void followSelection();
+    /// Brings its rank into view, or where there are few, its GPU or its row. Other ranks are folded.
+    void revealTrack(TrackId id, bool unfolds);
 
     Document& m_document;
     QFont m_font;

@@ -19,7 +19,7 @@ constexpr auto kReadingRules = std::to_array<Rule>({findHostCode, findUnifiedMem
 constexpr auto kGraphRules =
     std::to_array<Rule>({findSetUp, findLaunchBoundStretches, findShortKernels, findNeedlessSyncs, findLateSyncs,
                          findDeviceCopies, findPageableCopies, findSmallCopies, findUnhiddenCopies,
-                         findDefaultStreamWaits, findAllocation, findExposedCommunication, findStraggler});
+                         findDefaultStreamWaits, findAllocation, findExposedCommunication});
 
 /// These may read the session too.
 constexpr auto kPyTorchRules = std::to_array({findUnfusedAttention, findFp32Products, findHiddenSyncs,
@@ -128,7 +128,11 @@ Analysis analyse(SessionReader& reader, const Graph& graph, const Progress& prog
     analysis.inferred = describeGuesses(graph.guesses, session);
 
     const Evidence evidence(reader, setting, hostWaits, analysis);
-    for (Finding& finding : graph.work.empty() ? Findings() : applyRules(evidence, progress)) {
+    Findings findings = findWaitingRanks(evidence);
+    if (!graph.work.empty()) {
+        std::ranges::move(applyRules(evidence, progress), std::back_inserter(findings));
+    }
+    for (Finding& finding : findings) {
         if (evidence.isWorthSaying(finding.saving.ns)) {
             const std::int64_t bridgedNs =
                 std::ssize(finding.spans) > kFinestParts ? analysis.wallNs / kFinestParts : 0;

@@ -1,6 +1,7 @@
 #include "core/analysis/bottlenecks/gpu_tracker.h"
 
 #include "core/analysis/bottlenecks/thresholds.h"
+#include "core/analysis/collectives/job.h"
 #include "core/analysis/kernel/occupancy.h"
 #include "core/model/cuda_terms.h"
 
@@ -44,16 +45,16 @@ GpuTracker::GpuTracker(SessionReader& reader, Graph& graph)
 }
 
 void GpuTracker::findCollectives() {
-    std::map<NameId, std::vector<std::int64_t>> launches;
-    for (const Row& row : m_reader.session().index.rows) {
-        if (row.kind == RowKind::Kernel && m_devices.size() > 2 &&
-            m_catalog.name(row.name).meaning.role == Role::Communication) {
-            launches[row.name].push_back(row.bars);
-        }
+    if (!m_graph.job) {
+        return;
     }
-    for (const auto& [name, counts] : launches) {
-        if (counts.size() > 1 && std::ranges::count(counts, counts.front()) == std::ssize(counts)) {
-            m_peerCounts[name] = static_cast<int>(counts.size());
+    const collectives::Job& job = *m_graph.job;
+    for (std::size_t number = 0; number < job.collectives.size(); ++number) {
+        if (const auto& collective = job.collectives[number];
+            collective.isMatched() && job.groups[collective.group].isOnGpu) {
+            for (const collectives::Member member : collective.members) {
+                m_collectiveOfKernel[job.callOf(member).event] = number;
+            }
         }
     }
 }
@@ -325,20 +326,19 @@ WorkPtr GpuTracker::start(const IndexEntry& entry, ContextId context, NodeId rea
 }
 
 void GpuTracker::joinPeers(const IndexEntry& entry, RunningWork& work, NodeId start) {
-    const auto peerCount = m_peerCounts.find(entry.name);
-    if (peerCount == m_peerCounts.end()) {
+    const auto number = m_collectiveOfKernel.find(entry.id);
+    if (number == m_collectiveOfKernel.end()) {
         return;
     }
-    const auto collective =
-        m_openCollectives.try_emplace({entry.name, deviceOf(entry.track).collectives[entry.name]++}).first;
+    const auto collective = m_openCollectives.try_emplace(number->second).first;
     auto& [starts, arrived] = collective->second;
     starts = starts ? starts : std::make_shared<NodeId>(start);
-    // A peer that is already done was no partner of this one.
+    // Peers that are already done, as the root of a broadcast may be, did not wait for this one.
     if (starts.use_count() > 1 || arrived == 0) {
         *starts = m_graph.join(*starts, start, Step::PeerJoin);
         work.peers = starts;
     }
-    if (++arrived == peerCount->second) {
+    if (++arrived == m_graph.job->collectives[number->second].members.size()) {
         m_openCollectives.erase(collective);
     }
 }

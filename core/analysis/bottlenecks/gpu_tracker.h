@@ -84,7 +84,6 @@ private:
         WorkPtr lastInnerCopy;
         /// The latest kernels with their correlations, in a session that has collectives.
         std::deque<std::pair<std::uint32_t, WorkPtr>> recentKernels;
-        std::unordered_map<NameId, std::int64_t> collectives;
     };
     struct ProcessState {
         std::vector<TrackId> unsynced;
@@ -122,9 +121,10 @@ private:
     std::vector<ProcessState> m_processes;
     std::vector<const NameStats*> m_statsOfName;
     std::priority_queue<WorkPtr, std::vector<WorkPtr>, EndsLater> m_running;
-    /// Communication kernels that ran equally often on several GPUs, and on how many.
-    std::unordered_map<NameId, int> m_peerCounts;
-    std::map<std::pair<NameId, std::int64_t>, std::pair<std::shared_ptr<NodeId>, int>> m_openCollectives;
+    /// Of each kernel that has peers: its collective, by the job's number.
+    std::unordered_map<EventId, std::size_t> m_collectiveOfKernel;
+    /// By that number: the starts so far, and how many.
+    std::unordered_map<std::size_t, std::pair<std::shared_ptr<NodeId>, std::size_t>> m_openCollectives;
     /// By kernel: from which duration on a launch is taken to fill its device. Worked out when first needed.
     std::unordered_map<NameId, MaybeInt> m_fillsFromNs;
     bool m_hasCollectives = false;

@@ -4,6 +4,11 @@
 
 #include <deque>
 #include <map>
+#include <memory>
+
+namespace wg::collectives {
+struct Job;
+} // namespace wg::collectives
 
 // A run as a graph of moments, each of which had to follow one or two others.
 namespace wg::bottlenecks {
@@ -120,6 +125,8 @@ struct Graph {
     std::array<bool, 3> hasTies{};
     /// The ends of the calls whose kernels are not in the trace, in time order.
     std::vector<NodeId> bareLaunches;
+    /// Null unless several ranks may communicate.
+    std::shared_ptr<const collectives::Job> job;
 
     [[nodiscard]] std::int64_t nsOf(NodeId node) const { return nodes[node].ns; }
     [[nodiscard]] const Context& contextOf(const Node& node) const { return contexts[node.context]; }

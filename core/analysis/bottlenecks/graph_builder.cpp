@@ -3,6 +3,8 @@
 #include "core/analysis/bottlenecks/cuda_events.h"
 #include "core/analysis/bottlenecks/host_threads.h"
 #include "core/analysis/bottlenecks/thresholds.h"
+#include "core/analysis/collectives/alignment.h"
+#include "core/analysis/collectives/digest_reader.h"
 #include "core/analysis/summary/capture_traces.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
@@ -402,6 +404,9 @@ Graph buildGraph(SessionReader& reader, const Progress& progress) {
             session.title(), formatCount(kMostAnalysedEvents));
     }
     Graph graph;
+    if (collectives::mayHaveSeveralRanks(session)) {
+        graph.job = std::make_shared<const collectives::Job>(collectives::jobOf(reader, progress));
+    }
     // Pages that stay unused cost nothing, and growing would hold the nodes twice.
     graph.nodes.reserve(static_cast<std::size_t>(analysedEvents(session)) * kMostNodesPerEvent);
     GraphBuilder builder(reader, graph, progress);

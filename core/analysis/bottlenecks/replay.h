@@ -13,7 +13,7 @@ namespace wg::bottlenecks {
 /// What a scenario does to the time that leads up to a node.
 struct Edit {
     double factor = 1;
-    /// It no longer waits for `other`. A `PeerJoin` then takes the earlier of its two.
+    /// It no longer waits for `other`.
     bool isCut = false;
 };
 inline constexpr Edit kGone{0, true};
@@ -36,13 +36,7 @@ std::int64_t replay(const Graph& graph, TieReading reading, EditOf editOf) {
             return std::min(timesNs[earlier] + scaledNs, kMaxSessionNs - 1);
         };
         const std::int64_t ownNs = after(node.before, edges.beforeNs);
-        if (edges.hasOther && !edit.isCut) {
-            timesNs[id] = std::max(ownNs, after(node.other, edges.otherNs));
-        } else if (edges.hasOther && node.step == Step::PeerJoin) {
-            timesNs[id] = std::min(ownNs, after(node.other, edges.otherNs));
-        } else {
-            timesNs[id] = ownNs;
-        }
+        timesNs[id] = edges.hasOther && !edit.isCut ? std::max(ownNs, after(node.other, edges.otherNs)) : ownNs;
     }
     return std::max<std::int64_t>(timesNs.back(), 0);
 }

@@ -60,9 +60,6 @@ inline constexpr double kNearlyPinned = 0.75;
 /// Changes of direction, for unified memory to be thrashing. Going there and back makes one.
 inline constexpr std::int64_t kThrashingReversals = 4;
 
-/// The share of all lateness that one GPU must have, for it to be more than jitter.
-inline constexpr double kLeastBlame = 0.6;
-
 inline constexpr std::size_t kTopKernels = 3;
 /// What is supposed of a kernel that shows no fault: the user's own, and a library's, which is tuned already.
 inline constexpr double kTunedKernelFactor = 0.5;

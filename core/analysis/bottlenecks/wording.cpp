@@ -216,21 +216,6 @@ std::string describeRest(const Analysis& analysis, const Catalog& catalog) {
     return text;
 }
 
-std::string savingText(const Finding& finding, const Analysis& analysis) {
-    constexpr double kWideRange = 0.1;
-    const Estimate& saving = finding.saving;
-    const std::string share = formatShare(shareOf(saving.ns, analysis.focus.recordedNs()));
-    if (saving.lowNs == 0 && saving.highNs == saving.ns) {
-        return fmt::format("{} would save up to {} ({})", finding.remedy, formatDuration(saving.ns), share);
-    }
-    const bool isWide = shareOf(saving.highNs - saving.lowNs, saving.ns) > kWideRange;
-    return fmt::format("{} would save about {} ({}){}", finding.remedy, formatDuration(saving.ns), share,
-                       isWide ? fmt::format(", and anything from {} to {}",
-                                            saving.lowNs > 0 ? formatDuration(saving.lowNs) : "nothing",
-                                            formatDuration(saving.highNs))
-                              : "");
-}
-
 std::string describeNoFindings(const Analysis& analysis) {
     return fmt::format("No finding would save 1% of {}.", nameOf(analysis.focus));
 }

@@ -35,8 +35,6 @@ std::string headlineOf(const Analysis& analysis, const Catalog& catalog);
 std::string describeCompute(const Focus& focus);
 /// What lies outside the focus. Empty if that is next to nothing.
 std::string describeRest(const Analysis& analysis, const Catalog& catalog);
-/// "Pinning it would save about 360.0 ms (33.8%)", with a range if that is wide.
-std::string savingText(const Finding& finding, const Analysis& analysis);
 /// For where there are no findings.
 std::string describeNoFindings(const Analysis& analysis);
 /// Empty if there are none.

@@ -39,4 +39,7 @@ struct Finding {
     std::vector<TimeSpan> spans;
 };
 
+/// "Pinning it would save about 360.0 ms (33.8%)", with a range if that is wide.
+std::string savingText(const Finding& finding, std::int64_t wholeNs);
+
 } // namespace wg

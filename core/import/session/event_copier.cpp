@@ -6,9 +6,10 @@
 namespace wg {
 
 EventCopier::EventCopier(const MigratedDatabase& database, const Catalog& catalog, SessionWriter& writer,
-                         std::vector<TrackId> tracks, std::int64_t originNs)
-    : m_database(database), m_catalog(catalog), m_writer(writer), m_tracks(std::move(tracks)), m_originNs(originNs),
-      m_events(database, catalog), m_arguments(database), m_stacks(database, catalog), m_names(catalog.names.size()) {}
+                         std::vector<TrackId> tracks, std::vector<std::int64_t> originsNs)
+    : m_database(database), m_catalog(catalog), m_writer(writer), m_tracks(std::move(tracks)),
+      m_originsNs(std::move(originsNs)), m_events(database, catalog), m_arguments(database),
+      m_stacks(database, catalog), m_names(catalog.names.size()) {}
 
 void EventCopier::copy(std::optional<TimeSpan> range, const Progress& progress) {
     constexpr std::int64_t kEventsBetweenReports = 16384;
@@ -32,7 +33,8 @@ void EventCopier::copy(std::optional<TimeSpan> range, const Progress& progress) 
 
 void EventCopier::copyEvent(const StoredEvent& stored) {
     Event event = static_cast<const Event&>(stored);
-    event.span = {stored.span.startNs + m_originNs, stored.span.endNs + m_originNs};
+    const std::int64_t originNs = m_originsNs[indexOf(stored.track)];
+    event.span = {stored.span.startNs + originNs, stored.span.endNs + originNs};
     event.track = m_tracks[indexOf(stored.track)];
     m_eventArguments = m_arguments.of(stored.id);
 

@@ -10,9 +10,9 @@ namespace wg {
 /// they are used, so that a cut session holds nothing of what was left out.
 class EventCopier {
 public:
-    /// `tracks` are the writer's ids of the catalog's, and `originNs` is where time 0 goes on its clock.
+    /// `tracks` are the writer's ids of the catalog's, and `originsNs` where each one's time 0 goes on its clock.
     EventCopier(const MigratedDatabase& database, const Catalog& catalog, SessionWriter& writer,
-                std::vector<TrackId> tracks, std::int64_t originNs);
+                std::vector<TrackId> tracks, std::vector<std::int64_t> originsNs);
 
     /// Those in the range, wholly or partly, and the links among them.
     void copy(std::optional<TimeSpan> range, const Progress& progress);
@@ -29,7 +29,7 @@ private:
     const Catalog& m_catalog;
     SessionWriter& m_writer;
     std::vector<TrackId> m_tracks;
-    std::int64_t m_originNs;
+    std::vector<std::int64_t> m_originsNs;
     EventTableReader m_events;
     ArgumentTableReader m_arguments;
     StackTableReader m_stacks;

@@ -60,8 +60,7 @@ void mergeTimelines(std::span<const MergePart> parts, SessionWriter& writer,
         !earliestEpochNs
             ? "None gives the time of day, so they are aligned by their raw timestamps, which agree only within one "
               "boot of one machine."
-            : fmt::format("They are aligned by the time of day, so any difference between their machines' clocks shows "
-                          "as an offset.{}",
+            : fmt::format("They are aligned by the time of day.{}",
                           undated == 0 ? ""
                                        : fmt::format(" Without a time of day, and so placed at the start: {}.",
                                                      counted(undated, "file")));

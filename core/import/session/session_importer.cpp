@@ -20,6 +20,23 @@ void copyInfo(const SessionInfo& from, SessionInfo& to) {
     to.clockToEpochNs = from.clockToEpochNs;
 }
 
+/// Returns how far the events of each track move.
+std::vector<std::int64_t> setClocks(Catalog& catalog, const ClockShift& clocks) {
+    std::vector<std::int64_t> movesNs(catalog.tracks.size());
+    if (clocks.offsetsNs.empty()) {
+        return movesNs;
+    }
+    std::ranges::transform(catalog.tracks, movesNs.begin(), [&](const Track& track) {
+        return catalog.process(track.process).clockOffsetNs - clocks.offsetsNs.at(indexOf(track.process));
+    });
+    for (std::size_t id = 0; Process & process : catalog.processes) {
+        process.clockOffsetNs = clocks.offsetsNs.at(id++);
+    }
+    std::erase_if(catalog.diagnostics, [](const Diagnostic& each) { return each.code == kClocksNote; });
+    catalog.diagnostics.push_back({Severity::Note, std::string(kClocksNote), clocks.note});
+    return movesNs;
+}
+
 } // namespace
 
 std::vector<TrackId> copyCatalog(const Catalog& catalog, SessionWriter& writer) {
@@ -54,7 +71,8 @@ std::vector<TrackId> copyCatalog(const Catalog& catalog, SessionWriter& writer) 
 void importSession(const std::filesystem::path& path, SessionWriter& writer, const Progress& progress,
                    const SessionPart& part) {
     const MigratedDatabase database(path);
-    const Catalog catalog = readCatalog(database);
+    Catalog catalog = readCatalog(database);
+    std::vector<std::int64_t> originsNs = setClocks(catalog, part.clocks);
     const std::vector<TrackId> tracks = copyCatalog(catalog, writer);
     for (Diagnostic diagnostic : catalog.diagnostics) {
         if (!RecordChecker::reports(diagnostic.code)) {
@@ -82,7 +100,10 @@ void importSession(const std::filesystem::path& path, SessionWriter& writer, con
         }
     }
     insertConsoleLines(writer.database(), lines);
-    EventCopier events(database, catalog, writer, tracks, originNs);
+    for (std::int64_t& ns : originsNs) {
+        ns += originNs;
+    }
+    EventCopier events(database, catalog, writer, tracks, std::move(originsNs));
     events.copy(part.range, progress);
     MeasurementCopier(database, catalog, writer).copyWith(events, part.range.has_value());
 }

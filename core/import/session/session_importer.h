@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/import/session/clock_shift.h"
 #include "core/storage/session_writer.h"
 
 namespace wg {
@@ -11,6 +12,7 @@ struct SessionPart {
     std::optional<TimeSpan> range;
     /// Put before each warning and note, to say which of several files it is about.
     std::string messagePrefix;
+    ClockShift clocks;
 };
 
 /// Adds its processes, threads, streams and devices. Returns the new id of each track.

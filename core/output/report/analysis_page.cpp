@@ -117,7 +117,8 @@ void writeAnalysisPage(std::ostream& out, const Session& session, const Analysis
     out << "<h2>Findings</h2>\n<ol>\n";
     for (const Finding& finding : analysis.findings) {
         out << fmt::format("<li><b>{}.</b> {}<br>{}.<br><span class='faint'>{}</span></li>\n", escaped(finding.title),
-                           escaped(finding.evidence), escaped(savingText(finding, analysis)), escaped(finding.change));
+                           escaped(finding.evidence), escaped(savingText(finding, analysis.focus.recordedNs())),
+                           escaped(finding.change));
     }
     out << "</ol>\n";
     paragraph("faint", analysis.findings.empty() ? describeNoFindings(analysis)

@@ -4,6 +4,7 @@
 #include "core/analysis/compare/wording.h"
 #include "core/base/json.h"
 #include "core/base/text.h"
+#include "core/output/report/finding_report.h"
 #include "core/output/report/summary_report.h"
 #include "core/output/table/text_page.h"
 
@@ -55,25 +56,11 @@ table::Columns<NamedTime> namedTimeColumns(const Catalog& catalog) {
     };
 }
 
-table::Columns<Finding> findingColumns(const Catalog& catalog, const Analysis& analysis) {
-    return {
-        {.key = "rule", .value = &Finding::rule},
-        {.key = "title", .title = "Finding", .value = &Finding::title},
-        {.key = "saving_ns",
-         .title = "Saving",
-         .quantity = table::Quantity::Duration,
-         .value = [](const Finding& finding) { return finding.saving.ns; },
-         .shown = [&analysis](const Finding& finding) { return savingText(finding, analysis); }},
-        {.key = "saving_low_ns", .value = [](const Finding& finding) { return finding.saving.lowNs; }},
-        {.key = "saving_high_ns", .value = [](const Finding& finding) { return finding.saving.highNs; }},
-        {.key = "remedy", .value = &Finding::remedy},
-        {.key = "evidence", .title = "Evidence", .value = &Finding::evidence},
-        {.key = "change", .title = "Change", .value = &Finding::change},
-        {.key = "name", .value = [&catalog](const Finding& finding) { return fullNameOrNull(catalog, finding.name); }},
-        {.key = "function", .value = [](const Finding& finding) { return table::textOrNull(finding.place.function); }},
-        {.key = "file", .value = [](const Finding& finding) { return table::textOrNull(finding.place.file); }},
-        {.key = "line", .value = [](const Finding& finding) { return finding.place.lineIfKnown(); }},
-    };
+table::Columns<Finding> namedFindingColumns(const Catalog& catalog, const Analysis& analysis) {
+    table::Columns<Finding> columns = findingColumns(analysis.focus.recordedNs());
+    columns.push_back(
+        {.key = "name", .value = [&catalog](const Finding& finding) { return fullNameOrNull(catalog, finding.name); }});
+    return columns;
 }
 
 void writeBreakdown(table::TextPage& page, const Catalog& catalog, const Analysis& analysis) {
@@ -113,28 +100,6 @@ void writeBreakdown(table::TextPage& page, const Catalog& catalog, const Analysi
     page.rows(columns, parts, {.hasHeader = false});
 }
 
-void writeFindings(table::TextPage& page, const Catalog& catalog, const Analysis& analysis) {
-    if (analysis.findings.empty()) {
-        page.paragraph(describeNoFindings(analysis));
-        return;
-    }
-    page.heading("Findings, each for that fix alone");
-    if (page.isMarkdown()) {
-        page.rows(findingColumns(catalog, analysis), analysis.findings);
-        return;
-    }
-    // These sentences are too long to stand side by side in a terminal.
-    constexpr std::size_t kIndent = 5;
-    for (int number = 0; const Finding& finding : analysis.findings) {
-        page.line(fmt::format("{:>3}. {}.", ++number, finding.title));
-        page.line(finding.evidence, kIndent);
-        page.line(savingText(finding, analysis) + '.', kIndent);
-        if (!finding.change.empty()) {
-            page.line("Change: " + finding.change, kIndent);
-        }
-    }
-}
-
 void writePage(table::TextPage page, const Session& session, const Analysis& analysis,
                const std::optional<Prediction>& prediction, std::size_t maxRows) {
     const Catalog& catalog = session.catalog;
@@ -146,7 +111,11 @@ void writePage(table::TextPage page, const Session& session, const Analysis& ana
                {.labelWidth = 11});
     if (!analysis.devices.empty()) {
         writeBreakdown(page, catalog, analysis);
-        writeFindings(page, catalog, analysis);
+    }
+    if (!analysis.findings.empty()) {
+        writeFindings(page, analysis.findings, analysis.focus.recordedNs());
+    } else if (!analysis.devices.empty()) {
+        page.paragraph(describeNoFindings(analysis));
     }
     if (!analysis.inferred.empty()) {
         page.line(analysis.inferred);
@@ -269,7 +238,7 @@ void writeJson(std::ostream& out, const Session& session, const Analysis& analys
         {"scope", focusJson(analysis.focus)},
         {"steady", analysis.focus.kind == Focus::Kind::Steady ? focusJson(analysis.focus) : Json()},
         {"devices", Json::array()},
-        {"findings", table::jsonRows(findingColumns(catalog, analysis), analysis.findings)},
+        {"findings", table::jsonRows(namedFindingColumns(catalog, analysis), analysis.findings)},
         {"host_code", table::jsonRows(namedTimeColumns(catalog), analysis.hostCode)},
         {"critical_path", table::jsonRows(namedTimeColumns(catalog), analysis.criticalPath.byName)},
         {"critical_delays_ns", analysis.criticalPath.delaysNs},

@@ -196,10 +196,17 @@ std::vector<std::string> warningMessages(const Session& session) {
     return messages;
 }
 
-void writeWarnings(std::ostream& out, const Session& session) {
-    if (session.catalog.info.simulated) {
+void writeWarnings(std::ostream& out, std::span<const std::string> warnings, bool isSimulated) {
+    if (isSimulated) {
         out << "warning: " << kSimulatedNotice << '\n';
     }
+    for (const std::string& warning : warnings) {
+        out << "warning: " << printable(warning) << '\n';
+    }
+}
+
+void writeWarnings(std::ostream& out, const Session& session) {
+    writeWarnings(out, {}, session.catalog.info.simulated);
     for (const Diagnostic& diagnostic : session.catalog.diagnostics) {
         out << (diagnostic.severity == Severity::Warning ? "warning: " : "note: ") << printable(diagnostic.message)
             << '\n';

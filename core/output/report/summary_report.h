@@ -16,5 +16,6 @@ void writeSummaryCsv(std::ostream& out, const Catalog& catalog, std::span<const 
 std::vector<std::string> warningMessages(const Session& session);
 /// The session's warnings and notes, a line each, for standard error.
 void writeWarnings(std::ostream& out, const Session& session);
+void writeWarnings(std::ostream& out, std::span<const std::string> warnings, bool isSimulated);
 
 } // namespace wg

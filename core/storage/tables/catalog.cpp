@@ -101,6 +101,16 @@ void readProcesses(const Database& database, Catalog& catalog) {
                 });
 }
 
+void readClockOffsets(const Database& database, Catalog& catalog) {
+    enum : std::uint8_t { Owner, OffsetNs };
+    for (auto row = database.prepare("SELECT item.key, item.value FROM wg_meta, json_each(wg_meta.value) AS item "
+                                     "WHERE wg_meta.key = 'clock_offsets_ns'");
+         row.step();) {
+        catalog.processes[indexOf(row.id<ProcessId>(Owner, catalog.processes.size()))].clockOffsetNs =
+            std::clamp(row.integer(OffsetNs), -kMaxSessionNs / 2, kMaxSessionNs / 2);
+    }
+}
+
 void readTracks(const Database& database, Catalog& catalog) {
     enum : std::uint8_t { Owner = 1, Thread, Domain, Gpu, Context, GpuStream };
     readInOrder(database, "SELECT id, process, thread, domain, device, context, stream FROM wg_tracks ORDER BY id",
@@ -148,6 +158,11 @@ void saveMeta(const Database& database, const Catalog& catalog) {
     set.run("origin_ns", info.originNs);
     set.run("clock_to_epoch_ns", info.clockToEpochNs);
     set.run("shift_ns", catalog.shiftNs);
+    if (std::ranges::any_of(catalog.processes, &Process::clockOffsetNs)) {
+        std::vector<std::int64_t> offsetsNs;
+        std::ranges::transform(catalog.processes, std::back_inserter(offsetsNs), &Process::clockOffsetNs);
+        set.run("clock_offsets_ns", fmt::format("[{}]", fmt::join(offsetsNs, ",")));
+    }
 
     database.execute("DELETE FROM wg_diagnostics");
     Statement diagnostic = database.prepare("INSERT INTO wg_diagnostics VALUES (NULL, ?, ?, ?, ?)");
@@ -204,6 +219,7 @@ Catalog readCatalog(const Database& database) {
     readDiagnostics(database, catalog);
     readNames(database, catalog);
     readProcesses(database, catalog);
+    readClockOffsets(database, catalog);
     readTracks(database, catalog);
     readDescriptions(database, catalog);
     return catalog;

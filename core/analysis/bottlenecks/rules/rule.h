@@ -117,7 +117,7 @@ Findings findDefaultStreamWaits(const Evidence& evidence);
 Findings findAllocation(const Evidence& evidence);
 Findings findUnifiedMemoryStalls(const Evidence& evidence);
 Findings findExposedCommunication(const Evidence& evidence);
-Findings findStraggler(const Evidence& evidence);
+Findings findWaitingRanks(const Evidence& evidence);
 Findings findTopKernels(const Evidence& evidence);
 
 } // namespace wg::bottlenecks

@@ -1,0 +1,63 @@
+#include "app/cli/commands.h"
+#include "app/cli/input_options.h"
+#include "app/cli/part_options.h"
+#include "core/analysis/collectives/large_job.h"
+#include "core/analysis/collectives/wording.h"
+#include "core/output/report/collectives_report.h"
+#include "core/output/report/summary_report.h"
+
+namespace wg::cli {
+namespace {
+
+struct CollectivesOptions {
+    InputOptions input;
+    ReportFormat format = ReportFormat::Table;
+    PartOptions part;
+    std::size_t maxRows = 0;
+};
+
+int printCollectives(const CollectivesOptions& options) {
+    const Limits limits = options.part.limits();
+    std::optional<SpanSet> chosen = limits.time ? std::optional(SpanSet::of({*limits.time})) : std::nullopt;
+    // Digests hold no ranges.
+    std::optional<collectives::Job> job =
+        limits.range.empty() ? openLargeJob(options.input.files, options.input.clocks, TerminalProgress().callback())
+                             : std::nullopt;
+    if (job) {
+        writeWarnings(std::cerr, job->warnings, job->isSimulated);
+    } else {
+        SessionReader reader(options.input.open());
+        writeWarnings(std::cerr, reader.session());
+        job = collectives::jobOf(reader, TerminalProgress().callback());
+        job->warnings = warningMessages(reader.session());
+        if (!limits.range.empty()) {
+            const Scope scope = scopeOf(reader, limits);
+            const bool isOnGpu = std::ranges::any_of(job->groups, &collectives::Group::isOnGpu);
+            chosen = isOnGpu ? scope.gpu : scope.host;
+        }
+    }
+    if (job->ranks.empty()) {
+        throw Error("'{}' has no collectives. {}", job->title, collectives::kHowToGetCollectives);
+    }
+    if (chosen) {
+        requireTimeIn(*chosen, job->title, job->wallNs);
+    }
+    writeCollectives(std::cout, *job, chosen, options.format, options.maxRows);
+    return 0;
+}
+
+} // namespace
+
+Action defineCollectives(CLI::App& command) {
+    const auto options = std::make_shared<CollectivesOptions>();
+    command.description("Match the collectives of a job's ranks, and say who waits for whom");
+    command.footer("Examples:\n  warpglass collectives traces/\n  warpglass collectives run.*.wgdb --format csv");
+    options->input.addTo(command)->required();
+    addFormatOption(command, options->format);
+    options->part.addTo(command, "Keep only the collectives within the ranges of this name");
+    command.add_option("--top", options->maxRows,
+                       "Keep only this many ranks and collectives, those with the longest waits");
+    return [options] { return printCollectives(*options); };
+}
+
+} // namespace wg::cli

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/analysis/collectives/digest.h"
+
+#include <span>
+
+namespace wg::collectives {
+
+using CallSpan = std::span<const Call* const>;
+
+/// Whether two ranks' calls could be one collective, by their operation and size.
+bool areCompatible(const Call& a, const Call& b);
+/// Whether each has a number of its own, in rising order.
+bool areNumbered(CallSpan calls);
+
+/// How the ends of one rank's calls lie against another's.
+struct ClockFit {
+    /// The median of how much later they are, and of how far they stray from that.
+    std::int64_t offsetNs = 0;
+    std::int64_t spreadNs = 0;
+    std::int64_t calls = 0;
+    /// The medians of the shorter and the longer call of a pair.
+    std::int64_t shorterNs = 0;
+    std::int64_t longerNs = 0;
+};
+
+/// Both are in the order of their ends. They may begin and end at different steps, and either may lack calls.
+/// Empty if they have too few in common.
+std::optional<ClockFit> fitClock(CallSpan reference, CallSpan other);
+
+} // namespace wg::collectives

@@ -1,0 +1,124 @@
+#include "core/analysis/collectives/replay.h"
+
+namespace wg::collectives {
+
+struct Replay::State {
+    /// By rank: how much earlier than in the recording it now is.
+    std::vector<std::int64_t> gainsNs;
+    /// By member of each collective: that gain, when it arrived.
+    std::vector<std::int64_t> arrivalGainsNs;
+    /// By collective.
+    std::vector<std::size_t> arrived;
+    std::vector<std::int64_t> lastArrivalsNs;
+};
+
+Replay::Replay(const Job& job, const SpanSet& part) : m_job(job), m_firstMember{0}, m_endsNs(job.ranks.size()) {
+    for (std::uint32_t number = 0; const Collective& collective : job.collectives) {
+        m_isInPart.push_back(part.touch({collective.lastArrivalNs, collective.lastArrivalNs}));
+        m_firstMember.push_back(m_firstMember.back() + collective.members.size());
+        for (std::uint32_t position = 0; const Member member : collective.members) {
+            const Call& call = job.callOf(member);
+            m_moments.push_back({call.arrivalNs, true, member.rank, number, position});
+            m_moments.push_back({call.span.endNs, false, member.rank, number, position++});
+            m_endsNs[member.rank] = std::max(m_endsNs[member.rank], call.span.endNs);
+        }
+        ++number;
+    }
+    std::ranges::stable_sort(m_moments, {},
+                             [](const Moment& each) { return std::tuple(each.ns, each.isArrival, each.rank); });
+}
+
+void Replay::takeLastArrival(State& state, const Scenario& scenario, std::uint32_t number) const {
+    const Collective& collective = m_job.collectives[number];
+    const std::span gainsNs = std::span(state.arrivalGainsNs).subspan(m_firstMember[number], collective.members.size());
+    const auto isPunctual = [&](RankIndex rank) {
+        return scenario.isEven || (!scenario.punctualRanks.empty() && scenario.punctualRanks[rank]);
+    };
+    // When those who set the pace are ready for it, in the recording and now.
+    MaybeInt recordedPaceNs;
+    MaybeInt paceNs;
+    double meanNs = 0;
+    for (std::size_t position = 0; const Member member : collective.members) {
+        const std::int64_t readyNs = m_job.callOf(member).span.startNs;
+        const std::int64_t nowReadyNs = readyNs - gainsNs[position++];
+        meanNs += static_cast<double>(nowReadyNs - collective.firstArrivalNs) / static_cast<double>(gainsNs.size());
+        if (!isPunctual(member.rank)) {
+            recordedPaceNs = std::max(recordedPaceNs, MaybeInt(readyNs));
+            paceNs = std::max(paceNs, MaybeInt(nowReadyNs));
+        }
+    }
+    if (scenario.isEven && needsAllRanks(collective.op)) {
+        recordedPaceNs = collective.firstArrivalNs;
+        paceNs = collective.firstArrivalNs + static_cast<std::int64_t>(meanNs);
+    }
+    std::int64_t& lastNs = state.lastArrivalsNs[number] = -kMaxSessionNs;
+    for (std::size_t position = 0; const Member member : collective.members) {
+        const std::int64_t recordedNs = m_job.callOf(member).arrivalNs;
+        std::int64_t& gainNs = gainsNs[position++];
+        if (m_isInPart[number] && paceNs && recordedPaceNs && isPunctual(member.rank)) {
+            const std::int64_t lateNs =
+                std::min({recordedNs - gainNs - *paceNs, recordedNs - *recordedPaceNs, collective.heldNs});
+            gainNs += std::max<std::int64_t>(lateNs, 0);
+            state.gainsNs[member.rank] =
+                lateNs > 0 ? std::max(state.gainsNs[member.rank], gainNs) : state.gainsNs[member.rank];
+        }
+        lastNs = std::max(lastNs, recordedNs - gainNs);
+    }
+}
+
+/// Those of one rank that end together, as the requests of one `MPI_Waitall` do.
+void Replay::takeEnds(State& state, const Scenario& scenario, std::span<const Moment> ends) const {
+    const Call& call = m_job.callOf(m_job.collectives[ends.front().collective].members[ends.front().position]);
+    std::int64_t& gainNs = state.gainsNs[ends.front().rank];
+    std::int64_t readyNs = call.span.startNs;
+    std::int64_t nowReadyNs =
+        readyNs -
+        (call.blocks() ? state.arrivalGainsNs[m_firstMember[ends.front().collective] + ends.front().position] : gainNs);
+    std::int64_t shortenedNs = 0;
+    bool dependsOnOthers = false;
+    for (const Moment& end : ends) {
+        if (const Collective& collective = m_job.collectives[end.collective]; collective.lastArrivalNs < end.ns) {
+            dependsOnOthers = true;
+            readyNs = std::max(readyNs, collective.lastArrivalNs);
+            nowReadyNs = std::max(nowReadyNs, state.lastArrivalsNs[end.collective]);
+            if (!scenario.shortenedNs.empty() && m_isInPart[end.collective]) {
+                shortenedNs = std::max(shortenedNs, scenario.shortenedNs[end.collective]);
+            }
+        }
+    }
+    if (dependsOnOthers && call.exposedNs() > 0) {
+        const std::int64_t soonerNs = readyNs - nowReadyNs + std::min(shortenedNs, call.span.endNs - readyNs);
+        gainNs = std::min(soonerNs, gainNs + call.exposedNs());
+    }
+}
+
+std::int64_t Replay::savingOf(const Scenario& scenario, std::span<const RankIndex> ranks) const {
+    State state{.gainsNs = std::vector<std::int64_t>(m_job.ranks.size()),
+                .arrivalGainsNs = std::vector<std::int64_t>(m_firstMember.back()),
+                .arrived = std::vector<std::size_t>(m_job.collectives.size()),
+                .lastArrivalsNs = std::vector<std::int64_t>(m_job.collectives.size())};
+    for (auto moment = m_moments.begin(); moment != m_moments.end();) {
+        if (moment->isArrival) {
+            state.arrivalGainsNs[m_firstMember[moment->collective] + moment->position] = state.gainsNs[moment->rank];
+            if (++state.arrived[moment->collective] == m_job.collectives[moment->collective].members.size()) {
+                takeLastArrival(state, scenario, moment->collective);
+            }
+            ++moment;
+        } else {
+            const auto next = std::find_if(moment, m_moments.end(), [&](const Moment& other) {
+                return other.isArrival || other.ns != moment->ns || other.rank != moment->rank;
+            });
+            takeEnds(state, scenario, {moment, next});
+            moment = next;
+        }
+    }
+    std::int64_t endNs = 0;
+    std::int64_t nowEndNs = 0;
+    for (const RankIndex rank : ranks) {
+        endNs = std::max(endNs, m_endsNs[rank]);
+        nowEndNs = std::max(nowEndNs, m_endsNs[rank] - state.gainsNs[rank]);
+    }
+    return std::max<std::int64_t>(endNs - nowEndNs, 0);
+}
+
+} // namespace wg::collectives

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "core/analysis/summary/finding.h"
+#include "core/output/table/text_page.h"
+
+namespace wg {
+
+/// Shares are of `wholeNs`.
+table::Columns<Finding> findingColumns(std::int64_t wholeNs);
+
+/// Under a heading of their own.
+void writeFindings(table::TextPage& page, const std::vector<Finding>& findings, std::int64_t wholeNs);
+
+} // namespace wg

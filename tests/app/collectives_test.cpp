@@ -1,0 +1,463 @@
+// Matching, clocks and findings, on simulated jobs whose answers are known and on real ones.
+#include "tests/support/simulated_job.h"
+
+#include <nlohmann/json.hpp>
+
+#include <random>
+#include <set>
+
+namespace wg::test {
+namespace {
+
+using nlohmann::json;
+using testing::AllOf;
+using testing::Each;
+using testing::ElementsAre;
+using testing::IsEmpty;
+using testing::Not;
+
+json reportOf(std::vector<std::string> words, const std::string& command = "collectives") {
+    words.insert(words.begin(), command);
+    words.insert(words.end(), {"--format", "json"});
+    const Outcome outcome = warpglass(words);
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    return json::parse(outcome.out);
+}
+
+std::vector<json> columnIn(const json& rows, const std::string& key) {
+    std::vector<json> values;
+    std::ranges::transform(rows, std::back_inserter(values), [&](const json& row) { return row[key]; });
+    return values;
+}
+
+std::vector<json> findingsIn(const json& report, const std::string& rule) {
+    std::vector<json> found;
+    std::ranges::copy_if(report["findings"], std::back_inserter(found),
+                         [&](const json& each) { return each["rule"] == rule; });
+    return found;
+}
+
+json stragglerIn(const json& report) {
+    const std::vector<json> found = findingsIn(report, "straggler");
+    EXPECT_EQ(found.size(), 1) << report["findings"].dump(1);
+    return found.at(0);
+}
+
+std::string textOf(const json& finding) {
+    return fmt::format("{} | {}", finding["title"].get<std::string>(), finding["evidence"].get<std::string>());
+}
+
+/// The saving of one step.
+double stepSavingUsOf(const json& report, const json& finding) {
+    return finding["saving_ns"].get<double>() / 1000 / report["steady_steps"].get<double>();
+}
+
+TEST(Collectives, AreSplitIntoWaitAndTransferWithTheBusBandwidthOfNcclTests) {
+    SimulatedJob job(4);
+    for (const char* name : {"allreduce", "_allgather_base", "_reduce_scatter_base", "all_to_all", "broadcast"}) {
+        job.compute(2, 300);
+        job.collective(job.all(), 100, name, 250'000);
+    }
+    const json collectives = reportOf({job.write()})["collectives"];
+    EXPECT_THAT(columnIn(collectives, "name"),
+                ElementsAre("AllReduce", "AllGather", "ReduceScatter", "AllToAll", "Broadcast"));
+    EXPECT_THAT(columnIn(collectives, "sequence"), ElementsAre(0, 1, 2, 3, 4));
+    EXPECT_THAT(columnIn(collectives, "bytes"), Each(1'000'000));
+    EXPECT_THAT(columnIn(collectives, "last_rank"), Each(2));
+    EXPECT_THAT(columnIn(collectives, "ranks"), Each(json{0, 1, 2, 3}));
+    EXPECT_THAT(columnIn(collectives, "wait_ns"), Each(301'000));
+    EXPECT_THAT(columnIn(collectives, "transfer_ns"), Each(100'000));
+    EXPECT_THAT(columnIn(collectives, "bus_bytes_per_s"), ElementsAre(15e9, 30e9, 7.5e9, 7.5e9, 10e9));
+}
+
+TEST(Collectives, SendsAndReceivesArePairs) {
+    SimulatedJob job(3);
+    for (int step = 0; step < 5; ++step) {
+        job.compute(0, 500);
+        job.send(0, 1, 20);
+        job.compute(1, 100);
+        job.send(1, 2, 20);
+    }
+    const json report = reportOf({job.write()});
+    EXPECT_EQ(report["unmatched"], 0);
+    ASSERT_EQ(report["collectives"].size(), 10);
+    EXPECT_EQ(report["collectives"][8]["ranks"], json({0, 1}));
+    EXPECT_EQ(report["collectives"][8]["last_rank"], 0);
+    EXPECT_EQ(report["collectives"][9]["ranks"], json({1, 2}));
+    EXPECT_EQ(report["collectives"][9]["sequence"], 4);
+    // Rank 1 is late for rank 2 only because it waits for rank 0.
+    EXPECT_THAT(textOf(stragglerIn(report)), HasSubstr("Rank 0 keeps the others waiting:"));
+}
+
+TEST(Collectives, NcclsPayloadsGiveTheCommunicatorAndTheSize) {
+    SimulatedJob job(4);
+    for (const int rank : job.all()) {
+        const std::string id = fmt::format(R"("NCCL communicator ID":{})", 900 + rank / 2);
+        job.add(rank, "user_annotation", "ncclCommInitRank", false, 0, 5, id + R"(,"No. of ranks":2)");
+        // The launch comes at the end of the group. Both communicators end together, so only their ids part them.
+        job.add(rank, "user_annotation", "ncclGroupStart", false, 10, 1, "");
+        for (const int startUs : {12, 14}) {
+            job.add(rank, "user_annotation", "ncclReduceScatter", false, startUs, 1,
+                    id + R"(,"Message size [bytes]":500)");
+        }
+        job.add(rank, "user_annotation", "ncclGroupEnd", false, 16, 10, "");
+        job.add(rank, "kernel", "ncclDevKernel_Generic", true, 30 + rank, 70 - rank,
+                job.addLaunch(rank, 18) + R"(,"device":0,"stream":7)");
+    }
+    const json collectives = reportOf({job.write()})["collectives"];
+    EXPECT_THAT(columnIn(collectives, "ranks"), ElementsAre(json{0, 1}, json{2, 3}));
+    EXPECT_THAT(columnIn(collectives, "group"), ElementsAre("900", "901"));
+    EXPECT_THAT(columnIn(collectives, "name"), Each("ReduceScatter"));
+    EXPECT_THAT(columnIn(collectives, "bytes"), Each(2000));
+}
+
+TEST(Collectives, TheOperatorGivesWhatItsKernelLacks) {
+    SimulatedJob job(2);
+    for (const int rank : job.all()) {
+        job.add(
+            rank, "cpu_op", "record_param_comms", false, 0, 10,
+            R"("Collective name":"allreduce","In msg nelems":7,"dtype":"BFloat16","Process Group Name":"dp","Seq":41)");
+        job.add(rank, "kernel", "ncclDevKernel_Generic", true, 30 + rank, 70 - rank,
+                job.addLaunch(rank, 2) + R"(,"device":0,"stream":7)");
+    }
+    const json collective = reportOf({job.write()})["collectives"].at(0);
+    EXPECT_EQ(json({collective["name"], collective["group"], collective["bytes"], collective["sequence"]}),
+              json({"AllReduce", "dp", 14, 41}));
+}
+
+/// Ranks with uneven steps, in one or two groups, on clocks that differ by up to many steps. Each trace has its own
+/// first and last step, and may lack a collective in between.
+class RandomJob : public testing::TestWithParam<int> {};
+
+TEST_P(RandomJob, IsMatchedAsItRanWhateverItsClocksAndGaps) {
+    constexpr int kSteps = 30;
+    std::mt19937 random(GetParam());
+    const auto pick = [&random](int limit) { return static_cast<int>(random() % limit); };
+    SimulatedJob job(6);
+    job.hasArguments = GetParam() % 2 == 0;
+    const auto groups = GetParam() % 3 == 0 ? std::vector<std::vector<int>>{job.all()}
+                                            : std::vector<std::vector<int>>{{0, 2, 4}, {1, 3, 5}};
+    std::vector<std::array<int, 3>> firstLostEnd;
+    for (SimulatedJob::Rank& rank : job.ranks) {
+        rank.skewUs = pick(2) * (pick(400) - 200) * 100.0;
+        firstLostEnd.push_back({pick(4), pick(2 * kSteps), kSteps - pick(4)});
+    }
+    std::map<json, std::vector<json>> lastRanks;
+    int unmatched = 0;
+    for (int step = 0; step < kSteps; ++step) {
+        for (const std::vector<int>& group : groups) {
+            int traced = 0;
+            for (const int rank : group) {
+                const auto [first, lost, end] = firstLostEnd[rank];
+                traced += static_cast<int>(job.ranks[rank].isTraced = step >= first && step < end && step != lost);
+                job.compute(rank, 1000 + pick(12) * 70 + rank * 10);
+            }
+            const int last = job.collective(group, 300);
+            traced == std::ssize(group) ? lastRanks[group].emplace_back(last) : json(unmatched += traced);
+        }
+    }
+    const json report = reportOf({job.write()});
+    std::map<json, std::vector<json>> found;
+    for (const json& collective : report["collectives"]) {
+        found[collective["ranks"]].push_back(collective["last_rank"]);
+    }
+    EXPECT_EQ(found, lastRanks);
+    EXPECT_EQ(report["unmatched"], unmatched);
+    for (const std::vector<int>& group : groups) {
+        const auto errorNsOf = [&](int rank) {
+            return report["ranks"][rank]["clock_offset_ns"].get<double>() - job.ranks[rank].skewUs * 1000;
+        };
+        EXPECT_NEAR(errorNsOf(group.back()), errorNsOf(group.front()), 1000);
+    }
+}
+INSTANTIATE_TEST_SUITE_P(Seeds, RandomJob, testing::Range(1, 13));
+
+TEST(Collectives, AVeryShortTraceSpoilsNothing) {
+    SimulatedJob job(4);
+    runSteps(job, 2, 2);
+    job.ranks[0].isTraced = false;
+    runSteps(job, 18, 2);
+    const json report = reportOf({job.write()});
+    EXPECT_EQ(report["collectives"].size(), 20);
+    EXPECT_THAT(textOf(stragglerIn(report)), HasSubstr("Rank 2 keeps"));
+}
+
+TEST(Collectives, SeveralTracesOfOneRankAreOneRank) {
+    SimulatedJob job(3);
+    for (const char* prefix : {"first", "second"}) {
+        runSteps(job, 5, 1);
+        job.write("job", prefix);
+        for (SimulatedJob::Rank& rank : job.ranks) {
+            rank = {.nowUs = rank.nowUs + 50'000};
+        }
+    }
+    const json report = reportOf({"job"});
+    EXPECT_THAT(columnIn(report["ranks"], "times_last"), ElementsAre(0, 10, 0));
+    EXPECT_EQ(report["unmatched"], 0);
+}
+
+TEST(Clocks, AreTheSameInEveryCommandAndCanBeLeftAsRecorded) {
+    const std::string spread =
+        "SELECT max(end_ns) - min(end_ns) FROM (SELECT max(end_ns) AS end_ns FROM kernels GROUP BY process)";
+    const auto spreadOf = [&](std::vector<std::string> words) {
+        words.push_back(spread);
+        return reportOf(words, "query")["rows"][0].front();
+    };
+    SimulatedJob job(4);
+    job.ranks[3].skewUs = 700;
+    runSteps(job, 20, 2);
+    job.write();
+    for (const char* turn : {"first", "cached"}) {
+        EXPECT_EQ(spreadOf({"job"}), 0) << turn;
+        EXPECT_EQ(spreadOf({"job", "--no-align"}), 700'000) << turn;
+        EXPECT_THAT(warpglass({"summary", "job"}).err, HasSubstr("Rank 3 ran 700.0 µs ahead")) << turn;
+    }
+    EXPECT_THAT(columnIn(reportOf({"job"})["ranks"], "clock_offset_ns"), ElementsAre(0, 0, 0, 700'000));
+    const json raw = reportOf({"job", "--no-align"});
+    EXPECT_THAT(columnIn(raw["collectives"], "last_rank"), Each(3));
+    EXPECT_THAT(raw["clocks"].get<std::string>(), HasSubstr("suggest that Rank 3 ran 700.0 µs ahead"));
+
+    ASSERT_EQ(warpglass({"import", "job", "-o", "aligned.wgdb"}).status, 0);
+    ASSERT_EQ(warpglass({"import", "job", "-o", "raw.wgdb", "--no-align"}).status, 0);
+    const std::string stored = readFile("aligned.wgdb");
+    EXPECT_EQ(query("aligned.wgdb", spread), "0");
+    EXPECT_EQ(reportOf({"aligned.wgdb"})["ranks"][3]["clock_offset_ns"], 700'000);
+    EXPECT_EQ(spreadOf({"aligned.wgdb", "--no-align"}), 700'000);
+    EXPECT_EQ(spreadOf({"raw.wgdb"}), 700'000);
+    EXPECT_EQ(readFile("aligned.wgdb"), stored);
+}
+
+TEST(Clocks, OfEvenStepsAreFoundThoughTheyDifferBySeveralSteps) {
+    SimulatedJob job(3);
+    job.ranks[1].skewUs = -5000;
+    runSteps(job, 20, 2);
+    const json report = reportOf({job.write()});
+    EXPECT_THAT(columnIn(report["ranks"], "clock_offset_ns"), ElementsAre(0, -5'000'000, 0));
+    EXPECT_EQ(report["unmatched"], 0);
+}
+
+/// Groups of four within each machine, and groups across the machines. `extra` adds to a rank's step.
+SimulatedJob twoLevelJob(int machines, const std::function<void(SimulatedJob&, int rank, int step)>& extra) {
+    SimulatedJob job(machines * 4);
+    job.ranksPerMachine = 4;
+    for (const int rank : job.all()) {
+        job.ranks[rank].skewUs = rank >= 4 && rank < 8 ? 3000 : 0;
+    }
+    for (int step = 0; step < 12; ++step) {
+        for (const int rank : job.all()) {
+            job.compute(rank, 600 + (rank * 7 + step * 3) % 11);
+            job.compute(rank, 400, "softmax");
+            extra(job, rank, step);
+        }
+        for (int first = 0; first < machines * 4; first += 4) {
+            job.collective({first, first + 1, first + 2, first + 3}, 50);
+        }
+        for (int place = 0; place < 4; ++place) {
+            std::vector<int> members = job.all();
+            std::erase_if(members, [place](int rank) { return rank % 4 != place; });
+            job.collective(members, 200);
+        }
+    }
+    return job;
+}
+
+void slowLoadingOnRankFive(SimulatedJob& job, int rank, int /*step*/) {
+    job.host(rank, rank == 5 ? 900 : 100, "load");
+}
+
+TEST(Stragglers, AreToldFromTheRanksThatTheyHoldUpAndSaveWhatTheirTwinDoes) {
+    const SimulatedJob slow = twoLevelJob(3, slowLoadingOnRankFive);
+    const SimulatedJob even = twoLevelJob(3, [](SimulatedJob& job, int rank, int) { job.host(rank, 100, "load"); });
+    const json report = reportOf({slow.write()});
+    const json straggler = stragglerIn(report);
+    EXPECT_THAT(textOf(straggler),
+                AllOf(HasSubstr("Rank 5 keeps the others waiting: it spends longer in the range 'load'"),
+                      HasSubstr("late in every one of")));
+    EXPECT_NEAR(stepSavingUsOf(report, straggler), (slow.endUs() - even.endUs()) / 12, 20);
+    EXPECT_EQ(stragglerIn(reportOf({"job"}, "analyze"))["title"], straggler["title"]);
+    EXPECT_THAT(findingsIn(reportOf({even.write("even")}), "straggler"), IsEmpty());
+}
+
+TEST(Stragglers, OfOneSlowMachineAreNamedTogether) {
+    const SimulatedJob job = twoLevelJob(
+        3, [](SimulatedJob& each, int rank, int) { each.compute(rank, rank / 4 == 2 ? 700 : 200, "attention"); });
+    const json report = reportOf({job.write()});
+    EXPECT_THAT(textOf(stragglerIn(report)),
+                AllOf(HasSubstr("with 3 more"), HasSubstr("the kernel attention"), HasSubstr("on the machine node2")));
+    EXPECT_NEAR(stepSavingUsOf(report, stragglerIn(report)), 500, 20);
+}
+
+TEST(Stragglers, NameTheMostSpecificThingThatDiffers) {
+    const auto titleWith = [](const fs::path& folder, const std::function<void(SimulatedJob&, int, double)>& work) {
+        SimulatedJob job(4);
+        for (int step = 0; step < 10; ++step) {
+            for (const int rank : job.all()) {
+                work(job, rank, rank == 1 ? 1.5 : 1);
+            }
+            job.collective(job.all(), 100);
+        }
+        return textOf(stragglerIn(reportOf({job.write(folder)})));
+    };
+    EXPECT_THAT(titleWith("gpu",
+                          [](SimulatedJob& job, int rank, double factor) {
+                              job.compute(rank, 700 * factor);
+                              job.compute(rank, 300 * factor, "softmax");
+                          }),
+                HasSubstr("longer in its kernels"));
+    EXPECT_THAT(titleWith("python",
+                          [](SimulatedJob& job, int rank, double factor) {
+                              job.add(rank, "user_annotation", "prepare", false, job.ranks[rank].nowUs,
+                                      1000 * factor + 200, "");
+                              job.add(rank, "python_function", "train.py(3): main", false, job.ranks[rank].nowUs,
+                                      1000 * factor + 200, "");
+                              job.host(rank, 1000 * factor, "data.py(41): decode", "python_function");
+                              job.host(rank, 200, "aten::to", "cpu_op");
+                          }),
+                AllOf(HasSubstr("longer in decode (data.py:41)"), HasSubstr("within the range 'prepare'")));
+}
+
+TEST(Stragglers, AreFoundWithinTheirOwnGroupAndNotBetweenGroups) {
+    for (const bool hasArguments : {true, false}) {
+        SimulatedJob job(4);
+        job.hasArguments = hasArguments;
+        for (int step = 0; step < 20; ++step) {
+            for (const int rank : job.all()) {
+                job.compute(rank, std::array{1000, 1300, 1700, 1700}.at(rank));
+            }
+            job.collective({0, 1}, 400);
+            job.collective({2, 3}, 400);
+        }
+        const json report = reportOf({job.write(hasArguments ? "named" : "unnamed")}, "analyze");
+        EXPECT_THAT(textOf(stragglerIn(report)), HasSubstr("Rank 1 keeps")) << hasArguments;
+    }
+}
+
+TEST(Stragglers, LatenessThatMovesNamesNoRankAndSavesWhatEvenStepsDo) {
+    SimulatedJob job(4);
+    for (int step = 0; step < 20; ++step) {
+        for (const int rank : job.all()) {
+            job.compute(rank, rank == step % 4 ? 1800 : 1000);
+        }
+        job.collective(job.all(), 100);
+    }
+    const json report = reportOf({job.write()});
+    EXPECT_THAT(findingsIn(report, "straggler"), IsEmpty());
+    EXPECT_NEAR(findingsIn(report, "moving_lateness").at(0)["saving_ns"].get<double>(), 20 * 600e3, 100e3);
+}
+
+TEST(Stragglers, CostNothingWhileTheOthersCompute) {
+    SimulatedJob job(2);
+    for (int step = 0; step < 10; ++step) {
+        for (const int rank : job.all()) {
+            job.add(rank, "kernel", "backward", true, job.ranks[rank].nowUs, 3000, R"("device":0,"stream":8)");
+            job.ranks[rank].nowUs += rank * 1000;
+        }
+        job.collective(job.all(), 500);
+        job.ranks[0].nowUs = job.ranks[1].nowUs = (step + 1) * 3001;
+    }
+    const json report = reportOf({job.write()});
+    EXPECT_EQ(report["ranks"][1]["times_last"], 10);
+    EXPECT_THAT(report["findings"], IsEmpty());
+}
+
+TEST(Transfers, ThatAreSmallOrUnhiddenAreReportedWithWhatTheirTwinsSave) {
+    SimulatedJob job(2);
+    for (int step = 0; step < 10; ++step) {
+        job.compute(0, 300);
+        job.compute(1, 300);
+        job.collective(job.all(), 1000, "allreduce", 25'000'000);
+        for (int small = 0; small < 20; ++small) {
+            job.collective(job.all(), 21, "allreduce", 25'000);
+        }
+    }
+    const json report = reportOf({job.write()});
+    // One call of twenty times the size takes 20 µs for its bytes, and pays the other 20 µs once.
+    const json small = findingsIn(report, "small_collectives").at(0);
+    EXPECT_NEAR(stepSavingUsOf(report, small), 20 * 21 - 40, 5);
+    EXPECT_THAT(textOf(small), AllOf(HasSubstr("4.8 GB/s"), HasSubstr("100.0 GB/s")));
+    // There is only so much compute to hide behind.
+    EXPECT_NEAR(stepSavingUsOf(report, findingsIn(report, "unhidden_transfers").at(0)), 300, 5);
+}
+
+TEST(LargeJobs, GiveFromTheirDigestsWhatTheirMergeDoes) {
+    twoLevelJob(5, slowLoadingOnRankFive).write();
+    ASSERT_EQ(warpglass({"import", "job", "-o", "merged.wgdb"}).status, 0);
+    const json merged = reportOf({"merged.wgdb"});
+    ASSERT_EQ(runProgram({"tar", "-czf", "job.tar.gz", "job"}).status, 0);
+    for (const char* input : {"job", "job", "job.tar.gz"}) {
+        const json digested = reportOf({input});
+        for (const char* key : {"collectives", "ranks", "findings", "unmatched", "clocks"}) {
+            EXPECT_EQ(digested[key], merged[key]) << input << ' ' << key;
+        }
+    }
+    EXPECT_EQ(reportOf({"job", "--from", "5ms", "--to", "9ms"})["collectives"],
+              reportOf({"merged.wgdb", "--from", "5ms", "--to", "9ms"})["collectives"]);
+    for (const auto& entry : fs::recursive_directory_iterator(std::getenv("XDG_CACHE_HOME"))) {
+        EXPECT_NE(entry.path().extension(), ".wgdb") << "The ranks were merged, or their events kept";
+    }
+}
+
+TEST(LargeJobs, NoticeAChangedFileAndSayWhichCannotBeRead) {
+    SimulatedJob job(18);
+    runSteps(job, 5, 3);
+    EXPECT_EQ(reportOf({job.write()})["ranks"].size(), 18);
+    writeFile("job/rank7.json", "");
+    const json report = reportOf({"job"});
+    EXPECT_EQ(report["ranks"].size(), 17);
+    EXPECT_THAT(report["warnings"].dump(), HasSubstr("rank7.json"));
+    EXPECT_THAT(textOf(stragglerIn(report)), AllOf(HasSubstr("Rank 3 keeps"), HasSubstr("17 of 18 ranks traced")));
+}
+
+TEST(Collectives, KeepToTheChosenPartAndTextStaysText) {
+    SimulatedJob job(2);
+    runSteps(job, 4, 0);
+    const double startUs = job.endUs();
+    runSteps(job, 3, 1);
+    job.add(0, "user_annotation", "late", false, startUs - 3, job.endUs() - startUs, "");
+    job.collective(job.all(), 10, "allreduce", 1, R"(,"Process Group Name":"=SUM(A1)|*")");
+    job.write();
+    EXPECT_THAT(columnIn(reportOf({"job", "--range", "late"})["collectives"], "last_rank"),
+                AllOf(Not(IsEmpty()), Each(1)));
+    EXPECT_THAT(columnIn(reportOf({"job", "--to", "5ms"})["collectives"], "last_rank"), ElementsAre(0, 0));
+    EXPECT_EQ(reportOf({"job", "--top", "2"})["collectives"].size(), 2);
+    EXPECT_THAT(warpglass({"collectives", "job", "--format", "csv"}).out, Not(HasSubstr(",=SUM")));
+    EXPECT_THAT(warpglass({"collectives", "job", "--format", "markdown"}).out, Not(HasSubstr("(A1)|*")));
+    SimulatedJob alone(1);
+    alone.compute(0, 10);
+    expectRefusal({"collectives", alone.write("alone")}, "has no collectives");
+}
+
+class RealJobs : public testing::Test {
+protected:
+    void SetUp() override {
+        if (sharedTraces().empty()) {
+            GTEST_SKIP() << "There are no real recordings.";
+        }
+    }
+};
+
+TEST_F(RealJobs, AreMatchedAsTheirRawFilesSay) {
+    const json joined = reportOf({sharedTraces() / "kineto/four-ranks-joined.json.gz"});
+    EXPECT_THAT(columnIn(joined["ranks"], "times_last"), ElementsAre(0, 0, 0, 21));
+    EXPECT_EQ(joined["unmatched"], 0);
+    const json dlrm = reportOf({sharedTraces() / "kineto/dlrm-8rank.tar.gz"});
+    EXPECT_THAT(columnIn(dlrm["collectives"], "last_rank"), ElementsAre(7, 7, 7, 7, 7, 5, 5, 4));
+    EXPECT_THAT(columnIn(dlrm["ranks"], "clock_offset_ns"), Each(0));
+    // One process with four communicators, of two, three, three and four GPUs.
+    const std::vector<json> groups =
+        columnIn(reportOf({sharedTraces() / "nvprof/nccl-4gpu-v100.nvvp"})["collectives"], "ranks");
+    EXPECT_EQ(std::set(groups.begin(), groups.end()), (std::set<json>{{0, 1}, {0, 1, 2}, {0, 1, 3}, {0, 1, 2, 3}}));
+}
+
+TEST_F(RealJobs, ASlowGpuIsNamedAsSuch) {
+    // Each of the second process's large kernels takes about 1.6 times as long as the first's.
+    const json report =
+        reportOf({sharedTraces() / "nvprof/solver-rank0-p100.nvvp", sharedTraces() / "nvprof/solver-rank1-p100.nvvp"});
+    EXPECT_EQ(stragglerIn(report)["title"],
+              "Process 1236835 keeps the others waiting: it spends longer in its kernels");
+    // Their sends and receives end some 50 µs apart, but their all-reduces together.
+    EXPECT_THAT(columnIn(report["ranks"], "clock_offset_ns"), Each(0));
+}
+
+} // namespace
+} // namespace wg::test

@@ -1,0 +1,107 @@
+#include "tests/support/simulated_job.h"
+#include "tests/ui/window_fixture.h"
+#include "ui/common/fact_sheet.h"
+#include "ui/document/explainer.h"
+#include "ui/ranks/heat_view.h"
+#include "ui/ranks/job_page.h"
+#include "ui/ranks/rank_lines.h"
+
+#include <QCheckBox>
+#include <QComboBox>
+
+namespace wg::test {
+namespace {
+
+class Ranks : public Window {
+protected:
+    static constexpr int kSlowRank = 5;
+    static constexpr std::int64_t kStepNs = 1'902'000;
+
+    static double inSteps(std::int64_t ns) { return shareOf(ns, kStepNs); }
+
+    void openJob(int count) {
+        SimulatedJob job(count);
+        job.ranks[2].skewUs = 700;
+        runSteps(job, 10, kSlowRank);
+        open(job.write());
+    }
+    [[nodiscard]] ui::HeatView& heat() const { return named<ui::HeatView>("Heat map of the ranks"); }
+    void clickHeat(int row, int column) const {
+        QTest::mouseClick(heat().viewport(), Qt::LeftButton, {}, heat().cellOf(row, column).center().toPoint());
+        ui::settle();
+    }
+    [[nodiscard]] MaybeInt rankOfNode(std::size_t node) const {
+        const Catalog& catalog = document().catalog();
+        return catalog.process(catalog.track(scene().rows().nodes()[node].track).process).rank;
+    }
+};
+
+TEST_F(Ranks, AJobOpensOnThemWithALineForEach) {
+    openJob(8);
+    EXPECT_FALSE(heat().visibleRegion().isEmpty());
+    const std::vector<ui::PlacedRow> rows = scene().rows().rowsInView();
+    ASSERT_EQ(rows.size(), 8);
+    EXPECT_EQ(rankOfNode(rows.back().node), 7);
+
+    // The outlier comes first, is the only one in colour, and its cell leads to its rank and its step.
+    const QImage picture = heat().viewport()->grab().toImage();
+    EXPECT_EQ(picture.pixelColor(heat().cellOf(0, 4).center().toPoint()).rgb(), ui::HeatView::colourOf(1).rgb());
+    EXPECT_EQ(picture.pixelColor(heat().cellOf(1, 4).center().toPoint()).rgb(), ui::HeatView::colourOf(0).rgb());
+    clickHeat(0, 4);
+    EXPECT_EQ(rankOfNode(scene().currentNode().value()), kSlowRank);
+    EXPECT_TRUE(scene().rows().isExpanded(scene().currentNode().value()));
+    EXPECT_NEAR(inSteps(scene().viewport().span().startNs), 4, 0.05);
+    EXPECT_NEAR(inSteps(scene().viewport().span().durationNs()), 1, 0.1);
+
+    named<QComboBox>("Measure").setCurrentText("Waiting for other ranks");
+    EXPECT_EQ(heat().viewport()->grab().toImage().pixelColor(heat().cellOf(0, 6).center().toPoint()).rgb(),
+              ui::HeatView::colourOf(0).rgb());
+}
+
+TEST_F(Ranks, ASelectedCollectiveIsLitOnEveryRankWithTheLastMarked) {
+    openJob(8);
+    auto& table = named<QTableView>("Collectives");
+    clickCell(table, 3, 1);
+    const collectives::Collective* lit = document().explainer()->litCollective();
+    ASSERT_NE(lit, nullptr);
+    EXPECT_EQ(lit->sequence, 3);
+    EXPECT_EQ(document().explainer()->highlights().size(), 8);
+    const QImage picture = view().viewport()->grab().toImage();
+    for (const ui::PlacedRow& row : scene().rows().rowsInView()) {
+        const QPoint beforeLast(qRound(scene().xOf(lit->lastArrivalNs)) - 2, scene().plot().top() + row.topPx + 4);
+        EXPECT_EQ(picture.pixelColor(beforeLast) == ui::Theme::colours().text, rankOfNode(row.node) == kSlowRank);
+    }
+    view().setFocus();
+    press(Qt::Key_Escape);
+    EXPECT_EQ(document().explainer()->litCollective(), nullptr);
+    EXPECT_FALSE(table.selectionModel()->hasSelection());
+}
+
+TEST_F(Ranks, TheAlignmentCanBeTurnedOffAndOn) {
+    openJob(8);
+    for (const int lastRank : {2, kSlowRank}) {
+        const QList<QCheckBox*> boxes = tab().findChildren<QCheckBox*>();
+        (*std::ranges::find(boxes, "Align the clocks", &QCheckBox::text))->click();
+        ui::settle();
+        EXPECT_EQ(window->sessions().size(), 1);
+        EXPECT_EQ(document().job()->job.collectives.back().lastRank(), lastRank);
+    }
+}
+
+TEST_F(Ranks, OfALargeJobAreReadOnlyWhenOneIsOpened) {
+    openJob(40);
+    ASSERT_NE(tab().jobPage(), nullptr);
+    EXPECT_EQ(tab().document(), nullptr);
+    EXPECT_THAT(named<ui::FactSheet>("Findings").toPlainText().toStdString(),
+                testing::AllOf(HasSubstr("Rank 5 keeps the others waiting"), HasSubstr("Rank 2 ran 700.0 µs ahead")));
+    clickHeat(0, 6);
+    EXPECT_NEAR(inSteps(named<ui::RankLines>("Calls of the ranks").view().startNs), 6, 0.1);
+    heat().setFocus();
+    press(Qt::Key_Return);
+    EXPECT_EQ(tab().title(), "rank5.json");
+    EXPECT_EQ(document().catalog().processes.size(), 1);
+    EXPECT_NEAR(inSteps(scene().viewport().span().startNs), 6, 0.1);
+}
+
+} // namespace
+} // namespace wg::test
