@@ -455,8 +455,8 @@ TEST_F(RealJobs, ASlowGpuIsNamedAsSuch) {
         reportOf({sharedTraces() / "nvprof/solver-rank0-p100.nvvp", sharedTraces() / "nvprof/solver-rank1-p100.nvvp"});
     EXPECT_EQ(stragglerIn(report)["title"],
               "Process 1236835 keeps the others waiting: it spends longer in its kernels");
-    // Their sends and receives end some 50 µs apart, but their all-reduces together.
-    EXPECT_THAT(columnIn(report["ranks"], "clock_offset_ns"), Each(0));
+    // Their sends and receives end 50 µs apart, but their all-reduces say more of the clocks.
+    EXPECT_LT(report["ranks"][1]["clock_offset_ns"], 40'000);
 }
 
 } // namespace

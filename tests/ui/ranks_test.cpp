@@ -38,7 +38,7 @@ protected:
 
 TEST_F(Ranks, AJobOpensOnThemWithALineForEach) {
     openJob(8);
-    EXPECT_FALSE(heat().visibleRegion().isEmpty());
+    EXPECT_FALSE(heat().viewport()->visibleRegion().isEmpty());
     const std::vector<ui::PlacedRow> rows = scene().rows().rowsInView();
     ASSERT_EQ(rows.size(), 8);
     EXPECT_EQ(rankOfNode(rows.back().node), 7);

@@ -6,6 +6,7 @@ namespace {
 /// Fewer calls fit some offset by chance.
 constexpr std::int64_t kLeastFitted = 3;
 constexpr std::size_t kSampledCalls = 32;
+constexpr std::size_t kPairsPerStray = 5;
 /// How closely kernels on one machine end together, at best and at worst.
 constexpr std::int64_t kFinestSpreadNs = 2000;
 constexpr std::int64_t kSameClockNs = 25'000;
@@ -45,7 +46,16 @@ std::optional<ClockFit> fitOf(const std::vector<CallPair>& pairs, std::int64_t c
         ns = std::abs(std::clamp(ns, -kMaxSessionNs + 1, kMaxSessionNs - 1) - offsetNs);
     }
     differencesNs.resize(pairs.size(), kMaxSessionNs);
-    return ClockFit{offsetNs, lowerMedian(differencesNs), calls, lowerMedian(shorterNs), lowerMedian(longerNs)};
+    std::ranges::sort(differencesNs);
+    const auto [first, last] =
+        std::ranges::minmax(pairs, {}, [](const CallPair& pair) { return endOf(pair.reference); });
+    return ClockFit{.offsetNs = offsetNs,
+                    .spreadNs = differencesNs[(pairs.size() - 1) / 2],
+                    .wideSpreadNs = differencesNs[pairs.size() - 1 - pairs.size() / kPairsPerStray],
+                    .calls = calls,
+                    .durationNs = endOf(last.reference) - endOf(first.reference),
+                    .shorterNs = lowerMedian(shorterNs),
+                    .longerNs = lowerMedian(longerNs)};
 }
 
 std::optional<ClockFit> fitByNumbers(CallSpan reference, CallSpan other) {

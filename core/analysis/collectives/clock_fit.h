@@ -18,7 +18,11 @@ struct ClockFit {
     /// The median of how much later they are, and of how far they stray from that.
     std::int64_t offsetNs = 0;
     std::int64_t spreadNs = 0;
+    /// How far all but a fifth stray at most.
+    std::int64_t wideSpreadNs = 0;
+    /// What the two have in common.
     std::int64_t calls = 0;
+    std::int64_t durationNs = 0;
     /// The medians of the shorter and the longer call of a pair.
     std::int64_t shorterNs = 0;
     std::int64_t longerNs = 0;

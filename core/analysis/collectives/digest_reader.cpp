@@ -55,7 +55,8 @@ void complete(Digest& outline, SessionReader& reader, const Progress& progress) 
         return;
     }
     readActivities(reader, outline.ranks, progress);
-    if (Iterations iterations = findIterations(reader); !iterations.range.empty()) {
+    // Any other range may fill the time of one rank only. The calls that repeat are the same on all.
+    if (Iterations iterations = findIterations(reader); soundsLikeAnIteration(iterations.range)) {
         outline.steps = std::move(iterations.spans);
     }
 }

@@ -18,8 +18,13 @@ constexpr std::int64_t kLeastHostOffsetNs = 100'000;
 constexpr std::size_t kMostGroupsTried = 64;
 
 bool endTogether(const ClockFit& fit, const Channel& channel) {
-    return fit.spreadNs <=
-           std::max(channel.isOnGpu ? kGpuEndsApartNs : kHostEndsApartNs, fit.shorterNs / kDurationPerEndsApart);
+    // Two clocks drift apart by up to 40 millionths, and the offset is that of the middle.
+    constexpr std::int64_t kDurationPerDrift = 50'000;
+    const std::int64_t apartNs =
+        std::max(channel.isOnGpu ? kGpuEndsApartNs : kHostEndsApartNs, fit.shorterNs / kDurationPerEndsApart) +
+        fit.durationNs / kDurationPerDrift;
+    // Among all the offsets that were tried, one may bring half the ends together by chance.
+    return (std::abs(fit.offsetNs) <= apartNs ? fit.spreadNs : fit.wideSpreadNs) <= apartNs;
 }
 
 bool hasKnownPeer(const Channel& channel, const Call& call) {

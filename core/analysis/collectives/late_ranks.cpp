@@ -122,6 +122,16 @@ void dropVictims(Stragglers& stragglers, const Inquiry& inquiry) {
     const std::vector<RankIndex>& connected = inquiry.connected[inquiry.setOf(stragglers.ranks.front().rank)];
     const std::int64_t wholeNs = stragglers.savingNs =
         inquiry.replay.savingOf(withPunctual(inquiry.job, stragglers.ranks), connected);
+    // One rank that accounts for most of it is the answer.
+    constexpr double kMostOfSaving = 0.5;
+    Stragglers alone;
+    for (const Lateness& suspect : stragglers.ranks) {
+        const std::int64_t savingNs = inquiry.replay.savingOf(withPunctual(inquiry.job, {suspect}), connected);
+        alone = savingNs > alone.savingNs ? Stragglers{{suspect}, savingNs} : alone;
+    }
+    if (shareOf(alone.savingNs, wholeNs) >= kMostOfSaving) {
+        stragglers = alone;
+    }
     for (std::size_t at = stragglers.ranks.size(); at > 0 && stragglers.ranks.size() > 1; --at) {
         std::vector<Lateness> fewer = stragglers.ranks;
         fewer.erase(fewer.begin() + static_cast<std::ptrdiff_t>(at - 1));

@@ -47,7 +47,10 @@ void Replay::takeLastArrival(State& state, const Scenario& scenario, std::uint32
             paceNs = std::max(paceNs, MaybeInt(nowReadyNs));
         }
     }
-    if (scenario.isEven && needsAllRanks(collective.op)) {
+    if (!paceNs && !scenario.isEven) {
+        recordedPaceNs = collective.firstArrivalNs;
+        paceNs = collective.firstArrivalNs - gainsNs.front();
+    } else if (scenario.isEven && needsAllRanks(collective.op)) {
         recordedPaceNs = collective.firstArrivalNs;
         paceNs = collective.firstArrivalNs + static_cast<std::int64_t>(meanNs);
     }

@@ -9,7 +9,7 @@ namespace wg::collectives {
 
 /// What is supposed to change about the collectives of some part of a job.
 struct Scenario {
-    /// By rank. These arrive no later than the last of the others.
+    /// By rank. These arrive no later than the last of the others; among themselves, than the first.
     std::vector<bool> punctualRanks;
     /// No rank arrives later than the mean.
     bool isEven = false;

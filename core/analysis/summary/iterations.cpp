@@ -16,11 +16,6 @@ struct RangeFamily {
     std::int64_t launchedNs = 0;
 };
 
-bool soundsLikeAnIteration(std::string_view name) {
-    return std::ranges::any_of(std::array{"step", "iter", "batch", "frame"},
-                               [&](std::string_view word) { return containsIgnoringCase(name, word); });
-}
-
 /// Layers repeat as iterations do, and so do a library's and a framework's own ranges.
 bool mayMarkLoop(const Name& name, bool isTensorFlow) {
     const NameClass& meaning = name.meaning;
@@ -130,6 +125,11 @@ Iterations iterationsOfOptimizer(SessionReader& reader) {
 }
 
 } // namespace
+
+bool soundsLikeAnIteration(std::string_view name) {
+    return std::ranges::any_of(std::array{"step", "iter", "batch", "frame"},
+                               [&](std::string_view word) { return containsIgnoringCase(name, word); });
+}
 
 bool Iterations::isMarkedBy(const Name& name) const {
     return ownsWork(name.kind) && !range.empty() && name.stem() == range;

@@ -29,6 +29,8 @@ struct Iterations {
     [[nodiscard]] std::string describeSource() const;
 };
 
+bool soundsLikeAnIteration(std::string_view name);
+
 /// From the range that covers most of the work and repeats; or else from the optimizer's steps, or the repeating
 /// sequence of kernels.
 Iterations findIterations(SessionReader& reader);

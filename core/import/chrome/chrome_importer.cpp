@@ -77,6 +77,7 @@ public:
     void takeDistributedInfo(const JsonObject& info) {
         m_owners.noteRank(m_values.integer(rawOf(info.members, "rank")));
     }
+    void takeHostName(std::string_view name) { m_threads.noteHost(name); }
     void takeBaseTime(std::string_view raw) { m_baseNs = m_values.integer(raw); }
 
     void finish(const Progress& progress) {
@@ -463,6 +464,7 @@ void importChromeTrace(const std::filesystem::path& path, const std::filesystem:
                 [&](const JsonObject& info) { importer.takeDistributedInfo(info); },
                 [&](std::string_view raw) { importer.takeBaseTime(raw); },
                 [&](std::string_view raw) { writer.info().driverCudaVersion = JsonValues().integer(raw); },
+                [&](std::string_view name) { importer.takeHostName(name); },
             });
     if (!faults.hasEvents) {
         throw Error("'{}' has no \"traceEvents\": it is not a Chrome trace, or it was cut before its first event.",

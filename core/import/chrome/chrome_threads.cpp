@@ -3,6 +3,8 @@
 #include "core/import/chrome/kineto_terms.h"
 #include "core/model/cuda_terms.h"
 
+#include <set>
+
 namespace wg {
 
 std::string ChromeThreads::spell(std::string_view raw) {
@@ -119,13 +121,18 @@ std::string_view ChromeThreads::nameOf(const Key& key) const {
 }
 
 void ChromeThreads::finish() {
+    // A trace that joins several ranks keeps the header of one.
+    std::set<MaybeInt> ranks;
+    std::ranges::transform(m_ranks, std::inserter(ranks, ranks.end()), [](const auto& entry) { return entry.second; });
+    ranks.erase(std::nullopt);
+    const std::string host = ranks.size() <= 1 ? m_host : "";
     for (const auto& [process, rank] : m_ranks) {
-        m_writer.describeProcess(process, {.rank = rank});
+        m_writer.describeProcess(process, {.host = host, .rank = rank});
     }
     for (const auto& [pid, process] : m_processes) {
         const MaybeInt number = m_values.integer(pid);
         const std::string name = m_processNames[pid] == kUnnamed ? "" : m_processNames[pid];
-        m_writer.describeProcess(process, {{}, number, name.empty() && !number ? pid : name, m_ranks[process]});
+        m_writer.describeProcess(process, {host, number, name.empty() && !number ? pid : name, m_ranks[process]});
     }
 
     for (const auto& [key, thread] : m_threads) {

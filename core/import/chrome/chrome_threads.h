@@ -29,6 +29,7 @@ public:
     ProcessId addProcess(MaybeInt rank);
     ProcessId claimMain();
     [[nodiscard]] ProcessId main() const { return m_main; }
+    void noteHost(std::string_view name) { m_host = name; }
     /// Unless it has one.
     void giveRank(ProcessId process, MaybeInt rank);
     [[nodiscard]] std::string_view pidOf(ProcessId process) const;
@@ -57,6 +58,7 @@ private:
     std::map<std::string, ProcessId> m_owners;
     std::map<std::string, std::int64_t> m_devices;
     std::map<ProcessId, MaybeInt> m_ranks;
+    std::string m_host;
     std::map<Key, Thread> m_threads;
     std::map<std::string, std::string> m_processNames;
     std::map<Key, std::string> m_threadNames;

@@ -111,6 +111,14 @@ bool TraceEventStream::takeSection(const Visitor& visitor) {
         visitor.onBaseTime(number.substr(0, number.find_last_not_of(',') + 1));
     } else if (takeKey(R"("cuda_driver_version")")) {
         visitor.onDriverCudaVersion(m_text.substr(0, m_text.find_first_not_of("0123456789")));
+    } else if (takeKey(R"("host_name")")) {
+        constexpr std::size_t kLongestHostNameBytes = 256;
+        while (m_text.size() < kLongestHostNameBytes && readMore()) {
+        }
+        if (const std::size_t end = m_text.substr(0, kLongestHostNameBytes).find('"', 1);
+            m_text.starts_with('"') && end != std::string_view::npos) {
+            visitor.onHostName(m_text.substr(1, end - 1));
+        }
     } else if (takeKey(R"("distributedInfo")")) {
         if (m_text.starts_with('{') && takeObject()) {
             visitor.onDistributedInfo(m_object);

@@ -31,6 +31,7 @@ public:
         std::function<void(const JsonObject&)> onDistributedInfo;
         std::function<void(std::string_view raw)> onBaseTime;
         std::function<void(std::string_view raw)> onDriverCudaVersion = [](std::string_view) {};
+        std::function<void(std::string_view name)> onHostName = [](std::string_view) {};
     };
 
     /// Tests pass a small `chunkBytes`.

@@ -33,7 +33,7 @@ std::vector<std::int64_t> setClocks(Catalog& catalog, const ClockShift& clocks) 
         process.clockOffsetNs = clocks.offsetsNs.at(id++);
     }
     std::erase_if(catalog.diagnostics, [](const Diagnostic& each) { return each.code == kClocksNote; });
-    catalog.diagnostics.push_back({Severity::Note, std::string(kClocksNote), clocks.note});
+    catalog.diagnostics.insert(catalog.diagnostics.begin(), {Severity::Note, std::string(kClocksNote), clocks.note});
     return movesNs;
 }
 
