@@ -23,7 +23,7 @@ struct Flags {
     std::string output, input, logFile = "%2";
     bool force = false, isCsv = false, isQuiet = false;
     bool summary = false, gpuSummary = false, apiSummary = false, gpuTrace = false, apiTrace = false;
-    std::string unit = "auto", demangling = "on", fromStart = "on", tracedApi = "all";
+    std::string unit = "auto", demangling = "on", fromStart = "on", tracedApi = "all", annotatedMpi = "off";
     std::vector<std::string> devices, metrics;
     std::string kernels;
     bool analysisMetrics = false, queryMetrics = false;
@@ -98,7 +98,8 @@ Recording record(const Flags& flags, const fs::path& scratchFolder) {
                    .timeoutSeconds = flags.timeoutSeconds,
                    .traceApi = flags.tracedApi != "none",
                    .profileFromStart = flags.fromStart == "on",
-                   .traceCpu = false};
+                   .traceCpu = false,
+                   .traceMpi = flags.annotatedMpi != "off"};
     request.output =
         flags.output.empty() ? scratchFolder / "run.wgdb" : fs::path(expandNamePattern(flags.output, ownPid()));
     request.force = flags.force;
@@ -211,6 +212,8 @@ Action defineNvprof(CLI::App& command) {
     command.add_flag("--profile-child-processes")->description("Child processes are recorded, with or without this");
     command.add_option("--profile-api-trace", flags->tracedApi, "Which calls to print; none does not record them")
         ->check(CLI::IsMember({"none", "runtime", "driver", "all"}));
+    command.add_option("--annotate-mpi", flags->annotatedMpi, "Record MPI calls; either name serves for both MPIs")
+        ->check(CLI::IsMember({"off", "openmpi", "mpich"}));
     command.add_option("--devices", flags->devices, "Print only the work of these GPUs")
         ->delimiter(',')
         ->allow_extra_args(false)

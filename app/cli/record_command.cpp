@@ -31,21 +31,21 @@ RecordRequest requestOf(const RecordOptions& options) {
     RunSettings& run = request.run;
     run.profileFromStart = options.fromStart == "on";
     run.waitsForChildren = options.awaited == "all";
-    const std::map<std::string, bool*> switches{{"gpu", &run.traceGpu},    {"api", &run.traceApi},
-                                                {"nvtx", &run.traceNvtx},  {"memory", &run.traceMemory},
-                                                {"cpu", &run.traceCpu},    {"unified-memory", &run.traceUnifiedMemory},
-                                                {"power", &run.tracePower}};
-    for (const auto& entry : switches) {
-        *entry.second = options.traced == "all";
+    const std::map<std::string, bool*> switches{{"gpu", &run.traceGpu},     {"api", &run.traceApi},
+                                                {"nvtx", &run.traceNvtx},   {"memory", &run.traceMemory},
+                                                {"cpu", &run.traceCpu},     {"unified-memory", &run.traceUnifiedMemory},
+                                                {"power", &run.tracePower}, {"mpi", &run.traceMpi}};
+    const std::vector<std::string> words = split(options.traced, ',');
+    for (const auto& [word, isOn] : switches) {
+        // `all` leaves MPI out: its library shows MPI's names to programs that look for them to see if they have MPI.
+        *isOn = std::ranges::count(words, word) > 0 || (word != "mpi" && std::ranges::count(words, "all") > 0);
     }
-    std::istringstream traced(options.traced == "all" ? "" : options.traced);
-    for (std::string word; std::getline(traced, word, ',');) {
-        if (!switches.contains(word)) {
+    for (const std::string& word : words) {
+        if (!switches.contains(word) && word != "all" && !word.empty()) {
             throw Error(
-                "--trace takes a list of gpu, api, nvtx, memory, cpu, unified-memory and power, or all; not '{}'.",
+                "--trace takes a list of gpu, api, nvtx, memory, cpu, unified-memory, power, mpi and all; not '{}'.",
                 word);
         }
-        *switches.at(word) = true;
     }
     return request;
 }
@@ -156,8 +156,9 @@ Action defineRecord(CLI::App& command) {
         "The session to write (default: the first free PROGRAM-N.wgdb). %h, %p and %q{VAR} are filled in");
     command.add_flag("-f,--force", options->request.force,
                      "Replace the output if it exists, unless the run fails and records nothing");
-    command.add_option("--trace", options->traced,
-                       "What to trace: gpu,api,nvtx,memory,cpu (the default), unified-memory, power; or all");
+    command.add_option(
+        "--trace", options->traced,
+        "What to trace: gpu,api,nvtx,memory,cpu (the default), unified-memory, power, mpi; all is all but mpi");
     command.add_option("--sample-rate", run.sampleRateHz, "How often a second each thread is sampled (default: 100)")
         ->check(CLI::Range(1, sample::kHighestRateHz).description("HZ"));
     command.add_flag("--call-stacks", run.traceCallStacks, "Also record where each launch was called from");

@@ -108,6 +108,10 @@ enum class RecordType : std::uint16_t {
     TorchStack,
     TorchBegin,
     TorchEnd,
+    /// These three are in mpi_records.h.
+    MpiStatus = 48,
+    MpiCall,
+    MpiCompletion,
 };
 
 /// Followed by one of the structs below and then by text, padded to 8 bytes.

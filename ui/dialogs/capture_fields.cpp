@@ -31,6 +31,7 @@ CaptureFields::CaptureFields(QWidget* dialog)
                                        {&RunSettings::tracePower, tr("Power and clocks")},
                                        {&RunSettings::traceCallStacks, tr("Call stacks")},
                                        {&RunSettings::waitsForChildren, tr("Children that outlive it")},
+                                       {&RunSettings::traceMpi, tr("MPI calls")},
                                        {&RunSettings::tracePyTorch, tr("PyTorch operators")}}) {
         connect(m_switches.emplace_back(member, new QCheckBox(text)).second, &QCheckBox::toggled, this,
                 &CaptureFields::changed);

@@ -11,6 +11,10 @@ struct CollectorState {
     bool wasCudaStarted = false;
     bool wasCaptureOpened = false;
     bool wasTorchImported = false;
+    /// Whether any process called an MPI that can be recorded, or one that cannot, and whether any call was kept.
+    bool wasMpiCalled = false;
+    bool wasMpiUnknown = false;
+    bool wasMpiKept = false;
     /// Why GPU work is missing, as a code and a message, and the pids of the processes in which that was so.
     std::map<std::pair<std::string, std::string>, std::vector<std::string>> failures;
 };

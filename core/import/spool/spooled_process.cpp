@@ -97,6 +97,12 @@ void SpooledProcess::take(const spool::Record& record) {
         m_pyTorch.take(record);
         m_lastNs = std::max(m_lastNs, m_pyTorch.lastNs());
         break;
+    case RecordType::MpiStatus:
+    case RecordType::MpiCall:
+    case RecordType::MpiCompletion:
+        m_mpi.take(record);
+        m_lastNs = std::max(m_lastNs, m_mpi.lastNs());
+        break;
     case RecordType::ObjectName: takeName(record.as<spool::ObjectName>(), record.text); break;
     case RecordType::MemoryChange: m_memory.add(record.as<spool::MemoryChange>()); break;
     case RecordType::UnifiedMemory: takeUnifiedMemory(record.as<spool::UnifiedMemory>()); break;
@@ -256,6 +262,7 @@ void SpooledProcess::finish(SymbolFinder& symbols) {
     m_events.finish();
     m_annotations.finish(m_lastNs, m_header.pid);
     m_pyTorch.finish(m_lastNs, m_header.pid);
+    m_mpi.finish();
 
     m_header = m_reader.readHeader().value_or(m_header);
     m_memory.finish(m_header.hasFlushedAll != 0 && m_header.isFlushRequested == 0 && m_header.writeError == 0 &&

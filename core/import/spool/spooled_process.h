@@ -5,6 +5,7 @@
 #include "core/import/spool/memory_ledger.h"
 #include "core/import/spool/spool_importer.h"
 #include "core/import/spool/spooled_annotations.h"
+#include "core/import/spool/spooled_mpi.h"
 #include "core/import/spool/spooled_pytorch.h"
 #include "core/import/spool/spooled_stacks.h"
 #include "core/import/spool/sync_matcher.h"
@@ -52,6 +53,7 @@ private:
     SyncMatcher m_syncs{m_events};
     SpooledAnnotations m_annotations{m_writer, m_events};
     SpooledPyTorch m_pyTorch{m_writer, m_events};
+    SpooledMpi m_mpi{m_writer, m_events, m_state};
     MemoryLedger m_memory{m_writer, m_events};
     SpooledStacks m_callStacks{m_writer, m_events.process()};
     std::unordered_map<std::uint64_t, std::string> m_texts;

@@ -4,7 +4,24 @@
 #include "core/import/common/launch_frames.h"
 #include "core/model/cpu_sample.h"
 
+#include <algorithm>
+#include <iterator>
+
 namespace wg {
+namespace {
+
+/// Leaves out our own frames between a program's call and MPI's function. Time in them alone keeps them.
+void dropMpiInterception(std::vector<SourceFrame>& frames) {
+    const auto isInterposed = [](const SourceFrame& frame) { return frame.library().starts_with("libwarpglass-mpi"); };
+    const auto isOurs = [](const SourceFrame& frame) { return frame.library().starts_with("libwarpglass-"); };
+    const auto interposed = std::ranges::find_if(frames, isInterposed);
+    const auto called = std::find_if_not(std::make_reverse_iterator(interposed), frames.rend(), isOurs);
+    if (interposed != frames.end() && called != frames.rend()) {
+        frames.erase(called.base(), std::find_if_not(interposed, frames.end(), isInterposed));
+    }
+}
+
+} // namespace
 
 void SpooledSamples::poll(const std::function<void(double)>& onProgress) {
     m_reader.poll([this](const spool::Record& record) { take(record); }, onProgress);
@@ -69,6 +86,7 @@ void SpooledSamples::takeSample(const spool::CpuSample& sample, std::string_view
             frames.push_back(frame->second);
         }
     }
+    dropMpiInterception(frames);
     dropPlumbing(frames);
     const std::optional<EventId> added = m_writer.add(
         {.kind = EventKind::CpuSample,

@@ -65,4 +65,17 @@ std::optional<Diagnostic> explainMissingGpuWork(const RunSettings& settings, con
                                       : "the program launched none between cudaProfilerStart() and cudaProfilerStop()");
 }
 
+std::optional<Diagnostic> explainMissingMpi(const RunSettings& settings, const CollectorState& collectors) {
+    if (!settings.traceMpi || collectors.wasMpiKept || collectors.wasMpiUnknown) {
+        return std::nullopt;
+    }
+    return Diagnostic{
+        Severity::Warning, "mpi_not_recorded",
+        collectors.wasMpiCalled
+            ? "No MPI call was recorded because the program made none in the part of its run that was captured."
+            : "No MPI call was recorded. Either the program made none, or it has MPI linked statically, or it calls "
+              "through Fortran bindings that go straight to PMPI_, as Open MPI's do, or its ranks ran on other "
+              "machines or without LD_PRELOAD. For other machines, put 'warpglass record' after mpirun."};
+}
+
 } // namespace wg

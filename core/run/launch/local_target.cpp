@@ -51,6 +51,9 @@ Command LocalTarget::prepare(const RunSettings& run, const fs::path& consoleFile
         preloadTimers(command, m_timers.emplace(installation::timers(), kPreloadSeparators).path(),
                       sample::periodNsOf(run));
     }
+    if (run.traceMpi) {
+        preloadMpi(command, m_mpi.emplace(mpiLibrary(), kPreloadSeparators).path(), m_collector.path());
+    }
     if (run.tracePyTorch) {
         m_pyTorchHook.emplace().addTo(command, m_collector.path());
     }

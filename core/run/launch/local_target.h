@@ -30,6 +30,7 @@ private:
     LoadableLibrary m_collector;
     sample::Method m_sampling;
     std::optional<LoadableLibrary> m_timers;
+    std::optional<LoadableLibrary> m_mpi;
     std::optional<PyTorchHook> m_pyTorchHook;
     ProfiledProgram m_program;
     std::optional<sample::Sampler> m_sampler;

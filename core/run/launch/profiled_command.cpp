@@ -1,8 +1,10 @@
 #include "core/run/launch/profiled_command.h"
 
 #include "collector/spool/format.h"
+#include "collector/spool/mpi_records.h"
 #include "collector/spool/rank.h"
 #include "collector/spool/snapshot.h"
+#include "core/base/installation.h"
 #include "core/run/launch/run_checks.h"
 
 #include <fmt/format.h>
@@ -77,6 +79,21 @@ void preloadTimers(Command& command, const fs::path& timers, std::int64_t period
     preloaded.append(preloaded.empty() ? "" : ":").append(timers);
     // For a program that has default options of its own, which hide those of the timers' library.
     prependOption(environment["ASAN_OPTIONS"], "verify_asan_link_order=0");
+}
+
+void preloadMpi(Command& command, const fs::path& library, const fs::path& collector) {
+    if (library.native().find_first_of(kPreloadSeparators) != std::string::npos) {
+        return;
+    }
+    Environment& environment = command.environment;
+    environment[spool::kMpiVariable] = collector;
+    // First, since another MPI tool passes its calls straight to the PMPI_ names, while ours passes them to that tool.
+    prependOption(environment["LD_PRELOAD"], library);
+    prependOption(environment["ASAN_OPTIONS"], "verify_asan_link_order=0");
+}
+
+fs::path mpiLibrary() {
+    return installation::collector().replace_filename("libwarpglass-mpi.so");
 }
 
 } // namespace wg

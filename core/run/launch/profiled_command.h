@@ -16,4 +16,11 @@ inline constexpr std::string_view kPreloadSeparators = " :";
 /// Gives each of the program's threads a timer for the sampler. Does nothing if `timers` cannot be named to the loader.
 void preloadTimers(Command& command, const std::filesystem::path& timers, std::int64_t periodNs);
 
+/// Puts `library` in front of MPI's functions; it loads `collector` at their first call. Does nothing if `library`
+/// cannot be named to the loader.
+void preloadMpi(Command& command, const std::filesystem::path& library, const std::filesystem::path& collector);
+
+/// The installed `library` for `preloadMpi`.
+std::filesystem::path mpiLibrary();
+
 } // namespace wg

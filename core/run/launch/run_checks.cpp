@@ -99,7 +99,8 @@ std::optional<RunProblem> checkRun(const RunSettings& settings) {
     if (std::optional<RunProblem> problem = checkProgramToRun(settings)) {
         return problem;
     }
-    if (!tracesCuda(settings) && !settings.traceNvtx && !settings.traceCpu && !settings.tracePyTorch) {
+    if (!tracesCuda(settings) && !settings.traceNvtx && !settings.traceCpu && !settings.tracePyTorch &&
+        !settings.traceMpi) {
         return RunProblem{RunField::Tracing, "Choose at least one thing to trace."};
     }
     if (settings.sampleRateHz < 1 || settings.sampleRateHz > sample::kHighestRateHz) {

@@ -216,7 +216,8 @@ void Recorder::follow(SpoolImporter& spools, const RecordHooks& hooks) {
 
 bool Recorder::hasRecorded(const SpoolImporter& spools) const {
     // Even a script that fails on its first line has samples.
-    const bool wantsMore = tracesCuda(start().run) || start().run.traceNvtx || start().run.tracePyTorch;
+    const bool wantsMore =
+        tracesCuda(start().run) || start().run.traceNvtx || start().run.tracePyTorch || start().run.traceMpi;
     return m_writer->count() > (wantsMore ? spools.sampleCount() : 0);
 }
 
@@ -234,6 +235,9 @@ void Recorder::describeRun(SpoolImporter& spools, const TargetEnd& end) {
     if (run.tracePyTorch && !collectors.wasTorchImported && end.status &&
         std::ranges::count(end.diagnostics, "pytorch_not_recorded", &Diagnostic::code) == 0) {
         m_writer->report(explainMissingPyTorch(run));
+    }
+    if (const auto reason = end.status ? explainMissingMpi(run, collectors) : std::nullopt) {
+        m_writer->report(*reason);
     }
     if (m_writer->catalog().processes.empty()) {
         m_writer->addProcess(

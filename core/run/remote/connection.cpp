@@ -18,6 +18,7 @@ namespace {
 constexpr std::array kKitFiles{"bin/warpglass",
                                "lib/warpglass/libwarpglass-collector.so",
                                "lib/warpglass/libwarpglass-timers.so",
+                               "lib/warpglass/libwarpglass-mpi.so",
                                "lib/warpglass/warpglass-probe",
                                "lib/warpglass/wg-supervisor",
                                "lib/warpglass/python/sitecustomize.py",
