@@ -102,6 +102,8 @@ if(WARPGLASS_HAS_CUDA)
     endif()
     target_compile_definitions(collector-tests PRIVATE
         TOOLKIT_CUPTI="${tested_cupti}" CUPTI_HEADERS="${CUPTI_INCLUDE_DIR}")
+    set_source_files_properties(collector/mpi_test.cpp PROPERTIES COMPILE_DEFINITIONS
+        NVTX_HEADERS="$<JOIN:$<TARGET_PROPERTY:wg_cuda_headers,INTERFACE_INCLUDE_DIRECTORIES>,:>")
     set_source_files_properties(collector/doctor_test.cpp PROPERTIES
         COMPILE_DEFINITIONS TOOLKIT_NVCC="${CUDAToolkit_NVCC_EXECUTABLE}")
 endif()
