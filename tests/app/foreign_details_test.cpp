@@ -94,6 +94,22 @@ TEST(NsysDetails, EachLibrarysCallsAreReadOnce) {
     EXPECT_EQ(unreadNotes(), "");
 }
 
+TEST(NsysDetails, MpiRequestsLeadToWhatCompletedThem) {
+    // Handle 5 is used three times: by a request that is tested twice, and then by two that share it.
+    importNsysDetails(R"(
+INSERT INTO StringIds VALUES (90, 'MPI_Isend'), (91, 'MPI_Test'), (92, 'MPI_Ibcast');
+INSERT INTO MPI_P2P_EVENTS (start, end, globalTid, textId, requestHandle) VALUES (2000, 2001, 281475681353733, 90, 5),
+    (2030, 2032, 281475681353733, 90, 5), (2040, 2043, 281475681353733, 90, 5), (2045, 2046, 281475714908167, 90, 6);
+ALTER TABLE MPI_COLLECTIVES_EVENTS ADD requestHandle;
+INSERT INTO MPI_COLLECTIVES_EVENTS VALUES (2044, 2048, 281475681353733, 92, 0, 8, 8, 6);
+INSERT INTO MPI_START_WAIT_EVENTS VALUES (2010, 2015, 281475681353733, 91, 5), (2020, 2026, 281475681353733, 91, 5),
+    (2050, 2057, 281475681353733, 28, 5), (2050, 2057, 281475681353733, 28, 5), (2050, 2057, 281475681353733, 28, 6);)");
+    EXPECT_EQ(query(kImported, "SELECT a.name, a.duration_ns, b.name, b.duration_ns FROM links JOIN library_calls a ON "
+                               "a.id = from_event JOIN library_calls b ON b.id = to_event WHERE kind = 'mpi_request' "
+                               "ORDER BY a.start_ns"),
+              "MPI_Isend|1|MPI_Test|6;MPI_Isend|2|MPI_Waitall|7;MPI_Isend|3|MPI_Waitall|7;MPI_Ibcast|4|MPI_Waitall|7");
+}
+
 TEST(NsysDetails, ABacktraceStartsAtTheCallerWhereverItsIdsStart) {
     for (const char* sql : {"", "UPDATE CUPTI_ACTIVITY_KIND_RUNTIME SET callchainId = callchainId - 1"}) {
         importNsysDetails(sql);

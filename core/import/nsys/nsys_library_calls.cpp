@@ -2,6 +2,7 @@
 
 #include "core/import/common/openacc_columns.h"
 #include "core/import/nsys/nsys_call_chains.h"
+#include "core/import/nsys/nsys_mpi_requests.h"
 
 namespace wg {
 namespace {
@@ -72,7 +73,7 @@ std::int64_t forEachLibraryCall(NsysImport& job, ForeignTable& table, std::strin
 }
 
 /// Returns how many notices it left out.
-std::int64_t readLibraryTable(NsysImport& job, const LibraryTable& source) {
+std::int64_t readLibraryTable(NsysImport& job, const LibraryTable& source, NsysMpiRequests& requests) {
     ForeignTable table = job.table(source.name);
     if (!table.exists()) {
         return 0;
@@ -80,21 +81,25 @@ std::int64_t readLibraryTable(NsysImport& job, const LibraryTable& source) {
     NsysCallChains chains(job, source.chainTable);
     const Column name = table.column(source.nameColumn);
     const Column chainId = table.column("callchainId");
+    const Column request = table.column("requestHandle");
     const ArgumentColumns argumentColumns(table, source.arguments);
     Arguments arguments;
-    std::unordered_map<TrackId, Event> lastCalls;
+    std::unordered_map<TrackId, std::pair<Event, std::optional<EventId>>> lastCalls;
     return forEachLibraryCall(job, table, source.library, [&](const ForeignRow& row, TimeSpan span, TrackId track) {
         const Event call{.kind = EventKind::LibraryCall,
                          .span = span,
                          .track = track,
                          .name = job.names.name(EventKind::LibraryCall, row.maybeInteger(name)),
                          .stack = chains.find(row.maybeInteger(chainId)).stack};
-        if (source.repeatsCalls && std::exchange(lastCalls[track], call) == call) {
-            return;
+        auto& [lastCall, id] = lastCalls[track];
+        if (!source.repeatsCalls || std::exchange(lastCall, call) != call) {
+            arguments.clear();
+            argumentColumns.addTo(arguments, row);
+            id = job.writer.add(call, arguments);
         }
-        arguments.clear();
-        argumentColumns.addTo(arguments, row);
-        job.writer.add(call, arguments);
+        if (const MaybeInt handle = row.maybeInteger(request); handle && id) {
+            requests.add(call, *id, *handle);
+        }
     });
 }
 
@@ -108,9 +113,11 @@ std::vector<std::string> nsysLibraryCallTables() {
 
 void readNsysLibraryCalls(NsysImport& job) {
     std::int64_t notices = 0;
+    NsysMpiRequests requests(job.writer);
     for (const LibraryTable& source : libraryTables()) {
-        notices += readLibraryTable(job, source);
+        notices += readLibraryTable(job, source, requests);
     }
+    requests.link();
     for (const std::string_view name : kOpenAccTables) {
         ForeignTable table = job.table(name);
         OpenAccColumns calls(table, job.strings, job.writer);
