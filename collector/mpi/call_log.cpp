@@ -46,9 +46,9 @@ std::uint32_t CallLog::thread() {
     return ownThread;
 }
 
-void CallLog::write(const spool::MpiStatus& status, std::string_view unknownLibrary) {
+void CallLog::write(const spool::MpiStatus& status, std::string_view path) {
     const std::lock_guard lock(m_mutex);
-    m_writer.write(status, unknownLibrary);
+    m_writer.write(status, path);
 }
 
 void CallLog::write(const spool::MpiCall* call, std::string_view name,

@@ -20,7 +20,7 @@ public:
 
     /// The calling thread's id. The first call also writes its name.
     std::uint32_t thread();
-    void write(const spool::MpiStatus& status, std::string_view unknownLibrary = {});
+    void write(const spool::MpiStatus& status, std::string_view path = {});
     /// `call` is null if it is not kept.
     void write(const spool::MpiCall* call, std::string_view name, std::span<const spool::MpiCompletion> completions);
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 
@@ -104,7 +103,8 @@ enum class Function : std::uint8_t {
 /// The caller clears the stack, so a function does not mind arguments beyond its own.
 inline int callWith(void* definition, const Arguments& a) {
     using Widest = int (*)(Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word);
-    return std::bit_cast<Widest>(definition)(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10], a[11]);
+    return reinterpret_cast<Widest>(definition)(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10],
+                                                a[11]);
 }
 
 /// Calls `definition` once, and gives its result.

@@ -5,6 +5,7 @@
 #include "collector/mpi/call_log.h"
 #include "collector/mpi/functions.h"
 #include "collector/mpi/handlers.h"
+#include "collector/mpi/large_counts.h"
 
 #include <dlfcn.h>
 
@@ -14,6 +15,7 @@
 #include <exception>
 #include <new>
 #include <optional>
+#include <string>
 #include <type_traits>
 #include <utility>
 
@@ -92,10 +94,16 @@ ProcessState* startObserving(void* scope, void* definition) {
     // Now, since a fork during its construction would leave the child waiting for it.
     CaptureWindows::ofProcess();
     const std::optional<Library> library = Library::find(scope);
-    Dl_info place{.dli_fname = "an unnamed library"};
-    dladdr(definition, &place);
-    CallLog::ofProcess().write(spool::MpiStatus(), library ? "" : place.dli_fname);
-    return library ? new ProcessState{.library = *library} : nullptr;
+    if (!library) {
+        Dl_info place{.dli_fname = "an unnamed library"};
+        dladdr(definition, &place);
+        CallLog::ofProcess().write({.shortfall = spool::MpiShortfall::UnknownAbi}, place.dli_fname);
+        return nullptr;
+    }
+    const std::string user = library->hasLargeCounts() ? findUserOfLargeCounts() : "";
+    CallLog::ofProcess().write(
+        {.shortfall = user.empty() ? spool::MpiShortfall::None : spool::MpiShortfall::LargeCounts}, user);
+    return new ProcessState{.library = *library};
 }
 
 } // namespace

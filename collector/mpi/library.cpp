@@ -88,6 +88,7 @@ std::optional<Library> Library::find(void* scope) {
         return std::nullopt;
     }
     library.m_abi = *abi;
+    library.m_hasLargeCounts = symbolIn(scope, "PMPI_Send_c") != nullptr;
     return library;
 }
 

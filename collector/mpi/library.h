@@ -51,6 +51,7 @@ public:
     static std::optional<Library> find(void* scope);
 
     [[nodiscard]] const Abi& abi() const { return m_abi; }
+    [[nodiscard]] bool hasLargeCounts() const { return m_hasLargeCounts; }
 
     template <typename Handle>
     [[nodiscard]] Handle handleIn(Word argument) const {
@@ -97,6 +98,7 @@ private:
     [[nodiscard]] Group groupOf(Comm comm, int (*getGroup)(Comm, void*)) const;
 
     Abi m_abi;
+    bool m_hasLargeCounts = false;
     int (*m_initialized)(int*) = nullptr;
     int (*m_finalized)(int*) = nullptr;
     int (*m_errorClass)(int, int*) = nullptr;

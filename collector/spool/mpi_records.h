@@ -16,10 +16,19 @@ inline constexpr std::uint64_t kWorldCommunicator = 1;
 /// Any other has a hash of this many bits.
 inline constexpr unsigned kCommunicatorBits = 48;
 
-/// That a process has called MPI. The text, if there is any, is the path of an MPI whose ABI is not known.
+enum class MpiShortfall : std::uint32_t {
+    None,
+    /// The text is the path of the MPI.
+    UnknownAbi,
+    /// The text is the path of the code that calls `MPI_Send_c` or the like.
+    LargeCounts,
+};
+
+/// That a process has called MPI.
 struct MpiStatus {
     static constexpr RecordType kType = RecordType::MpiStatus;
-    std::int64_t rank = -1;
+    std::int32_t rank = -1;
+    MpiShortfall shortfall{};
 };
 
 struct MpiMessage {

@@ -240,6 +240,25 @@ TEST_P(Mpi, AnotherToolStillSeesTheCallsAndItsOwnAreNotRecorded) {
     expectCollectives("");
 }
 
+TEST_P(Mpi, LargeCountFormsAreLeftToMpiAndWarnedOf) {
+    writeFile("large.c", R"(#include <mpi.h>
+        #include <stdio.h>
+        __attribute__((weak)) int MPI_Bcast_c(void*, MPI_Count, MPI_Datatype, int, MPI_Comm);
+        int main(void) {
+            int value = 0;
+            MPI_Init(0, 0);
+            puts(MPI_Bcast_c ? "large" : "small");
+            MPI_Bcast_c ? MPI_Bcast_c(&value, 1, MPI_INT, 0, MPI_COMM_WORLD) : MPI_Bcast(&value, 1, MPI_INT, 0, MPI_COMM_WORLD);
+            return MPI_Finalize();
+        })");
+    GetParam().compile("large.c", "large");
+    const std::vector<std::string> job = GetParam().launch(1, {"./large"});
+    const std::string form = runProgram(job).out;
+    EXPECT_EQ(recordMpi(job).out, form);
+    EXPECT_EQ(callsOf(0, "name"), form == "small\n" ? "Bcast" : "");
+    EXPECT_EQ(warningsOf(kMpiSession), form == "small\n" ? "" : "mpi_large_counts");
+}
+
 TEST_P(Mpi, NvprofsFlagTurnsItOn) {
     build();
     for (const auto& [value, calls] : {std::pair(GetParam().name, "4"), {"off", "0"}}) {

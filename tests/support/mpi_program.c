@@ -54,6 +54,7 @@ static void collectives(int isImmediate) {
     MPI_Request barrier;
     isImmediate ? (MPI_Ibarrier(comm, &barrier), MPI_Wait(&barrier, MPI_STATUS_IGNORE)) : MPI_Barrier(comm);
     EITHER(MPI_Bcast, MPI_Ibcast, out, 1, spread, 0);
+    MPI_Type_free(&spread);
     EITHER(MPI_Reduce, MPI_Ireduce, isRoot ? MPI_IN_PLACE : in, isRoot ? out : NULL, 2, MPI_INT, MPI_SUM, 0);
     EITHER(MPI_Allreduce, MPI_Iallreduce, MPI_IN_PLACE, out, 3, MPI_INT, MPI_SUM);
     EITHER(MPI_Scan, MPI_Iscan, in, out, 4, MPI_INT, MPI_SUM);

@@ -33,16 +33,21 @@ void SpooledMpi::take(const spool::Record& record) {
     }
 }
 
-void SpooledMpi::takeStatus(const spool::MpiStatus& status, std::string_view unknownLibrary) {
-    if (!unknownLibrary.empty()) {
+void SpooledMpi::takeStatus(const spool::MpiStatus& status, std::string_view path) {
+    if (status.shortfall == spool::MpiShortfall::UnknownAbi) {
         m_writer.report(
             {Severity::Warning, "mpi_unknown",
-             fmt::format("MPI calls were not recorded because {} has the ABI of neither Open MPI nor MPICH.",
-                         unknownLibrary)});
+             fmt::format("MPI calls were not recorded because {} has the ABI of neither Open MPI nor MPICH.", path)});
         m_state.wasMpiUnknown = true;
         return;
     }
     m_state.wasMpiCalled = true;
+    if (status.shortfall == spool::MpiShortfall::LargeCounts) {
+        m_writer.report({Severity::Warning, "mpi_large_counts",
+                         fmt::format("Some MPI calls may be missing: {} uses the large-count forms of MPI 4, such as "
+                                     "MPI_Send_c, which are not recorded.",
+                                     path)});
+    }
     if (Process process = m_writer.catalog().process(m_events.process()); status.rank >= 0 && !process.rank) {
         process.rank = status.rank;
         m_writer.describeProcess(m_events.process(), std::move(process));

@@ -31,7 +31,7 @@ private:
         NameId name{};
     };
 
-    void takeStatus(const spool::MpiStatus& status, std::string_view unknownLibrary);
+    void takeStatus(const spool::MpiStatus& status, std::string_view path);
     void takeCall(const NamedCall& named);
     void takeCompletion(const spool::MpiCompletion& completion);
     std::optional<EventId> store(const NamedCall& named);
