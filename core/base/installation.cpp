@@ -28,6 +28,10 @@ fs::path timers() {
     return prefix() / "lib/warpglass/libwarpglass-timers.so";
 }
 
+fs::path mpiLibrary() {
+    return prefix() / "lib/warpglass/libwarpglass-mpi.so";
+}
+
 fs::path probe() {
     return prefix() / "lib/warpglass/warpglass-probe";
 }

@@ -9,6 +9,7 @@ std::filesystem::path commandLine();
 std::filesystem::path window();
 std::filesystem::path collector();
 std::filesystem::path timers();
+std::filesystem::path mpiLibrary();
 std::filesystem::path probe();
 std::filesystem::path supervisor();
 std::filesystem::path example();

@@ -78,6 +78,7 @@ inline constexpr std::string_view kCommHandle = "commHandle";
 inline constexpr std::string_view kCommSize = "commSize";
 /// Counts the collectives of one communicator.
 inline constexpr std::string_view kSequence = "sequence";
+inline constexpr std::string_view kErrorClass = "errorClass";
 } // namespace mpi_key
 
 /// The kind of the link from a call that starts a request to the one that completes it.

@@ -89,6 +89,21 @@ TEST(Collectives, SendsAndReceivesArePairs) {
     EXPECT_THAT(textOf(stragglerIn(report)), HasSubstr("Rank 0 keeps the others waiting:"));
 }
 
+TEST(Collectives, ACallThatWaitsForTwoMessagesCountsAsTheTransferOfOnlyTheLater) {
+    SimulatedJob job(3);
+    const auto call = [&job](int rank, std::string_view name, double startUs, double endUs,
+                             const std::string& partners) {
+        job.add(rank, "library_call", name, false, startUs, endUs - startUs,
+                R"("communicator":"ring","size":8,)" + partners);
+    };
+    call(0, "MPI_Sendrecv", 0, 900, R"("remoteRank":1,"recvRank":2,"recvSize":8)");
+    call(1, "MPI_Recv", 10, 20, R"("remoteRank":0)");
+    call(2, "MPI_Send", 880, 890, R"("remoteRank":0)");
+    const json collectives = reportOf({job.write()})["collectives"];
+    EXPECT_THAT(columnIn(collectives, "wait_ns"), ElementsAre(10'000, 880'000));
+    EXPECT_THAT(columnIn(collectives, "transfer_ns"), ElementsAre(10'000, 20'000));
+}
+
 TEST(Collectives, NcclsPayloadsGiveTheCommunicatorAndTheSize) {
     SimulatedJob job(4);
     for (const int rank : job.all()) {

@@ -101,6 +101,9 @@ TEST_F(Gpu, TwoRanksOfAnNcclJobAreRecordedWithEveryRangeClosed) {
     EXPECT_EQ(rows("SELECT key, value, count(*) FROM ranges r JOIN args ON event = r.id WHERE name = 'ncclAllReduce' "
                    "AND key IN ('Message size [bytes]', 'Reduction operation') GROUP BY 1, 2"),
               "Message size [bytes]|4194304|10;Reduction operation|Sum|10");
+    const std::string collectives = warpglass({"collectives", session(), "--format", "csv"}).out;
+    EXPECT_THAT(collectives,
+                testing::ContainsRegex(R"((,AllReduce,[01],[0-9]+,[0-9]+,4194304,[0-9.e+]+,"\[0,1\]",.*){5})"));
 }
 
 // These two print their ratios, and check only that nothing was dropped to get them.

@@ -144,6 +144,9 @@ std::optional<std::pair<std::string, std::int64_t>> ncclCommunicatorIn(const Arg
 }
 
 std::vector<CallFacts> factsOfMpiCall(CollectiveOp op, const Arguments& arguments) {
+    if (arguments.find(mpi_key::kErrorClass) && !arguments.find(mpi_key::kCommunicator)) {
+        return {};
+    }
     CallFacts facts{
         .op = op, .bytes = countIn(arguments, mpi_key::kSize), .sequence = countIn(arguments, mpi_key::kSequence)};
     Channel& channel = facts.channel;

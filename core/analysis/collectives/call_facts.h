@@ -26,7 +26,7 @@ CallFacts factsOfNcclCall(CollectiveOp op, const Arguments& arguments);
 CallFacts factsOfNcclGroup(const std::vector<CallFacts>& calls);
 /// From the payload of `ncclCommInitRank` and the like: a `Channel::key`, and its size.
 std::optional<std::pair<std::string, std::int64_t>> ncclCommunicatorIn(const Arguments& arguments);
-/// Two for `MPI_Sendrecv`, and none for a call that has no partner.
+/// Two for `MPI_Sendrecv`, and none for a call that failed or has no partner.
 std::vector<CallFacts> factsOfMpiCall(CollectiveOp op, const Arguments& arguments);
 
 } // namespace wg::collectives

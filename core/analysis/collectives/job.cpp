@@ -3,7 +3,9 @@
 #include "core/analysis/collectives/matching.h"
 #include "core/analysis/collectives/steps.h"
 
+#include <map>
 #include <set>
+#include <utility>
 
 namespace wg::collectives {
 namespace {
@@ -103,22 +105,41 @@ double busFactorOf(CollectiveOp op, const Group& group) {
     }
 }
 
-void measure(Collective& collective, const Job& job) {
-    constexpr double kNsPerS = 1e9;
-    const Group& group = job.groups[collective.group];
+void orderArrivals(Collective& collective, const Job& job) {
     std::ranges::stable_sort(collective.members, {}, [&](Member member) { return job.callOf(member).arrivalNs; });
     collective.firstArrivalNs = job.callOf(collective.members.front()).arrivalNs;
     collective.endNs = collective.lastArrivalNs = job.callOf(collective.members.back()).arrivalNs;
+}
+
+/// The collectives are in the order of their last arrivals.
+void markOutwaited(Job& job) {
+    // Of each call on a host: the latest partner that it has waited for so far.
+    std::map<std::tuple<RankIndex, TrackId, std::int64_t>, Member*> latest;
+    for (Collective& collective : job.collectives) {
+        for (Member& member : job.groups[collective.group].isOnGpu ? std::span<Member>() : collective.members) {
+            const Call& call = job.callOf(member);
+            if ((!call.blocks() || isPointToPoint(call.op)) && collective.lastArrivalNs < call.span.endNs) {
+                if (Member* earlier = std::exchange(latest[{member.rank, call.track, call.span.endNs}], &member)) {
+                    earlier->isOutwaited = true;
+                }
+            }
+        }
+    }
+}
+
+void measure(Collective& collective, const Job& job) {
+    constexpr double kNsPerS = 1e9;
+    const Group& group = job.groups[collective.group];
     bool isTransferTimed = collective.isMatched();
     for (const Member member : collective.members) {
         const Call& call = job.callOf(member);
-        collective.endNs = std::max(collective.endNs, call.span.endNs);
+        collective.endNs = std::max(collective.endNs, job.endOf(collective, member));
         collective.heldNs = std::max(collective.heldNs, collective.waitOf(call).durationNs());
         if (call.bytes && (!call.areBytesPerRank || group.size > 1)) {
             collective.bytes =
                 std::max(collective.bytes, MaybeInt(*call.bytes * (call.areBytesPerRank ? group.size : 1)));
         }
-        isTransferTimed = isTransferTimed && call.blocks() &&
+        isTransferTimed = isTransferTimed && call.blocks() && !member.isOutwaited &&
                           (needsAllRanks(collective.op) || call.span.endNs > collective.lastArrivalNs);
     }
     const double busBytes = static_cast<double>(collective.bytes.value_or(0)) * busFactorOf(collective.op, group);
@@ -181,11 +202,13 @@ Job jobOf(std::vector<Digest> digests, Clocks clocks) {
         align(job);
     }
     for (Collective& collective : job.collectives) {
-        measure(collective, job);
+        orderArrivals(collective, job);
     }
     std::ranges::stable_sort(job.collectives, {}, &Collective::lastArrivalNs);
+    markOutwaited(job);
     std::vector<std::int64_t> counts(job.groups.size());
     for (Collective& collective : job.collectives) {
+        measure(collective, job);
         collective.sequence =
             job.groups[collective.group].isInferred ? counts[collective.group]++ : collective.sequence;
     }

@@ -28,6 +28,8 @@ struct Member {
     RankIndex rank = 0;
     /// Among that rank's.
     std::uint32_t call = 0;
+    /// Its call also waited for something that came later, as `MPI_Waitall` may.
+    bool isOutwaited = false;
 };
 
 /// Also a send with its receive.
@@ -84,6 +86,11 @@ struct Job {
     std::vector<std::string> warnings;
 
     [[nodiscard]] const Call& callOf(Member member) const { return ranks[member.rank].calls[member.call]; }
+    /// When a member was done with a collective, at the latest.
+    [[nodiscard]] std::int64_t endOf(const Collective& collective, Member member) const {
+        const TimeSpan span = callOf(member).span;
+        return member.isOutwaited ? std::clamp(collective.lastArrivalNs, span.startNs, span.endNs) : span.endNs;
+    }
     /// How long after the median of the others a member arrived, as far as anyone waited. Negative if before.
     [[nodiscard]] std::int64_t latenessOf(const Collective& collective, std::size_t position) const;
 };

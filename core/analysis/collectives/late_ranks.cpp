@@ -151,7 +151,7 @@ std::vector<Stragglers> stragglersOf(const Inquiry& inquiry, std::vector<Latenes
         lateNsOfRank[each.rank] = saturatingAdd(lateNsOfRank[each.rank], each.lateNs);
     }
     std::ranges::stable_sort(suspects, std::greater(),
-                             [&](const Lateness& each) { return std::pair(lateNsOfRank[each.rank], each.lateNs); });
+                             [&](const Lateness& each) { return std::pair(lateNsOfRank[each.rank], each.heldNs); });
     std::vector<Stragglers> all;
     for (const Lateness& suspect : suspects) {
         const auto found = std::ranges::find(all, inquiry.setOf(suspect.rank), [&](const Stragglers& each) {
@@ -176,9 +176,11 @@ std::vector<Stragglers> stragglersOf(const Inquiry& inquiry, std::vector<Latenes
 std::optional<Difference> causeOf(const Inquiry& inquiry, const Stragglers& stragglers) {
     const Job& job = inquiry.job;
     const Lateness& worst = stragglers.ranks.front();
-    std::vector<RankIndex> peers = job.groups[worst.group].ranks;
-    std::erase_if(peers,
-                  [&](RankIndex rank) { return std::ranges::count(stragglers.ranks, rank, &Lateness::rank) > 0; });
+    const auto isLate = [&](RankIndex rank) { return std::ranges::count(stragglers.ranks, rank, &Lateness::rank) > 0; };
+    const std::vector<RankIndex>& ofGroup = job.groups[worst.group].ranks;
+    std::vector<RankIndex> peers =
+        std::ranges::all_of(ofGroup, isLate) ? inquiry.connected[inquiry.setOf(worst.rank)] : ofGroup;
+    std::erase_if(peers, isLate);
     std::optional<TimeSpan> stretch;
     for (const Collective* collective : inquiry.matched) {
         if (collective->group == worst.group) {

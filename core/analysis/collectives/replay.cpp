@@ -2,6 +2,18 @@
 
 namespace wg::collectives {
 
+/// The two latest at one collective.
+struct Replay::Arrivals {
+    std::int64_t lastNs = -kMaxSessionNs;
+    RankIndex lastRank = 0;
+    std::int64_t beforeLastNs = -kMaxSessionNs;
+
+    void add(RankIndex rank, std::int64_t ns) {
+        *this = ns > lastNs ? Arrivals{ns, rank, lastNs} : Arrivals{lastNs, lastRank, std::max(beforeLastNs, ns)};
+    }
+    [[nodiscard]] std::int64_t lastOfOthersNs(RankIndex rank) const { return rank == lastRank ? beforeLastNs : lastNs; }
+};
+
 struct Replay::State {
     /// By rank: how much earlier than in the recording it now is.
     std::vector<std::int64_t> gainsNs;
@@ -9,7 +21,7 @@ struct Replay::State {
     std::vector<std::int64_t> arrivalGainsNs;
     /// By collective.
     std::vector<std::size_t> arrived;
-    std::vector<std::int64_t> lastArrivalsNs;
+    std::vector<Arrivals> arrivals;
 };
 
 Replay::Replay(const Job& job, const SpanSet& part) : m_job(job), m_firstMember{0}, m_endsNs(job.ranks.size()) {
@@ -54,7 +66,7 @@ void Replay::takeLastArrival(State& state, const Scenario& scenario, std::uint32
         recordedPaceNs = collective.firstArrivalNs;
         paceNs = collective.firstArrivalNs + static_cast<std::int64_t>(meanNs);
     }
-    std::int64_t& lastNs = state.lastArrivalsNs[number] = -kMaxSessionNs;
+
     for (std::size_t position = 0; const Member member : collective.members) {
         const std::int64_t recordedNs = m_job.callOf(member).arrivalNs;
         std::int64_t& gainNs = gainsNs[position++];
@@ -65,7 +77,7 @@ void Replay::takeLastArrival(State& state, const Scenario& scenario, std::uint32
             state.gainsNs[member.rank] =
                 lateNs > 0 ? std::max(state.gainsNs[member.rank], gainNs) : state.gainsNs[member.rank];
         }
-        lastNs = std::max(lastNs, recordedNs - gainNs);
+        state.arrivals[number].add(member.rank, recordedNs - gainNs);
     }
 }
 
@@ -83,7 +95,7 @@ void Replay::takeEnds(State& state, const Scenario& scenario, std::span<const Mo
         if (const Collective& collective = m_job.collectives[end.collective]; collective.lastArrivalNs < end.ns) {
             dependsOnOthers = true;
             readyNs = std::max(readyNs, collective.lastArrivalNs);
-            nowReadyNs = std::max(nowReadyNs, state.lastArrivalsNs[end.collective]);
+            nowReadyNs = std::max(nowReadyNs, state.arrivals[end.collective].lastOfOthersNs(end.rank));
             if (!scenario.shortenedNs.empty() && m_isInPart[end.collective]) {
                 shortenedNs = std::max(shortenedNs, scenario.shortenedNs[end.collective]);
             }
@@ -99,7 +111,7 @@ std::int64_t Replay::savingOf(const Scenario& scenario, std::span<const RankInde
     State state{.gainsNs = std::vector<std::int64_t>(m_job.ranks.size()),
                 .arrivalGainsNs = std::vector<std::int64_t>(m_firstMember.back()),
                 .arrived = std::vector<std::size_t>(m_job.collectives.size()),
-                .lastArrivalsNs = std::vector<std::int64_t>(m_job.collectives.size())};
+                .arrivals = std::vector<Arrivals>(m_job.collectives.size())};
     for (auto moment = m_moments.begin(); moment != m_moments.end();) {
         if (moment->isArrival) {
             state.arrivalGainsNs[m_firstMember[moment->collective] + moment->position] = state.gainsNs[moment->rank];

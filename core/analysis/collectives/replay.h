@@ -35,6 +35,7 @@ private:
         /// Among its members.
         std::uint32_t position = 0;
     };
+    struct Arrivals;
     struct State;
 
     void takeLastArrival(State& state, const Scenario& scenario, std::uint32_t number) const;

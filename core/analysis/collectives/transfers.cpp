@@ -37,7 +37,8 @@ std::int64_t exposedTransferNsOf(const Job& job, const Collective& collective) {
     std::int64_t exposedNs = 0;
     for (const Member member : collective.members) {
         const Call& call = job.callOf(member);
-        exposedNs = std::max(exposedNs, std::min(call.exposedNs(), call.span.endNs - collective.lastArrivalNs));
+        exposedNs =
+            std::max(exposedNs, std::min(call.exposedNs(), job.endOf(collective, member) - collective.lastArrivalNs));
     }
     return exposedNs;
 }

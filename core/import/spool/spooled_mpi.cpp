@@ -12,8 +12,6 @@
 namespace wg {
 namespace {
 
-constexpr std::string_view kMpiErrorKey = "errorClass";
-
 std::string nameOfCommunicator(std::uint64_t id) {
     return id == spool::kWorldCommunicator ? "MPI_COMM_WORLD"
                                            : fmt::format("comm-{:0{}x}", id, spool::kCommunicatorBits / 4);
@@ -94,7 +92,7 @@ std::optional<EventId> SpooledMpi::store(const NamedCall& named) {
                                      {mpi_key::kRootRank, call.rootRank},
                                      {mpi_key::kCommSize, call.commSize},
                                      {mpi_key::kSequence, call.sequence},
-                                     {kMpiErrorKey, call.errorClass != 0 ? call.errorClass : -1}}) {
+                                     {mpi_key::kErrorClass, call.errorClass != 0 ? call.errorClass : -1}}) {
         if (value >= 0) {
             m_arguments.add(key, value);
         }

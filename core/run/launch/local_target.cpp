@@ -52,7 +52,7 @@ Command LocalTarget::prepare(const RunSettings& run, const fs::path& consoleFile
                       sample::periodNsOf(run));
     }
     if (run.traceMpi) {
-        preloadMpi(command, m_mpi.emplace(mpiLibrary(), kPreloadSeparators).path(), m_collector.path());
+        preloadMpi(command, m_mpi.emplace(installation::mpiLibrary(), kPreloadSeparators).path(), m_collector.path());
     }
     if (run.tracePyTorch) {
         m_pyTorchHook.emplace().addTo(command, m_collector.path());

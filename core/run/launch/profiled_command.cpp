@@ -4,7 +4,6 @@
 #include "collector/spool/mpi_records.h"
 #include "collector/spool/rank.h"
 #include "collector/spool/snapshot.h"
-#include "core/base/installation.h"
 #include "core/run/launch/run_checks.h"
 
 #include <fmt/format.h>
@@ -90,10 +89,6 @@ void preloadMpi(Command& command, const fs::path& library, const fs::path& colle
     // First, since another MPI tool passes its calls straight to the PMPI_ names, while ours passes them to that tool.
     prependOption(environment["LD_PRELOAD"], library);
     prependOption(environment["ASAN_OPTIONS"], "verify_asan_link_order=0");
-}
-
-fs::path mpiLibrary() {
-    return installation::collector().replace_filename("libwarpglass-mpi.so");
 }
 
 } // namespace wg

@@ -20,7 +20,4 @@ void preloadTimers(Command& command, const std::filesystem::path& timers, std::i
 /// cannot be named to the loader.
 void preloadMpi(Command& command, const std::filesystem::path& library, const std::filesystem::path& collector);
 
-/// The installed `library` for `preloadMpi`.
-std::filesystem::path mpiLibrary();
-
 } // namespace wg
