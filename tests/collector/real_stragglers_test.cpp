@@ -27,6 +27,7 @@ protected:
         EXPECT_EQ(finding["line"], lineOf(source, "the slow line"));
         const json report = jobReportOf("collectives", input);
         EXPECT_EQ(report["unmatched"], 0);
+        EXPECT_EQ(report["steps"], 20);
         // A barrier, and in each step an all-reduce and three messages.
         EXPECT_EQ(report["collectives"].size(), 1 + 20 * 4);
         for (const json& rank : report["ranks"]) {

@@ -68,7 +68,8 @@ std::vector<Finding> findingsOf(const Job& job, const Focus& focus) {
     for (const auto find : {findLateRanks, findSmallCollectives, findUnhiddenTransfers}) {
         std::ranges::move(find(inquiry), std::back_inserter(all));
     }
-    std::ranges::stable_sort(all, std::greater(), [](const Finding& each) { return each.saving.ns; });
+    std::ranges::stable_sort(all, std::greater(),
+                             [](const Finding& each) { return std::pair(each.saving.lowNs, each.saving.ns); });
     for (Finding& finding : all) {
         finding.spans = SpanSet::of(std::move(finding.spans)).spans();
     }

@@ -48,7 +48,7 @@ std::vector<Finding> findLateRanks(const Inquiry& inquiry);
 std::vector<Finding> findSmallCollectives(const Inquiry& inquiry);
 std::vector<Finding> findUnhiddenTransfers(const Inquiry& inquiry);
 
-/// Of all three, the largest saving first.
+/// Of all three, the largest sure saving first. A ceiling may come to nothing.
 std::vector<Finding> findingsOf(const Job& job, const Focus& focus);
 
 } // namespace wg::collectives

@@ -58,19 +58,8 @@ private:
 void addColumns(HeatMap& map, const Job& job) {
     constexpr std::size_t kLeastColumns = 3;
     constexpr std::size_t kMostColumns = 200;
-    std::vector<TimeSpan> spans = job.steps;
-    map.isBySteps = spans.size() >= kLeastColumns && !job.isEachCallAStep;
-    if (!map.isBySteps) {
-        spans.clear();
-        for (const Collective* collective : collectivesOfBusiestRank(job)) {
-            const std::int64_t startNs =
-                spans.empty() ? collective->firstArrivalNs : std::min(spans.back().endNs, collective->lastArrivalNs);
-            if (!spans.empty()) {
-                spans.back().endNs = startNs;
-            }
-            spans.push_back({startNs, std::max(collective->endNs, collective->lastArrivalNs + 1)});
-        }
-    }
+    map.isBySteps = job.steps.size() >= kLeastColumns && !job.isEachCallAStep;
+    const std::vector<TimeSpan> spans = map.isBySteps ? job.steps : stretchesOfCalls(job);
     const std::size_t stride = (spans.size() + kMostColumns - 1) / kMostColumns;
     for (std::size_t first = 0; first < spans.size(); first += stride) {
         const std::size_t last = std::min(first + stride, spans.size()) - 1;

@@ -35,9 +35,52 @@ std::size_t periodOf(const std::vector<Signature>& signatures) {
     return 0;
 }
 
-std::vector<TimeSpan> stepsOfRepeats(const std::vector<const Collective*>& collectives) {
+/// A rank's part in a collective.
+struct OwnCall {
+    const Collective* collective = nullptr;
+    Member member;
+};
+
+/// Of the rank that has the most, in its own order. That of the arrivals may differ from step to step.
+std::vector<OwnCall> callsOfBusiestRank(const Job& job) {
+    // Of ranks with equally many, the one that goes on longest.
+    std::vector<std::pair<std::int64_t, std::int64_t>> merits(job.ranks.size());
+    for (const Collective& collective : job.collectives) {
+        for (const Member member : collective.members) {
+            merits[member.rank] = {merits[member.rank].first + 1, collective.endNs};
+        }
+    }
+    const auto busiest = static_cast<RankIndex>(std::ranges::max_element(merits) - merits.begin());
+    std::vector<OwnCall> calls;
+    for (const Collective& collective : job.collectives) {
+        if (const auto member = std::ranges::find(collective.members, busiest, &Member::rank);
+            member != collective.members.end()) {
+            calls.push_back({&collective, *member});
+        }
+    }
+    std::ranges::sort(calls, {}, [](const OwnCall& call) { return call.member.call; });
+    return calls;
+}
+
+/// Begins a stretch where the one before it ends, unless that would leave out the call's last arrival.
+void beginStretch(std::vector<TimeSpan>& stretches, const OwnCall& call) {
+    std::int64_t startNs = call.collective->firstArrivalNs;
+    if (!stretches.empty()) {
+        TimeSpan& before = stretches.back();
+        startNs = before.endNs = std::clamp(call.collective->lastArrivalNs, before.startNs, before.endNs);
+    }
+    stretches.push_back({startNs, startNs});
+}
+
+void extendStretch(TimeSpan& stretch, const OwnCall& call, const Job& job) {
+    const Call& own = job.callOf(call.member);
+    const std::int64_t metNs = needsAllRanks(call.collective->op) ? call.collective->lastArrivalNs : own.arrivalNs;
+    stretch.endNs = std::max({stretch.endNs, own.span.endNs, metNs + 1});
+}
+
+std::vector<TimeSpan> stepsOfRepeats(const std::vector<OwnCall>& calls, const Job& job) {
     std::vector<Signature> signatures;
-    std::ranges::transform(collectives, std::back_inserter(signatures), signatureOf);
+    std::ranges::transform(calls, std::back_inserter(signatures), signatureOf, &OwnCall::collective);
     const std::size_t period = periodOf(signatures);
     if (period == 0) {
         return {};
@@ -49,18 +92,12 @@ std::vector<TimeSpan> stepsOfRepeats(const std::vector<const Collective*>& colle
         *std::ranges::find_if(signatures, [&](const Signature& each) { return cycle.contains(each); });
     const std::size_t openingsPerStep = cycle.count(opening);
     std::vector<TimeSpan> steps;
-    for (std::size_t at = 0, openings = 0; at < collectives.size(); ++at) {
-        const Collective& collective = *collectives[at];
+    for (std::size_t at = 0, openings = 0; at < calls.size(); ++at) {
         if (signatures[at] == opening && openings++ % openingsPerStep == 0) {
-            const std::int64_t startNs =
-                steps.empty() ? collective.firstArrivalNs : std::min(steps.back().endNs, collective.lastArrivalNs);
-            if (!steps.empty()) {
-                steps.back().endNs = startNs;
-            }
-            steps.push_back({startNs, startNs});
+            beginStretch(steps, calls[at]);
         }
         if (!steps.empty() && cycle.contains(signatures[at])) {
-            steps.back().endNs = std::max({steps.back().endNs, collective.endNs, collective.lastArrivalNs + 1});
+            extendStretch(steps.back(), calls[at], job);
         }
     }
     return steps;
@@ -78,22 +115,13 @@ TimeSpan steadyPartOf(const std::vector<TimeSpan>& steps) {
 
 } // namespace
 
-std::vector<const Collective*> collectivesOfBusiestRank(const Job& job) {
-    // Of ranks with equally many, the one that goes on longest.
-    std::vector<std::pair<std::int64_t, std::int64_t>> merits(job.ranks.size());
-    for (const Collective& collective : job.collectives) {
-        for (const Member member : collective.members) {
-            merits[member.rank] = {merits[member.rank].first + 1, collective.endNs};
-        }
+std::vector<TimeSpan> stretchesOfCalls(const Job& job) {
+    std::vector<TimeSpan> stretches;
+    for (const OwnCall& call : callsOfBusiestRank(job)) {
+        beginStretch(stretches, call);
+        extendStretch(stretches.back(), call, job);
     }
-    const auto busiest = static_cast<RankIndex>(std::ranges::max_element(merits) - merits.begin());
-    std::vector<const Collective*> own;
-    for (const Collective& collective : job.collectives) {
-        if (std::ranges::count(collective.members, busiest, &Member::rank) > 0) {
-            own.push_back(&collective);
-        }
-    }
-    return own;
+    return stretches;
 }
 
 std::optional<std::size_t> stepAt(std::span<const TimeSpan> steps, std::int64_t ns) {
@@ -117,9 +145,9 @@ void findSteps(Job& job, const std::vector<TimeSpan>& marked, const std::string&
         return std::ranges::count_if(job.collectives, isInStep) * 2 > std::ssize(job.collectives);
     };
     if (!holdMost()) {
-        const std::vector<const Collective*> collectives = collectivesOfBusiestRank(job);
-        job.steps = stepsOfRepeats(collectives);
-        job.isEachCallAStep = job.steps.size() * 2 > collectives.size();
+        const std::vector<OwnCall> calls = callsOfBusiestRank(job);
+        job.steps = stepsOfRepeats(calls, job);
+        job.isEachCallAStep = job.steps.size() * 2 > calls.size();
     }
     if (!holdMost()) {
         job.steps.clear();
