@@ -15,6 +15,8 @@
 #include <QPushButton>
 #include <QSplitter>
 
+#include <ranges>
+
 namespace wg::ui {
 
 JobPage::JobPage(LargeJob job, collectives::Clocks clocks)
@@ -104,6 +106,12 @@ void JobPage::chooseRank(collectives::RankIndex rank) {
 }
 
 void JobPage::light(const collectives::Collective* collective) {
+    std::vector<collectives::RankIndex> lastFirst;
+    if (collective != nullptr) {
+        std::ranges::transform(collective->members | std::views::reverse, std::back_inserter(lastFirst),
+                               &collectives::Member::rank);
+    }
+    m_lines->lead(lastFirst);
     m_lines->light(collective);
     if (collective != nullptr) {
         const TimeSpan span = collective->span();

@@ -23,6 +23,7 @@ RankRows::RankRows(JobMapsPtr maps) : m_maps(std::move(maps)) {
         m_titlePx =
             std::max(m_titlePx, fontMetrics().horizontalAdvance(qs(rankTitle(m_maps->job, rank))) + 2 * kTitleMarginPx);
     }
+    lead({});
     connect(&Theme::current(), &Theme::changed, viewport(), qOverload<>(&QWidget::update));
 }
 
@@ -43,13 +44,26 @@ std::optional<int> RankRows::rowAt(QPoint point) const {
 }
 
 std::optional<int> RankRows::currentRow() const {
-    const auto found = std::ranges::find(heatMap().rows, m_currentRank, &collectives::HeatMap::Row::rank);
-    return found != heatMap().rows.end() ? std::optional(static_cast<int>(found - heatMap().rows.begin()))
-                                         : std::nullopt;
+    const auto found = std::ranges::find(m_rows, m_currentRank, &collectives::HeatMap::Row::rank);
+    return found != m_rows.end() ? std::optional(static_cast<int>(found - m_rows.begin())) : std::nullopt;
 }
 
 void RankRows::showMeasure(collectives::Measure measure) {
     m_measure = measure;
+    lead({});
+}
+
+void RankRows::lead(std::span<const collectives::RankIndex> ranks) {
+    std::vector<std::size_t> places(m_maps->job.ranks.size(), ranks.size());
+    for (std::size_t place = 0; const collectives::RankIndex rank : ranks) {
+        places[rank] = place++;
+    }
+    m_rows.clear();
+    for (const collectives::HeatMap::Row& each : heatMap().rows) {
+        m_rows.push_back(&each);
+    }
+    std::ranges::stable_sort(m_rows, {},
+                             [&places](const collectives::HeatMap::Row* each) { return places[each->rank]; });
     verticalScrollBar()->setValue(0);
     viewport()->update();
 }

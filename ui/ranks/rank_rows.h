@@ -14,6 +14,8 @@ public:
     explicit RankRows(JobMapsPtr maps);
 
     void showMeasure(collectives::Measure measure);
+    /// These come first, in this order.
+    void lead(std::span<const collectives::RankIndex> ranks);
     /// Marks its line, and brings that into view.
     void setCurrentRank(collectives::RankIndex rank);
     /// In the viewport.
@@ -25,7 +27,7 @@ protected:
     [[nodiscard]] std::optional<int> currentRow() const;
     [[nodiscard]] std::optional<int> rowAt(QPoint point) const;
     [[nodiscard]] const collectives::HeatMap::Row& row(int number) const {
-        return heatMap().rows.at(static_cast<std::size_t>(number));
+        return *m_rows.at(static_cast<std::size_t>(number));
     }
 
     virtual void paintHeading(QPainter& painter, const QRect& box) const = 0;
@@ -42,6 +44,7 @@ private:
 
     JobMapsPtr m_maps;
     collectives::Measure m_measure = collectives::Measure::Lateness;
+    std::vector<const collectives::HeatMap::Row*> m_rows;
     std::optional<collectives::RankIndex> m_currentRank;
     int m_titlePx = 0;
 };

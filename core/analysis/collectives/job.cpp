@@ -209,8 +209,9 @@ Job jobOf(std::vector<Digest> digests, Clocks clocks) {
     std::vector<std::int64_t> counts(job.groups.size());
     for (Collective& collective : job.collectives) {
         measure(collective, job);
-        collective.sequence =
-            job.groups[collective.group].isInferred ? counts[collective.group]++ : collective.sequence;
+        if (const Group& group = job.groups[collective.group]; group.isInferred || group.isPair) {
+            collective.sequence = counts[collective.group]++;
+        }
     }
     findSteps(job, marked, fileOfSteps);
     return job;

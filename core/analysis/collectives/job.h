@@ -22,6 +22,7 @@ struct Group {
     bool isOnGpu = false;
     /// No argument names it. Its calls end together.
     bool isInferred = false;
+    bool isPair = false;
 };
 
 struct Member {

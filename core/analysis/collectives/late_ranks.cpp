@@ -314,17 +314,18 @@ Finding findingOf(const Inquiry& inquiry, const Stragglers& stragglers) {
     const Job& job = inquiry.job;
     const Lateness& worst = stragglers.ranks.front();
     const std::int64_t others = std::ssize(stragglers.ranks) - 1;
-    Finding finding{
-        .rule = "straggler",
-        .title = others == 0
-                     ? fmt::format("{} keeps the others waiting", rankTitle(job, worst.rank))
-                     : fmt::format("{} keeps the others waiting, with {} more", rankTitle(job, worst.rank), others),
-        .evidence = fmt::format(
-            "It arrives last at {} of the {} of {}. In all, the first rank to arrive waits {} for it.{}{}",
-            formatCount(worst.timesLast), counted(worst.collectives, "collective"), groupTitle(job.groups[worst.group]),
-            inquiry.describe(worst.heldNs), describeHabit(job, worst), describeOthers(job, stragglers)),
-        .remedy = others == 0 ? "Its coming on time" : "Their coming on time",
-        .saving = inquiry.estimateOf(stragglers.savingNs)};
+    Finding finding{.rule = "straggler",
+                    .title = others == 0 ? fmt::format("{} keeps the others waiting", rankTitle(job, worst.rank))
+                                         : fmt::format("{} keeps the others waiting, with {} more",
+                                                       rankTitle(job, worst.rank), others),
+                    .evidence = fmt::format(
+                        "It arrives last at {} of the {} of {}. In all, the first rank to arrive waits {} for it.{}{}",
+                        formatCount(worst.timesLast),
+                        counted(worst.collectives, job.groups[worst.group].isPair ? "message" : "collective"),
+                        groupTitle(job.groups[worst.group]), inquiry.describe(worst.heldNs), describeHabit(job, worst),
+                        describeOthers(job, stragglers)),
+                    .remedy = others == 0 ? "Its coming on time" : "Their coming on time",
+                    .saving = inquiry.estimateOf(stragglers.savingNs)};
     const Collective* example = nullptr;
     for (const Collective* collective : inquiry.matched) {
         example = example == nullptr && collective->group == worst.group ? collective : example;

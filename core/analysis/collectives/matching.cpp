@@ -113,10 +113,10 @@ public:
         const std::uint32_t group = groupOf(lanes);
         std::vector<Collective> collectives;
         for (std::int64_t number = 0; const Call* call : first.calls) {
-            const bool isNumbered = call->sequence && lanes.kind != LaneGroup::Kind::Pair;
+
             collectives.push_back({.op = lanes.kind == LaneGroup::Kind::Pair ? CollectiveOp::SendRecv : call->op,
                                    .group = group,
-                                   .sequence = isNumbered ? *call->sequence : number,
+                                   .sequence = call->sequence.value_or(number),
                                    .members = {memberOf(first, *call)}});
             ++number;
         }
@@ -164,36 +164,39 @@ private:
         return {lane, offsetNs, m_job.ranks[lane.rank].span().startNs - offsetNs};
     }
 
-    /// Adds it, unless the same ranks already form a group that was inferred, as they do on each of several streams.
+    /// Adds it, unless its ranks are a group already: on another stream, or with another tag.
     std::uint32_t groupOf(const LaneGroup& lanes) {
         const Channel& channel = *lanes.lanes.front().channel;
-        Group group{
-            .name = channel.name, .isOnGpu = channel.isOnGpu, .isInferred = lanes.kind == LaneGroup::Kind::Inferred};
+        Group group{.name = channel.name,
+                    .isOnGpu = channel.isOnGpu,
+                    .isInferred = lanes.kind == LaneGroup::Kind::Inferred,
+                    .isPair = lanes.kind == LaneGroup::Kind::Pair};
         for (const Lane& lane : lanes.lanes) {
             group.ranks.push_back(lane.rank);
             group.isSizeKnown = group.isSizeKnown || lane.channel->size;
             group.size = std::max({group.size, std::ssize(group.ranks), lane.channel->size.value_or(0)});
         }
-        std::ranges::sort(group.ranks);
         const auto number = static_cast<std::uint32_t>(m_job.groups.size());
-        if (group.isInferred) {
-            if (const auto [same, isNew] = m_inferred.try_emplace({channel.key, group.isOnGpu, group.ranks}, number);
-                !isNew) {
+        if (group.isInferred || group.isPair) {
+            // A pair keeps its direction.
+            std::ranges::sort(group.ranks.begin() + (group.isPair ? 1 : 0), group.ranks.end());
+            const auto [same, isNew] =
+                m_groupOfRanks.try_emplace({channel.key, group.isOnGpu, group.isPair, group.ranks}, number);
+            if (!isNew) {
                 return same->second;
             }
         }
-        if (lanes.kind == LaneGroup::Kind::Pair) {
+        if (group.isPair) {
             group.size = 2;
-            group.isSizeKnown = true;
             group.name =
-                fmt::format("{} to {}{}{}", m_job.numbers[lanes.lanes.front().rank],
-                            m_job.numbers[lanes.lanes.back().rank], channel.name.empty() ? "" : " in ", channel.name);
-            group.name += channel.tag ? fmt::format(", tag {}", *channel.tag) : "";
+                fmt::format("{} to {}{}{}", m_job.numbers[group.ranks.front()], m_job.numbers[group.ranks.back()],
+                            channel.name.empty() ? "" : " in ", channel.name);
         } else if (group.name.empty()) {
             group.name = fmt::format("unnamed {}", ++m_namesUsed[""]);
         } else if (const std::int64_t uses = ++m_namesUsed[group.name]; uses > 1) {
             group.name += fmt::format(" ({})", uses);
         }
+        std::ranges::sort(group.ranks);
         m_job.groups.push_back(std::move(group));
         return number;
     }
@@ -202,7 +205,7 @@ private:
     /// By rank and call.
     std::vector<std::vector<bool>> m_isTaken;
     std::map<std::string, std::int64_t> m_namesUsed;
-    std::map<std::tuple<std::string, bool, std::vector<RankIndex>>, std::uint32_t> m_inferred;
+    std::map<std::tuple<std::string, bool, bool, std::vector<RankIndex>>, std::uint32_t> m_groupOfRanks;
 };
 
 } // namespace

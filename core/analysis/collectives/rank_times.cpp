@@ -136,6 +136,7 @@ std::vector<const Collective*> collectivesIn(const Job& job, const SpanSet& part
             within.push_back(&collective);
         }
     }
+    std::ranges::stable_sort(within, {}, &Collective::firstArrivalNs);
     return within;
 }
 

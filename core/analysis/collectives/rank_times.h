@@ -18,7 +18,7 @@ struct RankTimes {
     std::int64_t unmatched = 0;
 };
 
-/// The collectives whose last rank arrives in `part`.
+/// The collectives whose last rank arrives in `part`, in the order of their starts.
 std::vector<const Collective*> collectivesIn(const Job& job, const SpanSet& part);
 /// By rank and call. Null for one that is unmatched.
 std::vector<std::vector<const Collective*>> collectivesOfCalls(const Job& job);

@@ -46,6 +46,9 @@ std::string rankTitle(const Job& job, RankIndex index) {
 }
 
 std::string groupTitle(const Group& group) {
+    if (group.isPair) {
+        return fmt::format("the pair '{:.80}'", group.name);
+    }
     const std::string ranks =
         std::ssize(group.ranks) < group.size
             ? fmt::format("{} of {} ranks traced", formatCount(std::ssize(group.ranks)), formatCount(group.size))

@@ -125,6 +125,9 @@ void writePage(table::TextPage page, const Session& session, const Analysis& ana
     for (const NamedTime& each : table::topRows(names, maxRows > 0 ? maxRows : kPrintedPathNames)) {
         path.push_back({.title = titleOf(analysis, catalog, each.name), .ns = each.focusNs});
     }
+    if (path.empty()) {
+        return;
+    }
     const bool hasUnrecordedTime = analysis.focus.recordedNs() < analysis.focus.ns;
     page.heading(hasUnrecordedTime
                      ? fmt::format("On the critical path, as shares of all {}", formatDuration(analysis.focus.ns))

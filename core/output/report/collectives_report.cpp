@@ -120,7 +120,7 @@ CollectiveList withLongestWaits(CollectiveList list, std::size_t maxRows) {
             return std::pair(each->heldNs, each->span().durationNs());
         });
         list.resize(maxRows);
-        std::ranges::sort(list);
+        std::ranges::stable_sort(list, {}, &Collective::firstArrivalNs);
     }
     return list;
 }
@@ -207,7 +207,7 @@ table::Columns<const Collective*> collectiveColumns(const Job& job) {
          .value = [](Listed each) { return each->busBytesPerS; },
          .shown = [](Listed each) { return bandwidthCell(each->busBytesPerS); }},
         {.key = "ranks", .quantity = Quantity::List, .value = numbersOf},
-        {.title = "Ranks", .quantity = Quantity::Count, .value = [](Listed each) { return each->members.size(); }},
+
         {.key = "sequence",
          .title = "Number",
          .quantity = Quantity::Number,
