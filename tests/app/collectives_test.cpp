@@ -1,7 +1,6 @@
-// Matching, clocks and findings, on simulated jobs whose answers are known and on real ones.
+// Matching and clocks, on simulated jobs whose answers are known and on real ones.
+#include "tests/support/job_reports.h"
 #include "tests/support/simulated_job.h"
-
-#include <nlohmann/json.hpp>
 
 #include <random>
 #include <set>
@@ -9,48 +8,12 @@
 namespace wg::test {
 namespace {
 
-using nlohmann::json;
+using namespace job_report;
 using testing::AllOf;
 using testing::Each;
 using testing::ElementsAre;
 using testing::IsEmpty;
 using testing::Not;
-
-json reportOf(std::vector<std::string> words, const std::string& command = "collectives") {
-    words.insert(words.begin(), command);
-    words.insert(words.end(), {"--format", "json"});
-    const Outcome outcome = warpglass(words);
-    EXPECT_EQ(outcome.status, 0) << outcome.err;
-    return json::parse(outcome.out);
-}
-
-std::vector<json> columnIn(const json& rows, const std::string& key) {
-    std::vector<json> values;
-    std::ranges::transform(rows, std::back_inserter(values), [&](const json& row) { return row[key]; });
-    return values;
-}
-
-std::vector<json> findingsIn(const json& report, const std::string& rule) {
-    std::vector<json> found;
-    std::ranges::copy_if(report["findings"], std::back_inserter(found),
-                         [&](const json& each) { return each["rule"] == rule; });
-    return found;
-}
-
-json stragglerIn(const json& report) {
-    const std::vector<json> found = findingsIn(report, "straggler");
-    EXPECT_EQ(found.size(), 1) << report["findings"].dump(1);
-    return found.at(0);
-}
-
-std::string textOf(const json& finding) {
-    return fmt::format("{} | {}", finding["title"].get<std::string>(), finding["evidence"].get<std::string>());
-}
-
-/// The saving of one step.
-double stepSavingUsOf(const json& report, const json& finding) {
-    return finding["saving_ns"].get<double>() / 1000 / report["steady_steps"].get<double>();
-}
 
 TEST(Collectives, AreSplitIntoWaitAndTransferWithTheBusBandwidthOfNcclTests) {
     SimulatedJob job(4);
@@ -187,6 +150,18 @@ TEST_P(RandomJob, IsMatchedAsItRanWhateverItsClocksAndGaps) {
 }
 INSTANTIATE_TEST_SUITE_P(Seeds, RandomJob, testing::Range(1, 13));
 
+TEST(Collectives, OnABusyHostAreMatchedThoughTheirThreadsLeaveThemLate) {
+    SimulatedJob job(2);
+    job.ranksPerMachine = 2;
+    for (int step = 0; step < 10; ++step) {
+        job.add(0, "user_annotation", "gloo:all_reduce", false, step * 60'000, 50'300 + step * 1300 % 4000, "");
+        job.add(1, "user_annotation", "gloo:all_reduce", false, step * 60'000 + 50'000, 300, "");
+    }
+    const json report = reportOf({job.write()});
+    EXPECT_THAT(columnIn(report["ranks"], "times_last"), ElementsAre(0, 10));
+    EXPECT_THAT(columnIn(report["ranks"], "clock_offset_ns"), Each(0));
+}
+
 TEST(Collectives, AVeryShortTraceSpoilsNothing) {
     SimulatedJob job(4);
     runSteps(job, 2, 2);
@@ -203,12 +178,14 @@ TEST(Collectives, SeveralTracesOfOneRankAreOneRank) {
         runSteps(job, 5, 1);
         job.write("job", prefix);
         for (SimulatedJob::Rank& rank : job.ranks) {
-            rank = {.nowUs = rank.nowUs + 50'000};
+            rank = {.nowUs = rank.nowUs + 50'000'000};
         }
     }
     const json report = reportOf({"job"});
     EXPECT_THAT(columnIn(report["ranks"], "times_last"), ElementsAre(0, 10, 0));
     EXPECT_EQ(report["unmatched"], 0);
+    // The time between the traces is no part of what the saving is a share of.
+    EXPECT_THAT(textOf(stragglerIn(report)), testing::ContainsRegex(R"(\(2[5-8]\.[0-9]% of the steady state)"));
 }
 
 TEST(Clocks, AreTheSameInEveryCommandAndCanBeLeftAsRecorded) {
@@ -251,147 +228,19 @@ TEST(Clocks, OfEvenStepsAreFoundThoughTheyDifferBySeveralSteps) {
     EXPECT_EQ(report["unmatched"], 0);
 }
 
-/// Groups of four within each machine, and groups across the machines. `extra` adds to a rank's step.
-SimulatedJob twoLevelJob(int machines, const std::function<void(SimulatedJob&, int rank, int step)>& extra) {
-    SimulatedJob job(machines * 4);
-    job.ranksPerMachine = 4;
-    for (const int rank : job.all()) {
-        job.ranks[rank].skewUs = rank >= 4 && rank < 8 ? 3000 : 0;
-    }
-    for (int step = 0; step < 12; ++step) {
-        for (const int rank : job.all()) {
-            job.compute(rank, 600 + (rank * 7 + step * 3) % 11);
-            job.compute(rank, 400, "softmax");
-            extra(job, rank, step);
-        }
-        for (int first = 0; first < machines * 4; first += 4) {
-            job.collective({first, first + 1, first + 2, first + 3}, 50);
-        }
-        for (int place = 0; place < 4; ++place) {
-            std::vector<int> members = job.all();
-            std::erase_if(members, [place](int rank) { return rank % 4 != place; });
-            job.collective(members, 200);
-        }
-    }
-    return job;
-}
-
-void slowLoadingOnRankFive(SimulatedJob& job, int rank, int /*step*/) {
-    job.host(rank, rank == 5 ? 900 : 100, "load");
-}
-
-TEST(Stragglers, AreToldFromTheRanksThatTheyHoldUpAndSaveWhatTheirTwinDoes) {
-    const SimulatedJob slow = twoLevelJob(3, slowLoadingOnRankFive);
-    const SimulatedJob even = twoLevelJob(3, [](SimulatedJob& job, int rank, int) { job.host(rank, 100, "load"); });
-    const json report = reportOf({slow.write()});
-    const json straggler = stragglerIn(report);
-    EXPECT_THAT(textOf(straggler),
-                AllOf(HasSubstr("Rank 5 keeps the others waiting: it spends longer in the range 'load'"),
-                      HasSubstr("late in every one of")));
-    EXPECT_NEAR(stepSavingUsOf(report, straggler), (slow.endUs() - even.endUs()) / 12, 20);
-    EXPECT_EQ(stragglerIn(reportOf({"job"}, "analyze"))["title"], straggler["title"]);
-    EXPECT_THAT(findingsIn(reportOf({even.write("even")}), "straggler"), IsEmpty());
-}
-
-TEST(Stragglers, OfOneSlowMachineAreNamedTogether) {
-    const SimulatedJob job = twoLevelJob(
-        3, [](SimulatedJob& each, int rank, int) { each.compute(rank, rank / 4 == 2 ? 700 : 200, "attention"); });
-    const json report = reportOf({job.write()});
-    EXPECT_THAT(textOf(stragglerIn(report)),
-                AllOf(HasSubstr("with 3 more"), HasSubstr("the kernel attention"), HasSubstr("on the machine node2")));
-    EXPECT_NEAR(stepSavingUsOf(report, stragglerIn(report)), 500, 20);
-}
-
-TEST(Stragglers, NameTheMostSpecificThingThatDiffers) {
-    const auto titleWith = [](const fs::path& folder, const std::function<void(SimulatedJob&, int, double)>& work) {
-        SimulatedJob job(4);
-        for (int step = 0; step < 10; ++step) {
-            for (const int rank : job.all()) {
-                work(job, rank, rank == 1 ? 1.5 : 1);
-            }
-            job.collective(job.all(), 100);
-        }
-        return textOf(stragglerIn(reportOf({job.write(folder)})));
-    };
-    EXPECT_THAT(titleWith("gpu",
-                          [](SimulatedJob& job, int rank, double factor) {
-                              job.compute(rank, 700 * factor);
-                              job.compute(rank, 300 * factor, "softmax");
-                          }),
-                HasSubstr("longer in its kernels"));
-    EXPECT_THAT(titleWith("python",
-                          [](SimulatedJob& job, int rank, double factor) {
-                              job.add(rank, "user_annotation", "prepare", false, job.ranks[rank].nowUs,
-                                      1000 * factor + 200, "");
-                              job.add(rank, "python_function", "train.py(3): main", false, job.ranks[rank].nowUs,
-                                      1000 * factor + 200, "");
-                              job.host(rank, 1000 * factor, "data.py(41): decode", "python_function");
-                              job.host(rank, 200, "aten::to", "cpu_op");
-                          }),
-                AllOf(HasSubstr("longer in decode (data.py:41)"), HasSubstr("within the range 'prepare'")));
-}
-
-TEST(Stragglers, AreFoundWithinTheirOwnGroupAndNotBetweenGroups) {
-    for (const bool hasArguments : {true, false}) {
-        SimulatedJob job(4);
-        job.hasArguments = hasArguments;
-        for (int step = 0; step < 20; ++step) {
-            for (const int rank : job.all()) {
-                job.compute(rank, std::array{1000, 1300, 1700, 1700}.at(rank));
-            }
-            job.collective({0, 1}, 400);
-            job.collective({2, 3}, 400);
-        }
-        const json report = reportOf({job.write(hasArguments ? "named" : "unnamed")}, "analyze");
-        EXPECT_THAT(textOf(stragglerIn(report)), HasSubstr("Rank 1 keeps")) << hasArguments;
-    }
-}
-
-TEST(Stragglers, LatenessThatMovesNamesNoRankAndSavesWhatEvenStepsDo) {
+TEST(Clocks, OfOneMachineAreNotMovedToJoinTwoGroups) {
     SimulatedJob job(4);
-    for (int step = 0; step < 20; ++step) {
-        for (const int rank : job.all()) {
-            job.compute(rank, rank == step % 4 ? 1800 : 1000);
-        }
-        job.collective(job.all(), 100);
-    }
-    const json report = reportOf({job.write()});
-    EXPECT_THAT(findingsIn(report, "straggler"), IsEmpty());
-    EXPECT_NEAR(findingsIn(report, "moving_lateness").at(0)["saving_ns"].get<double>(), 20 * 600e3, 100e3);
-}
-
-TEST(Stragglers, CostNothingWhileTheOthersCompute) {
-    SimulatedJob job(2);
+    job.hasArguments = false;
+    job.ranksPerMachine = 4;
+    job.ranks[2].nowUs = job.ranks[3].nowUs = 500;
     for (int step = 0; step < 10; ++step) {
-        for (const int rank : job.all()) {
-            job.add(rank, "kernel", "backward", true, job.ranks[rank].nowUs, 3000, R"("device":0,"stream":8)");
-            job.ranks[rank].nowUs += rank * 1000;
-        }
-        job.collective(job.all(), 500);
-        job.ranks[0].nowUs = job.ranks[1].nowUs = (step + 1) * 3001;
+        std::ranges::for_each(job.all(), [&job](int rank) { job.compute(rank, 1000); });
+        job.collective({0, 1}, 400);
+        job.collective({2, 3}, 400);
     }
     const json report = reportOf({job.write()});
-    EXPECT_EQ(report["ranks"][1]["times_last"], 10);
-    EXPECT_THAT(report["findings"], IsEmpty());
-}
-
-TEST(Transfers, ThatAreSmallOrUnhiddenAreReportedWithWhatTheirTwinsSave) {
-    SimulatedJob job(2);
-    for (int step = 0; step < 10; ++step) {
-        job.compute(0, 300);
-        job.compute(1, 300);
-        job.collective(job.all(), 1000, "allreduce", 25'000'000);
-        for (int small = 0; small < 20; ++small) {
-            job.collective(job.all(), 21, "allreduce", 25'000);
-        }
-    }
-    const json report = reportOf({job.write()});
-    // One call of twenty times the size takes 20 µs for its bytes, and pays the other 20 µs once.
-    const json small = findingsIn(report, "small_collectives").at(0);
-    EXPECT_NEAR(stepSavingUsOf(report, small), 20 * 21 - 40, 5);
-    EXPECT_THAT(textOf(small), AllOf(HasSubstr("4.8 GB/s"), HasSubstr("100.0 GB/s")));
-    // There is only so much compute to hide behind.
-    EXPECT_NEAR(stepSavingUsOf(report, findingsIn(report, "unhidden_transfers").at(0)), 300, 5);
+    EXPECT_THAT(columnIn(report["ranks"], "clock_offset_ns"), Each(0));
+    EXPECT_THAT(columnIn(report["collectives"], "ranks"), Each(testing::AnyOf(json{0, 1}, json{2, 3})));
 }
 
 TEST(LargeJobs, GiveFromTheirDigestsWhatTheirMergeDoes) {

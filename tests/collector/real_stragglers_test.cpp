@@ -1,31 +1,25 @@
 // Jobs that really run, with a slow function on one rank.
+#include "tests/support/job_reports.h"
 #include "tests/support/mpi_family.h"
 #include "tests/support/torch_python.h"
 
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
 namespace wg::test {
 namespace {
 
-using nlohmann::json;
-
-json jobReportOf(const std::string& command, const fs::path& input) {
-    const Outcome outcome = warpglass({command, input, "--format", "json"});
-    EXPECT_EQ(outcome.status, 0) << outcome.err;
-    return json::parse(outcome.out);
-}
+using namespace job_report;
 
 class MpiStraggler : public WithEachMpi {
 protected:
     const fs::path source = sourceFolder() / "tests/support/mpi_straggler.c";
 
     void expectRankAndLineIn(const fs::path& input) const {
-        const json finding = jobReportOf("analyze", input)["findings"].at(0);
+        const json finding = reportOf({input}, "analyze")["findings"].at(0);
         EXPECT_THAT(finding["title"].get<std::string>(),
                     testing::StartsWith("Rank 2 keeps the others waiting: it spends longer in rebuild_index"));
         EXPECT_EQ(finding["line"], lineOf(source, "the slow line"));
-        const json report = jobReportOf("collectives", input);
+        const json report = reportOf({input});
         EXPECT_EQ(report["unmatched"], 0);
         EXPECT_EQ(report["steps"], 20);
         // A barrier, and in each step an all-reduce and three messages.
@@ -64,7 +58,7 @@ TEST(GlooStraggler, IsNamedWithItsFunctionFromPyTorchsOwnTraces) {
     const Outcome outcome = runProgram({torchPython(), sourceFolder() / "tests/collector/pytorch/uneven_ranks.py"},
                                        {"GLOO_SOCKET_IFNAME=lo"});
     ASSERT_EQ(outcome.status, 0) << outcome.err;
-    const json report = jobReportOf("collectives", "traces");
+    const json report = reportOf({"traces"});
     EXPECT_THAT(report["findings"].at(0)["title"].get<std::string>(),
                 testing::StartsWith("Rank 1 keeps the others waiting: it spends longer in augment (uneven_ranks.py:"));
     ASSERT_EQ(report["collectives"].size(), 10);

@@ -90,6 +90,8 @@ public:
     std::vector<Rank> ranks;
     bool hasArguments = true;
     int ranksPerMachine = 1;
+    /// Makes another communicator of the same ranks.
+    std::string groupSuffix;
 
 private:
     [[nodiscard]] std::string argumentsOf(const std::vector<int>& members, std::string_view name,
@@ -97,8 +99,8 @@ private:
         return !hasArguments
                    ? ""
                    : fmt::format(R"(,"Collective name":"{}","In msg nelems":{},"dtype":"Float","Group size":{},)"
-                                 R"("Process Group Name":"{}")",
-                                 name, floats, members.size(), fmt::join(members, "+"));
+                                 R"("Process Group Name":"{}{}")",
+                                 name, floats, members.size(), fmt::join(members, "+"), groupSuffix);
     }
     void launch(int rank, std::string_view kernel, double endUs, const std::string& arguments) {
         const double startUs = std::exchange(ranks.at(rank).nowUs, endUs + 1);
@@ -115,6 +117,35 @@ inline void runSteps(SimulatedJob& job, int steps, std::optional<int> slowRank) 
         }
         job.collective(job.all(), 400);
     }
+}
+
+/// Groups of four within each machine, and groups across the machines. `extra` adds to a rank's step.
+inline SimulatedJob twoLevelJob(int machines, const std::function<void(SimulatedJob&, int rank, int step)>& extra) {
+    SimulatedJob job(machines * 4);
+    job.ranksPerMachine = 4;
+    for (const int rank : job.all()) {
+        job.ranks[rank].skewUs = rank >= 4 && rank < 8 ? 3000 : 0;
+    }
+    for (int step = 0; step < 12; ++step) {
+        for (const int rank : job.all()) {
+            job.compute(rank, 600 + (rank * 7 + step * 3) % 11);
+            job.compute(rank, 400, "softmax");
+            extra(job, rank, step);
+        }
+        for (int first = 0; first < machines * 4; first += 4) {
+            job.collective({first, first + 1, first + 2, first + 3}, 50);
+        }
+        for (int place = 0; place < 4; ++place) {
+            std::vector<int> members = job.all();
+            std::erase_if(members, [place](int rank) { return rank % 4 != place; });
+            job.collective(members, 200);
+        }
+    }
+    return job;
+}
+
+inline void slowLoadingOnRankFive(SimulatedJob& job, int rank, int /*step*/) {
+    job.host(rank, rank == 5 ? 900 : 100, "load");
 }
 
 } // namespace wg::test

@@ -110,7 +110,9 @@ Compared innermostOf(const std::vector<Compared>& all, Activity::Kind kind) {
 }
 
 Difference differenceIn(const Compared& time, Difference::Kind kind, SourceFrame place, std::string within = {}) {
-    const auto wholeNs = [](double ns) { return static_cast<std::int64_t>(std::min<double>(ns, kMaxSessionNs)); };
+    const auto wholeNs = [](double ns) {
+        return static_cast<std::int64_t>(std::min(ns, static_cast<double>(kMaxSessionNs)));
+    };
     return {kind, std::move(place), std::move(within), wholeNs(time.ownNs), wholeNs(time.usualNs)};
 }
 

@@ -16,7 +16,12 @@ Focus focusOf(const Job& job, const std::optional<SpanSet>& chosen) {
     if (!chosen) {
         focus.name = job.steps.empty() ? "the recording" : "the steady state";
     }
-    focus.spans.keepWithin({0, job.wallNs + 1});
+    // A profiler on a schedule leaves most of a run out.
+    std::vector<TimeSpan> traced;
+    for (const Rank& rank : job.ranks) {
+        std::ranges::transform(rank.traces, std::back_inserter(traced), &Trace::span);
+    }
+    focus.spans = focus.spans.without(focus.spans.without(SpanSet::of(std::move(traced))));
     focus.ns = focus.spans.totalNs();
     return focus;
 }

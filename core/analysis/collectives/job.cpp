@@ -167,12 +167,12 @@ void align(Job& job) {
 
 } // namespace
 
-std::int64_t Job::latenessOf(const Collective& collective, std::size_t position) const {
+std::int64_t Job::latenessOf(const Collective& collective, std::size_t position, double quantile) const {
     if (!collective.isMatched()) {
         return 0;
     }
-    const std::size_t median = (collective.members.size() - 2) / 2;
-    const Call& other = callOf(collective.members[median + (position <= median ? 1 : 0)]);
+    const auto place = static_cast<std::size_t>(static_cast<double>(collective.members.size() - 2) * quantile);
+    const Call& other = callOf(collective.members[place + (position <= place ? 1 : 0)]);
     return std::clamp(callOf(collective.members[position]).arrivalNs - other.arrivalNs, -collective.heldNs,
                       collective.heldNs);
 }

@@ -9,6 +9,8 @@ namespace wg::collectives {
 
 using RankIndex = std::uint32_t;
 
+inline constexpr double kMedian = 0.5;
+
 /// Whether the ranks' clocks are set by the collectives that end together.
 enum class Clocks : std::uint8_t { Aligned, AsRecorded };
 
@@ -92,8 +94,8 @@ struct Job {
         const TimeSpan span = callOf(member).span;
         return member.isOutwaited ? std::clamp(collective.lastArrivalNs, span.startNs, span.endNs) : span.endNs;
     }
-    /// How long after the median of the others a member arrived, as far as anyone waited. Negative if before.
-    [[nodiscard]] std::int64_t latenessOf(const Collective& collective, std::size_t position) const;
+    /// How long after some quantile of the others a member arrived, as far as anyone waited. Negative if before.
+    [[nodiscard]] std::int64_t latenessOf(const Collective& collective, std::size_t position, double quantile) const;
 };
 
 /// Several digests are placed by the time of day, as a merge places their sessions.

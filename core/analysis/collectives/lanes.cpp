@@ -17,6 +17,15 @@ constexpr std::int64_t kLeastHostOffsetNs = 100'000;
 /// So that inferring groups takes no longer than the ranks grow.
 constexpr std::size_t kMostGroupsTried = 64;
 
+/// On a busy machine a thread leaves its call only when it is next run.
+bool differOnlyByScheduling(const ClockFit& fit, const Channel& channel) {
+    constexpr std::int64_t kLongestSchedulingNs = 10'000'000;
+    constexpr std::int64_t kPausePerScheduling = 8;
+    const std::int64_t apartNs =
+        std::min(kLongestSchedulingNs, fit.durationNs / std::max<std::int64_t>(fit.calls, 1) / kPausePerScheduling);
+    return !channel.isOnGpu && std::abs(fit.offsetNs) <= std::min(apartNs, fit.longerNs) && fit.spreadNs <= apartNs;
+}
+
 bool endTogether(const ClockFit& fit, const Channel& channel) {
     // Two clocks drift apart by up to 40 millionths, and the offset is that of the middle.
     constexpr std::int64_t kDurationPerDrift = 50'000;
@@ -43,6 +52,7 @@ std::vector<Lane> lanesOf(const Rank& rank, RankIndex index) {
     // A rank with several traces has each channel several times.
     std::map<Channel, std::uint32_t> firsts;
     std::vector<std::uint32_t> firstOfChannel;
+    firstOfChannel.reserve(rank.channels.size());
     for (const Channel& channel : rank.channels) {
         firstOfChannel.push_back(firsts.try_emplace(channel, firstOfChannel.size()).first->second);
     }
@@ -71,8 +81,18 @@ void putLongestFirst(LaneGroup& group) {
     }
 }
 
+bool areOnOneMachine(const Rank& a, const Rank& b) {
+    return !a.host.empty() && a.host == b.host;
+}
+
+/// Two groups that keep the same pace look like one with two clocks, which one machine does not have.
+bool isPossible(const ClockFit& fit, const Rank& a, const Rank& b) {
+    return !areOnOneMachine(a, b) ||
+           std::abs(fit.offsetNs) <= std::max(kHostEndsApartNs, fit.shorterNs / kDurationPerEndsApart);
+}
+
 /// Lanes that end together are one group. A lane tries the groups that have grown most recently.
-void inferGroups(std::vector<Lane> lanes, std::vector<LaneGroup>& groups) {
+void inferGroups(const Job& job, std::vector<Lane> lanes, std::vector<LaneGroup>& groups) {
     std::vector<std::size_t> recent;
     for (Lane& lane : lanes) {
         std::optional<std::size_t> best;
@@ -81,7 +101,9 @@ void inferGroups(std::vector<Lane> lanes, std::vector<LaneGroup>& groups) {
             const std::vector<Lane>& members = groups[recent[at - 1]].lanes;
             const std::optional<ClockFit> fit =
                 members.back().rank == lane.rank ? std::nullopt : fitClock(members.front().marks, lane.marks);
-            if (fit && endTogether(*fit, *lane.channel)) {
+            if (fit && (differOnlyByScheduling(*fit, *lane.channel) ||
+                        (endTogether(*fit, *lane.channel) &&
+                         isPossible(*fit, job.ranks[members.front().rank], job.ranks[lane.rank])))) {
                 // Among lanes that fit alike, one that needs no shift of the clock is the partner.
                 const std::tuple merit(std::max(fit->spreadNs, kGpuEndsApartNs),
                                        std::abs(fit->offsetNs) + fit->spreadNs);
@@ -140,8 +162,7 @@ MaybeInt offsetBetween(const Lane& reference, const Lane& lane, const Job& job) 
     const ClockFit& fit = *lane.fit;
     const std::int64_t sizeNs = std::abs(fit.offsetNs);
     // Threads leave a call when they are next run, which on one machine says more of its load than of its clock.
-    const bool isWeak =
-        fit.calls < kLeastCalls || (!lane.channel->isOnGpu && !first.host.empty() && first.host == second.host);
+    const bool isWeak = fit.calls < kLeastCalls || (!lane.channel->isOnGpu && areOnOneMachine(first, second));
     if (isWeak && sizeNs <= fit.longerNs) {
         return fit.calls < kLeastCalls ? std::nullopt : MaybeInt(0);
     }
@@ -190,7 +211,7 @@ std::vector<LaneGroup> groupLanes(const Job& job) {
         }
     }
     for (auto& [key, lanes] : unnamed) {
-        inferGroups(std::move(lanes), groups);
+        inferGroups(job, std::move(lanes), groups);
     }
     std::ranges::for_each(groups, putLongestFirst);
     for (auto& [key, lanes] : pairs) {

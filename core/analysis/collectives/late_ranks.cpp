@@ -1,6 +1,6 @@
 #include "core/analysis/collectives/difference.h"
 #include "core/analysis/collectives/inquiry.h"
-#include "core/analysis/collectives/steps.h"
+#include "core/analysis/collectives/stragglers.h"
 #include "core/analysis/collectives/wording.h"
 #include "core/analysis/host/wording.h"
 #include "core/base/progress.h"
@@ -8,202 +8,33 @@
 
 #include <fmt/format.h>
 
-#include <map>
-
 namespace wg::collectives {
 namespace {
-
-/// Of the waiting in one of its groups, how much a rank must account for.
-constexpr double kLeastBlame = 0.5;
-/// The same within one step or collective, for it to count as late there; and in how many steps that is a habit.
-constexpr double kLateShare = 0.25;
-constexpr double kMostSteps = 0.8;
-constexpr double kOften = 0.6;
-constexpr double kNearlyAlone = 0.85;
-constexpr std::int64_t kLeastTimesLate = 3;
-constexpr std::int64_t kLeastStepsOfHabit = 8;
-constexpr std::size_t kMostSuspects = 32;
-constexpr std::size_t kMostStragglerFindings = 3;
-
-/// One rank in one group.
-struct Lateness {
-    RankIndex rank = 0;
-    std::uint32_t group = 0;
-    std::int64_t collectives = 0;
-    std::int64_t timesLast = 0;
-    /// After the median at all, and by much of the wait.
-    std::int64_t timesAfter = 0;
-    std::int64_t timesLate = 0;
-    /// After the median of the others, less the times before it.
-    std::int64_t lateNs = 0;
-    /// The waiting in all its collectives, and in those at which it was last.
-    std::int64_t waitNs = 0;
-    std::int64_t heldNs = 0;
-    std::int64_t steps = 0;
-    std::int64_t lateSteps = 0;
-
-    std::optional<std::size_t> step;
-    std::int64_t lateInStepNs = 0;
-    std::int64_t waitInStepNs = 0;
-
-    void endStep() {
-        steps += step ? 1 : 0;
-        lateSteps += step && shareOf(lateInStepNs, waitInStepNs) >= kLateShare ? 1 : 0;
-        step.reset();
-        lateInStepNs = waitInStepNs = 0;
-    }
-    [[nodiscard]] bool isSuspect() const {
-        const bool isHabit = steps >= kLeastStepsOfHabit && shareOf(lateSteps, steps) >= kMostSteps && lateNs > 0;
-        // A few long waits fall to one rank by chance, so it must be late often, or be nearly the only one.
-        const bool isNoChance = shareOf(timesAfter, collectives) >= kOften || shareOf(heldNs, waitNs) >= kNearlyAlone ||
-                                (steps > 1 && shareOf(lateSteps, steps) >= kOften);
-        return timesLate >= kLeastTimesLate && (isHabit || (shareOf(lateNs, waitNs) >= kLeastBlame && isNoChance));
-    }
-};
-
-std::vector<Lateness> latenessesOf(const Inquiry& inquiry) {
-    const Job& job = inquiry.job;
-    std::vector<Lateness> all;
-    std::vector<std::size_t> firstOfGroup;
-    for (std::uint32_t group = 0; group < job.groups.size(); ++group) {
-        firstOfGroup.push_back(all.size());
-        for (const RankIndex rank : job.groups[group].ranks) {
-            all.push_back({.rank = rank, .group = group});
-        }
-    }
-    for (const Collective* collective : inquiry.matched) {
-        const std::vector<RankIndex>& ranks = job.groups[collective->group].ranks;
-        const std::optional<std::size_t> step = stepAt(job.steps, collective->lastArrivalNs);
-        for (std::size_t position = 0; position < collective->members.size(); ++position) {
-            const RankIndex rank = collective->members[position].rank;
-            Lateness& tally =
-                all[firstOfGroup[collective->group] + (std::ranges::lower_bound(ranks, rank) - ranks.begin())];
-            if (tally.step != step) {
-                tally.endStep();
-                tally.step = step;
-            }
-            const std::int64_t lateNs = job.latenessOf(*collective, position);
-            const bool isLast = position + 1 == collective->members.size();
-            ++tally.collectives;
-            tally.timesLast += isLast ? 1 : 0;
-            tally.timesAfter += lateNs > 0 ? 1 : 0;
-            tally.timesLate += shareOf(lateNs, collective->heldNs) >= kLateShare ? 1 : 0;
-            for (std::int64_t* sumNs : {&tally.lateNs, &tally.lateInStepNs}) {
-                *sumNs = std::clamp(*sumNs + lateNs, -kMaxSessionNs, kMaxSessionNs - 1);
-            }
-            for (std::int64_t* sumNs : {&tally.waitNs, &tally.waitInStepNs}) {
-                *sumNs = saturatingAdd(*sumNs, collective->heldNs);
-            }
-            tally.heldNs = saturatingAdd(tally.heldNs, isLast ? collective->heldNs : 0);
-        }
-    }
-    std::ranges::for_each(all, &Lateness::endStep);
-    return all;
-}
-
-/// Ranks that hold up the ranks which they are connected with.
-struct Stragglers {
-    /// The latest first.
-    std::vector<Lateness> ranks;
-    std::int64_t savingNs = 0;
-};
-
-Scenario withPunctual(const Job& job, const std::vector<Lateness>& ranks) {
-    Scenario scenario{.punctualRanks = std::vector<bool>(job.ranks.size())};
-    for (const Lateness& each : ranks) {
-        scenario.punctualRanks[each.rank] = true;
-    }
-    return scenario;
-}
-
-/// A rank that is late only because it waited for another, in another group, gains nothing by coming on time itself.
-void dropVictims(Stragglers& stragglers, const Inquiry& inquiry) {
-    constexpr double kNearlyAllOfSaving = 0.9;
-    const std::vector<RankIndex>& connected = inquiry.connected[inquiry.setOf(stragglers.ranks.front().rank)];
-    const std::int64_t wholeNs = stragglers.savingNs =
-        inquiry.replay.savingOf(withPunctual(inquiry.job, stragglers.ranks), connected);
-    // One rank that accounts for most of it is the answer.
-    constexpr double kMostOfSaving = 0.5;
-    Stragglers alone;
-    for (const Lateness& suspect : stragglers.ranks) {
-        const std::int64_t savingNs = inquiry.replay.savingOf(withPunctual(inquiry.job, {suspect}), connected);
-        alone = savingNs > alone.savingNs ? Stragglers{{suspect}, savingNs} : alone;
-    }
-    if (shareOf(alone.savingNs, wholeNs) >= kMostOfSaving) {
-        stragglers = alone;
-    }
-    for (std::size_t at = stragglers.ranks.size(); at > 0 && stragglers.ranks.size() > 1; --at) {
-        std::vector<Lateness> fewer = stragglers.ranks;
-        fewer.erase(fewer.begin() + static_cast<std::ptrdiff_t>(at - 1));
-        const std::int64_t savingNs = inquiry.replay.savingOf(withPunctual(inquiry.job, fewer), connected);
-        if (wholeNs == 0 || shareOf(savingNs, wholeNs) >= kNearlyAllOfSaving) {
-            stragglers = {std::move(fewer), savingNs};
-        }
-    }
-}
-
-std::vector<Stragglers> stragglersOf(const Inquiry& inquiry, std::vector<Lateness> suspects) {
-    std::erase_if(suspects,
-                  [&](const Lateness& each) { return !each.isSuspect() || !inquiry.isWorthSaying(each.lateNs); });
-    // A rank's own lateness shows in each of its groups, and one that it has from waiting in all but one.
-    std::map<RankIndex, std::int64_t> lateNsOfRank;
-    for (const Lateness& each : suspects) {
-        lateNsOfRank[each.rank] = saturatingAdd(lateNsOfRank[each.rank], each.lateNs);
-    }
-    std::ranges::stable_sort(suspects, std::greater(),
-                             [&](const Lateness& each) { return std::pair(lateNsOfRank[each.rank], each.heldNs); });
-    std::vector<Stragglers> all;
-    for (const Lateness& suspect : suspects) {
-        const auto found = std::ranges::find(all, inquiry.setOf(suspect.rank), [&](const Stragglers& each) {
-            return inquiry.setOf(each.ranks.front().rank);
-        });
-        if (found == all.end()) {
-            if (all.size() < kMostStragglerFindings) {
-                all.push_back({{suspect}});
-            }
-        } else if (found->ranks.size() < kMostSuspects &&
-                   std::ranges::count(found->ranks, suspect.rank, &Lateness::rank) == 0) {
-            found->ranks.push_back(suspect);
-        }
-    }
-    for (Stragglers& each : all) {
-        dropVictims(each, inquiry);
-    }
-    std::erase_if(all, [&](const Stragglers& each) { return !inquiry.isWorthSaying(each.savingNs); });
-    return all;
-}
 
 std::optional<Difference> causeOf(const Inquiry& inquiry, const Stragglers& stragglers) {
     const Job& job = inquiry.job;
     const Lateness& worst = stragglers.ranks.front();
-    const auto isLate = [&](RankIndex rank) { return std::ranges::count(stragglers.ranks, rank, &Lateness::rank) > 0; };
-    const std::vector<RankIndex>& ofGroup = job.groups[worst.group].ranks;
-    std::vector<RankIndex> peers =
-        std::ranges::all_of(ofGroup, isLate) ? inquiry.connected[inquiry.setOf(worst.rank)] : ofGroup;
-    std::erase_if(peers, isLate);
-    std::optional<TimeSpan> stretch;
-    for (const Collective* collective : inquiry.matched) {
-        if (collective->group == worst.group) {
-            extend(stretch, collective->span());
-        }
-    }
-    if (!stretch) {
-        return std::nullopt;
-    }
+    const Group& group = job.groups[worst.group];
+    const auto isLate = [&](RankIndex rank) { return stragglers.isAmongThem[rank]; };
+    std::vector<RankIndex> peers = group.isPair || std::ranges::all_of(group.ranks, isLate)
+                                       ? inquiry.connected[inquiry.setOf(worst.rank)]
+                                       : group.ranks;
+    const TimeSpan stretch = worst.first->span().united(worst.last->span());
+    std::erase_if(peers, [&](RankIndex rank) {
+        return isLate(rank) || job.ranks[rank].span().overlapNs(stretch) < stretch.durationNs() / 10 * 9;
+    });
     // The work that led up to the first of them counts too, as far as all the traces have it.
-    std::int64_t startNs = std::min(stretch->startNs, inquiry.focus.spans.spans().front().startNs);
+    std::int64_t startNs = std::min(stretch.startNs, inquiry.focus.spans.spans().front().startNs);
     for (const Collective& collective : job.collectives) {
-        const bool isEarlier = collective.group == worst.group && collective.endNs <= stretch->startNs;
+        const bool isEarlier = collective.group == worst.first->group && collective.endNs <= stretch.startNs;
         startNs = isEarlier ? std::max(startNs, collective.endNs) : startNs;
     }
-    for (const RankIndex rank : job.groups[worst.group].ranks) {
+    for (const RankIndex rank : group.ranks) {
         const std::int64_t traceStartNs = job.ranks[rank].span().startNs;
-        startNs = traceStartNs <= stretch->startNs ? std::max(startNs, traceStartNs) : startNs;
+        startNs = traceStartNs <= stretch.startNs ? std::max(startNs, traceStartNs) : startNs;
     }
-    std::erase_if(peers, [&](RankIndex rank) {
-        return job.ranks[rank].span().overlapNs(*stretch) < stretch->durationNs() / 10 * 9;
-    });
-    return differenceOf(job, worst.rank, peers, {startNs, stretch->endNs}, worst.lateNs);
+    // Where collectives overlap compute, one delay makes it late for several.
+    return differenceOf(job, worst.rank, peers, {startNs, stretch.endNs}, std::min(worst.lateNs, stragglers.savingNs));
 }
 
 /// "the kernel gemm".
@@ -249,12 +80,12 @@ void addCause(Finding& finding, const Difference& cause) {
     }
 }
 
-void addMissingCause(Finding& finding, const Rank& rank, const Collective* first) {
+void addMissingCause(Finding& finding, const Rank& rank, const Collective& first) {
     const bool showsOnlyCalls = rank.traces.front().activities.empty();
-    if (first != nullptr && rank.span().startNs > first->firstArrivalNs && !showsOnlyCalls) {
+    if (rank.span().startNs > first.firstArrivalNs && !showsOnlyCalls) {
         finding.evidence += fmt::format(" The first wait, of {}, began before its trace does, and may be due to the "
                                         "start of the profiler.",
-                                        formatDuration(first->heldNs));
+                                        formatDuration(first.heldNs));
         finding.saving.widenTo(0);
     }
     finding.evidence +=
@@ -310,6 +141,24 @@ void addDoubts(Finding& finding, const Job& job, const Collective& collective) {
     }
 }
 
+std::string describeLateness(const Inquiry& inquiry, const Stragglers& stragglers) {
+    const Lateness& worst = stragglers.ranks.front();
+    const Group& group = inquiry.job.groups[worst.group];
+    const std::string calls =
+        fmt::format("the {} of {}", counted(worst.collectives, group.isPair ? "message" : "collective"),
+                    worst.groups == 1 ? groupTitle(group)
+                                      : fmt::format("{} groups of the same {} ranks", formatCount(worst.groups),
+                                                    formatCount(std::ssize(group.ranks))));
+    // Ranks that are late together take turns at being last.
+    const std::string text =
+        stragglers.ranks.size() > 1
+            ? fmt::format("It is late at {} of {}, in all by {}.", formatCount(worst.timesLate), calls,
+                          inquiry.describe(worst.lateNs))
+            : fmt::format("It arrives last at {} of {}. In all, the first rank to arrive waits {} for it.",
+                          formatCount(worst.timesLast), calls, inquiry.describe(worst.heldNs));
+    return text + describeHabit(inquiry.job, worst) + describeOthers(inquiry.job, stragglers);
+}
+
 Finding findingOf(const Inquiry& inquiry, const Stragglers& stragglers) {
     const Job& job = inquiry.job;
     const Lateness& worst = stragglers.ranks.front();
@@ -318,30 +167,24 @@ Finding findingOf(const Inquiry& inquiry, const Stragglers& stragglers) {
                     .title = others == 0 ? fmt::format("{} keeps the others waiting", rankTitle(job, worst.rank))
                                          : fmt::format("{} keeps the others waiting, with {} more",
                                                        rankTitle(job, worst.rank), others),
-                    .evidence = fmt::format(
-                        "It arrives last at {} of the {} of {}. In all, the first rank to arrive waits {} for it.{}{}",
-                        formatCount(worst.timesLast),
-                        counted(worst.collectives, job.groups[worst.group].isPair ? "message" : "collective"),
-                        groupTitle(job.groups[worst.group]), inquiry.describe(worst.heldNs), describeHabit(job, worst),
-                        describeOthers(job, stragglers)),
+                    .evidence = describeLateness(inquiry, stragglers),
                     .remedy = others == 0 ? "Its coming on time" : "Their coming on time",
                     .saving = inquiry.estimateOf(stragglers.savingNs)};
-    const Collective* example = nullptr;
     for (const Collective* collective : inquiry.matched) {
-        example = example == nullptr && collective->group == worst.group ? collective : example;
-        if (collective->heldNs > 0 &&
-            std::ranges::count(stragglers.ranks, collective->lastRank(), &Lateness::rank) > 0) {
+        if (collective->heldNs > 0 && stragglers.isAmongThem[collective->lastRank()]) {
             finding.spans.push_back({collective->lastArrivalNs - collective->heldNs, collective->lastArrivalNs});
         }
     }
     if (const std::optional<Difference> cause = causeOf(inquiry, stragglers)) {
         addCause(finding, *cause);
     } else {
-        addMissingCause(finding, job.ranks[worst.rank], example);
+        addMissingCause(finding, job.ranks[worst.rank], *worst.first);
     }
-    if (example != nullptr) {
-        addDoubts(finding, job, *example);
+    if (worst.collectives < kSureFromCollectives) {
+        finding.evidence += " With so few calls, that may be chance.";
+        finding.saving.widenTo(0);
     }
+    addDoubts(finding, job, *worst.first);
     return finding;
 }
 
@@ -371,7 +214,7 @@ std::vector<Finding> findMovingLateness(const Inquiry& inquiry) {
     }
     const auto worst = static_cast<RankIndex>(std::ranges::max_element(heldNs) - heldNs.begin());
     // One long wait is no pattern, but it is still worth its name.
-    if (shareOf(longest->heldNs, allNs) >= kLeastBlame) {
+    if (longest->heldNs >= allNs / 2) {
         finding.rule = "long_wait";
         finding.title = fmt::format("The others wait long for {}, once", rankTitle(job, longest->lastRank()));
         finding.evidence =
@@ -381,9 +224,9 @@ std::vector<Finding> findMovingLateness(const Inquiry& inquiry) {
         finding.spans = {{longest->lastArrivalNs - longest->heldNs, longest->lastArrivalNs}};
     } else {
         finding.evidence = fmt::format(
-            "{} take turns at arriving last. The worst is {}, with {} of the waiting. The longest wait is {}, for {}.",
-            counted(std::ranges::count_if(heldNs, std::identity()), "rank"), rankTitle(job, worst),
-            formatShare(shareOf(heldNs[worst], allNs)), formatDuration(longest->heldNs),
+            "No rank is late more regularly than chance explains. The others wait most for {}, with {} of the waiting. "
+            "The longest wait is {}, for {}.",
+            rankTitle(job, worst), formatShare(shareOf(heldNs[worst], allNs)), formatDuration(longest->heldNs),
             rankTitle(job, longest->lastRank()));
     }
     addDoubts(finding, job, *longest);
@@ -394,7 +237,7 @@ std::vector<Finding> findMovingLateness(const Inquiry& inquiry) {
 
 std::vector<Finding> findLateRanks(const Inquiry& inquiry) {
     std::vector<Finding> findings;
-    for (const Stragglers& stragglers : stragglersOf(inquiry, latenessesOf(inquiry))) {
+    for (const Stragglers& stragglers : stragglersOf(inquiry)) {
         findings.push_back(findingOf(inquiry, stragglers));
     }
     return findings.empty() && !inquiry.matched.empty() ? findMovingLateness(inquiry) : findings;

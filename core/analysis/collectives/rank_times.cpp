@@ -75,7 +75,8 @@ void addLateness(HeatMap& map, const Job& job) {
         const std::optional<std::size_t> column = stepAt(spans, collective.lastArrivalNs);
         for (std::size_t position = 0; column && position < collective.members.size(); ++position) {
             MaybeInt& cellNs = map.rows[collective.members[position].rank].cellsNs[*column];
-            cellNs = saturatingAdd(cellNs.value_or(0), std::max<std::int64_t>(job.latenessOf(collective, position), 0));
+            cellNs = saturatingAdd(cellNs.value_or(0),
+                                   std::max<std::int64_t>(job.latenessOf(collective, position, kMedian), 0));
         }
     }
 }

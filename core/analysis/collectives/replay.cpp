@@ -1,5 +1,8 @@
 #include "core/analysis/collectives/replay.h"
 
+#include <map>
+#include <utility>
+
 namespace wg::collectives {
 
 /// The two latest at one collective.
@@ -17,8 +20,9 @@ struct Replay::Arrivals {
 struct Replay::State {
     /// By rank: how much earlier than in the recording it now is.
     std::vector<std::int64_t> gainsNs;
-    /// By member of each collective: that gain, when it arrived.
+    /// By member of each collective: how much earlier it arrives, and ends.
     std::vector<std::int64_t> arrivalGainsNs;
+    std::vector<std::int64_t> endGainsNs;
     /// By collective.
     std::vector<std::size_t> arrived;
     std::vector<Arrivals> arrivals;
@@ -38,6 +42,50 @@ Replay::Replay(const Job& job, const SpanSet& part) : m_job(job), m_firstMember{
     }
     std::ranges::stable_sort(m_moments, {},
                              [](const Moment& each) { return std::tuple(each.ns, each.isArrival, each.rank); });
+    findQueues();
+}
+
+void Replay::findQueues() {
+    constexpr std::int64_t kLongestQueuedGapNs = 20'000;
+    struct Latest {
+        std::size_t member = 0;
+        const Call* call = nullptr;
+    };
+    // The last of a queue that compute does not outlast is taken to need that compute, as DDP's last bucket does.
+    const auto endQueue = [this](const Latest& last) {
+        if (last.call != nullptr && last.call->exposedNs() > 0) {
+            m_queuedBehind[last.member].reset();
+        }
+    };
+    m_queuedBehind.resize(m_firstMember.back());
+    std::map<std::pair<RankIndex, TrackId>, Latest> latestOfStream;
+    for (const Moment& moment : m_moments) {
+        const Collective& collective = m_job.collectives[moment.collective];
+        if (moment.isArrival && m_job.groups[collective.group].isOnGpu) {
+            const Call& call = m_job.callOf(collective.members[moment.position]);
+            const Latest own{m_firstMember[moment.collective] + moment.position, &call};
+            const Latest before = std::exchange(latestOfStream[{moment.rank, call.track}], own);
+            if (before.call != nullptr && call.arrivalNs >= before.call->span.endNs &&
+                call.arrivalNs - before.call->span.endNs <= kLongestQueuedGapNs) {
+                m_queuedBehind[own.member] = before.member;
+            } else {
+                endQueue(before);
+            }
+        }
+    }
+    for (const auto& [stream, last] : latestOfStream) {
+        endQueue(last);
+    }
+}
+
+void Replay::takeArrival(State& state, const Scenario& scenario, const Moment& arrival) const {
+    const std::size_t member = m_firstMember[arrival.collective] + arrival.position;
+    const std::optional<std::size_t> before = m_queuedBehind[member];
+    state.arrivalGainsNs[member] =
+        std::max(state.gainsNs[arrival.rank], before ? state.endGainsNs[*before] : -kMaxSessionNs);
+    if (++state.arrived[arrival.collective] == m_job.collectives[arrival.collective].members.size()) {
+        takeLastArrival(state, scenario, arrival.collective);
+    }
 }
 
 void Replay::takeLastArrival(State& state, const Scenario& scenario, std::uint32_t number) const {
@@ -86,9 +134,8 @@ void Replay::takeEnds(State& state, const Scenario& scenario, std::span<const Mo
     const Call& call = m_job.callOf(m_job.collectives[ends.front().collective].members[ends.front().position]);
     std::int64_t& gainNs = state.gainsNs[ends.front().rank];
     std::int64_t readyNs = call.span.startNs;
-    std::int64_t nowReadyNs =
-        readyNs -
-        (call.blocks() ? state.arrivalGainsNs[m_firstMember[ends.front().collective] + ends.front().position] : gainNs);
+    const std::size_t member = m_firstMember[ends.front().collective] + ends.front().position;
+    std::int64_t nowReadyNs = readyNs - (call.blocks() ? state.arrivalGainsNs[member] : gainNs);
     std::int64_t shortenedNs = 0;
     bool dependsOnOthers = false;
     for (const Moment& end : ends) {
@@ -101,8 +148,9 @@ void Replay::takeEnds(State& state, const Scenario& scenario, std::span<const Mo
             }
         }
     }
+    const std::int64_t soonerNs = readyNs - nowReadyNs + std::min(shortenedNs, call.span.endNs - readyNs);
+    state.endGainsNs[member] = soonerNs;
     if (dependsOnOthers && call.exposedNs() > 0) {
-        const std::int64_t soonerNs = readyNs - nowReadyNs + std::min(shortenedNs, call.span.endNs - readyNs);
         gainNs = std::min(soonerNs, gainNs + call.exposedNs());
     }
 }
@@ -110,15 +158,12 @@ void Replay::takeEnds(State& state, const Scenario& scenario, std::span<const Mo
 std::int64_t Replay::savingOf(const Scenario& scenario, std::span<const RankIndex> ranks) const {
     State state{.gainsNs = std::vector<std::int64_t>(m_job.ranks.size()),
                 .arrivalGainsNs = std::vector<std::int64_t>(m_firstMember.back()),
+                .endGainsNs = std::vector<std::int64_t>(m_firstMember.back()),
                 .arrived = std::vector<std::size_t>(m_job.collectives.size()),
                 .arrivals = std::vector<Arrivals>(m_job.collectives.size())};
     for (auto moment = m_moments.begin(); moment != m_moments.end();) {
         if (moment->isArrival) {
-            state.arrivalGainsNs[m_firstMember[moment->collective] + moment->position] = state.gainsNs[moment->rank];
-            if (++state.arrived[moment->collective] == m_job.collectives[moment->collective].members.size()) {
-                takeLastArrival(state, scenario, moment->collective);
-            }
-            ++moment;
+            takeArrival(state, scenario, *moment++);
         } else {
             const auto next = std::find_if(moment, m_moments.end(), [&](const Moment& other) {
                 return other.isArrival || other.ns != moment->ns || other.rank != moment->rank;

@@ -38,6 +38,8 @@ private:
     struct Arrivals;
     struct State;
 
+    void findQueues();
+    void takeArrival(State& state, const Scenario& scenario, const Moment& arrival) const;
     void takeLastArrival(State& state, const Scenario& scenario, std::uint32_t number) const;
     void takeEnds(State& state, const Scenario& scenario, std::span<const Moment> ends) const;
 
@@ -46,6 +48,8 @@ private:
     /// By collective.
     std::vector<bool> m_isInPart;
     std::vector<std::size_t> m_firstMember;
+    /// By member of each collective: the member that it was queued behind, and could have followed sooner.
+    std::vector<std::optional<std::size_t>> m_queuedBehind;
     /// By rank: of its last collective.
     std::vector<std::int64_t> m_endsNs;
 };

@@ -105,7 +105,16 @@ std::string describeClocks(const Job& job) {
     if (const std::string remaining = listOffsets(job, job.remainingOffsetsNs); !remaining.empty()) {
         return fmt::format("The clocks are as recorded, though the collectives suggest that {}.", remaining);
     }
-    return job.ranks.size() > 1 ? "The clocks are as recorded, as no collective shows that they differ." : "";
+    if (job.ranks.size() == 1) {
+        return "";
+    }
+    const auto showsClocks = [](const Collective& each) {
+        return each.isMatched() && (needsAllRanks(each.op) || each.op == CollectiveOp::Unknown);
+    };
+    return std::ranges::any_of(job.collectives, showsClocks)
+               ? "The clocks are as recorded, as no collective shows that they differ."
+               : "The clocks are as recorded. No collective here ends together on all its ranks, so they may differ "
+                 "unnoticed.";
 }
 
 } // namespace wg::collectives
