@@ -34,8 +34,9 @@ class Rank:
     events: list[str] = field(default_factory=list)
 
     def add(self, category: str, name: str, place: str, start_ns: int, duration_ns: int, args: str = "") -> None:
+        start = time_text(EPOCH_NS + self.skew_ns + start_ns)
         self.events.append(
-            f'{{"ph":"X","cat":"{category}","name":"{name}",{place},"ts":{time_text(EPOCH_NS + self.skew_ns + start_ns)},'
+            f'{{"ph":"X","cat":"{category}","name":"{name}",{place},"ts":{start},'
             f'"dur":{time_text(duration_ns)},"args":{{{args}}}}}'
         )
 
@@ -60,7 +61,7 @@ def all_reduce(step: int, name: str, members: list[Rank], floats: int, transfer_
 
 
 def simulate(count: int, slow_factor: int, is_traced: bool) -> list[Rank]:
-    """Each machine is a tensor-parallel group, and each GPU's place a data-parallel one. Traces differ in their steps."""
+    """Each machine is a tensor-parallel group, and each GPU's place a data-parallel one."""
     chance = random.Random(1)
     skews_ns = [chance.randint(-MOST_SKEW_NS, MOST_SKEW_NS) for _ in range(count // RANKS_PER_MACHINE)]
     ranks = [

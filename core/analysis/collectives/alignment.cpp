@@ -6,9 +6,10 @@
 #include "core/import/import.h"
 #include "core/import/import_cache.h"
 #include "core/import/open.h"
-#include <map>
 
 #include <fmt/format.h>
+
+#include <map>
 
 namespace wg::collectives {
 namespace {
@@ -26,15 +27,11 @@ bool mayHaveSeveralClocks(const Session& session) {
            std::ranges::count(catalog.diagnostics, kClocksNote, &Diagnostic::code) == 0;
 }
 
-Job outlinedJobOf(const SessionPtr& session, Clocks clocks, const Progress& progress) {
+ClockShift measureShift(const SessionPtr& session, const Progress& progress) {
     SessionReader reader(session);
     std::vector<Digest> digests;
     digests.push_back(outlineOf(reader, progress));
-    return jobOf(std::move(digests), clocks);
-}
-
-ClockShift measureShift(const SessionPtr& session, const Progress& progress) {
-    const Job job = outlinedJobOf(session, Clocks::Aligned, progress);
+    const Job job = jobOf(std::move(digests), Clocks::Aligned);
     const std::vector<Process>& processes = session->catalog.processes;
     std::vector<MaybeInt> ownNs(processes.size());
     std::map<std::pair<std::string, MaybeInt>, std::int64_t> ofRanksNs;

@@ -146,8 +146,8 @@ std::vector<Lateness> behindTheMedian(const Inquiry& inquiry) {
     std::vector<Lateness> suspects = latenessesOf(inquiry, kMedian);
     std::erase_if(suspects, [&](const Lateness& each) {
         const bool isHabit = each.steps >= kLeastStepsOfHabit && shareOf(each.lateSteps, each.steps) >= kMostSteps;
-        return each.timesLate < kLeastTimesLate || !(isHabit || shareOf(each.lateNs, each.waitNs) >= kLeastBlame) ||
-               !isBeyondChance(each, inquiry.job.groups[each.group]);
+        const bool weighs = isHabit || shareOf(each.lateNs, each.waitNs) >= kLeastBlame;
+        return each.timesLate < kLeastTimesLate || !weighs || !isBeyondChance(each, inquiry.job.groups[each.group]);
     });
     keepToExtraWork(suspects, inquiry);
     return suspects;
