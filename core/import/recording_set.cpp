@@ -7,6 +7,7 @@
 #include "core/import/open.h"
 #include "core/import/session/session_format.h"
 
+#include <algorithm>
 #include <atomic>
 #include <future>
 #include <thread>

@@ -3,6 +3,8 @@
 #include "core/base/text.h"
 #include "core/model/kernel_names.h"
 
+#include <algorithm>
+#include <array>
 #include <cctype>
 
 namespace wg {

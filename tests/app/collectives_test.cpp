@@ -2,6 +2,8 @@
 #include "tests/support/job_reports.h"
 #include "tests/support/simulated_job.h"
 
+#include <array>
+#include <map>
 #include <random>
 #include <set>
 

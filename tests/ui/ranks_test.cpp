@@ -5,6 +5,7 @@
 #include "ui/ranks/heat_view.h"
 #include "ui/ranks/job_page.h"
 #include "ui/ranks/rank_lines.h"
+#include <algorithm>
 
 #include <QCheckBox>
 #include <QComboBox>

@@ -3,6 +3,7 @@
 #include "core/base/progress.h"
 #include "ui/common/theme.h"
 #include "ui/common/widgets.h"
+#include <algorithm>
 
 #include <QBoxLayout>
 #include <QCoreApplication>

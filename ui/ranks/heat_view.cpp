@@ -4,6 +4,8 @@
 #include "core/base/progress.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
+#include <algorithm>
+#include <cmath>
 
 #include <QKeyEvent>
 #include <QPainter>

@@ -15,6 +15,7 @@
 #include <QPushButton>
 #include <QSplitter>
 
+#include <algorithm>
 #include <ranges>
 
 namespace wg::ui {

@@ -6,6 +6,7 @@
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
 #include "ui/document/call_painter.h"
+#include <algorithm>
 
 #include <QMouseEvent>
 #include <QPainter>

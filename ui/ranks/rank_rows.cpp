@@ -3,6 +3,7 @@
 #include "core/analysis/collectives/wording.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
+#include <algorithm>
 
 #include <QHelpEvent>
 #include <QPainter>

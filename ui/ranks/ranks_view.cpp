@@ -6,6 +6,7 @@
 #include "ui/common/theme.h"
 #include "ui/common/widgets.h"
 #include "ui/ranks/heat_view.h"
+#include <algorithm>
 
 #include <QBoxLayout>
 #include <QCheckBox>

@@ -3,7 +3,11 @@
 #include "core/analysis/host/host_stacks.h"
 #include "core/storage/event_filter.h"
 
+#include <algorithm>
+#include <map>
 #include <numeric>
+#include <tuple>
+#include <unordered_map>
 
 namespace wg::collectives {
 namespace {

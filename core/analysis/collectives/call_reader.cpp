@@ -7,7 +7,9 @@
 
 #include <fmt/format.h>
 
+#include <map>
 #include <set>
+#include <unordered_map>
 
 namespace wg::collectives {
 namespace {

@@ -1,5 +1,8 @@
 #include "core/analysis/collectives/clock_fit.h"
 
+#include <algorithm>
+#include <limits>
+#include <tuple>
 namespace wg::collectives {
 namespace {
 

@@ -2,7 +2,9 @@
 
 #include "core/base/progress.h"
 
+#include <algorithm>
 #include <map>
+#include <tuple>
 
 namespace wg::collectives {
 namespace {

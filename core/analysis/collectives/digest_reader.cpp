@@ -4,6 +4,7 @@
 #include "core/analysis/collectives/call_reader.h"
 #include "core/analysis/summary/iterations.h"
 
+#include <algorithm>
 #include <set>
 
 namespace wg::collectives {

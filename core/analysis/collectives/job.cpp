@@ -3,8 +3,10 @@
 #include "core/analysis/collectives/matching.h"
 #include "core/analysis/collectives/steps.h"
 
+#include <algorithm>
 #include <map>
 #include <set>
+#include <tuple>
 #include <utility>
 
 namespace wg::collectives {

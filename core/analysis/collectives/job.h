@@ -2,6 +2,7 @@
 
 #include "core/analysis/collectives/digest.h"
 
+#include <algorithm>
 #include <span>
 
 // The calls of all ranks, matched into collectives and on one clock.

@@ -1,8 +1,10 @@
 #include "core/analysis/collectives/lanes.h"
 
+#include <algorithm>
 #include <cmath>
 #include <map>
 #include <ranges>
+#include <tuple>
 
 namespace wg::collectives {
 namespace {

@@ -6,6 +6,8 @@
 #include "core/import/import_cache.h"
 #include "core/import/open.h"
 #include "core/import/recording_set.h"
+#include <algorithm>
+#include <map>
 
 #include <fmt/format.h>
 

@@ -5,6 +5,7 @@
 #include "core/analysis/host/wording.h"
 #include "core/base/progress.h"
 #include "core/base/text.h"
+#include <algorithm>
 
 #include <fmt/format.h>
 

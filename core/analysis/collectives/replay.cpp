@@ -1,6 +1,7 @@
 #include "core/analysis/collectives/replay.h"
 
 #include <map>
+#include <tuple>
 #include <utility>
 
 namespace wg::collectives {

@@ -1,6 +1,8 @@
 #include "core/analysis/collectives/steps.h"
 
+#include <algorithm>
 #include <set>
+#include <tuple>
 
 namespace wg::collectives {
 namespace {

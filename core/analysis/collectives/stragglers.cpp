@@ -4,9 +4,11 @@
 #include "core/analysis/collectives/steps.h"
 #include "core/base/progress.h"
 
+#include <algorithm>
 #include <cmath>
 #include <map>
 #include <set>
+#include <tuple>
 
 namespace wg::collectives {
 namespace {

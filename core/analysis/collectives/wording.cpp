@@ -1,6 +1,7 @@
 #include "core/analysis/collectives/wording.h"
 
 #include "core/base/text.h"
+#include <algorithm>
 
 #include <fmt/format.h>
 

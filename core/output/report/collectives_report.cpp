@@ -5,6 +5,9 @@
 #include "core/analysis/collectives/wording.h"
 #include "core/base/text.h"
 #include "core/output/report/finding_report.h"
+#include <algorithm>
+#include <map>
+#include <tuple>
 
 #include <fmt/format.h>
 
