@@ -164,6 +164,19 @@ TEST(Collectives, OnABusyHostAreMatchedThoughTheirThreadsLeaveThemLate) {
     EXPECT_THAT(columnIn(report["ranks"], "clock_offset_ns"), Each(0));
 }
 
+TEST(Collectives, OnABusyHostAreMatchedThoughTheirEndsFitBetterAStepApart) {
+    SimulatedJob job(2);
+    job.ranksPerMachine = 2;
+    const auto delayUs = [](int step) { return step * step * 1300 % 4000; };
+    for (int step = 0; step < 10; ++step) {
+        job.add(0, "user_annotation", "gloo:all_reduce", false, step * 60'000, 50'300 + delayUs(step), "");
+        job.add(1, "user_annotation", "gloo:all_reduce", false, step * 60'000 + 50'000, 300 + delayUs(step + 1), "");
+    }
+    const json report = reportOf({job.write()});
+    EXPECT_THAT(columnIn(report["ranks"], "times_last"), ElementsAre(0, 10));
+    EXPECT_THAT(columnIn(report["ranks"], "clock_offset_ns"), Each(0));
+}
+
 TEST(Collectives, AVeryShortTraceSpoilsNothing) {
     SimulatedJob job(4);
     runSteps(job, 2, 2);

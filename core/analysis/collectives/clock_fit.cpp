@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 #include <tuple>
+
 namespace wg::collectives {
 namespace {
 
@@ -188,6 +189,10 @@ std::optional<ClockFit> fitClock(CallSpan reference, CallSpan other) {
     return std::ranges::min(fits, {}, [&](const ClockFit& fit) {
         return std::tuple(!isOnSameClock(fit), -fit.calls, std::abs(fit.offsetNs));
     });
+}
+
+std::optional<ClockFit> fitAsRecorded(CallSpan reference, CallSpan other) {
+    return reference.empty() || other.empty() ? std::nullopt : fitNear(reference, other, 0);
 }
 
 } // namespace wg::collectives

@@ -31,5 +31,7 @@ struct ClockFit {
 /// Both are in the order of their ends. They may begin and end at different steps, and either may lack calls.
 /// Empty if they have too few in common.
 std::optional<ClockFit> fitClock(CallSpan reference, CallSpan other);
+/// The same, if each call belongs with the one that ends nearest to it by the clocks as recorded.
+std::optional<ClockFit> fitAsRecorded(CallSpan reference, CallSpan other);
 
 } // namespace wg::collectives

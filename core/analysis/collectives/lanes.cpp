@@ -75,14 +75,6 @@ std::vector<Lane> lanesOf(const Rank& rank, RankIndex index) {
     return lanes;
 }
 
-void putLongestFirst(LaneGroup& group) {
-    const auto longest = std::ranges::max_element(group.lanes, {}, [](const Lane& lane) { return lane.calls.size(); });
-    std::rotate(group.lanes.begin(), longest, longest + 1);
-    for (Lane& lane : group.lanes | std::views::drop(1)) {
-        lane.fit = fitClock(group.lanes.front().marks, lane.marks);
-    }
-}
-
 bool areOnOneMachine(const Rank& a, const Rank& b) {
     return !a.host.empty() && a.host == b.host;
 }
@@ -91,6 +83,26 @@ bool areOnOneMachine(const Rank& a, const Rank& b) {
 bool isPossible(const ClockFit& fit, const Rank& a, const Rank& b) {
     return !areOnOneMachine(a, b) ||
            std::abs(fit.offsetNs) <= std::max(kHostEndsApartNs, fit.shorterNs / kDurationPerEndsApart);
+}
+
+/// Where scheduling blurs the ends, calls that are some steps apart may fit best by chance.
+std::optional<ClockFit> fitBetween(const Lane& reference, const Lane& lane, const Job& job) {
+    const std::optional<ClockFit> best = fitClock(reference.marks, lane.marks);
+    const bool isSound =
+        best && endTogether(*best, *lane.channel) && isPossible(*best, job.ranks[reference.rank], job.ranks[lane.rank]);
+    if (isSound || lane.channel->isOnGpu || (areNumbered(reference.marks) && areNumbered(lane.marks))) {
+        return best;
+    }
+    const std::optional<ClockFit> recorded = fitAsRecorded(reference.marks, lane.marks);
+    return recorded && differOnlyByScheduling(*recorded, *lane.channel) ? recorded : best;
+}
+
+void putLongestFirst(LaneGroup& group, const Job& job) {
+    const auto longest = std::ranges::max_element(group.lanes, {}, [](const Lane& lane) { return lane.calls.size(); });
+    std::rotate(group.lanes.begin(), longest, longest + 1);
+    for (Lane& lane : group.lanes | std::views::drop(1)) {
+        lane.fit = fitBetween(group.lanes.front(), lane, job);
+    }
 }
 
 /// Lanes that end together are one group. A lane tries the groups that have grown most recently.
@@ -102,7 +114,7 @@ void inferGroups(const Job& job, std::vector<Lane> lanes, std::vector<LaneGroup>
         for (std::size_t at = recent.size(); at > 0 && recent.size() - at < kMostGroupsTried; --at) {
             const std::vector<Lane>& members = groups[recent[at - 1]].lanes;
             const std::optional<ClockFit> fit =
-                members.back().rank == lane.rank ? std::nullopt : fitClock(members.front().marks, lane.marks);
+                members.back().rank == lane.rank ? std::nullopt : fitBetween(members.front(), lane, job);
             if (fit && (differOnlyByScheduling(*fit, *lane.channel) ||
                         (endTogether(*fit, *lane.channel) &&
                          isPossible(*fit, job.ranks[members.front().rank], job.ranks[lane.rank])))) {
@@ -215,7 +227,9 @@ std::vector<LaneGroup> groupLanes(const Job& job) {
     for (auto& [key, lanes] : unnamed) {
         inferGroups(job, std::move(lanes), groups);
     }
-    std::ranges::for_each(groups, putLongestFirst);
+    for (LaneGroup& group : groups) {
+        putLongestFirst(group, job);
+    }
     for (auto& [key, lanes] : pairs) {
         const bool isPair = lanes.size() == 2 && lanes.front().calls.front()->op != lanes.back().calls.front()->op;
         if (isPair) {
