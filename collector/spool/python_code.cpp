@@ -25,6 +25,14 @@ std::vector<std::uint8_t> bytesAt(const ProcessMemory& memory, std::uint64_t add
     return bytes;
 }
 
+/// A freed object keeps its type, but its count of references becomes 0 or the allocator's link to another block. Only
+/// an address sets these bits; 3.14 has flags above them.
+bool isAlive(ProcessMemory& memory, std::uint64_t object) {
+    constexpr std::uint64_t kBitsOfAddress = 0xffff'0000'0000;
+    const std::uint64_t references = memory.read(object);
+    return references != 0 && (references & kBitsOfAddress) == 0;
+}
+
 /// 3.10 has pairs: how many bytes of code, and how far the line moves.
 void readLinePairs(std::span<const std::uint8_t> table, PythonFunction& function) {
     constexpr std::int8_t kNoLine = -128;
@@ -109,6 +117,10 @@ std::shared_ptr<const PythonFunction> PythonCode::functionAt(ProcessMemory& memo
     }
     Known& known = m_known[code];
     if (known.fields != fields) {
+        // A snapshot may outlast a module's code, whose name and lines are then any bytes.
+        if (!isAlive(memory, code)) {
+            return nullptr;
+        }
         const auto [name, file, lineTable, firstLine] = fields;
         PythonFunction function{.name = textAt(memory, name),
                                 .file = textAt(memory, file),

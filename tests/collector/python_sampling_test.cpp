@@ -1,9 +1,12 @@
 // Python's frames, in each version that ./dev test could install and in the one on PATH.
+#include "collector/spool/python_code.h"
+#include "core/base/piped_process.h"
 #include "core/base/text.h"
 #include "core/base/tools.h"
 #include "tests/support/hotspots.h"
 
 #include <random>
+#include <sstream>
 
 namespace wg::test {
 namespace {
@@ -57,7 +60,7 @@ std::string randomScript(std::mt19937& random) {
     std::string script = "import time, traceback\n"
                          "def f0():\n"
                          "    print(*(each.lineno for each in traceback.extract_stack()), sep=';', end=''); "
-                         "time.sleep(0.1); sum(range(10**7))\n";
+                         "time.sleep(0.3); sum(range(3 * 10**7))\n";
     for (int number = 1; number <= 15; ++number) {
         script += fmt::format("def f{}():\n", number);
         for (std::size_t filler = random() % 4; filler > 0; --filler) {
@@ -77,6 +80,34 @@ TEST_P(PythonFrames, HaveTheLinesThatPythonItselfReports) {
         // It may have been caught inside the generator on its last line.
         EXPECT_THAT(deepestLines("running"), testing::StartsWith(lines));
     }
+}
+
+TEST_P(PythonFrames, OfCodeThatHasBeenFreedAreLeftOut) {
+    const std::string script = R"(
+import ctypes, os
+def address(name):
+    return ctypes.cast(getattr(ctypes.pythonapi, name, None), ctypes.c_void_p).value or 0
+codes = [compile('x = 1\n' * lines, 'made.py', 'exec') for lines in (1, 2, 3, 30, 3000, 3000)]
+symbols = map(address, ('_PyRuntime', 'Py_Version', 'PyIter_Send', 'PyCode_Type'))
+told = ' '.join(map(str, (os.getpid(), *symbols, *map(id, codes)))).encode()
+del codes[1:5]
+os.write(1, told)
+os.read(0, 1))";
+    const PipedProcess process({python(), {python(), "-c", script}, environmentWith({})});
+    std::istringstream told(process.channel().read(std::chrono::minutes(1)).value_or(""));
+    int pid = 0;
+    spool::PythonSymbols symbols;
+    std::uint64_t codeType = 0;
+    told >> pid >> symbols.runtime >> symbols.version >> symbols.iterSend >> codeType;
+    const auto memory = std::make_unique<spool::ProcessMemory>();
+    memory->begin(pid);
+    spool::PythonCode code(spool::pythonLayoutOf(*memory, symbols).value(), codeType);
+    std::string files;
+    for (std::uint64_t address = 0; told >> address;) {
+        const auto function = code.functionAt(*memory, address);
+        files += (function ? function->file : "none") + ';';
+    }
+    EXPECT_EQ(files, "made.py;none;none;none;none;made.py;");
 }
 
 TEST_P(PythonFrames, StandAmongTheNativeOnesInThreadsAndForkedWorkersOfAVirtualEnvironment) {

@@ -66,6 +66,20 @@ TEST(Sampling, ThreadsThatTakeTurnsToBeLookedAtLoseNoTime) {
               "401|1");
 }
 
+TEST(Sampling, SaysWhatItMissedIfTheProgramEndsWhileItIsSuspended) {
+    const std::string program = "sleep 0.3; touch started; until [ -e suspended ]; do sleep 0.01; done; sleep 0.5; "
+                                "touch ended";
+    const Outcome outcome = runProgram({"/bin/sh", "-c", R"(
+        "$0" record -qo sampled.wgdb --trace cpu -- sh -c "$1" &
+        until [ -e started ]; do sleep 0.01; done
+        kill -STOP $!; touch suspended
+        until [ -e ended ]; do sleep 0.01; done
+        sleep 0.1; kill -CONT $!; wait $!)",
+                                        testPart("../bin/warpglass"), program});
+    EXPECT_EQ(outcome.status, 0);
+    EXPECT_THAT(outcome.err, HasSubstr("The sampler fell behind or was suspended"));
+}
+
 TEST(Sampling, AProgramMayBeOverwrittenAsSoonAsItHasEnded) {
     const Outcome outcome =
         warpglass({"record", "-qfo", kSampled, "--trace", "cpu", "--", "sh", "-c",

@@ -35,6 +35,10 @@ Whereabouts::State SampledThread::look(Tick tick, const ReaderSource& readerFor)
     const Whereabouts where = schedule ? whereaboutsOf(m_task.id) : Whereabouts();
     StackReader* reader = where.state == State::Running || where.state == State::Waiting ? readerFor(m_task) : nullptr;
     if (reader == nullptr) {
+        if (where.state == State::Gone) {
+            // It may have lived through all the ticks that were missed.
+            m_sampling.lostSamples += std::max<std::int64_t>(ticksMissedBefore(tick) - kMostTicksBridged, 0);
+        }
         return where.state;
     }
     const TimeSpan span = spanUpTo(tick);
@@ -55,8 +59,12 @@ Whereabouts::State SampledThread::look(Tick tick, const ReaderSource& readerFor)
     return where.state;
 }
 
+std::int64_t SampledThread::ticksMissedBefore(Tick tick) const {
+    return m_last ? tick.number - m_last->number - 1 : 0;
+}
+
 TimeSpan SampledThread::spanUpTo(Tick tick) {
-    const std::int64_t missed = m_last ? tick.number - m_last->number - 1 : 0;
+    const std::int64_t missed = ticksMissedBefore(tick);
     const std::int64_t bridged = std::min(missed, kMostTicksBridged);
     m_sampling.lostSamples += missed - bridged;
     m_last = tick;
@@ -75,7 +83,7 @@ void SampledThread::goOnWaiting(Tick tick) {
 }
 
 void SampledThread::endWait(Tick tick) {
-    if (isDormant() && tick.number - m_last->number > 1) {
+    if (isDormant() && ticksMissedBefore(tick) > 0) {
         // It was not looked at in between, and most likely woke last.
         goOnWaiting({tick.number - 1, std::max(tick.timeNs - m_sampling.periodNs, m_last->timeNs)});
     }

@@ -43,6 +43,7 @@ private:
         std::int64_t sinceNs = 0;
     };
 
+    [[nodiscard]] std::int64_t ticksMissedBefore(Tick tick) const;
     TimeSpan spanUpTo(Tick tick);
     void goOnWaiting(Tick tick);
     void takeRunning(TimeSpan span, Schedule schedule, StackReader& reader);

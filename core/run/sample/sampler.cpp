@@ -71,7 +71,10 @@ public:
                 inStepWithKernel(startNs + (tick.number + 1) * periodNs + jitterNs(random), m_sampling), restedNs);
             stopped.wait_until(lock, stop, Clock::time_point(std::chrono::nanoseconds(dueNs)), [] { return false; });
         }
-        closeAll(tickAt(monotonicNs()));
+        // Once more, to count what was missed if the program ended while the sampler was held up.
+        const Tick last = tickAt(monotonicNs());
+        look(last);
+        closeAll(last);
         noteLosses();
     } catch (const std::exception& error) {
         failure = error.what();
