@@ -159,7 +159,8 @@ bool areNumbered(CallSpan calls) {
            std::ranges::adjacent_find(calls, std::greater_equal(), &Call::sequence) == calls.end();
 }
 
-std::optional<ClockFit> fitClock(CallSpan reference, CallSpan other) {
+std::optional<ClockFit> fitClock(CallSpan reference, CallSpan other,
+                                 const std::function<bool(const ClockFit&)>& isPlausible) {
     if (reference.empty() || other.empty()) {
         return std::nullopt;
     }
@@ -182,6 +183,9 @@ std::optional<ClockFit> fitClock(CallSpan reference, CallSpan other) {
     if (fits.empty()) {
         return std::nullopt;
     }
+    if (std::ranges::any_of(fits, isPlausible)) {
+        std::erase_if(fits, std::not_fn(isPlausible));
+    }
     // Where steps are so even that several offsets fit, clocks that agree are likeliest, and then traces of the same
     // steps.
     const std::int64_t leastSpreadNs = std::ranges::min(fits, {}, &ClockFit::spreadNs).spreadNs;
@@ -189,10 +193,6 @@ std::optional<ClockFit> fitClock(CallSpan reference, CallSpan other) {
     return std::ranges::min(fits, {}, [&](const ClockFit& fit) {
         return std::tuple(!isOnSameClock(fit), -fit.calls, std::abs(fit.offsetNs));
     });
-}
-
-std::optional<ClockFit> fitAsRecorded(CallSpan reference, CallSpan other) {
-    return reference.empty() || other.empty() ? std::nullopt : fitNear(reference, other, 0);
 }
 
 } // namespace wg::collectives

@@ -2,6 +2,7 @@
 
 #include "core/analysis/collectives/digest.h"
 
+#include <functional>
 #include <span>
 
 namespace wg::collectives {
@@ -29,9 +30,9 @@ struct ClockFit {
 };
 
 /// Both are in the order of their ends. They may begin and end at different steps, and either may lack calls.
-/// Empty if they have too few in common.
-std::optional<ClockFit> fitClock(CallSpan reference, CallSpan other);
-/// The same, if each call belongs with the one that ends nearest to it by the clocks as recorded.
-std::optional<ClockFit> fitAsRecorded(CallSpan reference, CallSpan other);
+/// Empty if they have too few in common. Where scheduling blurs the ends, calls that are some steps apart may fit best
+/// by chance, so a fit that `isPlausible` goes before any other.
+std::optional<ClockFit> fitClock(CallSpan reference, CallSpan other,
+                                 const std::function<bool(const ClockFit&)>& isPlausible);
 
 } // namespace wg::collectives

@@ -85,20 +85,22 @@ bool isPossible(const ClockFit& fit, const Rank& a, const Rank& b) {
            std::abs(fit.offsetNs) <= std::max(kHostEndsApartNs, fit.shorterNs / kDurationPerEndsApart);
 }
 
-/// Where scheduling blurs the ends, calls that are some steps apart may fit best by chance.
+bool showsOneGroup(const ClockFit& fit, const Lane& reference, const Lane& lane, const Job& job) {
+    return differOnlyByScheduling(fit, *lane.channel) ||
+           (endTogether(fit, *lane.channel) && isPossible(fit, job.ranks[reference.rank], job.ranks[lane.rank]));
+}
+
 std::optional<ClockFit> fitBetween(const Lane& reference, const Lane& lane, const Job& job) {
-    const std::optional<ClockFit> best = fitClock(reference.marks, lane.marks);
-    const bool isSound =
-        best && endTogether(*best, *lane.channel) && isPossible(*best, job.ranks[reference.rank], job.ranks[lane.rank]);
-    if (isSound || lane.channel->isOnGpu || (areNumbered(reference.marks) && areNumbered(lane.marks))) {
-        return best;
-    }
-    const std::optional<ClockFit> recorded = fitAsRecorded(reference.marks, lane.marks);
-    return recorded && differOnlyByScheduling(*recorded, *lane.channel) ? recorded : best;
+    return fitClock(reference.marks, lane.marks,
+                    [&](const ClockFit& fit) { return showsOneGroup(fit, reference, lane, job); });
 }
 
 void putLongestFirst(LaneGroup& group, const Job& job) {
     const auto longest = std::ranges::max_element(group.lanes, {}, [](const Lane& lane) { return lane.calls.size(); });
+    if (group.kind == LaneGroup::Kind::Inferred && longest == group.lanes.begin()) {
+        // Its lanes were fitted to that one as they joined.
+        return;
+    }
     std::rotate(group.lanes.begin(), longest, longest + 1);
     for (Lane& lane : group.lanes | std::views::drop(1)) {
         lane.fit = fitBetween(group.lanes.front(), lane, job);
@@ -110,20 +112,19 @@ void inferGroups(const Job& job, std::vector<Lane> lanes, std::vector<LaneGroup>
     std::vector<std::size_t> recent;
     for (Lane& lane : lanes) {
         std::optional<std::size_t> best;
-        std::tuple<std::int64_t, std::int64_t> bestFit;
+        std::tuple<std::int64_t, std::int64_t> bestMerit;
         for (std::size_t at = recent.size(); at > 0 && recent.size() - at < kMostGroupsTried; --at) {
             const std::vector<Lane>& members = groups[recent[at - 1]].lanes;
             const std::optional<ClockFit> fit =
                 members.back().rank == lane.rank ? std::nullopt : fitBetween(members.front(), lane, job);
-            if (fit && (differOnlyByScheduling(*fit, *lane.channel) ||
-                        (endTogether(*fit, *lane.channel) &&
-                         isPossible(*fit, job.ranks[members.front().rank], job.ranks[lane.rank])))) {
+            if (fit && showsOneGroup(*fit, members.front(), lane, job)) {
                 // Among lanes that fit alike, one that needs no shift of the clock is the partner.
                 const std::tuple merit(std::max(fit->spreadNs, kGpuEndsApartNs),
                                        std::abs(fit->offsetNs) + fit->spreadNs);
-                if (!best || merit < bestFit) {
+                if (!best || merit < bestMerit) {
                     best = at - 1;
-                    bestFit = merit;
+                    bestMerit = merit;
+                    lane.fit = fit;
                 }
             }
         }
@@ -233,7 +234,7 @@ std::vector<LaneGroup> groupLanes(const Job& job) {
     for (auto& [key, lanes] : pairs) {
         const bool isPair = lanes.size() == 2 && lanes.front().calls.front()->op != lanes.back().calls.front()->op;
         if (isPair) {
-            lanes.back().fit = fitClock(lanes.front().marks, lanes.back().marks);
+            lanes.back().fit = fitBetween(lanes.front(), lanes.back(), job);
         }
         groups.push_back({isPair ? LaneGroup::Kind::Pair : LaneGroup::Kind::Alone, std::move(lanes)});
     }
