@@ -5,6 +5,7 @@
 #include "core/analysis/collectives/wording.h"
 #include "core/output/report/collectives_report.h"
 #include "core/output/report/summary_report.h"
+
 #include <algorithm>
 
 namespace wg::cli {

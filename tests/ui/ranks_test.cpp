@@ -5,10 +5,11 @@
 #include "ui/ranks/heat_view.h"
 #include "ui/ranks/job_page.h"
 #include "ui/ranks/rank_lines.h"
-#include <algorithm>
 
 #include <QCheckBox>
 #include <QComboBox>
+
+#include <algorithm>
 
 namespace wg::test {
 namespace {

@@ -3,12 +3,13 @@
 #include "core/base/progress.h"
 #include "ui/common/theme.h"
 #include "ui/common/widgets.h"
-#include <algorithm>
 
 #include <QBoxLayout>
 #include <QCoreApplication>
 #include <QLabel>
 #include <QPainter>
+
+#include <algorithm>
 
 namespace wg::ui {
 namespace {

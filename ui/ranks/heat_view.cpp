@@ -4,11 +4,12 @@
 #include "core/base/progress.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
-#include <algorithm>
-#include <cmath>
 
 #include <QKeyEvent>
 #include <QPainter>
+
+#include <algorithm>
+#include <cmath>
 
 namespace wg::ui {
 

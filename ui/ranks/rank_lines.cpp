@@ -6,10 +6,11 @@
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
 #include "ui/document/call_painter.h"
-#include <algorithm>
 
 #include <QMouseEvent>
 #include <QPainter>
+
+#include <algorithm>
 
 namespace wg::ui {
 

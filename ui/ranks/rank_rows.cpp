@@ -3,12 +3,13 @@
 #include "core/analysis/collectives/wording.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
-#include <algorithm>
 
 #include <QHelpEvent>
 #include <QPainter>
 #include <QScrollBar>
 #include <QToolTip>
+
+#include <algorithm>
 
 namespace wg::ui {
 namespace {

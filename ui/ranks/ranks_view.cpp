@@ -6,7 +6,6 @@
 #include "ui/common/theme.h"
 #include "ui/common/widgets.h"
 #include "ui/ranks/heat_view.h"
-#include <algorithm>
 
 #include <QBoxLayout>
 #include <QCheckBox>
@@ -15,6 +14,8 @@
 #include <QLabel>
 #include <QSplitter>
 #include <QTableView>
+
+#include <algorithm>
 
 namespace wg::ui {
 

@@ -6,10 +6,11 @@
 #include "core/import/import_cache.h"
 #include "core/import/open.h"
 #include "core/import/recording_set.h"
-#include <algorithm>
-#include <map>
 
 #include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
 
 namespace wg::collectives {
 namespace {

@@ -5,9 +5,10 @@
 #include "core/analysis/host/wording.h"
 #include "core/base/progress.h"
 #include "core/base/text.h"
-#include <algorithm>
 
 #include <fmt/format.h>
+
+#include <algorithm>
 
 namespace wg::collectives {
 namespace {

@@ -115,7 +115,6 @@ public:
         const std::uint32_t group = groupOf(lanes);
         std::vector<Collective> collectives;
         for (std::int64_t number = 0; const Call* call : first.calls) {
-
             collectives.push_back({.op = lanes.kind == LaneGroup::Kind::Pair ? CollectiveOp::SendRecv : call->op,
                                    .group = group,
                                    .sequence = call->sequence.value_or(number),

@@ -2,6 +2,7 @@
 
 #include "core/analysis/collectives/steps.h"
 #include "core/base/progress.h"
+
 #include <algorithm>
 
 namespace wg::collectives {

@@ -3,8 +3,6 @@
 #include "core/analysis/collectives/job.h"
 #include "core/model/span_set.h"
 
-#include <functional>
-
 namespace wg::collectives {
 
 /// What is supposed to change about the collectives of some part of a job.

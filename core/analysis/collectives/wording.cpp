@@ -1,14 +1,15 @@
 #include "core/analysis/collectives/wording.h"
 
 #include "core/base/text.h"
-#include <algorithm>
 
 #include <fmt/format.h>
+
+#include <algorithm>
 
 namespace wg::collectives {
 namespace {
 
-/// "Rank 3 by +700.0 us, Rank 5 by −1.2 ms and 4 more".
+/// "Rank 5 ran 1.2 ms behind, Rank 3 ran 700.0 us ahead".
 std::string listOffsets(const Job& job, const std::vector<std::int64_t>& offsetsNs) {
     constexpr std::size_t kMostListed = 3;
     std::vector<RankIndex> ranks;

@@ -5,11 +5,12 @@
 #include "core/analysis/collectives/wording.h"
 #include "core/base/text.h"
 #include "core/output/report/finding_report.h"
+
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 #include <tuple>
-
-#include <fmt/format.h>
 
 namespace wg {
 namespace {
@@ -210,7 +211,6 @@ table::Columns<const Collective*> collectiveColumns(const Job& job) {
          .value = [](Listed each) { return each->busBytesPerS; },
          .shown = [](Listed each) { return bandwidthCell(each->busBytesPerS); }},
         {.key = "ranks", .quantity = Quantity::List, .value = numbersOf},
-
         {.key = "sequence",
          .title = "Number",
          .quantity = Quantity::Number,
