@@ -23,6 +23,11 @@ Outcome recordSampled(const std::vector<std::string>& words, std::vector<std::st
     return outcome;
 }
 
+/// On a busy machine the sampler may rightly say that it fell behind.
+void expectNoOtherNote(const Outcome& outcome) {
+    EXPECT_THAT(outcome.err, testing::MatchesRegex("(note: The sampler fell behind[^\n]*\n)?"));
+}
+
 int lineOfSampled(std::string_view mark) {
     return lineOf(sourceFolder() / "tests/support/sampled_program.cpp", mark);
 }
@@ -132,11 +137,12 @@ TEST(Sampling, DrawsNoConclusionsFromALibraryThatIsHalfLoaded) {
         if (!fs::exists(library)) {
             GTEST_SKIP() << "Python 3.13 is absent; ./dev test installs it where there is micromamba";
         }
+        SCOPED_TRACE(library);
         const Outcome outcome =
             warpglass({"record", "-qfo", kSampled, "--trace", "cpu", "--", "env", "-u", "LD_PRELOAD",
                        "LIBRARY=" + library.string(), testPart("sampled-program"), "half-loaded"});
         EXPECT_EQ(outcome.status, 0);
-        EXPECT_EQ(outcome.err, "") << library;
+        expectNoOtherNote(outcome);
     }
 }
 
@@ -217,7 +223,7 @@ TEST(Sampling, WorksFromAFolderWithASpaceInItsName) {
     }
     const Outcome outcome = runProgram({"./my tools/bin/warpglass", "record", "-qo", kSampled, "--trace", "cpu", "--",
                                         testPart("sampled-program"), "planted", "5"});
-    EXPECT_EQ(outcome.err, "");
+    expectNoOtherNote(outcome);
     EXPECT_GT(functionIn(hotspotsOf(kSampled), "spin")["self_samples"], 10);
 }
 
