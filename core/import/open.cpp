@@ -16,13 +16,6 @@ namespace wg {
 
 namespace {
 
-SessionPtr importForNow(const std::vector<fs::path>& paths, const fs::path& name, const Progress& progress) {
-    TempFolder home = TempFolder::inSystemTemp();
-    const fs::path store = home.path() / "import.wgdb";
-    importFiles(paths, store, true, progress);
-    return loadSession(store, name, std::move(home));
-}
-
 /// Spools grow with no sign of it in their times.
 bool holdsSpools(const fs::path& path) {
     return std::ranges::any_of(filesOf(path), [&path](const fs::path& file) {
@@ -43,18 +36,28 @@ SessionPtr loadCached(const ImportCache& cache, const fs::path& entry, const fs:
     return nullptr;
 }
 
-SessionPtr openImport(const std::vector<fs::path>& paths, const fs::path& name, const Progress& progress) {
-    const ImportCache cache = ImportCache::ofUser();
-    if (!canBeCached(paths) || !cache.isUsable()) {
-        return importForNow(paths, name, progress);
+/// Opens what `write` makes: from its `entry` in the cache, or with none from a folder that goes with the session.
+SessionPtr openWritten(const ImportCache& cache, const std::optional<fs::path>& entry, const fs::path& name,
+                       const std::function<void(const fs::path& output)>& write) {
+    if (!entry) {
+        TempFolder home = TempFolder::inSystemTemp();
+        const fs::path store = home.path() / "import.wgdb";
+        write(store);
+        return loadSession(store, name, std::move(home));
     }
-    const fs::path entry = cache.entryFor(paths);
-    if (SessionPtr session = loadCached(cache, entry, name)) {
+    if (SessionPtr session = loadCached(cache, *entry, name)) {
         return session;
     }
-    importFiles(paths, entry, true, progress);
-    cache.trim(entry);
-    return loadSession(entry, name, std::nullopt, Database::Mode::ReadDerived);
+    write(*entry);
+    cache.trim(*entry);
+    return loadSession(*entry, name, std::nullopt, Database::Mode::ReadDerived);
+}
+
+SessionPtr openImport(const std::vector<fs::path>& paths, const fs::path& name, const Progress& progress) {
+    const ImportCache cache = ImportCache::ofUser();
+    const bool isKept = canBeCached(paths) && cache.isUsable();
+    return openWritten(cache, isKept ? std::optional(cache.entryFor(paths)) : std::nullopt, name,
+                       [&](const fs::path& output) { importFiles(paths, output, true, progress); });
 }
 
 /// "traces" for "traces/", so that a folder has a title.
@@ -104,21 +107,13 @@ SessionPtr openTogether(const std::vector<fs::path>& paths, const Progress& prog
 
 SessionPtr openShifted(const Session& session, const ClockShift& clocks, const Progress& progress) {
     const ImportCache cache = ImportCache::ofUser();
-    if (session.temporaryHome || !cache.isUsable()) {
-        TempFolder home = TempFolder::inSystemTemp();
-        const fs::path store = home.path() / "import.wgdb";
-        importShifted(session.storePath, clocks, store, home.path(), progress);
-        return loadSession(store, session.sourcePath, std::move(home));
-    }
-    const fs::path entry = cache.entryForShifted(session, clocks.offsetsNs);
-    if (SessionPtr shifted = loadCached(cache, entry, session.sourcePath)) {
-        return shifted;
-    }
-    const StagedFile staged(entry, true);
-    importShifted(session.storePath, clocks, staged.path(), staged.scratchFolder(), progress);
-    staged.commit();
-    cache.trim(entry);
-    return loadSession(entry, session.sourcePath, std::nullopt, Database::Mode::ReadDerived);
+    const bool isKept = !session.temporaryHome && cache.isUsable();
+    const auto entry = isKept ? std::optional(cache.entryForShifted(session, clocks.offsetsNs)) : std::nullopt;
+    return openWritten(cache, entry, session.sourcePath, [&](const fs::path& output) {
+        const StagedFile staged(output, true);
+        importShifted(session.storePath, clocks, staged.path(), staged.scratchFolder(), progress);
+        staged.commit();
+    });
 }
 
 } // namespace wg

@@ -80,7 +80,7 @@ TEST(Sampling, SaysWhatItMissedIfTheProgramEndsWhileItIsSuspended) {
         kill -STOP $!; touch suspended
         until [ -e ended ]; do sleep 0.01; done
         sleep 0.1; kill -CONT $!; wait $!)",
-                                        testPart("../bin/warpglass"), program});
+                                        installation::commandLine(), program});
     EXPECT_EQ(outcome.status, 0);
     EXPECT_THAT(outcome.err, HasSubstr("The sampler fell behind or was suspended"));
 }

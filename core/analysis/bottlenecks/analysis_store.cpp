@@ -100,9 +100,7 @@ struct Writer {
     void choice(auto value, std::size_t /*count*/) { out.put(static_cast<std::uint64_t>(value)); }
     void name(std::optional<NameId> id) { out.put(id ? indexOf(*id) + 1 : 0); }
     void track(std::optional<TrackId> id) { out.put(indexOf(*id)); }
-    void text(const std::string& bytes) {
-        list(bytes, [this](char byte) { out.put(static_cast<unsigned char>(byte)); });
-    }
+    void text(const std::string& bytes) { out.putText(bytes); }
     void list(const auto& items, auto write) {
         out.put(items.size());
         std::ranges::for_each(items, write);
@@ -133,10 +131,7 @@ struct Reader {
         id = number > 0 ? std::optional(static_cast<NameId>(number - 1)) : std::nullopt;
     }
     void track(auto& id) { id = static_cast<TrackId>(in.nextBelow(catalog.tracks.size())); }
-    void text(std::string& bytes) {
-        list(bytes, [this](char& byte) { byte = static_cast<char>(in.nextBelow(256)); });
-        bytes = validUtf8(bytes);
-    }
+    void text(std::string& bytes) { bytes = validUtf8(in.nextText()); }
     void list(auto& items, auto read) {
         for (std::uint64_t count = in.next(); count > 0; --count) {
             items.push_back({});

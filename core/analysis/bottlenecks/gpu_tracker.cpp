@@ -3,6 +3,7 @@
 #include "core/analysis/bottlenecks/thresholds.h"
 #include "core/analysis/collectives/job.h"
 #include "core/analysis/kernel/occupancy.h"
+#include "core/base/median.h"
 #include "core/model/cuda_terms.h"
 
 namespace wg::bottlenecks {
@@ -18,13 +19,8 @@ constexpr std::int64_t kUsualStreamGapNs = 1000;
 constexpr std::size_t kMostRecentKernels = 1024;
 constexpr std::size_t kMostSamples = 100'000;
 
-MaybeInt medianOf(std::vector<std::int64_t>& values) {
-    if (values.empty()) {
-        return std::nullopt;
-    }
-    const auto middle = values.begin() + (std::ssize(values) - 1) / 2;
-    std::ranges::nth_element(values, middle);
-    return *middle;
+MaybeInt medianOf(const std::vector<std::int64_t>& values) {
+    return values.empty() ? std::nullopt : MaybeInt(lowerMedianOf(values));
 }
 
 } // namespace

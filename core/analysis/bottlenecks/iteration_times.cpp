@@ -1,6 +1,7 @@
 #include "core/analysis/bottlenecks/iteration_times.h"
 
 #include "core/analysis/bottlenecks/thresholds.h"
+#include "core/base/median.h"
 
 #include <numeric>
 
@@ -9,12 +10,6 @@ namespace {
 
 constexpr std::int64_t kMostListedIterations = 5000;
 constexpr double kDeviationsPerMad = 1.4826;
-
-std::int64_t lowerMedianOf(std::vector<std::int64_t> values) {
-    const auto middle = values.begin() + (std::ssize(values) - 1) / 2;
-    std::ranges::nth_element(values, middle);
-    return *middle;
-}
 
 } // namespace
 

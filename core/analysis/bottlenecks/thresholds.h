@@ -5,10 +5,6 @@
 /// Where the analysis draws its lines. docs/analysis.md repeats them.
 namespace wg::bottlenecks::threshold {
 
-/// What saves less than this share of the focus, or than this time, is not reported.
-inline constexpr double kLeastSaving = 0.01;
-inline constexpr std::int64_t kLeastSavingNs = 20'000;
-
 /// A prediction's range is widened by these shares of the change and of the run, for what differs from run to run.
 inline constexpr double kSpreadOfChange = 0.05;
 inline constexpr double kSpreadOfRun = 0.01;

@@ -1,6 +1,5 @@
 #include "core/analysis/bottlenecks/wording.h"
 
-#include "core/analysis/bottlenecks/thresholds.h"
 #include "core/analysis/host/wording.h"
 #include "core/base/progress.h"
 #include "core/base/text.h"
@@ -33,7 +32,7 @@ std::string roundShare(std::int64_t ns, std::int64_t wholeNs) {
 }
 
 bool isPartlyMissing(const Focus& focus) {
-    return shareOf(focus.ns - focus.recordedNs(), focus.ns) >= threshold::kLeastSaving;
+    return shareOf(focus.ns - focus.recordedNs(), focus.ns) >= kLeastSavingShare;
 }
 
 std::string_view nameOfRecorded(const Focus& focus) {
@@ -179,13 +178,13 @@ std::string describeCompute(const Focus& focus) {
 
 std::string describeRest(const Analysis& analysis, const Catalog& catalog) {
     const Focus& focus = analysis.focus;
-    if (shareOf(focus.beforeNs + focus.afterNs, analysis.wallNs) < threshold::kLeastSaving) {
+    if (shareOf(focus.beforeNs + focus.afterNs, analysis.wallNs) < kLeastSavingShare) {
         return "";
     }
     const bool hasWarmUp = focus.kind == Focus::Kind::Steady && focus.span.startNs > analysis.iterations.span.startNs;
     const std::int64_t missingNs =
         analysis.breakdown[indexOf(Cause::NotRecorded)] - focus.breakdown[indexOf(Cause::NotRecorded)];
-    const bool isMuchMissing = shareOf(missingNs, analysis.wallNs) >= threshold::kLeastSaving;
+    const bool isMuchMissing = shareOf(missingNs, analysis.wallNs) >= kLeastSavingShare;
     const bool arePhasesKnown = focus.followsStartUp && !isMuchMissing;
     const char* afterWithoutWork =
         arePhasesKnown && focus.endsInTeardown ? "teardown takes {} after it" : "{} come after it";
@@ -210,7 +209,7 @@ std::string describeRest(const Analysis& analysis, const Catalog& catalog) {
         text += fmt::format(" For {} of that, GPU work was not recorded.", formatDuration(missingNs));
     }
     if (const std::int64_t sleepingNs = analysis.wallNs - activeNs;
-        shareOf(sleepingNs, analysis.wallNs) >= threshold::kLeastSaving) {
+        shareOf(sleepingNs, analysis.wallNs) >= kLeastSavingShare) {
         text += fmt::format(" A sleeping thread's wait makes the timeline {} longer.", formatDuration(sleepingNs));
     }
     return text;

@@ -67,16 +67,14 @@ ClockShift alignmentOf(const SessionPtr& session, const Progress& progress) {
         for (std::uint64_t count = in.next(); count > 0; --count) {
             shift.offsetsNs.push_back(unzigzag(in.next()));
         }
-        while (!in.atEnd()) {
-            shift.note += static_cast<char>(in.next());
-        }
+        shift.note = in.nextText();
         return shift;
     }
     shift = measureShift(session, progress);
     ByteWriter out;
     out.put(shift.offsetsNs.size());
     std::ranges::for_each(shift.offsetsNs, [&out](std::int64_t ns) { out.put(zigzag(ns)); });
-    std::ranges::for_each(shift.note, [&out](unsigned char byte) { out.put(byte); });
+    out.putText(shift.note);
     cache.keepDerived(*session, name, out.bytes());
     return shift;
 }

@@ -1,8 +1,11 @@
 #include "core/analysis/collectives/clock_fit.h"
 
+#include "core/base/median.h"
+
 #include <algorithm>
 #include <limits>
 #include <tuple>
+#include <utility>
 
 namespace wg::collectives {
 namespace {
@@ -17,12 +20,6 @@ constexpr std::int64_t kSameClockNs = 25'000;
 
 std::int64_t endOf(const Call* call) {
     return call->span.endNs;
-}
-
-std::int64_t lowerMedian(std::vector<std::int64_t>& values) {
-    const auto middle = values.begin() + (std::ssize(values) - 1) / 2;
-    std::ranges::nth_element(values, middle);
-    return *middle;
 }
 
 struct CallPair {
@@ -45,7 +42,7 @@ std::optional<ClockFit> fitOf(const std::vector<CallPair>& pairs, std::int64_t c
     if (differencesNs.empty() || differencesNs.size() * 2 < pairs.size()) {
         return std::nullopt;
     }
-    const std::int64_t offsetNs = mayMove ? lowerMedian(differencesNs) : 0;
+    const std::int64_t offsetNs = mayMove ? lowerMedianOf(differencesNs) : 0;
     for (std::int64_t& ns : differencesNs) {
         ns = std::abs(std::clamp(ns, -kMaxSessionNs + 1, kMaxSessionNs - 1) - offsetNs);
     }
@@ -58,8 +55,8 @@ std::optional<ClockFit> fitOf(const std::vector<CallPair>& pairs, std::int64_t c
                     .wideSpreadNs = differencesNs[pairs.size() - 1 - pairs.size() / kPairsPerStray],
                     .calls = calls,
                     .durationNs = endOf(last.reference) - endOf(first.reference),
-                    .shorterNs = lowerMedian(shorterNs),
-                    .longerNs = lowerMedian(longerNs)};
+                    .shorterNs = lowerMedianOf(std::move(shorterNs)),
+                    .longerNs = lowerMedianOf(std::move(longerNs))};
 }
 
 std::optional<ClockFit> fitByNumbers(CallSpan reference, CallSpan other) {

@@ -48,9 +48,7 @@ struct DigestWriter {
     void put(float number) { out.put(std::bit_cast<std::uint32_t>(number)); }
     void put(TimeSpan span) { (*this)(span.startNs, span.durationNs()); }
     void put(MaybeInt number) { (*this)(number.has_value(), number.value_or(0)); }
-    void put(const std::string& text) {
-        list(text, [this](char byte) { out.put(static_cast<unsigned char>(byte)); });
-    }
+    void put(const std::string& text) { out.putText(text); }
 };
 
 struct DigestReader {
@@ -80,9 +78,7 @@ struct DigestReader {
         (*this)(isKnown, value);
         number = isKnown ? MaybeInt(value) : std::nullopt;
     }
-    void take(std::string& text) {
-        list(text, [this](char& byte) { byte = static_cast<char>(in.next()); });
-    }
+    void take(std::string& text) { text = in.nextText(); }
 };
 
 } // namespace

@@ -52,9 +52,7 @@ std::vector<RankIndex> Inquiry::allRanks() const {
 }
 
 bool Inquiry::isWorthSaying(std::int64_t savingNs) const {
-    constexpr double kLeastShare = 0.01;
-    constexpr std::int64_t kLeastNs = 20'000;
-    return savingNs >= kLeastNs && shareOf(savingNs, focus.ns) >= kLeastShare;
+    return savingNs >= kLeastSavingNs && shareOf(savingNs, focus.ns) >= kLeastSavingShare;
 }
 
 std::string Inquiry::describe(std::int64_t ns) const {

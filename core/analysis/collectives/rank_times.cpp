@@ -1,6 +1,7 @@
 #include "core/analysis/collectives/rank_times.h"
 
 #include "core/analysis/collectives/steps.h"
+#include "core/base/median.h"
 #include "core/base/progress.h"
 
 #include <algorithm>
@@ -123,9 +124,7 @@ void putOutliersFirst(HeatMap& map) {
         meansNs.push_back(shareOf(row.totalNs, known));
     }
     map.leastNs = leastNs.value_or(0);
-    std::vector<double> sortedNs = meansNs;
-    std::ranges::sort(sortedNs);
-    const double medianNs = sortedNs[(sortedNs.size() - 1) / 2];
+    const double medianNs = lowerMedianOf(meansNs);
     std::ranges::stable_sort(map.rows, std::greater(),
                              [&](const HeatMap::Row& row) { return std::abs(meansNs[row.rank] - medianNs); });
 }

@@ -1,8 +1,11 @@
 #include "core/analysis/collectives/steps.h"
 
+#include "core/base/median.h"
+
 #include <algorithm>
 #include <set>
 #include <tuple>
+#include <utility>
 
 namespace wg::collectives {
 namespace {
@@ -108,8 +111,7 @@ std::vector<TimeSpan> stepsOfRepeats(const std::vector<OwnCall>& calls, const Jo
 TimeSpan steadyPartOf(const std::vector<TimeSpan>& steps) {
     std::vector<std::int64_t> durationsNs;
     std::ranges::transform(steps, std::back_inserter(durationsNs), &TimeSpan::durationNs);
-    std::ranges::sort(durationsNs);
-    const std::int64_t medianNs = durationsNs[(durationsNs.size() - 1) / 2];
+    const std::int64_t medianNs = lowerMedianOf(std::move(durationsNs));
     const auto firstUsual =
         std::ranges::find_if(steps, [&](TimeSpan step) { return step.durationNs() - medianNs <= medianNs / 2; });
     return firstUsual->united(steps.back());

@@ -21,6 +21,10 @@ struct Estimate {
     void widenTo(std::int64_t otherNs) { *this = {ns, std::min(lowNs, otherNs), std::max(highNs, otherNs)}; }
 };
 
+/// A finding must save this share of the part that it is about, and this much time.
+inline constexpr double kLeastSavingShare = 0.01;
+inline constexpr std::int64_t kLeastSavingNs = 20'000;
+
 struct Finding {
     /// Stable, for scripts.
     std::string rule;

@@ -3,6 +3,8 @@
 #include "core/base/error.h"
 #include "core/storage/tables/sqlite.h"
 
+#include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -24,6 +26,13 @@ public:
         }
         *next++ = static_cast<std::uint8_t>(value);
         m_size = static_cast<std::size_t>(next - start);
+    }
+
+    void putText(std::string_view text) {
+        put(text.size());
+        for (const unsigned char byte : text) {
+            put(byte);
+        }
     }
 
     [[nodiscard]] Bytes bytes() const { return {m_bytes.data(), m_size}; }
@@ -75,6 +84,14 @@ public:
             throwDamagedIndex();
         }
         return value;
+    }
+
+    std::string nextText() {
+        std::string text;
+        for (std::uint64_t count = next(); count > 0; --count) {
+            text += static_cast<char>(nextBelow(256));
+        }
+        return text;
     }
 
 private:

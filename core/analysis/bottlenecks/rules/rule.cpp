@@ -28,8 +28,7 @@ Evidence::Evidence(SessionReader& itsReader, const Setting& itsSetting, const Ho
     : reader(itsReader), setting(itsSetting), graph(setting.graph), program(setting.program), hostWaits(waits),
       analysis(outline), computeSpan(computeSpanOf(graph)) {
     const auto recordedNs = static_cast<double>(analysis.focus.recordedNs());
-    m_leastSavingNs =
-        std::max(static_cast<std::int64_t>(recordedNs * threshold::kLeastSaving), threshold::kLeastSavingNs);
+    m_leastSavingNs = std::max(static_cast<std::int64_t>(recordedNs * kLeastSavingShare), kLeastSavingNs);
     while (m_stretches.size() < catalog().processes.size()) {
         const auto process = static_cast<ProcessId>(m_stretches.size());
         Stretches& stretches = m_stretches.emplace_back();
