@@ -90,9 +90,11 @@ HostProfile profileOf(SessionReader& reader, const Question& question, const Pro
         if (++moments % kMomentsPerReport == 0) {
             progress(Stage::Analysing, std::max(shareOf(moment.span.startNs - span.startNs, span.durationNs()), 0.0));
         }
-        const SpanSet& idle = idleTimes.of(moment.thread.first);
-        Times times = moment.timesOf(moment.nsWithin(question.isOnlyWhileIdle ? idle : part));
-        times.idleNs = moment.nsWithin(idle);
+        IdleClock& idle = idleTimes.of(moment.thread.first);
+        const bool startsIdle = moment.periodNs > 0 && idle.holds(moment.span.startNs);
+        const std::int64_t idleNs = idle.overlapNs(moment.span) + (startsIdle ? moment.periodNs : 0);
+        Times times = moment.timesOf(question.isOnlyWhileIdle ? idleNs : moment.nsWithin(part));
+        times.idleNs = idleNs;
         byThread[moment.thread] += times;
         // A program with no symbols has no frames of its own, but its first thread still counts.
         const bool isFirstThread =

@@ -25,7 +25,11 @@ public:
     ProfileBuilder(WorkProfile& profile, const Part& part)
         : m_profile(profile), m_catalog(profile.session.catalog), m_scope(part.scope),
           m_isInRange(m_catalog, profile.contexts, part.range),
-          m_loop(m_scope.iterations.spans.empty() ? m_scope.gpu : SpanSet::of(m_scope.iterations.spans)) {}
+          m_loop(m_scope.iterations.spans.empty() ? m_scope.gpu : SpanSet()) {
+        for (const TimeSpan iteration : m_scope.iterations.spans) {
+            m_loop.add(iteration);
+        }
+    }
 
     void enter(const IndexEntry& event, const Entered& entered) override {
         if (m_scope.spansFor(event.kind).touch(event.span) && m_isInRange(entered.context)) {

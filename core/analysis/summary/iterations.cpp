@@ -190,7 +190,7 @@ Iterations findIterations(SessionReader& reader) {
         }
     }
     Iterations iterations = iterationsOfOptimizer(reader);
-    return iterations.spans.empty() ? iterationsOfKernels(reader) : iterations;
+    return iterations.spans.empty() ? iterationsOfKernels(reader) : std::move(iterations);
 }
 
 } // namespace wg

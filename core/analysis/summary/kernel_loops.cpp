@@ -87,6 +87,31 @@ KernelLoop mainKernelLoop(const std::vector<const Row*>& rows) {
     return best != loops.end() ? *best : KernelLoop();
 }
 
+/// A turn begins with every `stride`th bar of the row.
+std::vector<TimeSpan> turnsOf(SessionReader& reader, RowId opener, std::int64_t stride, std::int64_t endNs) {
+    const Row& row = reader.session().index.row(opener);
+    std::vector<TimeSpan> turns;
+    turns.reserve(static_cast<std::size_t>(std::min(row.bars, reader.session().index.events) / stride + 1));
+    std::int64_t bars = 0;
+    const auto take = [&](std::int64_t startNs) {
+        if (bars++ % stride == 0) {
+            if (!turns.empty()) {
+                turns.back().endNs = startNs;
+            }
+            turns.push_back({startNs, endNs});
+        }
+    };
+    if (row.lanes == 1) {
+        reader.forEachBar(opener, [&](const Bar& bar) { take(bar.span.startNs); });
+        return turns;
+    }
+    std::vector<std::int64_t> startsNs;
+    reader.forEachBar(opener, [&](const Bar& bar) { startsNs.push_back(bar.span.startNs); });
+    std::ranges::sort(startsNs);
+    std::ranges::for_each(startsNs, take);
+    return turns;
+}
+
 /// A few launches with any pauses between them are no loop yet.
 bool areFewAndUneven(std::span<const TimeSpan> turns) {
     constexpr std::size_t kFew = 4;
@@ -121,7 +146,7 @@ bool areLayers(SessionReader& reader, const KernelLoop& loop, const Row& opener,
     forEachAllowed(reader, {kindsOf({EventKind::Kernel, EventKind::Memcpy, EventKind::RuntimeCall})},
                    [&](const IndexEntry& entry, std::int64_t) {
                        const NameClass& meaning = catalog.name(entry.name).meaning;
-                       if (entry.name == opener.name && std::ssize(launches) < loop.iterations) {
+                       if (entry.name == opener.name && std::ssize(launches) < kLeastIterations) {
                            launches.insert(entry.correlation);
                        }
                        const bool isInside = entry.span.touches(whole);
@@ -161,15 +186,11 @@ Iterations iterationsOfKernels(SessionReader& reader) {
     }
     const Row* opener = std::ranges::min(
         loop.rows, {}, [&](const Row* row) { return std::pair(row->bars % loop.iterations != 0, row->span.startNs); });
-    std::vector<std::int64_t> startsNs;
-    reader.forEachBar(idOf(opener), [&](const Bar& bar) { startsNs.push_back(bar.span.startNs); });
-    std::ranges::sort(startsNs);
-    const auto stride = static_cast<std::size_t>(opener->bars / loop.iterations);
-    for (std::size_t at = 0; at < startsNs.size(); at += stride) {
-        iterations.spans.push_back({startsNs[at], at + stride < startsNs.size() ? startsNs[at + stride] : whole.endNs});
+    iterations.spans = turnsOf(reader, idOf(opener), opener->bars / loop.iterations, whole.endNs);
+    if (areFewAndUneven(iterations.spans) || areLayers(reader, loop, *opener, iterations.spans)) {
+        return {};
     }
-    return areFewAndUneven(iterations.spans) || areLayers(reader, loop, *opener, iterations.spans) ? Iterations()
-                                                                                                   : iterations;
+    return iterations;
 }
 
 } // namespace wg
