@@ -18,7 +18,7 @@ struct CheckOptions {
 
 int check(const CheckOptions& options) {
     // While it lives, Ctrl+C ends the program and not the report.
-    const TerminalProgress signals;
+    const CaughtSignals signals;
     const std::unique_ptr<debug::Tool> tool = remote::startSanitizer(options.run, options.check, true, cancelOnSignal);
     for (const Check& caution : tool->cautions()) {
         std::cerr << keyOf(caution.result) << ": " << printable(caution.finding) << ". " << printable(caution.fix)

@@ -1,6 +1,7 @@
 #include "app/cli/commands.h"
 #include "app/cli/input_options.h"
 #include "app/cli/part_options.h"
+#include "app/cli/report_console.h"
 #include "core/analysis/collectives/large_job.h"
 #include "core/analysis/collectives/wording.h"
 #include "core/output/report/collectives_report.h"
@@ -23,20 +24,22 @@ int printCollectives(const CollectivesOptions& options) {
     std::optional<SpanSet> chosen = limits.time ? std::optional(SpanSet::of({*limits.time})) : std::nullopt;
     // Digests hold no ranges.
     std::optional<collectives::Job> job =
-        limits.range.empty() ? openLargeJob(options.input.files, options.input.clocks, TerminalProgress().callback())
+        limits.range.empty() ? openLargeJob(options.input.files, options.input.clocks, ReportConsole().progress())
                              : std::nullopt;
     if (job) {
         writeWarnings(std::cerr, job->warnings, job->isSimulated);
     } else {
         SessionReader reader(options.input.open());
         writeWarnings(std::cerr, reader.session());
-        job = collectives::jobOf(reader, TerminalProgress().callback());
+        ReportConsole console(reader);
+        job = collectives::jobOf(reader, console.progress());
         job->warnings = warningMessages(reader.session());
         if (!limits.range.empty()) {
             const Scope scope = scopeOf(reader, limits);
             const bool isOnGpu = std::ranges::any_of(job->groups, &collectives::Group::isOnGpu);
             chosen = isOnGpu ? scope.gpu : scope.host;
         }
+        console.throwIfCancelled();
     }
     if (job->ranks.empty()) {
         throw Error("'{}' has no collectives. {}", job->title, collectives::kHowToGetCollectives);
@@ -44,7 +47,8 @@ int printCollectives(const CollectivesOptions& options) {
     if (chosen) {
         requireTimeIn(*chosen, job->title, job->wallNs);
     }
-    writeCollectives(std::cout, *job, chosen, options.format, options.maxRows);
+    ReportConsole().print(
+        [&](std::ostream& out) { writeCollectives(out, *job, chosen, options.format, options.maxRows); });
     return 0;
 }
 

@@ -1,5 +1,5 @@
 #include "app/cli/commands.h"
-#include "app/cli/terminal_progress.h"
+#include "app/cli/report_console.h"
 #include "core/analysis/collectives/alignment.h"
 #include "core/analysis/compare/wording.h"
 #include "core/base/error.h"
@@ -99,34 +99,41 @@ bool namesLevels(const std::string& by, const Sides& sides) {
     return std::ranges::all_of(split(by, ','), isLevel) && std::ranges::none_of(sides.runs, hasThatName);
 }
 
-int run(const CompareFlags& options) {
+Comparison printComparison(const CompareFlags& options) {
     const Both<std::vector<std::string>> files = filesOf(options);
     CompareOptions compareOptions = compareOptionsOf(options);
     operators::Levels levels = options.levels.empty() ? operators::Levels() : operators::parseLevels(options.levels);
+    ReportConsole console;
     Both<SideRequest> requests{SideRequest{{}, limitsOf(options, kBase)}, SideRequest{{}, limitsOf(options, kNext)}};
     for (const std::size_t side : {kBase, kNext}) {
         for (const std::string& file : files[side]) {
-            requests[side].runs.push_back(
-                openWithClocks({file}, collectives::Clocks::Aligned, TerminalProgress().callback()));
+            requests[side].runs.push_back(openWithClocks({file}, collectives::Clocks::Aligned, console.progress()));
         }
     }
     const Basis basis = options.basis == "run"         ? Basis::Run
                         : options.basis == "iteration" ? Basis::Iteration
                                                        : Basis::Automatic;
-    const auto sides = std::make_shared<const Sides>(readSides(requests, basis, TerminalProgress().callback()));
+    const auto sides = std::make_shared<const Sides>(readSides(requests, basis, console.progress()));
     if (levels.empty() && namesLevels(compareOptions.by, *sides)) {
         levels = operators::parseLevels(std::exchange(compareOptions.by, ""));
     }
     Comparison comparison = compare(sides, compareOptions);
     if (!levels.empty()) {
-        comparison.tree = treeChangesOf(*sides, levels, comparison.leastEffect, TerminalProgress().callback());
+        comparison.tree = treeChangesOf(*sides, levels, comparison.leastEffect, console.progress());
     }
-    switch (options.format) {
-    case ReportFormat::Table: writeComparisonTable(std::cout, comparison, options.maxRows); break;
-    case ReportFormat::Markdown: writeComparisonMarkdown(std::cout, comparison, options.maxRows); break;
-    case ReportFormat::Csv: writeComparisonCsv(std::cout, comparison); break;
-    case ReportFormat::Json: writeComparisonJson(std::cout, comparison); break;
-    }
+    console.print([&](std::ostream& out) {
+        switch (options.format) {
+        case ReportFormat::Table: writeComparisonTable(out, comparison, options.maxRows); break;
+        case ReportFormat::Markdown: writeComparisonMarkdown(out, comparison, options.maxRows); break;
+        case ReportFormat::Csv: writeComparisonCsv(out, comparison); break;
+        case ReportFormat::Json: writeComparisonJson(out, comparison); break;
+        }
+    });
+    return comparison;
+}
+
+int run(const CompareFlags& options) {
+    const Comparison comparison = printComparison(options);
     if (!isForPeople(options.format)) {
         for (const Caveat& caveat : comparison.caveats) {
             std::cerr << "warning: " << printable(caveat.message) << '\n';

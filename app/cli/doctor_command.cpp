@@ -19,7 +19,7 @@ Action defineDoctor(CLI::App& command) {
     command.add_option("--host", options->run.host, "Check this machine instead, through ssh");
     addFormatOption(command, options->format);
     return [options] {
-        const TerminalProgress signals;
+        const CaughtSignals signals;
         const std::vector<Check> checks = remote::checkTarget(options->run, true, cancelOnSignal);
         writeChecks(std::cout, checks, options->format);
         return std::ranges::count(checks, Check::Result::Problem, &Check::result) > 0 ? kExitCheckFailed : 0;

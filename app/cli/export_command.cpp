@@ -1,5 +1,6 @@
 #include "app/cli/commands.h"
 #include "app/cli/input_options.h"
+#include "app/cli/report_console.h"
 #include "core/import/input_list.h"
 #include "core/model/time_text.h"
 #include "core/output/export/export.h"
@@ -37,7 +38,7 @@ Action defineExport(CLI::App& command) {
         checkOutput(options->output, options->force);
 
         SessionReader reader(options->input.open());
-        exportSession(reader, options->output, range, options->force, TerminalProgress().callback());
+        exportSession(reader, options->output, range, options->force, ReportConsole(reader).progress());
         writeWarnings(std::cerr, reader.session());
         return 0;
     };

@@ -1,6 +1,7 @@
 #include "app/cli/commands.h"
 #include "app/cli/input_options.h"
 #include "app/cli/part_options.h"
+#include "app/cli/report_console.h"
 #include "core/analysis/host/wording.h"
 #include "core/base/text.h"
 #include "core/output/report/hotspots_report.h"
@@ -49,16 +50,19 @@ int printHotspots(const HotspotsOptions& options) {
     }
     host::Question question{.isOnlyWhileIdle = options.isOnlyWhileIdle,
                             .threads = threadsMeantBy(session, options.threads)};
+    ReportConsole console(reader);
     if (limits != Limits()) {
         question.part = scopeOf(reader, limits).host;
         requireTimeIn(*question.part, session);
     }
-    const host::HostProfile profile = host::profileOf(reader, question, TerminalProgress().callback());
-    if (options.format == "folded") {
-        writeFoldedStacks(std::cout, profile);
-    } else {
-        writeHotspots(std::cout, session, question, profile, formatNamed(options.format), options.maxRows);
-    }
+    const host::HostProfile profile = host::profileOf(reader, question, console.progress());
+    console.print([&](std::ostream& out) {
+        if (options.format == "folded") {
+            writeFoldedStacks(out, profile);
+        } else {
+            writeHotspots(out, session, question, profile, formatNamed(options.format), options.maxRows);
+        }
+    });
     return 0;
 }
 

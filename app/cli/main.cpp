@@ -1,4 +1,5 @@
 #include "app/cli/command_line.h"
+#include "app/cli/report_console.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/run/record/recorder.h"
@@ -14,6 +15,9 @@ int main(int argc, char** argv) try {
         words.insert(words.begin(), "nvprof");
     }
     return wg::cli::runCommandLine(words);
+} catch (const wg::cli::CutShort&) {
+    std::cerr << "warpglass: Cancelled. The report is incomplete.\n";
+    return 128 + SIGINT;
 } catch (const wg::Cancelled&) {
     std::cerr << "warpglass: Cancelled. Nothing was written.\n";
     return 128 + SIGINT;

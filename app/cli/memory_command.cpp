@@ -1,6 +1,7 @@
 #include "app/cli/commands.h"
 #include "app/cli/input_options.h"
 #include "app/cli/part_options.h"
+#include "app/cli/report_console.h"
 #include "core/output/report/memory_report.h"
 #include "core/output/report/summary_report.h"
 
@@ -23,12 +24,12 @@ int printMemory(const MemoryOptions& options) {
     if (!operators::hasMemoryRecords(session)) {
         throw Error("'{}' has no records of allocated memory. {}", session.title(), operators::kHowToGetMemory);
     }
+    ReportConsole console(reader);
     const SpanSet part = limits != Limits() ? scopeOf(reader, limits).host : SpanSet::of({{0, kMaxSessionNs}});
     if (limits != Limits()) {
         requireTimeIn(part, session);
     }
-    const std::vector<operators::MemoryPool> pools =
-        operators::profileMemory(reader, part, TerminalProgress().callback());
+    const std::vector<operators::MemoryPool> pools = operators::profileMemory(reader, part, console.progress());
     const auto pool = std::ranges::find_if(pools, [&](const operators::MemoryPool& each) {
         return options.device.empty() || options.device == (each.device ? std::to_string(*each.device) : "host");
     });
@@ -37,7 +38,7 @@ int printMemory(const MemoryOptions& options) {
                     options.device.empty() ? "" : fmt::format(" on the device '{}'", options.device),
                     limits != Limits() ? " up to the end of that stretch" : "");
     }
-    writeMemory(std::cout, session, pools, *pool, options.format, options.maxRows);
+    console.print([&](std::ostream& out) { writeMemory(out, session, pools, *pool, options.format, options.maxRows); });
     return 0;
 }
 

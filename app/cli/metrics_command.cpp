@@ -1,5 +1,6 @@
 #include "app/cli/commands.h"
 #include "app/cli/input_options.h"
+#include "app/cli/report_console.h"
 #include "core/base/regex.h"
 #include "core/output/report/catalogue_report.h"
 #include "core/output/report/metrics_report.h"
@@ -34,7 +35,8 @@ void printMetrics(const MetricsOptions& options) {
     }
     kernels.resize(options.maxKernels == 0 ? kernels.size()
                                            : std::min<std::size_t>(options.maxKernels, kernels.size()));
-    writeMetrics(std::cout, reader, kernels, options.format);
+    ReportConsole console(reader);
+    console.print([&](std::ostream& out) { writeMetrics(out, reader, kernels, options.format, console.progress()); });
 }
 
 } // namespace

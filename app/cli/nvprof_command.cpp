@@ -1,7 +1,9 @@
 #include "app/cli/commands.h"
 #include "app/cli/nvprof_log.h"
 #include "app/cli/nvprof_run.h"
+#include "app/cli/report_console.h"
 #include "app/cli/terminal_progress.h"
+#include "core/base/text_file.h"
 #include "core/base/this_process.h"
 #include "core/import/open.h"
 #include "core/output/report/catalogue_report.h"
@@ -30,16 +32,27 @@ void checkLogFile(const NvprofFlags& flags) {
 }
 
 void printLog(const NvprofFlags& flags, const SessionPtr& session, const Recording& recording) {
-    const std::string logName = logsToFile(flags) ? expandNamePattern(flags.logFile, recording.pid) : "the report";
-    std::ofstream file;
-    if (logsToFile(flags)) {
-        file.open(logName);
+    SessionReader reader(session);
+    ReportConsole console(reader, flags.logFile == "%1" ? ReportConsole::Stream::Output : ReportConsole::Stream::Error);
+    const auto write = [&](std::ostream& log) {
+        writeNvprofLog(log, flags, reader, recording, console.progress());
+        console.throwIfCancelled();
+    };
+    if (!logsToFile(flags)) {
+        console.print(write);
+        return;
     }
-    std::ostream& terminal = flags.logFile == "%1" ? std::cout : std::clog;
-    std::ostream& log = logsToFile(flags) ? file : terminal;
-    writeNvprofLog(log, flags, session, recording);
+    const fs::path logFile = expandNamePattern(flags.logFile, recording.pid);
+    if (const fs::file_status status = fs::symlink_status(logFile);
+        !fs::exists(status) || fs::is_regular_file(status)) {
+        writeTextFile(logFile, true, write, Packing::Never);
+        return;
+    }
+    // Such as /dev/stdout or a named pipe, which a finished file must not replace.
+    std::ofstream log(logFile);
+    write(log);
     if (!log.flush()) {
-        throw Error("Cannot write '{}': {}.", logName, std::strerror(errno));
+        throw Error("Cannot write '{}': {}.", logFile.string(), std::strerror(errno));
     }
 }
 

@@ -46,14 +46,15 @@ nvprof::Options reportOptionsOf(const NvprofFlags& flags, const std::vector<std:
     return options;
 }
 
-nvprof::CpuOptions cpuOptionsOf(const NvprofFlags& flags) {
+nvprof::CpuOptions cpuOptionsOf(const NvprofFlags& flags, const Progress& progress) {
     return {.view = choiceAmong<nvprof::CpuView>(kNvprofCpuModes, flags.cpuMode),
             .maxDepth = flags.cpuMaxDepth,
             .thresholdPercent = flags.cpuThresholdPercent,
             .isByLine = flags.cpuScope == "instruction",
             .namesLibraries = flags.cpuLibraries == "on",
             .isPerThread = flags.cpuThreads == "separated",
-            .hasCallers = flags.cpuUnwinding == "on"};
+            .hasCallers = flags.cpuUnwinding == "on",
+            .progress = progress};
 }
 
 /// As in nvprof, metrics that were asked for take the place of the default summary and of the GPU trace.
@@ -83,17 +84,17 @@ void writeTimesAndMetrics(std::ostream& log, const NvprofFlags& flags, SessionRe
     }
 }
 
-void writeTables(std::ostream& log, const NvprofFlags& flags, const SessionPtr& session,
-                 const std::vector<std::string>& metrics, const std::string& prefix) {
-    SessionReader reader(session);
-    const nvprof::Options options = reportOptionsOf(flags, metrics);
+void writeTables(std::ostream& log, const NvprofFlags& flags, SessionReader& reader,
+                 const std::vector<std::string>& metrics, const std::string& prefix, const Progress& progress) {
+    nvprof::Options options = reportOptionsOf(flags, metrics);
+    options.progress = progress;
     if (flags.output.empty() || flags.choosesTables()) {
         writeTimesAndMetrics(log, flags, reader, options, !metrics.empty(), prefix);
         if (!flags.sourceAnalyses.empty() || (metrics.empty() && !flags.choosesTables())) {
             nvprof::writePcSamples(log, reader, options, prefix);
         }
         if (flags.cpuProfiling == "on") {
-            nvprof::writeCpuProfile(log, reader, options.style, cpuOptionsOf(flags));
+            nvprof::writeCpuProfile(log, reader, options.style, cpuOptionsOf(flags, progress));
         }
     }
     if (flags.dependencies || flags.dependencyTrace) {
@@ -103,18 +104,18 @@ void writeTables(std::ostream& log, const NvprofFlags& flags, const SessionPtr& 
 
 } // namespace
 
-void writeNvprofLog(std::ostream& log, const NvprofFlags& flags, const SessionPtr& session,
-                    const Recording& recording) {
+void writeNvprofLog(std::ostream& log, const NvprofFlags& flags, SessionReader& reader, const Recording& recording,
+                    const Progress& progress) {
     const std::string prefix = flags.runsProgram() ? fmt::format("=={}== ", recording.pid) : std::string(kNvprofPrefix);
     if (flags.runsProgram()) {
         // Scripts skip a fixed number of lines, or look for these words.
         log << fmt::format("{}NVPROF is profiling process {}, command: {}\n", prefix, recording.pid,
                            printable(maskedCommandLine(runSettingsOf(flags))));
     }
-    for (const std::string& warning : warningMessages(*session)) {
+    for (const std::string& warning : warningMessages(reader.session())) {
         log << prefix << "Warning: " << printable(warning) << '\n';
     }
-    writeTables(log, flags, session, flags.runsProgram() ? recording.metrics : flags.metrics, prefix);
+    writeTables(log, flags, reader, flags.runsProgram() ? recording.metrics : flags.metrics, prefix, progress);
     if (!flags.output.empty()) {
         log << prefix << "Generated result file: " << printable(std::filesystem::absolute(recording.file).string())
             << '\n';

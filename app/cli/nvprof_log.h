@@ -10,6 +10,7 @@ namespace wg::cli {
 inline constexpr std::string_view kNvprofPrefix = "======== ";
 
 /// All that nvprof would print: its banner, the warnings, and the tables that the flags choose.
-void writeNvprofLog(std::ostream& log, const NvprofFlags& flags, const SessionPtr& session, const Recording& recording);
+void writeNvprofLog(std::ostream& log, const NvprofFlags& flags, SessionReader& reader, const Recording& recording,
+                    const Progress& progress);
 
 } // namespace wg::cli

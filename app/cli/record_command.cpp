@@ -1,4 +1,5 @@
 #include "app/cli/commands.h"
+#include "app/cli/report_console.h"
 #include "app/cli/terminal_recording.h"
 #include "app/cli/trace_words.h"
 #include "core/base/text.h"
@@ -50,8 +51,10 @@ void writeMeasuredKernels(const SessionPtr& session) {
         return !std::ranges::binary_search(session->measuredKernels, kernel.name) &&
                !std::ranges::binary_search(sampled, kernel.name);
     });
-    writeMetrics(std::cerr, reader, std::span(kernels).first(std::min(kernels.size(), kMostKernels)),
-                 ReportFormat::Table);
+    ReportConsole(reader, ReportConsole::Stream::Error).print([&](std::ostream& out) {
+        writeMetrics(out, reader, std::span(kernels).first(std::min(kernels.size(), kMostKernels)),
+                     ReportFormat::Table);
+    });
     if (kernels.size() > kMostKernels) {
         std::cerr << "For all " << kernels.size()
                   << " kernels: " << printable(shellWords({"warpglass", "metrics", session->sourcePath})) << '\n';

@@ -1,5 +1,6 @@
 #include "app/cli/commands.h"
 #include "app/cli/input_options.h"
+#include "app/cli/report_console.h"
 #include "core/output/report/summary_report.h"
 
 namespace wg::cli {
@@ -19,7 +20,8 @@ Action defineSummary(CLI::App& command) {
     return [options] {
         const SessionPtr session = options->input.open();
         writeWarnings(std::cerr, *session);
-        writeSummary(std::cout, *session, options->format, options->maxRows);
+        ReportConsole().print(
+            [&](std::ostream& out) { writeSummary(out, *session, options->format, options->maxRows); });
         return 0;
     };
 }

@@ -6,41 +6,54 @@
 
 #include <array>
 #include <iostream>
+#include <utility>
 
 namespace wg::cli {
 
 using namespace std::chrono_literals;
 
-TerminalProgress::TerminalProgress(OnInterrupt onInterrupt)
-    : m_onInterrupt(onInterrupt), m_nextDraw(std::chrono::steady_clock::now() + 500ms),
-      m_ownsSignals(catchEndingSignals()) {}
+CaughtSignals::CaughtSignals() : m_ownsSignals(catchEndingSignals()) {}
 
-TerminalProgress::~TerminalProgress() {
+CaughtSignals::~CaughtSignals() {
     if (m_ownsSignals) {
         releaseEndingSignals();
     }
-    if (m_hasDrawn) {
+}
+
+void ProgressLine::show(Stage stage, std::optional<double> share) {
+    constexpr auto kVerbs =
+        std::to_array<std::string_view>({"Unpacking", "Reading", "Indexing", "Copying", "Analysing", "Connecting"});
+    const auto now = std::chrono::steady_clock::now();
+    if (now < m_nextDraw) {
+        return;
+    }
+    m_nextDraw = now + 100ms;
+    m_isDrawn = isStandardErrorATerminal();
+    if (m_isDrawn) {
+        const std::string extent =
+            share ? fmt::format("{:.0f}%", *share * 100) : fmt::format("for {} s", (now - m_start + 500ms) / 1s);
+        // Back at the line's start, what the next program of a pipeline prints takes its place.
+        std::cerr << fmt::format("\r\x1b[K{} {}\r", kVerbs.at(indexOf(stage)), extent);
+    }
+}
+
+void ProgressLine::erase() {
+    if (std::exchange(m_isDrawn, false)) {
         std::cerr << "\r\x1b[K";
     }
 }
 
-Progress TerminalProgress::callback() {
-    return [this](Stage stage, double share) { report(stage, share); };
+void ProgressLine::postpone() {
+    m_nextDraw = std::chrono::steady_clock::now() + 500ms;
 }
 
-void TerminalProgress::report(Stage stage, double share) {
-    if (m_onInterrupt == OnInterrupt::Cancel && takeEndingSignal()) {
-        throw Cancelled();
-    }
-    if (const auto now = std::chrono::steady_clock::now(); now >= m_nextDraw) {
-        constexpr auto kVerbs =
-            std::to_array<std::string_view>({"Unpacking", "Reading", "Indexing", "Copying", "Analysing", "Connecting"});
-        m_nextDraw = now + 100ms;
-        m_hasDrawn = isStandardErrorATerminal();
-        if (m_hasDrawn) {
-            std::cerr << fmt::format("\r\x1b[K{} {:.0f}%", kVerbs.at(indexOf(stage)), share * 100);
+Progress TerminalProgress::callback() {
+    return [this](Stage stage, double share) {
+        if (m_onInterrupt == OnInterrupt::Cancel) {
+            cancelOnSignal(stage, share);
         }
-    }
+        m_line.show(stage, share);
+    };
 }
 
 void cancelOnSignal(Stage /*stage*/, double /*share*/) {

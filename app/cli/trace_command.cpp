@@ -1,5 +1,6 @@
 #include "app/cli/commands.h"
 #include "app/cli/input_options.h"
+#include "app/cli/report_console.h"
 #include "core/output/report/summary_report.h"
 #include "core/output/report/trace_report.h"
 
@@ -32,7 +33,9 @@ Action defineTrace(CLI::App& command) {
         }
         SessionReader reader(options->input.open());
         writeWarnings(std::cerr, reader.session());
-        writeTrace(std::cout, reader, options->query, options->format);
+        ReportConsole console(reader);
+        console.print(
+            [&](std::ostream& out) { writeTrace(out, reader, options->query, options->format, console.progress()); });
         return 0;
     };
 }

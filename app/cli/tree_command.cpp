@@ -1,6 +1,7 @@
 #include "app/cli/commands.h"
 #include "app/cli/input_options.h"
 #include "app/cli/part_options.h"
+#include "app/cli/report_console.h"
 #include "core/output/report/summary_report.h"
 #include "core/output/report/tree_report.h"
 
@@ -24,15 +25,18 @@ int printTree(const TreeOptions& options) {
     if (!session.hasTimeline()) {
         throw Error("'{}' has counters and no timeline. 'warpglass metrics' shows them.", session.title());
     }
+    ReportConsole console(reader);
     const operators::Part part = operators::Part::of(reader, limits);
     if (limits != Limits()) {
         requireTimeIn(part.scope.gpu, session);
     }
-    const operators::WorkProfile profile = operators::profileWork(reader, part, TerminalProgress().callback());
+    const operators::WorkProfile profile = operators::profileWork(reader, part, console.progress());
     const operators::WorkTree tree =
         operators::treeOf(profile, asked.empty() ? operators::defaultLevels(session) : asked);
-    writeTree(std::cout, profile, isForPeople(options.format) ? operators::withoutRepeats(tree) : tree, options.format,
-              options.mostChildren);
+    console.print([&](std::ostream& out) {
+        writeTree(out, profile, isForPeople(options.format) ? operators::withoutRepeats(tree) : tree, options.format,
+                  options.mostChildren);
+    });
     return 0;
 }
 

@@ -159,11 +159,43 @@ StoredEvent EventList::at(std::int64_t position) {
     return m_reader.events().event(m_window[static_cast<std::size_t>(position - m_windowStart)].id);
 }
 
-void EventList::forEach(const Progress& progress, const std::function<bool(const StoredEvent&)>& visit) {
+void EventList::forEachInTimeOrder(const Progress& progress, const EventRowReader::Visitor& visit) {
+    constexpr std::size_t kBatchEvents = 4096;
+    EventRowReader rows(m_reader);
+    std::vector<IndexEntry> batch;
+    std::int64_t listed = 0;
+    const auto visitBatch = [&] {
+        const bool goesOn = rows.forEach(batch, visit);
+        batch.clear();
+        return goesOn;
+    };
+    scan(m_reader, m_filter, {0, kMaxSessionNs}, Direction::Later, {},
+         [&](const OrderNode&, std::span<const IndexEntry> entries) {
+             progress(Stage::Copying, shareOf(listed, m_size));
+             for (const IndexEntry& entry : entries) {
+                 if (m_filter.allows(entry)) {
+                     batch.push_back(entry);
+                     ++listed;
+                 }
+             }
+             return batch.size() < kBatchEvents || visitBatch();
+         });
+    visitBatch();
+}
+
+void EventList::forEach(const Progress& progress, const EventRowReader::Visitor& visit) {
     constexpr std::int64_t kEventsBetweenReports = 4096;
-    for (std::int64_t position = 0; position < m_size && visit(at(position)); ++position) {
+    if (m_order == EventOrder::Start && !m_isDescending) {
+        forEachInTimeOrder(progress, visit);
+        return;
+    }
+    for (std::int64_t position = 0; position < m_size; ++position) {
         if (position % kEventsBetweenReports == 0) {
             progress(Stage::Copying, shareOf(position, m_size));
+        }
+        const StoredEvent event = at(position);
+        if (!visit({event, m_reader.events().launch(event), m_reader.events().transfer(event)})) {
+            return;
         }
     }
 }

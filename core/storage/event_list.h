@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/storage/event_filter.h"
+#include "core/storage/event_rows.h"
 
 namespace wg {
 
@@ -33,7 +34,7 @@ public:
     StoredEvent at(std::int64_t position);
     MaybeInt positionOf(const StoredEvent& event);
     /// In the list's order, until `visit` returns false.
-    void forEach(const Progress& progress, const std::function<bool(const StoredEvent&)>& visit);
+    void forEach(const Progress& progress, const EventRowReader::Visitor& visit);
 
 private:
     /// The value to sort by, then the position in time order.
@@ -52,6 +53,7 @@ private:
     };
 
     [[nodiscard]] Item itemOf(const IndexEntry& entry, std::int64_t timePosition) const;
+    void forEachInTimeOrder(const Progress& progress, const EventRowReader::Visitor& visit);
     void countRuns();
     void loadRun(const Run& run);
     void takeSample();

@@ -26,7 +26,7 @@ std::string answersOf(const SessionPtr& session) {
     SessionReader reader(session);
     std::ostringstream out;
     writeSummary(out, *session, ReportFormat::Json, 0);
-    writeTrace(out, reader, {}, ReportFormat::Csv);
+    writeTrace(out, reader, {}, ReportFormat::Csv, ignoreProgress);
     return out.str();
 }
 

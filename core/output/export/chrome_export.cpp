@@ -3,7 +3,10 @@
 #include "core/import/chrome/kineto_terms.h"
 #include "core/model/cpu_sample.h"
 #include "core/model/cuda_terms.h"
+#include "core/output/export/chrome_arguments.h"
 #include "core/output/export/chrome_places.h"
+#include "core/output/table/escaped_texts.h"
+#include "core/output/table/escaping.h"
 #include "core/storage/event_list.h"
 #include "core/storage/index/launch_census.h"
 
@@ -15,28 +18,8 @@
 namespace wg {
 namespace {
 
-std::string microseconds(std::int64_t ns) {
-    return fmt::format("{}.{:03}", ns / 1000, ns % 1000);
-}
-
 std::string ownMetadata(std::string_view name, const Json& args) {
     return dump({{"ph", "M"}, {"name", name}, {"pid", 0}, {"tid", 0}, {"args", args}}, -1);
-}
-
-std::string jsonTextOf(const ArgumentValue& value) {
-    if (const auto* text = std::get_if<std::string_view>(&value)) {
-        return dump(*text, -1);
-    }
-    // A whole number keeps its point, and so its type.
-    const auto* real = std::get_if<double>(&value);
-    return real != nullptr ? dump(*real, -1) : textOf(value);
-}
-
-std::string phaseOf(const Event& event) {
-    if (event.kind == EventKind::Counter) {
-        return R"("C")";
-    }
-    return isInstant(event.kind) ? R"("i","s":"t")" : R"("X","dur":)" + microseconds(event.span.durationNs());
 }
 
 /// Where the latest calls are. Work starts soon after its call, so older ones are forgotten.
@@ -73,9 +56,8 @@ class EventWriter {
 public:
     /// Comes after the first event of the array, so each that it writes starts with a comma.
     EventWriter(std::ostream& out, SessionReader& reader, std::optional<TimeSpan> range)
-        : m_out(out), m_reader(reader), m_range(range), m_events(reader.events()), m_catalog(reader.session().catalog),
-          m_places(m_catalog, [&out](const Json& event) { out << ",\n"
-                                                              << dump(event, -1); }),
+        : m_out(out), m_reader(reader), m_lock(reader.database()), m_range(range), m_catalog(reader.session().catalog),
+          m_places(m_catalog, [this](const Json& event) { m_text.add(",\n", dump(event, -1)); }),
           m_quotedNames(m_catalog.names.size()) {
         reader.links().forEach([&](const StoredLink& link) {
             m_isLinked.resize(static_cast<std::size_t>(reader.session().index.events));
@@ -84,91 +66,127 @@ public:
         });
     }
 
-    void write(const StoredEvent& event) {
+    void write(const EventRow& event) {
         const ChromePlaces::Place place = m_places.placeOf(event);
-        const bool isTransfer = hasBytes(event.kind);
-        const Transfer transfer = isTransfer || event.kind == EventKind::Graph ? m_events.transfer(event) : Transfer();
-        const std::string ownMembers = membersBeyondChrome(event);
-        m_args.clear();
-        addFields(event, transfer);
-        if (event.kind != EventKind::Counter) {
-            appendArguments(event, m_args);
+        const auto stack = event.stack || isApiCall(event.kind) ? m_reader.stacks().stackOf(event) : std::nullopt;
+        if (stack && m_writtenStacks.insert(*stack).second) {
+            writeStack(*stack);
         }
-        m_out << fmt::format(",\n{{\"ph\":{},\"cat\":\"{}\",\"name\":{},{}{},\"args\":{{{}}}}}", phaseOf(event),
-                             traitsOf(event.kind).chromeCategory,
-                             isTransfer ? dump(kinetoName(m_catalog.name(event.name).full, transfer), -1)
-                                        : quotedName(event.name),
-                             whereAndWhen(place, event.span.startNs), ownMembers, m_args);
+        addPhase(event);
+        m_text.add(R"(,"cat":")", traitsOf(event.kind).chromeCategory, R"(","name":)", quotedNameOf(event));
+        addWhereAndWhen(place, event.span.startNs);
+        add(kStackMember, stack ? std::optional(indexOf(*stack)) : std::nullopt);
+        addMembersBeyondChrome(event);
+        openObject("args");
+        addFields(event);
+        if (event.kind != EventKind::Counter) {
+            addArguments(m_reader.arguments().of(event.id));
+        }
+        m_text.add("}}");
         if (indexOf(event.id) < m_isLinked.size() && m_isLinked[indexOf(event.id)]) {
             writeLinks(event, place);
         }
         if (event.correlation != 0) {
             writeLaunchFlow(event, place);
         }
+        if (m_text.text().size() >= kBlockBytes) {
+            flush();
+        }
+    }
+
+    void flush() {
+        m_text.moveTo(m_out);
+        m_lock.renew();
     }
 
 private:
-    static std::string whereAndWhen(ChromePlaces::Place place, std::int64_t ns) {
-        return fmt::format(R"("pid":{},"tid":{},"ts":{})", place.pid, place.tid, microseconds(ns));
+    enum class FlowEnd : std::uint8_t { Start, Finish };
+
+    static constexpr std::size_t kBlockBytes = std::size_t{256} << 10U;
+
+    void addMicroseconds(std::int64_t ns) {
+        const auto digit = [ns](std::int64_t unitNs) { return static_cast<char>('0' + ns / unitNs % 10); };
+        m_text.add(ns / 1000, '.', digit(100), digit(10), digit(1));
     }
 
-    const std::string& quotedName(NameId name) {
-        std::string& quoted = m_quotedNames[indexOf(name)];
-        return quoted.empty() ? quoted = dump(m_catalog.name(name).full, -1) : quoted;
+    void addPhase(const Event& event) {
+        if (event.kind == EventKind::Counter) {
+            m_text.add(",\n", R"({"ph":"C")");
+        } else if (isInstant(event.kind)) {
+            m_text.add(",\n", R"({"ph":"i","s":"t")");
+        } else {
+            m_text.add(",\n", R"({"ph":"X","dur":)");
+            addMicroseconds(event.span.durationNs());
+        }
     }
 
+    void addWhereAndWhen(ChromePlaces::Place place, std::int64_t ns) {
+        m_text.add(R"(,"pid":)", place.pid, R"(,"tid":)", place.tid, R"(,"ts":)");
+        addMicroseconds(ns);
+    }
+
+    const std::string& quotedNameOf(const EventRow& event) {
+        const std::string& name = m_catalog.name(event.name).full;
+        if (hasBytes(event.kind)) {
+            return m_quoted(kinetoName(name, event.transfer));
+        }
+        std::string& quoted = m_quotedNames[indexOf(event.name)];
+        return quoted.empty() ? quoted = jsonString(name) : quoted;
+    }
+
+    void startMember() {
+        if (m_text.text().back() != '{') {
+            m_text.add(',');
+        }
+    }
+    /// The value is in pieces of JSON.
+    template <typename... Pieces>
+    void addMember(std::string_view key, const Pieces&... value) {
+        startMember();
+        m_text.add('"', key, R"(":)", value...);
+    }
+    void openObject(std::string_view key) { addMember(key, '{'); }
     template <typename Value>
     void add(std::string_view key, const std::optional<Value>& value) {
         if (value) {
-            m_args += fmt::format("{}\"{}\":{}", m_args.empty() ? "" : ",", key, *value);
+            addMember(key, *value);
         }
     }
     void addTriple(std::string_view key, MaybeInt x, MaybeInt y, MaybeInt z) {
-        add(key, x && y && z ? std::optional(fmt::format("[{},{},{}]", *x, *y, *z)) : std::nullopt);
-    }
-
-    void appendArguments(const StoredEvent& event, std::string& members) {
-        for (const auto& [key, value] : m_reader.arguments().of(event.id)) {
-            members += fmt::format("{}{}:{}", members.empty() ? "" : ",", dump(key, -1), jsonTextOf(value));
+        if (x && y && z) {
+            addMember(key, '[', *x, ',', *y, ',', *z, ']');
         }
     }
 
-    /// Writes the event's stack first, if this is its first use.
-    std::string membersBeyondChrome(const StoredEvent& event) {
-        std::string members;
-        const auto addMember = [&](std::string_view key, const auto& json) {
-            members += fmt::format(",\"{}\":{}", key, json);
-        };
-        if (const auto stack = event.stack || isApiCall(event.kind) ? m_reader.stacks().stackOf(event) : std::nullopt) {
-            if (m_writtenStacks.insert(*stack).second) {
-                writeStack(*stack);
-            }
-            addMember(kStackMember, indexOf(*stack));
+    void addArguments(const Arguments& arguments) {
+        if (!arguments.empty()) {
+            startMember();
+            m_arguments.write(arguments, m_text);
         }
+    }
+
+    void addMembersBeyondChrome(const StoredEvent& event) {
         if (const std::string_view state = kThreadStates.at(indexOf(threadStateOf(event))); !state.empty()) {
-            addMember(kStateMember, dump(state, -1));
+            addMember(kStateMember, m_quoted(state));
         }
         if (const std::uint32_t periodNs = samplePeriodNsOf(event); periodNs > 0) {
             addMember(kPeriodMember, periodNs);
             addMember(kLengthMember, event.span.durationNs());
         }
         if (const std::string& unit = m_catalog.name(event.name).unit; !unit.empty()) {
-            addMember(kUnitMember, dump(unit, -1));
+            addMember(kUnitMember, m_quoted(unit));
         }
-        if (const MaybeInt thread = m_catalog.track(event.track).thread; thread && event.kind == EventKind::Overhead) {
-            addMember(kThreadMember, *thread);
+        if (event.kind == EventKind::Overhead) {
+            add(kThreadMember, m_catalog.track(event.track).thread);
         }
         if (event.kind == EventKind::Counter) {
-            if (event.correlation != 0) {
-                addMember(kCorrelationMember, event.correlation);
-            }
-            std::string arguments;
-            appendArguments(event, arguments);
-            if (!arguments.empty()) {
-                addMember(kCounterArgumentsMember, '{' + arguments + '}');
+            add(kCorrelationMember, unlessZero(event.correlation));
+            if (const Arguments& arguments = m_reader.arguments().of(event.id); !arguments.empty()) {
+                openObject(kCounterArgumentsMember);
+                addArguments(arguments);
+                m_text.add('}');
             }
         }
-        return members;
     }
 
     void writeStack(StackId stack) {
@@ -180,34 +198,44 @@ private:
                               {"module", frame.module},
                               {"language", kLanguages[indexOf(frame.language)]}});
         }
-        m_out << ",\n" << ownMetadata(kStackMetadata, {{"id", indexOf(stack)}, {"frames", frames}});
+        m_text.add(",\n", ownMetadata(kStackMetadata, {{"id", indexOf(stack)}, {"frames", frames}}));
+    }
+
+    /// `category` and `name` are JSON.
+    void writeFlowPoint(FlowEnd end, std::string_view category, std::string_view name, std::size_t id,
+                        ChromePlaces::Place place, std::int64_t ns) {
+        const std::string_view phase = end == FlowEnd::Start ? R"({"ph":"s")" : R"({"ph":"f","bp":"e")";
+        m_text.add(",\n", phase, R"(,"cat":)", category, R"(,"name":)", name, R"(,"id":)", id);
+        addWhereAndWhen(place, ns);
+        m_text.add('}');
     }
 
     /// Straight after the event, which tells the importer that they are its own.
     void writeLinks(const StoredEvent& event, ChromePlaces::Place place) {
         for (const StoredLink& link : m_reader.links().of(event.id, kMaxSessionNs)) {
-            if (m_range && !m_events.event(link.from == event.id ? link.to : link.from).span.touches(*m_range)) {
+            if (m_range &&
+                !m_reader.events().event(link.from == event.id ? link.to : link.from).span.touches(*m_range)) {
                 continue;
             }
             // Past the ids of the launches' flows, for viewers that go by the id alone.
             const std::size_t id = m_isLinked.size() + 1 + static_cast<std::size_t>(link.id);
-            const auto writePoint = [&](std::string_view phase) {
-                m_out << fmt::format(",\n{{\"ph\":{0},\"cat\":{1},\"name\":{1},\"id\":{2},{3}}}", phase,
-                                     dump(link.kind, -1), id, whereAndWhen(place, event.span.startNs));
-            };
+            const std::string& kind = m_quoted(link.kind);
             if (link.from == event.id) {
-                writePoint(R"("s")");
+                writeFlowPoint(FlowEnd::Start, kind, kind, id, place, event.span.startNs);
             }
             if (link.to == event.id) {
-                writePoint(R"("f","bp":"e")");
+                writeFlowPoint(FlowEnd::Finish, kind, kind, id, place, event.span.startNs);
             }
         }
     }
 
-    void addFields(const Event& event, const Transfer& transfer) {
+    void addFields(const EventRow& event) {
+        const Transfer& transfer = event.transfer;
         // Every argument of a counter is a series.
         if (event.kind == EventKind::Counter) {
-            add("value", readingOf(event));
+            if (const std::optional<double> reading = readingOf(event)) {
+                addMember("value", fmt::to_string(*reading));
+            }
             return;
         }
         const Track& track = m_catalog.track(event.track);
@@ -216,7 +244,7 @@ private:
         add("stream", event.kind == EventKind::Sync ? track.stream.value_or(-1) : track.stream);
         add("correlation", unlessZero(event.correlation));
         if (event.kind == EventKind::Kernel) {
-            const Launch launch = m_events.launch(event);
+            const Launch& launch = event.launch;
             addTriple("grid", launch.gridX, launch.gridY, launch.gridZ);
             addTriple("block", launch.blockX, launch.blockY, launch.blockZ);
             add("registers per thread", launch.registers);
@@ -247,25 +275,30 @@ private:
         if (isApiCall(event.kind)) {
             m_calls.add(key, {place, event.span.startNs});
         } else if (const RecentCalls::Call* call = isGpuWork(event.kind) ? m_calls.find(key) : nullptr) {
-            constexpr std::string_view kFlow = ",\n{{\"ph\":{},\"cat\":\"ac2g\",\"name\":\"launch\",\"id\":{},{}}}";
+            constexpr std::string_view kCategory = R"("ac2g")";
+            constexpr std::string_view kName = R"("launch")";
             const std::size_t id = indexOf(event.id) + 1;
-            m_out << fmt::format(kFlow, R"("s")", id, whereAndWhen(call->place, call->startNs))
-                  << fmt::format(kFlow, R"("f","bp":"e")", id, whereAndWhen(place, event.span.startNs));
+            writeFlowPoint(FlowEnd::Start, kCategory, kName, id, call->place, call->startNs);
+            writeFlowPoint(FlowEnd::Finish, kCategory, kName, id, place, event.span.startNs);
         }
     }
 
     std::ostream& m_out;
     SessionReader& m_reader;
+    ReadLock m_lock;
     std::optional<TimeSpan> m_range;
-    EventTableReader& m_events;
     const Catalog& m_catalog;
+    /// What has not gone to `m_out` yet.
+    TextBuffer m_text;
     ChromePlaces m_places;
+    ChromeArguments m_arguments;
     RecentCalls m_calls;
+    /// By name id.
     std::vector<std::string> m_quotedNames;
+    EscapedTexts m_quoted{jsonString};
     /// By event id; empty if there are no links.
     std::vector<bool> m_isLinked;
     std::unordered_set<StackId> m_writtenStacks;
-    std::string m_args;
 };
 
 /// Opens the array of events with what a Chrome trace has no words for. Other viewers skip these.
@@ -310,10 +343,11 @@ void writeChromeTrace(std::ostream& out, SessionReader& reader, std::optional<Ti
                       const Progress& progress) {
     writeHead(out, reader.session().catalog);
     EventWriter writer(out, reader, range);
-    EventList(reader, {.range = range}).forEach(progress, [&](const StoredEvent& event) {
+    EventList(reader, {.range = range}).forEach(progress, [&](const EventRow& event) {
         writer.write(event);
         return out.good();
     });
+    writer.flush();
     out << "\n]}\n";
 }
 

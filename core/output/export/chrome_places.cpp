@@ -93,20 +93,12 @@ ChromePlaces::Place ChromePlaces::addPlace(const Event& event, std::size_t lane)
 }
 
 ChromePlaces::Place ChromePlaces::placeOf(const Event& event) {
-    std::vector<Lane>& lanes = m_lanes[{event.track, familyOf(event.kind)}];
-    for (std::size_t number = 0;; ++number) {
-        if (number == lanes.size()) {
-            lanes.push_back({addPlace(event, number)});
-        }
-        std::vector<std::int64_t>& openEndsNs = lanes[number].openEndsNs;
-        while (!openEndsNs.empty() && openEndsNs.back() <= event.span.startNs) {
-            openEndsNs.pop_back();
-        }
-        if (openEndsNs.empty() || event.span.endNs <= openEndsNs.back()) {
-            openEndsNs.push_back(event.span.endNs);
-            return lanes[number].place;
-        }
+    Lanes& lanes = m_lanes[{event.track, familyOf(event.kind)}];
+    const std::size_t lane = lanes.packing.add(event.span);
+    if (lane == lanes.places.size()) {
+        lanes.places.push_back(addPlace(event, lane));
     }
+    return lanes.places[lane];
 }
 
 } // namespace wg

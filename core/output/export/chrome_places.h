@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/json.h"
+#include "core/output/export/nesting_lanes.h"
 #include "core/storage/tables/catalog.h"
 
 #include <functional>
@@ -24,10 +25,10 @@ public:
     Place placeOf(const Event& event);
 
 private:
-    struct Lane {
-        Place place;
-        /// The ends of the slices that are open, outermost first.
-        std::vector<std::int64_t> openEndsNs;
+    struct Lanes {
+        NestingLanes packing;
+        /// By lane.
+        std::vector<Place> places;
     };
 
     std::int64_t pidOf(const Track& track);
@@ -38,7 +39,7 @@ private:
     std::function<void(const Json&)> m_write;
     std::map<ScopedId, std::int64_t> m_gpuPids;
     /// Waits, faults and the like have rows of their own, so the kind is part of the key.
-    std::map<std::pair<TrackId, EventKind>, std::vector<Lane>> m_lanes;
+    std::map<std::pair<TrackId, EventKind>, Lanes> m_lanes;
     /// Above the pids and thread ids of Linux.
     std::int64_t m_lastMadeUpId = 1'000'000'000;
 };

@@ -235,17 +235,19 @@ Json kernelJson(const Name& name, const KernelEntry& entry, const KernelReport& 
 
 } // namespace
 
-void writeMetrics(std::ostream& out, SessionReader& reader, std::span<const KernelEntry> kernels, ReportFormat format) {
+void writeMetrics(std::ostream& out, SessionReader& reader, std::span<const KernelEntry> kernels, ReportFormat format,
+                  const Progress& progress) {
     const Session& session = reader.session();
     // CSV has only the counters.
     const bool hasAdvice = format != ReportFormat::Csv;
     const PageFaults faults = hasAdvice ? PageFaults(reader) : PageFaults();
     bottlenecks::RunGains runGains;
     const auto forEachKernel = [&](const auto& visit) {
-        for (const KernelEntry& entry : kernels) {
+        for (std::int64_t done = 0; const KernelEntry& entry : kernels) {
+            progress(Stage::Analysing, shareOf(done++, std::ssize(kernels)));
             KernelReport report = reportOnKernel(reader, entry.name, entry.timed, std::nullopt, faults);
             if (hasAdvice && entry.timed != nullptr) {
-                runGains.estimate(reader, *entry.timed, report.advice, ignoreProgress);
+                runGains.estimate(reader, *entry.timed, report.advice, progress);
             }
             visit(session.catalog.name(entry.name), entry, report);
         }

@@ -8,6 +8,7 @@
 namespace wg {
 
 /// The verdict, advice and counters of each of these kernels, over its launches.
-void writeMetrics(std::ostream& out, SessionReader& reader, std::span<const KernelEntry> kernels, ReportFormat format);
+void writeMetrics(std::ostream& out, SessionReader& reader, std::span<const KernelEntry> kernels, ReportFormat format,
+                  const Progress& progress = ignoreProgress);
 
 } // namespace wg

@@ -14,8 +14,8 @@ void writeTrace(std::ostream& out, SessionReader& reader, const EventQuery& quer
     }
     table::Writer<EventRow> writer(out, format, std::move(columns),
                                    {.jsonFields = {{"simulated", catalog.info.simulated}}, .jsonKey = "events"});
-    EventList(reader, query).forEach(progress, [&](const StoredEvent& event) {
-        writer.add({event, reader.events().launch(event), reader.events().transfer(event)});
+    EventList(reader, query).forEach(progress, [&](const EventRow& event) {
+        writer.add(event);
         return out.good();
     });
     writer.finish();

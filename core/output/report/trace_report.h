@@ -9,6 +9,6 @@ namespace wg {
 
 /// Streams every event that the query lists, in bounded memory. It stops early if the stream fails.
 void writeTrace(std::ostream& out, SessionReader& reader, const EventQuery& query, ReportFormat format,
-                const Progress& progress = ignoreProgress);
+                const Progress& progress);
 
 } // namespace wg

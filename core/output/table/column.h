@@ -10,6 +10,26 @@
 // A report declares its columns once. The terminal's table, CSV, JSON, Markdown and the window's model follow.
 namespace wg::table {
 
+/// As `cell = toCell(value)`, but a text keeps its room. That matters where one cell serves a million rows.
+template <typename Value>
+void assign(Cell& cell, Value&& value) {
+    using Plain = std::remove_cvref_t<Value>;
+    if constexpr (std::integral<Plain>) {
+        cell = static_cast<std::int64_t>(value);
+    } else if constexpr (std::convertible_to<Plain, std::string_view>) {
+        auto* text = std::get_if<std::string>(&cell);
+        (text != nullptr ? *text : cell.emplace<std::string>()) = std::forward<Value>(value);
+    } else if constexpr (requires { value.has_value(); }) {
+        if (value) {
+            assign(cell, *std::forward<Value>(value));
+        } else {
+            cell = std::monostate();
+        }
+    } else {
+        cell = toCell(std::forward<Value>(value));
+    }
+}
+
 /// Takes a function or a member of `Row` that gives text, a number, an optional one, or a `Cell`.
 template <typename Row>
 class CellFunction {
@@ -17,13 +37,18 @@ public:
     CellFunction() = default;
     template <std::invocable<const Row&> Function>
     CellFunction(Function function) // NOLINT(google-explicit-constructor)
-        : m_function([get = std::move(function)](const Row& row) { return toCell(std::invoke(get, row)); }) {}
+        : m_fill([get = std::move(function)](const Row& row, Cell& cell) { assign(cell, std::invoke(get, row)); }) {}
 
-    explicit operator bool() const { return static_cast<bool>(m_function); }
-    Cell operator()(const Row& row) const { return m_function(row); }
+    explicit operator bool() const { return static_cast<bool>(m_fill); }
+    void fill(const Row& row, Cell& cell) const { m_fill(row, cell); }
+    Cell operator()(const Row& row) const {
+        Cell cell;
+        fill(row, cell);
+        return cell;
+    }
 
 private:
-    std::function<Cell(const Row&)> m_function;
+    std::function<void(const Row&, Cell&)> m_fill;
 };
 
 template <typename Row>
@@ -51,8 +76,10 @@ struct Column {
     [[nodiscard]] bool isData() const { return !key.empty() || title.empty(); }
     [[nodiscard]] bool isShown() const { return !title.empty() || key.empty(); }
     [[nodiscard]] bool applies(const Row& row) const { return !appliesTo || appliesTo(row); }
-    [[nodiscard]] Cell valueIn(const Row& row) const { return evaluate(value ? value : shown, row); }
-    [[nodiscard]] Cell shownIn(const Row& row) const { return evaluate(shown ? shown : value, row); }
+    [[nodiscard]] const CellFunction<Row>& forData() const { return value ? value : shown; }
+    [[nodiscard]] const CellFunction<Row>& forPeople() const { return shown ? shown : value; }
+    [[nodiscard]] Cell valueIn(const Row& row) const { return evaluate(forData(), row); }
+    [[nodiscard]] Cell shownIn(const Row& row) const { return evaluate(forPeople(), row); }
     [[nodiscard]] Cell sortValueIn(const Row& row) const {
         if (sortValue) {
             return evaluate(sortValue, row);

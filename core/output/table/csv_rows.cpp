@@ -1,5 +1,7 @@
+#include "core/output/table/escaped_texts.h"
 #include "core/output/table/escaping.h"
 #include "core/output/table/row_writer.h"
+#include "core/output/table/text_buffer.h"
 
 #include <fmt/format.h>
 
@@ -16,28 +18,28 @@ public:
     }
 
     void add(std::span<const Entry> row) override {
-        m_line.clear();
         for (std::size_t column = 0; column < row.size(); ++column) {
             if (column > 0) {
-                m_line += ',';
+                m_line.add(',');
             }
             const Cell& cell = row[column].cell;
             if (const auto* integer = std::get_if<std::int64_t>(&cell)) {
-                m_line += fmt::format_int(*integer).c_str();
+                m_line.add(*integer);
             } else if (const auto* real = std::get_if<double>(&cell)) {
-                m_line += fmt::format(fmt::runtime(m_headings[column].csvFormat), *real);
+                m_line.add(fmt::format(fmt::runtime(m_headings[column].csvFormat), *real));
             } else if (const auto* text = std::get_if<std::string>(&cell)) {
-                m_line += csvCell(*text);
+                m_line.add(m_escaped(*text));
             }
         }
-        m_line += '\n';
-        m_out << m_line;
+        m_line.add('\n');
+        m_line.moveTo(m_out);
     }
 
 private:
     std::ostream& m_out;
     std::vector<Heading> m_headings;
-    std::string m_line;
+    EscapedTexts m_escaped{csvCell};
+    TextBuffer m_line;
 };
 
 } // namespace

@@ -1,5 +1,6 @@
 #include "core/output/table/escaping.h"
 
+#include "core/base/json.h"
 #include "core/base/text.h"
 
 #include <csv.h>
@@ -40,6 +41,11 @@ std::string csvCell(std::string_view text) {
         return inCsvQuotes(cell);
     }
     return cell;
+}
+
+std::string jsonString(std::string_view text) {
+    const bool needsNoEscape = isPlainAscii(text) && text.find_first_of("\"\\") == std::string_view::npos;
+    return needsNoEscape ? '"' + std::string(text) + '"' : dump(text, -1);
 }
 
 std::string markdownText(std::string_view text) {

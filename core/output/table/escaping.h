@@ -14,6 +14,9 @@ std::string quotedCsvCell(std::string_view text);
 /// The same, but with quotes only where they are needed.
 std::string csvCell(std::string_view text);
 
+/// In quotes, and valid UTF-8.
+std::string jsonString(std::string_view text);
+
 /// Within a line, nothing in it can become markup, a link or a mention.
 std::string markdownText(std::string_view text);
 

@@ -1,6 +1,7 @@
+#include "core/output/table/escaped_texts.h"
+#include "core/output/table/escaping.h"
 #include "core/output/table/row_writer.h"
-
-#include <fmt/format.h>
+#include "core/output/table/text_buffer.h"
 
 #include <cmath>
 
@@ -13,7 +14,7 @@ public:
     JsonRows(std::ostream& out, std::vector<Heading> headings, const Layout& layout)
         : m_out(out), m_headings(std::move(headings)) {
         for (const Heading& heading : m_headings) {
-            m_keys.push_back(dump(heading.label, -1) + ':');
+            m_keys.push_back(',' + dump(heading.label, -1) + ':');
         }
         m_out << '{';
         for (const auto& field : layout.jsonFields.items()) {
@@ -23,16 +24,16 @@ public:
     }
 
     void add(std::span<const Entry> row) override {
-        m_line = std::exchange(m_isFirst, false) ? "\n{" : ",\n{";
-        const char* separator = "";
+        m_line.add(std::exchange(m_isFirst, false) ? "\n{" : ",\n{");
+        bool isFirstKey = true;
         for (std::size_t column = 0; column < row.size(); ++column) {
             if (row[column].applies) {
-                m_line.append(std::exchange(separator, ",")).append(m_keys[column]);
+                m_line.add(std::string_view(m_keys[column]).substr(std::exchange(isFirstKey, false) ? 1 : 0));
                 append(m_headings[column].quantity, row[column].cell);
             }
         }
-        m_line += '}';
-        m_out << m_line;
+        m_line.add('}');
+        m_line.moveTo(m_out);
     }
 
     void finish() override { m_out << "\n]}\n"; }
@@ -41,20 +42,22 @@ private:
     void append(Quantity quantity, const Cell& cell) {
         const auto* integer = std::get_if<std::int64_t>(&cell);
         if (std::holds_alternative<std::monostate>(cell)) {
-            m_line += "null";
+            m_line.add("null");
         } else if (integer != nullptr && quantity != Quantity::Flag) {
-            m_line += fmt::format_int(*integer).c_str();
-        } else if (const auto* list = quantity == Quantity::List ? std::get_if<std::string>(&cell) : nullptr) {
-            m_line += *list;
+            m_line.add(*integer);
+        } else if (const auto* text = std::get_if<std::string>(&cell)) {
+            m_line.add(quantity == Quantity::List ? *text : m_escaped(*text));
         } else {
-            m_line += dump(cellJson(quantity, cell), -1);
+            m_line.add(dump(cellJson(quantity, cell), -1));
         }
     }
 
     std::ostream& m_out;
     std::vector<Heading> m_headings;
+    /// Each with a comma before it, and a colon after.
     std::vector<std::string> m_keys;
-    std::string m_line;
+    EscapedTexts m_escaped{jsonString};
+    TextBuffer m_line;
     bool m_isFirst = true;
 };
 

@@ -1,3 +1,4 @@
+#include "core/output/table/escaped_texts.h"
 #include "core/output/table/escaping.h"
 #include "core/output/table/row_writer.h"
 
@@ -12,7 +13,9 @@ public:
         writeHeaderOnce(row);
         m_line = "|";
         for (std::size_t column = 0; column < row.size(); ++column) {
-            const std::string text = markdownText(printedText(m_headings[column], row[column].cell));
+            const std::string printed = printedText(m_headings[column], row[column].cell);
+            const std::string text =
+                m_headings[column].quantity == Quantity::Name ? m_escapedNames(printed) : markdownText(printed);
             const std::string_view stars = row[column].isBold && !text.empty() ? "**" : "";
             m_line.append(" ").append(stars).append(text).append(stars).append(" |");
         }
@@ -39,6 +42,7 @@ private:
 
     std::ostream& m_out;
     std::vector<Heading> m_headings;
+    EscapedTexts m_escapedNames{markdownText};
     std::string m_line;
     bool m_hasHeader = false;
 };

@@ -24,12 +24,15 @@ public:
     }
 
     void add(const Row& row) {
-        for (std::size_t number = 0; number < m_columns.size(); ++number) {
-            const Column<Row>& column = m_columns[number];
-            Entry& entry = m_entries[number];
-            entry.cell = m_isForPeople ? column.shownIn(row) : column.valueIn(row);
-            entry.applies = column.applies(row);
-            entry.isBold = column.isBold && column.isBold(row);
+        for (auto entry = m_entries.begin(); const Column<Row>& column : m_columns) {
+            entry->applies = column.applies(row);
+            entry->isBold = column.isBold && column.isBold(row);
+            if (entry->applies) {
+                (m_isForPeople ? column.forPeople() : column.forData()).fill(row, entry->cell);
+            } else {
+                entry->cell = std::monostate();
+            }
+            ++entry;
         }
         m_rows->add(m_entries);
     }

@@ -130,7 +130,7 @@ void writeCpuProfile(std::ostream& out, SessionReader& reader, TableStyle style,
     if (options.isPerThread) {
         all = writeEachThread(out, reader, style, options);
     } else {
-        host::HostProfile profile = host::profileOf(reader, {}, ignoreProgress);
+        host::HostProfile profile = host::profileOf(reader, {}, options.progress);
         shapeStacks(profile.table, options);
         out << '\n';
         writeTree(out, style, profile, options);

@@ -18,6 +18,7 @@ struct CpuOptions {
     bool isPerThread = false;
     /// Otherwise a sample is only its innermost function.
     bool hasCallers = true;
+    Progress progress = ignoreProgress;
 };
 
 /// The "CPU profiling result" of all processes together.

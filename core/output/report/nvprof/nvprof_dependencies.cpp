@@ -135,7 +135,7 @@ void writeDependencies(std::ostream& out, SessionReader& reader, const Options& 
         out << '\n' << prefix << "Dependency Analysis:\nNo timeline of kernels or API activities was profiled.\n";
         return;
     }
-    const EventPath path(reader.session(), bottlenecks::buildGraph(reader, ignoreProgress));
+    const EventPath path(reader.session(), bottlenecks::buildGraph(reader, options.progress));
     out << '\n' << prefix << "Dependency Analysis:\n";
     isTrace ? writePathByEvent(out, reader, options, path) : writePathByName(out, reader, options, path);
 }

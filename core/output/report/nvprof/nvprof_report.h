@@ -34,6 +34,7 @@ struct Options {
     std::string streamPattern;
     /// nvprof names the process when it has just run it.
     bool namesProcess = false;
+    Progress progress = ignoreProgress;
 
     [[nodiscard]] bool showsDevice(MaybeInt device) const {
         return !device || devices.empty() || devices.contains(*device);

@@ -117,7 +117,7 @@ private:
                 visit(rangeEnds.begin()->second);
             }
         };
-        EventList(m_report.reader, {m_kinds}).forEach(ignoreProgress, [&](const StoredEvent& event) {
+        EventList(m_report.reader, {m_kinds}).forEach(m_report.options.progress, [&](const StoredEvent& event) {
             if (!shows(event.kind, event.track)) {
                 return true;
             }
