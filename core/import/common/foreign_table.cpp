@@ -3,11 +3,34 @@
 #include "core/base/error.h"
 #include "core/base/files.h"
 #include "core/base/text.h"
+#include "core/import/common/page_scan.h"
 #include "core/storage/tables/sqlite_header.h"
 
 #include <fmt/format.h>
 
 namespace wg {
+namespace {
+
+/// The next column says whether it is text, which alone is to be turned into UTF-8.
+StoredValue storedValueOf(const Statement& row, int column, std::uint64_t& storage) {
+    if (row.isNull(column)) {
+        return {};
+    }
+    if (row.isInteger(column)) {
+        return StoredValue::ofNumber(StoredValue::kInteger, static_cast<std::uint64_t>(row.integer(column)), storage);
+    }
+    if (row.isReal(column)) {
+        return StoredValue::ofNumber(StoredValue::kReal, std::bit_cast<std::uint64_t>(row.real(column)), storage);
+    }
+    if (row.integer(column + 1) != 0) {
+        const std::string_view text = row.text(column);
+        return {StoredValue::kEmptyBlob + 1 + 2 * text.size(), reinterpret_cast<const std::uint8_t*>(text.data())};
+    }
+    const Bytes bytes = row.blob(column);
+    return {StoredValue::kEmptyBlob + 2 * bytes.size(), bytes.data()};
+}
+
+} // namespace
 
 bool hasTable(const Database& database, std::string_view table) {
     return database.prepare("SELECT 1 FROM sqlite_master WHERE type = 'table' AND name = ?").with(table).step();
@@ -27,7 +50,7 @@ ForeignTable::ForeignTable(const Database& database, std::string name) : m_datab
     if (hasTable(database, m_name)) {
         Statement columns = database.prepare("SELECT name FROM pragma_table_info(?)");
         for (columns.with(m_name); columns.step();) {
-            m_columns.emplace(columns.text(0));
+            m_columns.emplace_back(columns.text(0));
         }
     }
 }
@@ -52,40 +75,36 @@ bool ForeignTable::isIndexedBy(std::string_view key, std::string_view order) con
 }
 
 Column ForeignTable::column(std::string_view name) {
-    if (!has(name)) {
+    const auto found = std::ranges::find(m_columns, name);
+    if (found == m_columns.end()) {
         return {};
     }
-    m_fetched.push_back(fmt::format("\"{}\"", name));
-    return {static_cast<int>(m_fetched.size()) - 1};
+    const auto position = static_cast<std::size_t>(found - m_columns.begin());
+    m_fetched.insert(position);
+    return {static_cast<int>(position)};
 }
 
 void ForeignTable::forEach(const std::function<void(const ForeignRow&)>& visit) const {
-    if (!exists()) {
-        return;
+    if (exists() && !scanPages(m_database, m_name, fetchedWidth(), visit)) {
+        forEachBySql(visit);
     }
-    struct Scan {
-        const std::function<void(const ForeignRow&)>& visit;
-        std::exception_ptr failure;
-    } scan{visit};
-    // SQLite hands rows to a function faster than it steps through them.
-    const auto take = [](sqlite3_context* context, int /*count*/, sqlite3_value** values) {
-        Scan& current = *static_cast<Scan*>(sqlite3_user_data(context));
-        try {
-            current.visit(ForeignRow(values));
-        } catch (...) {
-            current.failure = std::current_exception();
-            sqlite3_result_error(context, "", 0);
+}
+
+void ForeignTable::forEachBySql(const std::function<void(const ForeignRow&)>& visit) const {
+    std::string select = "SELECT NULL";
+    for (const std::size_t position : m_fetched) {
+        select += fmt::format(R"(, "{0}", typeof("{0}") = 'text')", m_columns[position]);
+    }
+    std::vector<StoredValue> values(fetchedWidth());
+    std::vector<std::uint64_t> numbers(values.size());
+    ForeignRow row(m_database);
+    for (Statement source = m_database.prepare(fmt::format("{} FROM {}", select, m_name)); source.step();) {
+        for (int column = 1; const std::size_t position : m_fetched) {
+            values[position] = storedValueOf(source, column, numbers[position]);
+            column += 2;
         }
-    };
-    if (const int code = sqlite3_create_function(m_database.handle(), "wg_take", -1, SQLITE_UTF8 | SQLITE_DIRECTONLY,
-                                                 &scan, take, nullptr, nullptr);
-        code != SQLITE_OK) {
-        m_database.throwFailure(code);
-    }
-    try {
-        m_database.execute(fmt::format("SELECT 1 FROM {} WHERE wg_take({})", m_name, fmt::join(m_fetched, ", ")));
-    } catch (const Error&) {
-        std::rethrow_exception(scan.failure ? scan.failure : std::current_exception());
+        row.moveTo(values.data());
+        visit(row);
     }
 }
 

@@ -20,7 +20,7 @@ public:
     ForeignTable(const Database& database, std::string name);
 
     [[nodiscard]] bool exists() const { return !m_columns.empty(); }
-    [[nodiscard]] bool has(std::string_view column) const { return m_columns.contains(column); }
+    [[nodiscard]] bool has(std::string_view column) const { return std::ranges::count(m_columns, column) > 0; }
     [[nodiscard]] const std::string& name() const { return m_name; }
     /// From the last row id, so it costs no scan.
     [[nodiscard]] std::int64_t approximateRows() const;
@@ -30,15 +30,18 @@ public:
 
     /// Has `forEach` fetch this column.
     Column column(std::string_view name);
-    /// An absent table has no rows. No other statement may be unfinished.
+    /// An absent table has no rows.
     void forEach(const std::function<void(const ForeignRow&)>& visit) const;
 
 private:
+    [[nodiscard]] std::size_t fetchedWidth() const { return m_fetched.empty() ? 0 : *m_fetched.rbegin() + 1; }
+    void forEachBySql(const std::function<void(const ForeignRow&)>& visit) const;
+
     const Database& m_database;
     std::string m_name;
-    std::set<std::string, std::less<>> m_columns;
-    /// Quoted for SQL.
-    std::vector<std::string> m_fetched;
+    std::vector<std::string> m_columns;
+    /// Their positions.
+    std::set<std::size_t> m_fetched;
 };
 
 /// Reads a file's tables of events, reporting progress through all of them.
