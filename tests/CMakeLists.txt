@@ -59,7 +59,7 @@ if(WARPGLASS_GUI)
     set_target_properties(debuggee PROPERTIES CXX_COMPILER_LAUNCHER "")
     add_dependencies(ui-tests warpglass-gui debuggee debuggee-bare)
     set_source_files_properties(ui/kernel_test.cpp ui/debug_test.cpp PROPERTIES COMPILE_DEFINITIONS TOOLKIT_CUPTI="${tested_cupti}")
-    add_executable(warpglass-bench bench/main.cpp bench/frames.cpp bench/synthetic_trace.cpp)
+    add_executable(warpglass-bench bench/main.cpp bench/frames.cpp bench/opening.cpp bench/synthetic_trace.cpp)
     target_link_libraries(warpglass-bench PRIVATE wg_ui)
 endif()
 

@@ -41,7 +41,11 @@ int saveScreenshot(wg::ui::MainWindow& window, const QString& path) {
 } // namespace
 
 int main(int argc, char** argv) {
-    const QCommandLineOption screenshot("screenshot", "Save the loaded window as a picture and exit.", "OUT.png");
+    const QCommandLineOption screenshot(
+        "screenshot",
+        "Save the window as a picture and exit. For a large import, that is the first picture of the whole run.",
+        "OUT.png");
+    const QCommandLineOption wait("wait", "With --screenshot, always wait for the full session.");
     const QCommandLineOption size("size", "The window's size, such as 1600x1000.", "WxH");
     const QCommandLineOption theme("theme", "light or dark, whatever the desktop has.", "NAME");
     const QCommandLineOption compare("compare", "Compare the two files, the base first.");
@@ -54,7 +58,7 @@ int main(int argc, char** argv) {
     parser.addPositionalArgument("FILE", "Sessions, or files from other profilers.", "[FILE...]");
     const QCommandLineOption help = parser.addHelpOption();
     const QCommandLineOption version = parser.addVersionOption();
-    parser.addOptions({compare, debug, noAlign, screenshot, size, theme});
+    parser.addOptions({compare, debug, noAlign, screenshot, size, theme, wait});
     if (!parser.parse(QStringList(argv, argv + argc))) {
         return fail(parser.errorText());
     }
@@ -110,6 +114,8 @@ int main(int argc, char** argv) {
         window.compare({{runs(0), runs(1)}});
     } else if (const auto run = wg::runSettingsFromJson(parser.value(debug).toStdString())) {
         window.addTool(new wg::ui::DebugTab(*run));
+    } else if (parser.isSet(screenshot) && !parser.isSet(wait) && files.size() == 1) {
+        window.openToFirstPicture(files.front());
     } else {
         for (const QString& path : files) {
             window.open(path);

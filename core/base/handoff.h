@@ -27,6 +27,11 @@ public:
         m_filling.clear();
         m_changed.notify_all();
     }
+    /// Whether `send` would return or throw at once.
+    bool hasRoom() {
+        const std::scoped_lock lock(m_mutex);
+        return m_failure || m_sent - m_consumed < m_underWay.size();
+    }
     /// Sends what there is, and waits until all is consumed.
     void flush() {
         send();

@@ -7,6 +7,7 @@
 #include "core/import/session/merge.h"
 #include "core/import/session/session_format.h"
 #include "core/import/session/session_importer.h"
+#include "core/storage/preview/import_preview.h"
 
 namespace fs = std::filesystem;
 
@@ -17,6 +18,7 @@ void importOne(const ImportInput& input, const fs::path& scratchFolder, SessionW
                const Progress& progress) try {
     writer.info().source = input.format->source;
     input.format->read({input.path, scratchFolder, writer, progress});
+    writer.updatePreview();
 } catch (const Error& failure) {
     throw Error("{}", input.describe(failure));
 }
@@ -35,7 +37,13 @@ void explainIfEmpty(SessionWriter& writer, std::string_view whyEmpty) {
                                hint)});
 }
 
-void merge(InputList& list, const fs::path& scratchFolder, SessionWriter& writer, const Progress& progress) {
+bool isSessionInput(const ImportInput& input) {
+    return input.format == &kSessionFormat;
+}
+
+/// `preview` is given the files that are no sessions yet, as each is read.
+void merge(InputList& list, const fs::path& scratchFolder, SessionWriter& writer, const Progress& progress,
+           ImportPreview* preview) {
     double steps = 0;
     const auto stepProgress = [&]() -> Progress {
         return [&, step = steps++](Stage stage, double share) {
@@ -45,14 +53,18 @@ void merge(InputList& list, const fs::path& scratchFolder, SessionWriter& writer
     std::vector<MergeInput> parts;
     for (const ImportInput& input : list.inputs) {
         const Progress reading = stepProgress();
-        if (input.format == &kSessionFormat) {
+        if (isSessionInput(input)) {
             parts.push_back({input.path, input.name, input.isFound});
             continue;
         }
         // A file's clock is known only once it has been read, so each is first made a session of its own.
         const fs::path session = scratchFolder / fmt::format("part-{}.wgdb", &input - list.inputs.data());
         const TempFolder scratch(scratchFolder / "part-", input.name);
-        SessionWriter part(session, {.scratchFolder = scratch.path(), .displayName = session, .isIndexed = false});
+        SessionWriter part(session, {.scratchFolder = scratch.path(),
+                                     .displayName = session,
+                                     .isIndexed = false,
+                                     .preview = preview,
+                                     .progress = reading});
         try {
             importOne(input, scratch.path(), part, reading);
         } catch (const Error& failure) {
@@ -62,28 +74,45 @@ void merge(InputList& list, const fs::path& scratchFolder, SessionWriter& writer
             }
             list.diagnostics.push_back(warnOfUnreadFile(failure.what()));
             list.isComplete = false;
+            if (preview != nullptr) {
+                preview->dropPart();
+            }
             continue;
         }
         part.finish(ignoreProgress);
         parts.push_back({session, input.name, input.isFound});
     }
+    if (preview != nullptr && std::ranges::none_of(list.inputs, isSessionInput)) {
+        preview->markWhole();
+    }
     dropCopies(parts, writer);
     mergeSessions(parts, writer, stepProgress);
+    writer.updatePreview();
 }
 
 } // namespace
 
 void importFiles(const std::vector<fs::path>& inputs, const fs::path& output, bool force, const Progress& progress,
-                 const ClockFinder& findClocks) {
+                 const ClockFinder& findClocks, ImportPreview* preview) {
     checkIsNotAmong(output, inputs);
     const StagedFile staged(output, force);
     InputList list = listInputs(inputs, staged.scratchFolder(), progress);
+    const bool isReadInParts = list.inputs.size() > 1 && !std::ranges::all_of(list.inputs, isSessionInput);
+    if (preview != nullptr && !preview->expectParts(isReadInParts ? list.inputs.size() : 1)) {
+        preview = nullptr;
+    }
     {
-        SessionWriter writer(staged.path(), {.scratchFolder = staged.scratchFolder(), .displayName = output.string()});
+        SessionWriter writer(staged.path(), {.scratchFolder = staged.scratchFolder(),
+                                             .displayName = output.string(),
+                                             .preview = isReadInParts ? nullptr : preview,
+                                             .progress = progress});
         if (list.inputs.size() == 1) {
             importOne(list.inputs.front(), staged.scratchFolder(), writer, progress);
         } else {
-            merge(list, staged.scratchFolder(), writer, progress);
+            merge(list, staged.scratchFolder(), writer, progress, isReadInParts ? preview : nullptr);
+        }
+        if (preview != nullptr && !isReadInParts) {
+            preview->markWhole();
         }
         for (Diagnostic& diagnostic : list.diagnostics) {
             writer.report(std::move(diagnostic));

@@ -9,12 +9,14 @@
 
 namespace wg {
 
+class ImportPreview;
+
 /// Looks at a finished import, and says what its clocks should be.
 using ClockFinder = std::function<ClockShift(const SessionPtr&)>;
 
 /// Makes one session of any files, folders and archives that can be opened, all or nothing. The inputs are only read.
 void importFiles(const std::vector<std::filesystem::path>& inputs, const std::filesystem::path& output, bool force,
-                 const Progress& progress, const ClockFinder& findClocks = {});
+                 const Progress& progress, const ClockFinder& findClocks = {}, ImportPreview* preview = nullptr);
 
 /// These two write `output` as they go, so it must be a file that no one else sees yet.
 void importInput(const ImportInput& input, const std::filesystem::path& output,

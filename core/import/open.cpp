@@ -53,11 +53,12 @@ SessionPtr openWritten(const ImportCache& cache, const std::optional<fs::path>& 
     return loadSession(*entry, name, std::nullopt, Database::Mode::ReadDerived);
 }
 
-SessionPtr openImport(const std::vector<fs::path>& paths, const fs::path& name, const Progress& progress) {
+SessionPtr openImport(const std::vector<fs::path>& paths, const fs::path& name, const Progress& progress,
+                      ImportPreview* preview) {
     const ImportCache cache = ImportCache::ofUser();
     const bool isKept = canBeCached(paths) && cache.isUsable();
     return openWritten(cache, isKept ? std::optional(cache.entryFor(paths)) : std::nullopt, name,
-                       [&](const fs::path& output) { importFiles(paths, output, true, progress); });
+                       [&](const fs::path& output) { importFiles(paths, output, true, progress, {}, preview); });
 }
 
 /// "traces" for "traces/", so that a folder has a title.
@@ -97,12 +98,13 @@ void checkCanBeOpened(const fs::path& path) {
     }
 }
 
-SessionPtr openSession(const fs::path& path, const Progress& progress) {
-    return opensAsItIs(path) ? loadSession(path, path) : openImport({path}, withOwnName(path), progress);
+SessionPtr openSession(const fs::path& path, const Progress& progress, ImportPreview* preview) {
+    return opensAsItIs(path) ? loadSession(path, path) : openImport({path}, withOwnName(path), progress, preview);
 }
 
-SessionPtr openTogether(const std::vector<fs::path>& paths, const Progress& progress) {
-    return paths.size() == 1 ? openSession(paths.front(), progress) : openImport(paths, nameOfAll(paths), progress);
+SessionPtr openTogether(const std::vector<fs::path>& paths, const Progress& progress, ImportPreview* preview) {
+    return paths.size() == 1 ? openSession(paths.front(), progress, preview)
+                             : openImport(paths, nameOfAll(paths), progress, preview);
 }
 
 SessionPtr openShifted(const Session& session, const ClockShift& clocks, const Progress& progress) {

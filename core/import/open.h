@@ -5,14 +5,18 @@
 
 namespace wg {
 
+class ImportPreview;
+
 /// Throws `Error` for a file that is plainly no recording. It is quick, so it does not look into folders or archives.
 void checkCanBeOpened(const std::filesystem::path& path);
 
 /// Opens a session, or any file, folder or archive that can be imported. That is only read, and its import is cached.
-SessionPtr openSession(const std::filesystem::path& path, const Progress& progress);
+/// `preview` is filled only if there is an import.
+SessionPtr openSession(const std::filesystem::path& path, const Progress& progress, ImportPreview* preview = nullptr);
 
 /// Opens several as one session.
-SessionPtr openTogether(const std::vector<std::filesystem::path>& paths, const Progress& progress);
+SessionPtr openTogether(const std::vector<std::filesystem::path>& paths, const Progress& progress,
+                        ImportPreview* preview = nullptr);
 
 /// A copy of a session with other clocks. That is cached too.
 SessionPtr openShifted(const Session& session, const ClockShift& clocks, const Progress& progress);

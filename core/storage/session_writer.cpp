@@ -4,6 +4,7 @@
 #include "core/model/kernel_names.h"
 #include "core/model/secrets.h"
 #include "core/storage/measurement_join.h"
+#include "core/storage/preview/import_preview.h"
 #include "core/storage/tables/link_table.h"
 #include "core/storage/tables/page_checksums.h"
 #include "core/storage/tables/schema.h"
@@ -14,6 +15,8 @@ namespace {
 constexpr std::size_t kBatchEvents = 2048;
 constexpr std::size_t kBatchesUnderWay = 16;
 constexpr std::size_t kBatchArgumentBytes = std::size_t{256} << 10U;
+/// Beyond this the reader waits for the inserts after all. Without arguments, it lasts for 50 million events.
+constexpr std::size_t kMostDeferredBytes = std::size_t{8} << 20U;
 /// Forgetting known details only stores some of them twice.
 constexpr std::size_t kMaxRememberedDetails = 100'000;
 /// Source clocks may run from 36 years before their zero to the year 2079 of the Unix epoch.
@@ -43,7 +46,12 @@ SessionWriter::SessionWriter(const std::filesystem::path& path, const Options& o
     : m_database(path, Database::Mode::Write, options.displayName),
       m_eventTable(prepared(m_database, options.isJournalled)), m_argumentTable(m_database), m_measurements(m_database),
       m_index(options.scratchFolder, options.tuning), m_isIndexed(options.isIndexed), m_onEvent(options.onEvent),
-      m_batches([this](const Batch& batch) { store(batch); }, kBatchesUnderWay) {}
+      m_preview(options.preview), m_progress(options.progress),
+      m_batches([this](const Batch& batch) { store(batch); }, kBatchesUnderWay) {
+    if (m_preview != nullptr) {
+        m_preview->beginPart(options.scratchFolder);
+    }
+}
 
 void SessionWriter::checkRoomFor(std::int64_t events, std::int64_t names, std::int64_t tracks) const {
     const auto check = [](std::int64_t wanted, std::int64_t most, const char* what) {
@@ -188,8 +196,63 @@ void SessionWriter::sendIfFull() {
     const std::size_t rows =
         batch.events.size() + batch.stacks.levels.size() + batch.stacks.calls.size() + batch.links.size();
     if (rows >= kBatchEvents || batch.arguments.newSetBytes >= kBatchArgumentBytes) {
-        m_batches.send();
+        m_preview != nullptr ? sendAhead() : m_batches.send();
     }
+}
+
+std::size_t SessionWriter::Batch::sizeBytes() const {
+    const auto bytesOf = [](const auto&... lists) { return (std::span(lists).size_bytes() + ...); };
+    // A frame's texts take about as much again.
+    return sizeof(DeferredBatch) + arguments.newSetBytes + bytesOf(stacks.frames) +
+           bytesOf(launches, transfers, arguments.newSets, arguments.events, arguments.slotNumbers, stacks.frames,
+                   stacks.levels, stacks.calls, links);
+}
+
+void SessionWriter::sendAhead() {
+    Batch& batch = m_batches.filling();
+    const EventLog::Chunk events = m_preview->add(batch.events, m_catalog, m_baseNs);
+    if (m_deferred.empty() && m_batches.hasRoom()) {
+        m_batches.send();
+        return;
+    }
+    batch.events.clear();
+    batch.processes.clear();
+    m_deferredBytes += batch.sizeBytes();
+    // A copy, so that it takes no more memory than it needs.
+    m_deferred.push_back({events, batch});
+    batch.clear();
+    while (!m_deferred.empty() && (m_deferredBytes > kMostDeferredBytes || m_batches.hasRoom())) {
+        sendOldestDeferred();
+    }
+}
+
+void SessionWriter::sendOldestDeferred() {
+    Batch& batch = m_batches.filling();
+    batch = m_deferred.front().rest;
+    m_deferredBytes -= batch.sizeBytes();
+    m_preview->read(m_deferred.front().events, batch.events);
+    m_deferred.pop_front();
+    for (const Event& event : batch.events) {
+        batch.processes.push_back(m_catalog.tracks[indexOf(event.track)].process);
+    }
+    m_batches.send();
+}
+
+void SessionWriter::updatePreview() {
+    if (m_preview != nullptr) {
+        sendAhead();
+        m_preview->describe(m_catalog);
+    }
+}
+
+void SessionWriter::flush() {
+    if (m_preview != nullptr) {
+        sendAhead();
+    }
+    for (const std::int64_t all = std::ssize(m_deferred); !m_deferred.empty(); sendOldestDeferred()) {
+        m_progress(Stage::Copying, 1 - shareOf(std::ssize(m_deferred), all));
+    }
+    m_batches.flush();
 }
 
 std::optional<EventId> SessionWriter::add(const Event& event, const Arguments& arguments) {
@@ -228,18 +291,18 @@ void SessionWriter::addUntimed(EventKind kind) {
 
 const Database& SessionWriter::database() {
     // The other thread must be done with it.
-    m_batches.flush();
+    flush();
     return m_database;
 }
 
 void SessionWriter::addMeasurement(const Measurement& measurement) {
-    m_batches.flush();
+    flush();
     m_measurements.add(measurement);
     m_hasMeasurements = true;
 }
 
 void SessionWriter::addSampledCode(NameId kernel, const SampledCode& code) {
-    m_batches.flush();
+    flush();
     SampledCode sum = readSampledCode(m_database, kernel);
     const bool isSameBuild = sum.add(code);
     m_measurements.setSampledCode(kernel, isSameBuild ? sum : code);
@@ -271,7 +334,7 @@ void SessionWriter::store(const Batch& batch) {
 }
 
 void SessionWriter::saveAll() {
-    m_batches.flush();
+    flush();
     if (m_catalog.info.clockToEpochNs <= -kMaxSessionNs || m_catalog.info.clockToEpochNs >= kMaxSessionNs) {
         m_catalog.info.clockToEpochNs.reset();
     }
@@ -286,7 +349,7 @@ void SessionWriter::commit() {
 }
 
 void SessionWriter::releaseMemory() {
-    m_batches.flush();
+    flush();
     m_index.spill();
     m_database.execute("PRAGMA shrink_memory");
 }

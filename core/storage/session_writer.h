@@ -3,6 +3,7 @@
 #include "core/base/handoff.h"
 #include "core/model/fields.h"
 #include "core/storage/index/index_builder.h"
+#include "core/storage/preview/event_log.h"
 #include "core/storage/tables/argument_table.h"
 #include "core/storage/tables/bookmarks.h"
 #include "core/storage/tables/event_table.h"
@@ -10,10 +11,13 @@
 #include "core/storage/tables/stack_table.h"
 
 #include <array>
+#include <deque>
 #include <set>
 #include <unordered_map>
 
 namespace wg {
+
+class ImportPreview;
 
 /// The one event sink: recordings and imports alike become a session through it. Events may come in any order and on
 /// any clock. Rows are inserted and sorted on a second thread while the caller goes on.
@@ -36,6 +40,10 @@ public:
         bool isIndexed = true;
         /// Sees each event as it is added, on the source's clock.
         std::function<void(const Event&)> onEvent;
+        /// Is given the events as they come. The caller then runs ahead of the inserts, which catch up from its log.
+        ImportPreview* preview = nullptr;
+        /// Hears of that catching up, as `Stage::Copying`.
+        Progress progress = ignoreProgress;
     };
 
     SessionWriter(const std::filesystem::path& path, const Options& options);
@@ -92,6 +100,8 @@ public:
     [[nodiscard]] MaybeInt firstStartNs() const { return m_span ? MaybeInt(m_span->startNs) : std::nullopt; }
     [[nodiscard]] MaybeInt lastEndNs() const { return m_span ? MaybeInt(m_span->endNs) : std::nullopt; }
 
+    /// Gives the preview, if there is one, everything so far.
+    void updatePreview();
     /// Puts everything so far into the file.
     void commit();
     /// Frees what is held for speed alone. Where events trickle in, those buffers would otherwise fill for hours.
@@ -111,6 +121,9 @@ private:
     struct Batch;
 
     void sendIfFull();
+    void sendAhead();
+    void sendOldestDeferred();
+    void flush();
     void store(const Batch& batch);
     void saveAll();
     void reportUntimed();
@@ -135,6 +148,8 @@ private:
 
     bool m_isIndexed;
     std::function<void(const Event&)> m_onEvent;
+    ImportPreview* m_preview;
+    Progress m_progress;
     bool m_hasGpuWork = false;
     bool m_hasMeasurements = false;
     std::array<std::int64_t, kEventKindCount> m_untimed{};
@@ -157,7 +172,16 @@ private:
             stacks.clear();
             links.clear();
         }
+        /// Roughly, and without its events.
+        [[nodiscard]] std::size_t sizeBytes() const;
     };
+    /// A batch that the inserts had no room for. Its events are in the preview's log.
+    struct DeferredBatch {
+        EventLog::Chunk events;
+        Batch rest;
+    };
+    std::deque<DeferredBatch> m_deferred;
+    std::size_t m_deferredBytes = 0;
     /// Last, so that it is waited for before anything that it uses is destroyed.
     Handoff<Batch> m_batches;
 };

@@ -3,6 +3,7 @@
 #include "core/import/open.h"
 #include "core/storage/event_list.h"
 #include "tests/bench/frames.h"
+#include "tests/bench/opening.h"
 #include "tests/bench/stopwatch.h"
 #include "tests/bench/synthetic_trace.h"
 
@@ -48,10 +49,13 @@ int run(const std::vector<std::string>& words) {
         writeSyntheticTrace(words[1], std::stoll(words[2]), kShapes.at(words[3]));
     } else if (words.size() == 3 && words[0] == "copy") {
         copyEventTables(words[1], words[2]);
+    } else if (words.size() == 2 && words[0] == "open") {
+        timeOpening(words[1]);
     } else if (words.size() == 2 && (words[0] == "queries" || words[0] == "frames")) {
         (words[0] == "queries" ? timeQueries : timeFrames)(openSession(words[1], ignoreProgress));
     } else {
-        std::cerr << "Usage: warpglass-bench generate OUT EVENTS SHAPE | copy FROM TO | queries FILE | frames FILE\n";
+        std::cerr << "Usage: warpglass-bench generate OUT EVENTS SHAPE | copy FROM TO | open FILE | queries FILE | "
+                     "frames FILE\n";
         return 2;
     }
     return 0;

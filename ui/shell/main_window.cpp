@@ -263,6 +263,11 @@ void MainWindow::open(const QString& path) {
     addSession(new SessionTab({.files = {file}, .clocks = m_clocks}));
 }
 
+void MainWindow::openToFirstPicture(const QString& path) {
+    addSession(new SessionTab(
+        {.files = {pathOf(QFileInfo(path).absoluteFilePath())}, .clocks = m_clocks, .endsAtFirstPicture = true}));
+}
+
 void MainWindow::openTogether(const QStringList& paths) {
     if (paths.size() == 1) {
         open(paths.front());

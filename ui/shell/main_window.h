@@ -23,6 +23,8 @@ public:
     void setClocks(collectives::Clocks clocks) { m_clocks = clocks; }
     /// Goes to the file's tab if it has one.
     void open(const QString& path);
+    /// For a screenshot: a large file is imported only until its first picture covers the whole run.
+    void openToFirstPicture(const QString& path);
     /// As one session.
     void openTogether(const QStringList& paths);
     void compare(const CompareRequest& request);

@@ -14,6 +14,7 @@
 #include "ui/document/explainer.h"
 #include "ui/document/file_writing.h"
 #include "ui/live/recording_page.h"
+#include "ui/preview/preview_page.h"
 #include "ui/ranks/job_page.h"
 
 #include <QFileInfo>
@@ -24,14 +25,24 @@
 namespace wg::ui {
 namespace {
 
-std::variant<SessionPtr, LargeJob> openAsRequested(const OpenRequest& request, const Progress& progress) {
+/// By count and not by time, so that a file always gives the same screenshot.
+constexpr std::int64_t kFewestEventsToEndAtPicture = 500'000;
+
+/// Ends an import.
+class FirstPictureIsWhole : public std::exception {};
+
+using Opened = std::variant<SessionPtr, LargeJob, FirstPictureIsWhole>;
+
+Opened openAsRequested(const OpenRequest& request, const Progress& progress, ImportPreview& preview) try {
     if (!request.recording.empty()) {
         return RecordingSet::open(request.files, request.recording, progress);
     }
     if (auto job = request.isMerged ? std::nullopt : openLargeJob(request.files, request.clocks, progress)) {
         return LargeJob(std::move(*job));
     }
-    return openWithClocks(request.files, request.clocks, progress);
+    return openWithClocks(request.files, request.clocks, progress, &preview);
+} catch (const FirstPictureIsWhole& end) {
+    return end;
 }
 
 } // namespace
@@ -48,13 +59,22 @@ SessionTab::SessionTab(OpenRequest request) : m_request(std::move(request)) {
     connect(waiting, &WaitingPage::closeRequested, this, &SessionTab::closeRequested);
     connect(&m_jobs, &JobQueue::failed, waiting, &WaitingPage::fail);
     connect(&m_jobs, &JobQueue::failed, this, &SessionTab::fail);
-    m_jobs.post([request = m_request,
-                 status](const std::stop_token& stop) { return openAsRequested(request, status->reporter(stop)); },
-                [this](std::variant<SessionPtr, LargeJob> opened) {
+    const auto preview =
+        std::make_shared<ImportPreview>([ends = m_request.endsAtFirstPicture](const PreviewStatus& whole) {
+            if (ends && whole.events >= kFewestEventsToEndAtPicture) {
+                throw FirstPictureIsWhole();
+            }
+        });
+    addPreview(preview, status);
+    m_jobs.post([request = m_request, status, preview](
+                    const std::stop_token& stop) { return openAsRequested(request, status->reporter(stop), *preview); },
+                [this](Opened opened) {
                     if (const SessionPtr* session = std::get_if<SessionPtr>(&opened)) {
                         open(*session);
+                    } else if (auto* job = std::get_if<LargeJob>(&opened)) {
+                        openJob(std::move(*job));
                     } else {
-                        openJob(std::get<LargeJob>(std::move(opened)));
+                        m_preview->freeze();
                     }
                 });
 }
@@ -74,7 +94,31 @@ void SessionTab::stopRecording() {
     }
 }
 
+void SessionTab::addPreview(std::shared_ptr<const ImportPreview> preview, std::shared_ptr<const JobStatus> status) {
+    m_preview = new PreviewPage(std::move(preview), std::move(status));
+    addWidget(m_preview);
+    connect(m_preview, &PreviewPage::stopRequested, this, &SessionTab::closeRequested);
+    connect(m_preview, &PreviewPage::pictureCame, this, [this] {
+        setCurrentWidget(m_preview);
+        setFocusProxy(m_preview);
+        if (isVisible()) {
+            setFocus();
+        }
+    });
+}
+
+std::optional<TimeSpan> SessionTab::closePreview() {
+    if (m_preview == nullptr) {
+        return std::nullopt;
+    }
+    const std::optional<TimeSpan> chosen = m_preview->view().chosenSpan();
+    delete std::exchange(m_preview, nullptr);
+    setFocusProxy(currentWidget());
+    return chosen;
+}
+
 void SessionTab::fail(const QString& message) {
+    closePreview();
     m_failure = message;
     Q_EMIT changed();
 }
@@ -97,6 +141,7 @@ bool SessionTab::isStale() const {
 }
 
 void SessionTab::open(const SessionPtr& session) {
+    const std::optional<TimeSpan> chosen = closePreview();
     currentWidget()->deleteLater();
     m_recording = nullptr;
     standFor(session->sourcePath);
@@ -115,6 +160,8 @@ void SessionTab::open(const SessionPtr& session) {
     connect(m_document.get(), &Document::clocksRequested, this, &SessionTab::reopenWith);
     if (m_request.stretch) {
         Q_EMIT m_document->rangeRevealRequested(*m_request.stretch);
+    } else if (chosen) {
+        m_workspace->showSpan(*chosen);
     }
 
     if (isVisible()) {
@@ -124,6 +171,7 @@ void SessionTab::open(const SessionPtr& session) {
 }
 
 void SessionTab::openJob(LargeJob job) {
+    closePreview();
     currentWidget()->deleteLater();
     standFor(nameOfAll(m_request.files));
     m_jobPage = new JobPage(std::move(job), m_request.clocks);

@@ -6,9 +6,14 @@
 #include <QDateTime>
 #include <QStackedWidget>
 
+namespace wg {
+class ImportPreview;
+} // namespace wg
+
 namespace wg::ui {
 
 class JobPage;
+class PreviewPage;
 class RecordingPage;
 struct LargeJob;
 
@@ -22,6 +27,8 @@ struct OpenRequest {
     std::filesystem::path recording;
     /// What to show first.
     std::optional<TimeSpan> stretch;
+    /// Gives up the import of a large file once its first picture covers the whole run.
+    bool endsAtFirstPicture = false;
 };
 
 /// One session through its life: loading or recording, then its workspace, or the reason why there is none.
@@ -65,6 +72,9 @@ Q_SIGNALS:
     void openRequested(const wg::ui::OpenRequest& request, bool replacesThis);
 
 private:
+    void addPreview(std::shared_ptr<const ImportPreview> preview, std::shared_ptr<const JobStatus> status);
+    /// Returns what the user had zoomed in on.
+    std::optional<TimeSpan> closePreview();
     void fail(const QString& message);
     void standFor(const std::filesystem::path& file);
     void open(const SessionPtr& session);
@@ -82,6 +92,7 @@ private:
     std::filesystem::path m_previousRun;
     QString m_failure;
     RecordingPage* m_recording = nullptr;
+    PreviewPage* m_preview = nullptr;
     JobPage* m_jobPage = nullptr;
     std::unique_ptr<Document> m_document;
     std::unique_ptr<Workspace> m_workspace;

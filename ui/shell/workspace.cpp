@@ -75,12 +75,19 @@ Workspace::Workspace(Document& document) : m_panelsMenu(new QMenu(tr("&Panels"),
     resetLayout();
 }
 
+void Workspace::showSpan(TimeSpan span) {
+    if (m_timeline != nullptr) {
+        m_timeline->showSpan(span);
+    }
+}
+
 void Workspace::addTimelinePanels(Document& document, QBoxLayout& centre, SummaryPanel& summary, KernelPanel& kernel) {
-    auto* timeline = new TimelinePanel(document);
-    centre.addWidget(timeline, 1);
-    setFocusProxy(timeline);
-    m_menus = timeline->menus();
-    addAction(m_panelsMenu->addAction(tr("Timeline"), Qt::CTRL | Qt::Key_1, timeline, qOverload<>(&QWidget::setFocus)));
+    m_timeline = new TimelinePanel(document);
+    centre.addWidget(m_timeline, 1);
+    setFocusProxy(m_timeline);
+    m_menus = m_timeline->menus();
+    addAction(
+        m_panelsMenu->addAction(tr("Timeline"), Qt::CTRL | Qt::Key_1, m_timeline, qOverload<>(&QWidget::setFocus)));
 
     auto* events = new EventsPanel(document);
     auto* console = new ConsolePanel(document);

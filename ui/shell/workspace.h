@@ -10,6 +10,7 @@ namespace wg::ui {
 
 class KernelPanel;
 class SummaryPanel;
+class TimelinePanel;
 
 /// The timeline of one document, and the panels docked around it. With no timeline, the Kernel panel takes its place.
 class Workspace : public QMainWindow {
@@ -20,6 +21,8 @@ public:
 
     /// For the menu bar, while this workspace is in front.
     [[nodiscard]] const std::vector<QMenu*>& menus() const { return m_menus; }
+    /// On the timeline, if there is one.
+    void showSpan(TimeSpan span);
 
 Q_SIGNALS:
     void runRequested();
@@ -44,6 +47,7 @@ private:
 
     std::vector<QMenu*> m_menus;
     QMenu* m_panelsMenu;
+    TimelinePanel* m_timeline = nullptr;
     QDockWidget* m_properties = nullptr;
     QDockWidget* m_kernel = nullptr;
     QList<QDockWidget*> m_lowerPanels;

@@ -16,8 +16,12 @@ QString RowTitles::rowTitle(const Catalog& catalog, const Row& row) {
     if (traitsOf(row.kind).scope == RowScope::Name) {
         return oneLine(catalog.name(row.name).brief);
     }
-    const bool hasDomain = traitsOf(row.kind).scope == RowScope::Track && !track.domain.empty();
-    return qs(traitsOf(row.kind).title) + (hasDomain ? " · " + oneLine(track.domain) : "");
+    return kindTitle(row.kind, track);
+}
+
+QString RowTitles::kindTitle(RowKind kind, const Track& track) {
+    const bool hasDomain = traitsOf(kind).scope == RowScope::Track && !track.domain.empty();
+    return qs(traitsOf(kind).title) + (hasDomain ? " · " + oneLine(track.domain) : "");
 }
 
 QString RowTitles::title(const Session& session, const TreeNode& node) {

@@ -11,6 +11,8 @@ class RowTitles {
     Q_DECLARE_TR_FUNCTIONS(RowTitles)
 
 public:
+    /// Of a row that is not called after its name, stream or device.
+    static QString kindTitle(RowKind kind, const Track& track);
     static QString title(const Session& session, const TreeNode& node);
     /// With its device or thread, for a row that is shown away from its group.
     static QString fullTitle(const Session& session, const TreeNode& node);

@@ -4,12 +4,12 @@
 #include "ui/common/theme.h"
 #include "ui/timeline/analysis_painter.h"
 #include "ui/timeline/row_titles.h"
+#include "ui/timeline/ruler_painter.h"
 
 namespace wg::ui {
 namespace {
 
 constexpr int kIndentPx = 12;
-constexpr int kLabelSpacingLines = 5;
 
 void paintChevron(QPainter& painter, QPointF centre, bool isOpen) {
     const QPolygonF points =
@@ -32,13 +32,11 @@ void RowsPainter::paint(QImage& image) {
         image = QImage(size, QImage::Format_RGB32);
     }
     image.setDevicePixelRatio(m_scene.pixelRatio());
-    const Viewport& viewport = m_scene.viewport();
-    const Ruler ruler = rulerOf(viewport.span(), viewport.nsPerPx() * m_scene.pixelRatio() * m_scene.lineHeightPx() *
-                                                     kLabelSpacingLines);
+    const Ruler ruler = rulerFor(m_scene.viewport(), m_scene.pixelRatio() * m_scene.lineHeightPx());
 
     QPainter painter(&image);
     painter.setFont(m_scene.font());
-    paintRuler(painter, ruler);
+    paintRuler(painter, ruler, m_scene.plot(), m_scene.caption(), [this](std::int64_t ns) { return m_scene.xOf(ns); });
     paintRows(painter, image, ruler, false);
     paintRows(painter, image, ruler, true);
     AnalysisPainter(m_scene).paintVeil(painter);
@@ -46,30 +44,6 @@ void RowsPainter::paint(QImage& image) {
     painter.setClipping(false);
     painter.fillRect(m_scene.plot().left() - 1, 0, 1, m_scene.size().height(), Theme::colours().line);
     m_scene.tiles().fetchMissing();
-}
-
-void RowsPainter::paintRuler(QPainter& painter, const Ruler& ruler) const {
-    const ThemeColours& theme = Theme::colours();
-    const QRect plot = m_scene.plot();
-    painter.fillRect(0, 0, m_scene.size().width(), plot.top(), theme.base);
-    painter.fillRect(0, plot.top() - 1, m_scene.size().width(), 1, theme.line);
-    painter.setPen(theme.text);
-    painter.drawText(QRect(0, 0, plot.left() - 8, plot.top() - 3), Qt::AlignRight | Qt::AlignVCenter, qs(ruler.base));
-    const QRect captionBox(6, 0, plot.left() - 22 - painter.fontMetrics().horizontalAdvance(qs(ruler.base)),
-                           plot.top() - 3);
-    painter.setPen(theme.accent);
-    painter.drawText(captionBox, Qt::AlignVCenter,
-                     painter.fontMetrics().elidedText(m_scene.caption(), Qt::ElideRight, captionBox.width()));
-    painter.setClipRect(plot.left(), 0, plot.width(), plot.top());
-    painter.setPen(theme.faintText);
-    for (const Tick& tick : ruler.ticks) {
-        const double x = m_scene.xOf(tick.ns);
-        const int lengthPx = tick.label.empty() ? 4 : plot.top() - 5;
-        painter.fillRect(QRectF(x, plot.top() - lengthPx, 1, lengthPx), theme.line);
-        if (!tick.label.empty()) {
-            painter.drawText(QPointF(x + 5, plot.top() - 9), qs(tick.label));
-        }
-    }
 }
 
 void RowsPainter::paintRows(QPainter& painter, QImage& image, const Ruler& ruler, bool arePinned) {

@@ -18,7 +18,6 @@ public:
     void paint(QImage& image);
 
 private:
-    void paintRuler(QPainter& painter, const Ruler& ruler) const;
     void paintRows(QPainter& painter, QImage& image, const Ruler& ruler, bool arePinned);
     void paintLanes(QImage& image, const PlacedRow& row, const QRect& clip, QRgb background);
     void paintTitle(QPainter& painter, const PlacedRow& row) const;

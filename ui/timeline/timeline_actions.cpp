@@ -5,6 +5,7 @@
 #include "ui/common/widgets.h"
 #include "ui/document/file_writing.h"
 #include "ui/kernel/collect_action.h"
+#include "ui/timeline/timeline_steps.h"
 
 #include <QActionGroup>
 #include <QApplication>
@@ -15,8 +16,6 @@
 namespace wg::ui {
 namespace {
 
-constexpr double kZoomPerKey = 1.5;
-constexpr double kViewsPerPan = 0.125;
 const QString kColourKey = "colourBy";
 
 } // namespace

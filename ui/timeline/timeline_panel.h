@@ -14,6 +14,7 @@ public:
     explicit TimelinePanel(Document& document);
 
     std::vector<QMenu*> menus();
+    void showSpan(TimeSpan span) { m_scene.show(span); }
 
 protected:
     void showEvent(QShowEvent* event) override;

@@ -5,6 +5,7 @@
 #include "ui/timeline/analysis_painter.h"
 #include "ui/timeline/overlay_painter.h"
 #include "ui/timeline/row_titles.h"
+#include "ui/timeline/timeline_steps.h"
 
 #include <QScrollBar>
 #include <QToolTip>
@@ -15,8 +16,6 @@ namespace {
 
 constexpr double kDragFromPx = 4;
 constexpr double kEdgeSlackPx = 3;
-constexpr double kZoomPerNotch = 1.4;
-constexpr double kAnglePerNotch = 120;
 
 } // namespace
 
@@ -232,13 +231,10 @@ void TimelineView::mouseDoubleClickEvent(QMouseEvent* event) {
 }
 
 void TimelineView::wheelEvent(QWheelEvent* event) {
-    const QPointF notches = QPointF(event->angleDelta()) / kAnglePerNotch;
-    const bool isSideways = std::abs(notches.x()) > std::abs(notches.y());
-    if (event->modifiers().testFlag(Qt::ControlModifier)) {
-        m_scene.zoom(std::pow(kZoomPerNotch, notches.y()),
-                     std::max<double>(event->position().x(), m_scene.plot().left()));
-    } else if (isSideways || event->modifiers().testFlag(Qt::ShiftModifier)) {
-        m_scene.pan(-(isSideways ? notches.x() : notches.y()) * m_scene.plot().width() / 10);
+    if (const WheelStep step = stepOf(*event); step.zoomFactor) {
+        m_scene.zoom(*step.zoomFactor, std::max<double>(event->position().x(), m_scene.plot().left()));
+    } else if (step.panViews) {
+        m_scene.pan(*step.panViews * m_scene.plot().width());
     } else {
         QAbstractScrollArea::wheelEvent(event);
     }

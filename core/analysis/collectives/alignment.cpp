@@ -5,7 +5,6 @@
 #include "core/analysis/collectives/wording.h"
 #include "core/import/import.h"
 #include "core/import/import_cache.h"
-#include "core/import/open.h"
 
 #include <fmt/format.h>
 
@@ -85,8 +84,9 @@ ClockShift backToRecorded(const Catalog& catalog) {
 
 } // namespace
 
-SessionPtr openWithClocks(const std::vector<std::filesystem::path>& paths, Clocks clocks, const Progress& progress) {
-    SessionPtr session = openTogether(paths, progress);
+SessionPtr openWithClocks(const std::vector<std::filesystem::path>& paths, Clocks clocks, const Progress& progress,
+                          ImportPreview* preview) {
+    SessionPtr session = openTogether(paths, progress, preview);
     if (clocks == Clocks::AsRecorded) {
         return wasShifted(session->catalog) ? openShifted(*session, backToRecorded(session->catalog), progress)
                                             : session;

@@ -50,6 +50,7 @@ void importNsys(const std::filesystem::path& database, const ImportJob& job) {
                     .names = ForeignNames(strings, job.writer),
                     .processes = NsysProcesses(job.writer)};
     job.writer.checkRoomFor(nsys.rows.total());
+    describeSystem(nsys);
     readNsysCuda(nsys);
     readNsysCallStacks(nsys);
     readNsysNvtx(nsys);
@@ -60,7 +61,6 @@ void importNsys(const std::filesystem::path& database, const ImportJob& job) {
     readNsysSamples(nsys);
     readNsysGpuMetrics(nsys, gpus);
     describeNsysProcesses(nsys);
-    describeSystem(nsys);
     reportNsysOmissions(nsys, eventTables());
 }
 
