@@ -49,7 +49,8 @@ int run(const AnalyzeOptions& options) {
             analysis = bottlenecks::analyse(reader, graph, progress.callback(), chosen);
         }
         if (prediction) {
-            prediction->wall = bottlenecks::predictWallNs(reader, graph, asked, prediction->changes);
+            prediction->wall =
+                bottlenecks::predictWallNs(reader, graph, asked, prediction->changes, progress.callback());
         }
     }
     writeWarnings(std::cerr, session);

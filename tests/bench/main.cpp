@@ -14,9 +14,15 @@
 namespace wg::bench {
 namespace {
 
-const std::map<std::string, Shape> kShapes{{"usual", Shape::Usual},        {"streams", Shape::ManyStreams},
-                                           {"names", Shape::ManyNames},    {"deep", Shape::DeepRanges},
-                                           {"random", Shape::RandomOrder}, {"spanning", Shape::Spanning}};
+const std::map<std::string, Shape> kShapes{{"usual", Shape::Usual},
+                                           {"streams", Shape::ManyStreams},
+                                           {"names", Shape::ManyNames},
+                                           {"deep", Shape::DeepRanges},
+                                           {"random", Shape::RandomOrder},
+                                           {"spanning", Shape::Spanning},
+                                           {"numbered", Shape::NumberedSteps},
+                                           {"bare", Shape::BareLoop},
+                                           {"tight", Shape::TightLoop}};
 
 void timeQueries(const SessionPtr& session) {
     constexpr int kRounds = 200;

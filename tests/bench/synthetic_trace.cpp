@@ -1,6 +1,7 @@
 #include "tests/bench/synthetic_trace.h"
 
 #include "core/storage/tables/sqlite.h"
+#include <optional>
 
 #include <fmt/format.h>
 
@@ -35,6 +36,7 @@ constexpr auto kTables = std::to_array<Table>({
 });
 
 constexpr std::int64_t kLaunchKernel = 211;
+constexpr std::int64_t kGraphLaunch = 311;
 constexpr std::int64_t kMemcpyAsync = 41;
 constexpr std::int64_t kDeviceSynchronize = 165;
 constexpr std::int64_t kLayers = 50;
@@ -53,11 +55,11 @@ public:
         database.execute("CREATE TABLE StringTable(_id_ INTEGER PRIMARY KEY, value TEXT);"
                          "CREATE TABLE CUPTI_ACTIVITY_KIND_CONTEXT(contextId, deviceId, nullStreamId);"
                          "INSERT INTO CUPTI_ACTIVITY_KIND_CONTEXT VALUES (1, 0, 7)");
-        Statement text = database.prepare("INSERT INTO StringTable VALUES (?, ?)");
+        m_insertText.emplace(database.prepare("INSERT INTO StringTable VALUES (?, ?)"));
         for (std::int64_t id = 1; id <= kRangeNames + m_kernelNames; ++id) {
-            text.run(id, id == 1             ? "step"
-                         : id <= kRangeNames ? fmt::format("layer {}", id - 2)
-                                             : fmt::format("_Z10simulated{}ILi{}EEvPf", id % 7, id));
+            m_insertText->run(id, id == 1             ? "step"
+                                  : id <= kRangeNames ? fmt::format("layer {}", id - 2)
+                                                      : fmt::format("_Z10simulated{}ILi{}EEvPf", id % 7, id));
         }
         for (const Table& table : kTables) {
             database.execute(
@@ -70,7 +72,7 @@ public:
     void run(std::int64_t events) {
         within(m_shape == Shape::Spanning ? 1 : 0, kRangeNames, [&] {
             while (m_events < events) {
-                within(m_shape == Shape::DeepRanges ? 198 : 1, 1, [this] { step(); });
+                turn();
             }
         });
     }
@@ -125,6 +127,32 @@ private:
         }
     }
 
+    void launchAlone(std::int64_t function) {
+        call(function);
+        const TimeSpan span = enqueue(0, 4000);
+        m_inserts[1].run(span.startNs, span.endNs, 7, m_correlation, kRangeNames + 1, 16);
+    }
+
+    void wait() {
+        const TimeSpan span = call(kDeviceSynchronize, m_allIdleAtNs);
+        m_inserts[3].run(span.startNs, span.endNs, m_correlation);
+    }
+
+    void turn() {
+        if (m_shape == Shape::BareLoop) {
+            launchAlone(kGraphLaunch);
+        } else if (m_shape == Shape::TightLoop) {
+            within(1, 1, [this] { launchAlone(kLaunchKernel); });
+            wait();
+        } else if (m_shape == Shape::NumberedSteps) {
+            const std::int64_t name = kRangeNames + m_kernelNames + ++m_steps;
+            m_insertText->run(name, fmt::format("step {}", m_steps));
+            within(1, name, [this] { step(); });
+        } else {
+            within(m_shape == Shape::DeepRanges ? 198 : 1, 1, [this] { step(); });
+        }
+    }
+
     void step() {
         m_nowNs += around(500'000);
         copy(1, 4 << 20);
@@ -132,14 +160,14 @@ private:
             within(1, 2 + number, [this] { layer(); });
         }
         copy(2, 4096);
-        const TimeSpan wait = call(kDeviceSynchronize, m_allIdleAtNs);
-        m_inserts[3].run(wait.startNs, wait.endNs, m_correlation);
+        wait();
     }
 
     Shape m_shape;
     std::int64_t m_kernelNames;
     std::vector<std::int64_t> m_idleAtNs;
     std::vector<Statement> m_inserts;
+    std::optional<Statement> m_insertText;
     std::mt19937_64 m_random;
     std::lognormal_distribution<double> m_noise{0, 0.3};
     std::int64_t m_nowNs = 1'700'000'000'000'000'000;
@@ -148,6 +176,7 @@ private:
     std::int64_t m_correlation = 0;
     std::int64_t m_ranges = 1;
     std::int64_t m_kernels = 0;
+    std::int64_t m_steps = 0;
     std::size_t m_layers = 0;
 };
 

@@ -14,6 +14,12 @@ enum class Shape : std::uint8_t {
     RandomOrder,
     /// One more range, over the whole run.
     Spanning,
+    /// Each step's range has a number of its own, as with PyTorch's `ProfilerStep`.
+    NumberedSteps,
+    /// One kernel after another, each from a graph's launch, with no range.
+    BareLoop,
+    /// A range around every launch, and a wait behind it.
+    TightLoop,
 };
 
 /// Writes a made-up recording in nvprof's format, with all of its columns. The same arguments give the same file.

@@ -3,6 +3,7 @@
 #include "core/analysis/bottlenecks/phases.h"
 #include "core/analysis/bottlenecks/what_if.h"
 #include "tests/support/harness.h"
+#include "tests/support/paged_twin.h"
 #include "tests/support/pretend_cuda.h"
 
 namespace wg::test {
@@ -52,8 +53,12 @@ double checkThreads(const std::string& name, double factor, const std::function<
     SessionReader reader(record("before", 1));
     const std::int64_t trueNs = record("after", factor)->index.wallNs;
     const WhatIf change = parseWhatIf(reader, fmt::format("{}={}", name, factor));
-    const Estimate wall =
-        predictWallNs(reader, buildGraph(reader, ignoreProgress), askedPartOf(reader, {}), {&change, 1});
+    const Estimate wall = predictWallNs(reader, buildGraph(reader, ignoreProgress), askedPartOf(reader, {}),
+                                        {&change, 1}, ignoreProgress);
+    EXPECT_EQ(predictWallNs(reader, buildGraph(reader, ignoreProgress, kTinyGraph), askedPartOf(reader, {}),
+                            {&change, 1}, ignoreProgress)
+                  .ns,
+              wall.ns);
     EXPECT_NEAR(shareOf(wall.ns, trueNs), 1, 0.05) << name;
     EXPECT_LE(wall.lowNs, trueNs) << name;
     EXPECT_GE(wall.highNs, trueNs) << name;

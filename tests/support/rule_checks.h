@@ -1,15 +1,17 @@
 #pragma once
 
-#include "core/analysis/bottlenecks/analyse.h"
-#include "core/analysis/bottlenecks/graph_builder.h"
 #include "tests/support/harness.h"
+#include "tests/support/paged_twin.h"
 #include "tests/support/pretend_cuda.h"
 
 namespace wg::test {
 
+/// It also holds each rule to the same answer where the graph does not fit in memory.
 inline bottlenecks::Analysis analysisOf(const SessionPtr& session) {
     SessionReader reader(session);
-    return bottlenecks::analyse(reader, bottlenecks::buildGraph(reader, ignoreProgress), ignoreProgress);
+    bottlenecks::Analysis analysis = analysisWith(reader, {});
+    EXPECT_EQ(wholeTextOf(analysisWith(reader, kTinyGraph)), wholeTextOf(analysis));
+    return analysis;
 }
 
 /// Twenty turns of it.

@@ -10,8 +10,6 @@
 namespace wg::ui {
 namespace {
 
-/// Beyond this the graph takes more than a gigabyte, so the user is asked first.
-constexpr std::int64_t kMostEventsUnasked = 12'000'000;
 /// A large session's timeline gets the disk and the processors first.
 constexpr int kHeadStartMs = 3000;
 
@@ -31,9 +29,6 @@ Explainer::Explainer(const SessionPtr& session)
     m_reader.post(readKept, [this](std::optional<bottlenecks::Analysis> kept) {
         if (kept) {
             finish(std::move(*kept));
-        } else if (bottlenecks::analysedEvents(*m_session) > kMostEventsUnasked) {
-            m_state = State::AwaitingConsent;
-            Q_EMIT changed();
         } else if (m_session->index.events >= bottlenecks::kKeptFromEvents) {
             QTimer::singleShot(kHeadStartMs, this, &Explainer::start);
         } else {
@@ -42,13 +37,20 @@ Explainer::Explainer(const SessionPtr& session)
     });
 }
 
+Progress Explainer::progressOn(SessionReader& reader) {
+    return [this, &reader](Stage, double share) {
+        reader.database().throwIfCancelled();
+        if (const auto percent = static_cast<int>(share * 100); m_percentDone.exchange(percent) != percent) {
+            Q_EMIT progressed();
+        }
+    };
+}
+
 void Explainer::start() {
-    m_state = State::Running;
-    Q_EMIT changed();
     m_reader.post(
-        [](SessionReader& reader) {
-            return bottlenecks::analyse(reader, bottlenecks::buildGraph(reader, cancelledWith(reader)),
-                                        cancelledWith(reader));
+        [this](SessionReader& reader) {
+            return bottlenecks::analyse(reader, bottlenecks::buildGraph(reader, progressOn(reader)),
+                                        progressOn(reader));
         },
         [this](bottlenecks::Analysis analysis) { finish(std::move(analysis)); });
 }
@@ -110,7 +112,7 @@ void Explainer::predict(const bottlenecks::WhatIf& change, const std::function<v
                        ? Estimate()
                        : bottlenecks::predictWallNs(reader, graphOf(reader),
                                                     bottlenecks::askedPartOf(reader, scopeOfStretch(reader, stretch)),
-                                                    {&change, 1});
+                                                    {&change, 1}, cancelledWith(reader));
         },
         [this, done, request](Estimate wall) {
             if (request == m_predictionRequests) {

@@ -14,11 +14,12 @@ class Explainer : public QObject {
     Q_OBJECT
 
 public:
-    enum class State : std::uint8_t { Running, AwaitingConsent, Failed, Done };
+    enum class State : std::uint8_t { Running, Failed, Done };
 
     explicit Explainer(const SessionPtr& session);
 
     [[nodiscard]] State state() const { return m_state; }
+    [[nodiscard]] int percentDone() const { return m_percentDone; }
     /// Null until it is done.
     [[nodiscard]] const bottlenecks::Analysis* analysis() const { return m_analysis ? &*m_analysis : nullptr; }
     /// That of the chosen stretch once that is done, or else of the whole run.
@@ -26,7 +27,6 @@ public:
     [[nodiscard]] const QString& failure() const { return m_failure; }
     /// Of the device that has this track, or null.
     [[nodiscard]] const bottlenecks::DeviceTime* deviceOf(TrackId id) const;
-    void start();
 
     /// Call it once the whole run is analysed. Empty goes back to that.
     void chooseStretch(std::optional<TimeSpan> stretch);
@@ -43,14 +43,18 @@ public:
 
 Q_SIGNALS:
     void changed();
+    void progressed();
     void highlightsChanged();
 
 private:
+    Progress progressOn(SessionReader& reader);
+    void start();
     void finish(bottlenecks::Analysis analysis);
     const bottlenecks::Graph& graphOf(SessionReader& reader);
 
     SessionPtr m_session;
     State m_state = State::Running;
+    std::atomic<int> m_percentDone = 0;
     QString m_failure;
     std::optional<bottlenecks::Analysis> m_analysis;
     std::optional<TimeSpan> m_stretch;

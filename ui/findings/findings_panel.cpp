@@ -62,6 +62,7 @@ FindingsPanel::FindingsPanel(Document& document)
     setFocusProxy(m_findings);
 
     connect(&m_explainer, &Explainer::changed, this, &FindingsPanel::refresh);
+    connect(&m_explainer, &Explainer::progressed, this, &FindingsPanel::refresh);
     connect(&Theme::current(), &Theme::changed, this, &FindingsPanel::refresh);
     connect(&m_explainer, &Explainer::highlightsChanged, this, [this] { m_highlightPath->setChecked(false); });
     connect(m_highlightPath, &QAction::triggered, this, [this](bool isOn) {
@@ -113,14 +114,11 @@ void FindingsPanel::refresh() {
     }
     const bottlenecks::Analysis* analysis = m_explainer.shown();
     setCurrentIndex(m_explainer.state() == Explainer::State::Done ? 1 : 0);
-    if (m_explainer.state() == Explainer::State::AwaitingConsent) {
-        m_placeholder->explain(
-            tr("Analysing this session takes about %1 of memory. The result is kept in the cache.")
-                .arg(bytesText(bottlenecks::analysedEvents(m_document.session()) * bottlenecks::kGraphBytesPerEvent)),
-            tr("Analyse"), [this] { m_explainer.start(); });
-    } else if (m_explainer.state() != Explainer::State::Done) {
-        m_placeholder->explain(m_explainer.state() == Explainer::State::Running ? tr("Analysing…")
-                                                                                : m_explainer.failure());
+    if (m_explainer.state() == Explainer::State::Running) {
+        const int percent = m_explainer.percentDone();
+        m_placeholder->explain(percent > 0 ? tr("Analysing… %1%").arg(percent) : tr("Analysing…"));
+    } else if (m_explainer.state() == Explainer::State::Failed) {
+        m_placeholder->explain(m_explainer.failure());
     } else {
         m_headline->setText(oneLine(bottlenecks::headlineOf(*analysis, m_document.catalog())));
         m_rest->setText(oneLine(bottlenecks::describeRest(*analysis, m_document.catalog())));
@@ -142,7 +140,7 @@ void FindingsPanel::refresh() {
 }
 
 bool FindingsPanel::isLarge() const {
-    // Its graph takes seconds to build, and then stays in memory.
+    // Its graph takes seconds to build.
     constexpr std::int64_t kMostEventsFollowed = 2'000'000;
     return bottlenecks::analysedEvents(m_document.session()) > kMostEventsFollowed;
 }

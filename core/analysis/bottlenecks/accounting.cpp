@@ -52,6 +52,12 @@ void coarsen(std::vector<Gap>& gaps, std::int64_t leastNs) {
     gaps = std::move(merged);
 }
 
+struct GapPiece {
+    Gap gap;
+    ContextId context = kNoContext;
+    TrackId track{};
+};
+
 /// Takes one device's work in the order of its starts.
 class DeviceAccountant {
 public:
@@ -62,6 +68,8 @@ public:
         bool wereKernelsReplayed = false;
         TimeByName hostCode;
         HostWaits waits;
+        /// Of the gap at hand, the latest first. With no GPU, that is the whole run.
+        PagedArray<GapPiece> pieces{setting.graph.tuning.paging};
     };
 
     DeviceAccountant(Shared& shared, TrackId track, ProcessId process)
@@ -99,12 +107,6 @@ public:
     }
 
 private:
-    struct Piece {
-        Gap gap;
-        ContextId context = kNoContext;
-        TrackId track{};
-    };
-
     [[nodiscard]] std::int64_t mostGaps() const {
         return std::max<std::int64_t>(kFinestParts / m_shared.deviceCount, 2000);
     }
@@ -133,7 +135,7 @@ private:
         });
     }
 
-    [[nodiscard]] Piece pieceOf(const Node& node, TimeSpan span, bool isBehindWait) const {
+    [[nodiscard]] GapPiece pieceOf(const Node& node, TimeSpan span, bool isBehindWait) const {
         const Graph& graph = m_setting.graph;
         if (node.step == Step::GpuStart) {
             const Cause ifLate = m_shared.wereKernelsReplayed ? Cause::Profiler : Cause::Unknown;
@@ -153,19 +155,23 @@ private:
 
     void explainRunning(TimeSpan part, NodeId endedBy, std::int64_t gapNs) {
         bool isBehindWait = false;
-        m_pieces.clear();
+        PagedArray<GapPiece>& pieces = m_shared.pieces;
+        pieces.truncate(0);
         m_setting.graph.walkBack(endedBy, part, [&](const Node& node, TimeSpan span) {
-            m_pieces.push_back(pieceOf(node, span, isBehindWait));
+            pieces.add(pieceOf(node, span, isBehindWait));
             isBehindWait = isBehindWait || isOnHost(node.step);
         });
-        std::ranges::reverse(m_pieces);
-        for (auto first = m_pieces.begin(); first != m_pieces.end();) {
-            const auto last = std::find_if(first, m_pieces.end(), [&](const Piece& piece) {
-                return piece.gap.cause != first->gap.cause || piece.gap.name != first->gap.name;
-            });
+        for (std::size_t left = pieces.size(); left > 0;) {
+            const GapPiece first = pieces[left - 1];
+            std::size_t last = left - 1;
+            while (last > 0 && pieces[last - 1].gap.cause == first.gap.cause &&
+                   pieces[last - 1].gap.name == first.gap.name) {
+                --last;
+            }
             const bool isDispatch =
-                endedBy != m_setting.graph.last() && isDispatching(*first, std::prev(last)->gap.span.endNs, gapNs);
-            for (Piece& piece : std::span(std::exchange(first, last), last)) {
+                endedBy != m_setting.graph.last() && isDispatching(first, pieces[last].gap.span.endNs, gapNs);
+            for (; left > last; --left) {
+                GapPiece piece = pieces[left - 1];
                 piece.gap.cause = isDispatch ? Cause::Launch : piece.gap.cause;
                 takePiece(piece, gapNs);
             }
@@ -173,7 +179,7 @@ private:
     }
 
     /// A framework's way from one launch to the next is part of launching, unless the user's own code takes it up.
-    [[nodiscard]] bool isDispatching(const Piece& first, std::int64_t endNs, std::int64_t gapNs) const {
+    [[nodiscard]] bool isDispatching(const GapPiece& first, std::int64_t endNs, std::int64_t gapNs) const {
         if (first.gap.cause != Cause::HostCode || !m_setting.program.isEager() ||
             gapNs >= threshold::kShortestEagerGapNs) {
             return false;
@@ -183,7 +189,7 @@ private:
                m_setting.session.catalog.name(*blame.owner).kind == EventKind::Operator;
     }
 
-    void takePiece(const Piece& piece, std::int64_t gapNs) {
+    void takePiece(const GapPiece& piece, std::int64_t gapNs) {
         const auto take = [&](const Gap& gap) {
             record(gap);
             tally(gap, piece.context, piece.track, gapNs);
@@ -258,7 +264,6 @@ private:
     ProcessId m_process;
     DeviceTime m_time;
     std::array<std::int64_t, 3> m_busyUntilNs{};
-    std::vector<Piece> m_pieces;
     bool m_hasStarted = false;
     bool m_isCoarse = false;
 };

@@ -1,11 +1,15 @@
 #include "core/analysis/bottlenecks/analyse.h"
 
 #include "core/analysis/bottlenecks/analysis_store.h"
+#include "core/analysis/bottlenecks/graph_builder.h"
 #include "core/analysis/bottlenecks/rules/torch_code.h"
+#include "core/base/error.h"
 #include "core/model/span_set.h"
 
 #include <fmt/format.h>
 
+#include <atomic>
+#include <chrono>
 #include <future>
 #include <set>
 
@@ -21,6 +25,10 @@ constexpr auto kGraphRules =
                          findDeviceCopies, findPageableCopies, findSmallCopies, findUnhiddenCopies,
                          findDefaultStreamWaits, findAllocation, findExposedCommunication});
 
+/// For the progress. The setting and the accounts each take as long as this many rules.
+constexpr std::size_t kStepsOfPreparing = 5;
+constexpr std::size_t kSteps = 2 * kStepsOfPreparing + kReadingRules.size() + kGraphRules.size();
+
 /// These may read the session too.
 constexpr auto kPyTorchRules = std::to_array({findUnfusedAttention, findFp32Products, findHiddenSyncs,
                                               findOptimizerLaunches, findElementwiseRuns, findRecompilation});
@@ -28,7 +36,7 @@ constexpr auto kPyTorchRules = std::to_array({findUnfusedAttention, findFp32Prod
 Findings applyPyTorchRules(const Evidence& evidence) {
     Findings findings;
     if (evidence.program.framework == Framework::PyTorch) {
-        const std::vector<TorchCode> codes = torchCodeOf(evidence);
+        const TorchCodes codes = torchCodeOf(evidence);
         for (const auto rule : kPyTorchRules) {
             std::ranges::move(rule(evidence, codes), std::back_inserter(findings));
         }
@@ -53,23 +61,48 @@ void dropExplained(Findings& general, const Findings& specific) {
     }
 }
 
+/// Runs `aside` on a thread of its own, which gives up if `main` throws.
+void runBoth(const std::function<void()>& main, const std::function<void()>& aside) {
+    std::atomic<bool> isAbandoned = false;
+    std::future<void> other = std::async(std::launch::async, [&] {
+        const PagingWatch watch([&] {
+            if (isAbandoned) {
+                throw Cancelled();
+            }
+        });
+        aside();
+    });
+    try {
+        main();
+        while (other.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready) {
+            PagingWatch::callNow();
+        }
+    } catch (...) {
+        isAbandoned = true;
+        throw;
+    }
+    other.get();
+}
+
 /// On two threads. The order is that of the rules.
-Findings applyRules(const Evidence& evidence, const Progress& progress) {
+Findings applyRules(const Evidence& evidence, std::atomic<std::size_t>& stepsDone) {
     std::array<Findings, kGraphRules.size() + kReadingRules.size()> byRule;
     std::atomic<std::size_t> next = 0;
-    const auto takeGraphRules = [&](const Progress& report) {
-        for (std::size_t number = next++; number < kGraphRules.size(); number = next++) {
-            report(Stage::Analysing, static_cast<double>(number) / kGraphRules.size());
+    const auto takeGraphRules = [&] {
+        for (std::size_t number = next++; number < kGraphRules.size(); number = next++, ++stepsDone) {
             byRule.at(number) = kGraphRules.at(number)(evidence);
         }
     };
-    std::future<void> other = std::async(std::launch::async, takeGraphRules, ignoreProgress);
-    for (std::size_t number = kGraphRules.size(); const Rule rule : kReadingRules) {
-        byRule.at(number++) = rule(evidence);
-    }
-    Findings ofPyTorch = applyPyTorchRules(evidence);
-    takeGraphRules(progress);
-    other.get();
+    Findings ofPyTorch;
+    runBoth(
+        [&] {
+            for (std::size_t number = 0; number < kReadingRules.size(); ++number, ++stepsDone) {
+                byRule.at(kGraphRules.size() + number) = kReadingRules.at(number)(evidence);
+            }
+            ofPyTorch = applyPyTorchRules(evidence);
+            takeGraphRules();
+        },
+        takeGraphRules);
     Findings all;
     for (Findings& findings : byRule) {
         std::ranges::move(findings, std::back_inserter(all));
@@ -116,21 +149,26 @@ Analysis outlineOf(const Setting& setting) {
 Analysis analyse(SessionReader& reader, const Graph& graph, const Progress& progress,
                  const std::optional<Scope>& chosen) {
     const Session& session = reader.session();
+    std::atomic<std::size_t> stepsDone = 0;
+    const PagingWatch watch(
+        [&] { progress(Stage::Analysing, std::lerp(kShareOfBuilding, 1.0, static_cast<double>(stepsDone) / kSteps)); });
     const Setting setting(reader, graph, chosen);
+    stepsDone += kStepsOfPreparing;
     Analysis analysis = outlineOf(setting);
-    std::future<void> replayed = std::async(std::launch::async, [&] {
-        analysis.replayedWallNs = analysis.wallNs - session.index.wallNs +
-                                  replay(graph, TieReading::Likely, [](NodeId, const Node&) { return Edit(); });
-        analysis.criticalPath = criticalPathOf(setting);
-    });
-    const HostWaits hostWaits = accountForTime(setting, analysis);
-    replayed.get();
+    HostWaits hostWaits;
+    runBoth([&] { hostWaits = accountForTime(setting, analysis); },
+            [&] {
+                analysis.replayedWallNs = analysis.wallNs - session.index.wallNs +
+                                          replay(graph, TieReading::Likely, [](NodeId, const Node&) { return Edit(); });
+                analysis.criticalPath = criticalPathOf(setting);
+            });
+    stepsDone += kStepsOfPreparing;
     analysis.inferred = describeGuesses(graph.guesses, session);
 
     const Evidence evidence(reader, setting, hostWaits, analysis);
     Findings findings = findWaitingRanks(evidence);
     if (!graph.work.empty()) {
-        std::ranges::move(applyRules(evidence, progress), std::back_inserter(findings));
+        std::ranges::move(applyRules(evidence, stepsDone), std::back_inserter(findings));
     }
     for (Finding& finding : findings) {
         if (evidence.isWorthSaying(finding.saving.ns)) {

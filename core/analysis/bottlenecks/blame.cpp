@@ -29,7 +29,7 @@ std::vector<std::optional<NameId>> leadersOfSeries(const Session& session) {
 }
 
 /// By context.
-std::vector<bool> findLaunchers(const Graph& graph, const Session& session) {
+PagedFlags findLaunchers(const Graph& graph, const Session& session) {
     // A range around everything names nothing, even if only other threads launch.
     constexpr double kWholeRun = 0.9;
     const std::int64_t tracedNs = tracedSpanOf(session.index).durationNs();
@@ -39,11 +39,13 @@ std::vector<bool> findLaunchers(const Graph& graph, const Session& session) {
             (session.catalog.name(stats.name).kind == EventKind::Range && stats.launchedNs > 0) ||
             session.catalog.name(stats.name).meaning.isProfilerStep || shareOf(stats.maxNs, tracedNs) > kWholeRun;
     }
-    std::vector<bool> launches(graph.contexts.size());
-    for (std::size_t id = launches.size() - 1; id > 0; --id) {
+    PagedFlags launches(graph.tuning.paging, graph.contexts.size());
+    for (std::size_t id = graph.contexts.size() - 1; id > 0; --id) {
         const Context& context = graph.contexts[id];
-        launches[id] = launches[id] || startsWork(context.role) || namesThatLaunch[indexOf(context.name)];
-        launches[context.parent] = launches[context.parent] || launches[id];
+        if (launches[id] || startsWork(context.role) || namesThatLaunch[indexOf(context.name)]) {
+            launches.set(id);
+            launches.set(context.parent);
+        }
     }
     return launches;
 }
@@ -52,8 +54,8 @@ std::vector<bool> findLaunchers(const Graph& graph, const Session& session) {
 
 Blames blamesOf(const Graph& graph, const Session& session) {
     const std::vector<std::optional<NameId>> leaders = leadersOfSeries(session);
-    const std::vector<bool> launches = findLaunchers(graph, session);
-    Blames blames(graph.contexts.size());
+    const PagedFlags launches = findLaunchers(graph, session);
+    Blames blames = graph.tableOfContexts<Blame>();
     for (std::size_t id = 1; id < blames.size(); ++id) {
         const Context& context = graph.contexts[id];
         const NameClass& meaning = session.catalog.name(context.name).meaning;

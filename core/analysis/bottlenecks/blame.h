@@ -19,7 +19,7 @@ struct Blame {
 };
 
 /// By context.
-using Blames = std::vector<Blame>;
+using Blames = PagedArray<Blame>;
 Blames blamesOf(const Graph& graph, const Session& session);
 
 } // namespace wg::bottlenecks

@@ -7,7 +7,7 @@ CriticalPath criticalPathOf(const Setting& setting) {
     const Graph& graph = setting.graph;
     const std::int64_t wallNs = setting.session.index.wallNs;
     CriticalPath path;
-    std::vector<NamedTime> byContext(graph.contexts.size());
+    std::vector<NamedTime> byOwner(setting.session.catalog.names.size() + 1);
     Places places(setting.session.catalog);
     graph.walkBack(graph.last(), {0, wallNs}, [&](const Node& node, TimeSpan span) {
         if (!isOnHost(node.step) && node.step != Step::GpuEnd) {
@@ -15,8 +15,9 @@ CriticalPath criticalPathOf(const Setting& setting) {
             return;
         }
         const std::int64_t focusNs = setting.phases.focused.overlapNs(span);
-        byContext[node.context].ns += setting.phases.asked.overlapNs(span);
-        byContext[node.context].focusNs += focusNs;
+        const std::optional<NameId> owner = setting.blames[node.context].owner;
+        NamedTime& time = byOwner[owner ? indexOf(*owner) + 1 : 0];
+        time = {owner, time.ns + setting.phases.asked.overlapNs(span), time.focusNs + focusNs};
         if (focusNs > 0) {
             const auto [number, isNew] = places.numberOf(node.track);
             highlight((isNew ? path.highlights.emplace_back(Highlight{node.track}) : path.highlights[number]).spans,
@@ -24,8 +25,8 @@ CriticalPath criticalPathOf(const Setting& setting) {
         }
     });
     TimeByName byName;
-    for (std::size_t context = 0; const NamedTime& time : byContext) {
-        addTime(byName, setting.blames[context++].owner, time.ns, time.focusNs);
+    for (const NamedTime& time : byOwner) {
+        addTime(byName, time.name, time.ns, time.focusNs);
     }
     path.byName = largestFirst(byName);
     std::ranges::for_each(path.highlights, [](Highlight& each) { std::ranges::reverse(each.spans); });

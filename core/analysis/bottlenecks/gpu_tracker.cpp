@@ -281,13 +281,13 @@ WorkPtr GpuTracker::start(const IndexEntry& entry, ContextId context, NodeId rea
     }
     auto work = std::make_shared<RunningWork>(
         RunningWork{static_cast<std::uint32_t>(m_graph.work.size()), entry.span, entry.track, context});
-    m_graph.work.push_back({node});
+    m_graph.work.add({node});
     DeviceState& device = deviceOf(entry.track);
     if (m_pendingCopy) {
         m_pendingCopy->work = work->number;
         m_pendingCopy->overlapsCompute = device.computeEndNs > entry.span.startNs;
         work->copy = m_graph.copies.size();
-        m_graph.copies.push_back(*m_pendingCopy);
+        m_graph.copies.add(*m_pendingCopy);
         device.lastCopies[m_pendingCopy->isToDevice ? 1 : 0] = work;
     } else if (m_graph.contexts[context].role == Role::Copy) {
         device.lastInnerCopy = work;

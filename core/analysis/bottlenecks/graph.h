@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/analysis/paging/paged_array.h"
 #include "core/model/entities.h"
 
 #include <deque>
@@ -66,13 +67,15 @@ struct Node {
     NodeId other = kOrigin;
     /// Of the time that leads up to it.
     ContextId context = kNoContext;
-    TrackId track : 24 = TrackId();
+    TrackId track : 23 = TrackId();
     Step step : 4 = Step::Host;
     Tie tie : 2 = Tie::Firm;
     /// Of a sync: a copy to the host came before it, which the thread may be about to read.
     bool followsReadBack : 1 = false;
     /// Of a part of a call: it copies pageable memory.
     bool isPageable : 1 = false;
+    /// By a node beyond the reach of a replay's window.
+    bool isFollowedFromAfar : 1 = false;
 };
 
 /// The least time from each of a node's two to it. In the run, the one that binds took exactly that long.
@@ -110,13 +113,38 @@ struct Guesses {
     std::int64_t handoffs = 0;
 };
 
+/// Tests shrink these, to reach the paths of large sessions with a few hundred events.
+struct GraphTuning {
+    PagingTuning paging;
+    /// A replay remembers the times of this many nodes, and of those that are followed from afar. A power of two.
+    NodeId windowNodes = 1U << 19U;
+    /// A table of this many contexts is begun anew, which only makes some of them twice.
+    std::size_t mostKnownContexts = std::size_t{1} << 19U;
+    /// Beyond this many launches that may still start work, and that many for each process, the older half is
+    /// forgotten.
+    std::size_t mostOpenLaunches = 250'000;
+    std::size_t mostQueuedLaunches = 4096;
+};
+
+/// All of it that grows with the run is paged.
 struct Graph {
+    explicit Graph(const GraphTuning& itsTuning)
+        : tuning(itsTuning), nodes({tuning.paging.pageBits, tuning.paging.residentBytes * kNodesShare}),
+          contexts(tuning.paging), work(tuning.paging), copies(tuning.paging), bareLaunches(tuning.paging) {
+        nodes.add(Node());
+        contexts.add({});
+    }
+
+    /// The nodes keep this many times as much in memory as any other list.
+    static constexpr std::size_t kNodesShare = 8;
+
+    GraphTuning tuning;
     /// Each comes after those that it follows. The last is the end of the run.
-    std::vector<Node> nodes{Node()};
-    std::vector<Context> contexts{Context()};
+    PagedArray<Node> nodes;
+    PagedArray<Context> contexts;
     /// In the order of their starts.
-    std::deque<Work> work;
-    std::deque<Copy> copies;
+    PagedArray<Work> work;
+    PagedArray<Copy> copies;
     /// Typical of this run: from a launch to its work on an idle stream, and between two that were queued.
     MaybeInt launchLatencyNs;
     std::int64_t streamGapNs = 0;
@@ -124,7 +152,7 @@ struct Graph {
     /// By `Tie`.
     std::array<bool, 3> hasTies{};
     /// The ends of the calls whose kernels are not in the trace, in time order.
-    std::vector<NodeId> bareLaunches;
+    PagedArray<NodeId> bareLaunches;
     /// Null unless several ranks may communicate.
     std::shared_ptr<const collectives::Job> job;
 
@@ -133,12 +161,25 @@ struct Graph {
     [[nodiscard]] Role roleAt(NodeId node) const { return contextOf(nodes[node]).role; }
     [[nodiscard]] TimeSpan spanOf(Work each) const { return {nsOf(each.start), nsOf(each.end)}; }
     [[nodiscard]] TimeSpan spanUpTo(const Node& node) const { return {nsOf(node.before), node.ns}; }
+    /// Zeroed, with an entry for each.
+    template <typename Entry>
+    [[nodiscard]] PagedArray<Entry> tableOfContexts() const {
+        return PagedArray<Entry>(tuning.paging, contexts.size());
+    }
     [[nodiscard]] NodeId last() const { return static_cast<NodeId>(nodes.size() - 1); }
 
     NodeId add(const Node& node) {
         hasTies.at(indexOf(node.tie)) = true;
-        nodes.push_back(node);
+        nodes.add(node);
+        noteFollowing(last(), node.before);
+        noteFollowing(last(), node.other);
         return last();
+    }
+    [[nodiscard]] bool isFar(NodeId later, NodeId earlier) const { return later - earlier >= tuning.windowNodes; }
+    void noteFollowing(NodeId later, NodeId earlier) {
+        if (earlier != kOrigin && isFar(later, earlier)) {
+            nodes[earlier].isFollowedFromAfar = true;
+        }
     }
     /// Adds a node only if there are two different ones to join.
     NodeId join(NodeId before, NodeId other, Step step = Step::Join, Tie tie = Tie::Firm) {
@@ -148,7 +189,7 @@ struct Graph {
         return add(Node{std::max(nsOf(before), nsOf(other)), before, other, kNoContext, {}, step, tie});
     }
 
-    [[nodiscard]] Edges edgesOf(const Node& node, TieReading reading = TieReading::Likely) const {
+    [[nodiscard, gnu::always_inline]] Edges edgesOf(const Node& node, TieReading reading = TieReading::Likely) const {
         const std::int64_t beforeNs = node.ns - nsOf(node.before);
         if (node.other == kOrigin || indexOf(node.tie) > indexOf(reading)) {
             return {beforeNs};

@@ -7,6 +7,7 @@
 #include "core/analysis/collectives/digest_reader.h"
 #include "core/analysis/summary/capture_traces.h"
 #include "core/base/error.h"
+#include "core/base/median.h"
 #include "core/base/text.h"
 #include "core/storage/event_filter.h"
 
@@ -60,13 +61,7 @@ public:
     void finish(std::int64_t wallNs) {
         advanceTo(kMaxSessionNs);
         const NodeId end = m_threads.finish(m_gpu.finish());
-        for (const auto& [key, launch] : m_launches) {
-            const NameClass& call = m_catalog.name(m_graph.contexts[launch->context].name).meaning;
-            if (!launch->work && call.kernelCall == KernelCall::Launches) {
-                m_graph.bareLaunches.push_back(launch->end);
-            }
-        }
-        std::ranges::sort(m_graph.bareLaunches);
+        forgetLaunchesUpTo(m_graph.last());
         m_graph.add(Node{wallNs, end, kOrigin, kNoContext, {}, Step::Tail});
     }
 
@@ -116,6 +111,34 @@ private:
         return indexOf(processOf(entry)) << 32U | correlation;
     }
     [[nodiscard]] std::uint64_t keyOf(const IndexEntry& entry) const { return keyOf(entry, entry.correlation); }
+
+    void forgetLaunchesUpTo(NodeId last) {
+        std::vector<NodeId> bare;
+        std::erase_if(m_launches, [&](const auto& entry) {
+            LaunchCall& launch = *entry.second;
+            if (launch.end > last || launch.end == kOrigin) {
+                return false;
+            }
+            if (!launch.work &&
+                m_catalog.name(m_graph.contexts[launch.context].name).meaning.kernelCall == KernelCall::Launches) {
+                bare.push_back(launch.end);
+            }
+            launch.awaited.clear();
+            return true;
+        });
+        std::ranges::sort(bare);
+        std::ranges::for_each(bare, [this](NodeId end) { m_graph.bareLaunches.add(end); });
+    }
+
+    /// A graph's launch never says that it is done, and the work of a captured or lost one never comes.
+    void limitLaunches() {
+        if (m_launches.size() > m_graph.tuning.mostOpenLaunches + m_graph.tuning.mostQueuedLaunches * m_queued.size()) {
+            std::vector<NodeId> ends;
+            std::ranges::transform(m_launches, std::back_inserter(ends),
+                                   [](const auto& entry) { return entry.second->end; });
+            forgetLaunchesUpTo(lowerMedianOf(std::move(ends)));
+        }
+    }
 
     void advanceTo(std::int64_t ns) {
         while (!m_endings.empty() && m_endings.top().ns <= ns) {
@@ -184,6 +207,7 @@ private:
                                                                   std::exchange(caller.awaited, {})});
             caller.lastLaunch = m_launches[keyOf(entry)] = call.launch;
             ++m_queued[indexOf(processOf(entry))];
+            limitLaunches();
         } else if (hasSyncRecord(role)) {
             m_syncCalls[keyOf(entry)] = thread;
         }
@@ -390,9 +414,8 @@ std::int64_t analysedEvents(const Session& session) {
     return count;
 }
 
-Graph buildGraph(SessionReader& reader, const Progress& progress) {
+Graph buildGraph(SessionReader& reader, const Progress& progress, const GraphTuning& tuning) {
     constexpr std::int64_t kEventsPerReport = 1 << 14;
-    constexpr std::size_t kMostNodesPerEvent = 3;
     const Session& session = reader.session();
     if (!session.hasTimeline()) {
         throw Error("'{}' has counters and no timeline. 'warpglass metrics' says what limits its kernels.",
@@ -403,18 +426,16 @@ Graph buildGraph(SessionReader& reader, const Progress& progress) {
             "'{}' has more than the {} events that can be analysed. Cut it down with 'warpglass export --from --to'.",
             session.title(), formatCount(kMostAnalysedEvents));
     }
-    Graph graph;
+    Graph graph(tuning);
     if (collectives::mayHaveSeveralRanks(session)) {
         graph.job = std::make_shared<const collectives::Job>(collectives::jobOf(reader, progress));
     }
-    // Pages that stay unused cost nothing, and growing would hold the nodes twice.
-    graph.nodes.reserve(static_cast<std::size_t>(analysedEvents(session)) * kMostNodesPerEvent);
     GraphBuilder builder(reader, graph, progress);
     const std::vector<ProcessId> leftOut = captureTracesOf(reader);
     std::int64_t taken = 0;
     forEachAllowed(reader, {kindsWhere(isAnalysed)}, [&](const IndexEntry& entry, std::int64_t position) {
         if (taken++ % kEventsPerReport == 0) {
-            progress(Stage::Analysing, shareOf(position, session.index.events));
+            progress(Stage::Analysing, kShareOfBuilding * shareOf(position, session.index.events));
         }
         if (leftOut.empty() || !std::ranges::binary_search(leftOut, session.catalog.track(entry.track).process)) {
             builder.add(entry);

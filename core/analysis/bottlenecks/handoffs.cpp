@@ -33,7 +33,7 @@ constexpr double kSamePace = 0.05;
 
 Handoffs::Handoffs(const Catalog& catalog, Graph& graph, std::span<const HostThread> threads)
     : m_catalog(catalog), m_graph(graph), m_hosts(threads), m_threads(threads.size()),
-      m_processes(catalog.processes.size()) {
+      m_processes(catalog.processes.size()), m_pauses(graph.tuning.paging), m_wakers(graph.tuning.paging) {
     for (std::size_t number = 0; number < threads.size(); ++number) {
         if (threads[number].isMain) {
             m_processes[indexOf(threads[number].process)].main = number;
@@ -77,19 +77,19 @@ void Handoffs::considerPause(std::size_t thread, std::int64_t ns) {
     const bool isNamedWait =
         !host.open.empty() &&
         m_catalog.name(m_graph.contexts[host.context()].name).meaning.activity == HostActivity::Waiting;
-    m_pauses.push_back({.thread = thread,
-                        .habit = habit->second,
-                        .firstWaker = m_wakers.size(),
-                        .isWork = host.isAtWork() && host.open.back().endNs <= ns,
-                        .isNamedWait = isNamedWait,
-                        .isInBackground = othersMoves >= kManyMoves && host.isHelper});
+    m_pauses.add({.thread = thread,
+                  .habit = habit->second,
+                  .firstWaker = m_wakers.size(),
+                  .isWork = host.isAtWork() && host.open.back().endNs <= ns,
+                  .isNamedWait = isNamedWait,
+                  .isInBackground = othersMoves >= kManyMoves && host.isHelper});
     for (bool isLatest = true; const std::size_t other : process.movers) {
         if (other != thread) {
             considerWaker(thread, other, span, std::exchange(isLatest, false));
         }
     }
     if (m_pauses.back().wakers == 0) {
-        m_pauses.pop_back();
+        m_pauses.truncate(m_pauses.size() - 1);
     }
 }
 
@@ -148,7 +148,7 @@ void Handoffs::considerWaker(std::size_t sleeper, std::size_t other, TimeSpan pa
 
 void Handoffs::addWaker(NodeId node, const Waker& waker) {
     const NodeId earlier = m_pauses.back().wakers++ > 0 ? m_wakers.back().join : kOrigin;
-    m_wakers.push_back(waker);
+    m_wakers.add(waker);
     m_wakers.back().join = m_graph.add(
         Node{std::max(m_graph.nsOf(earlier), m_graph.nsOf(node)), earlier, node, kNoContext, {}, Step::Join});
 }
@@ -196,14 +196,14 @@ void Handoffs::noteMoment(std::size_t thread, NodeId node) {
     }
 }
 
-std::span<Handoffs::Waker> Handoffs::wakersOf(const Pause& pause) {
-    return std::span(m_wakers).subspan(pause.firstWaker, pause.wakers);
+std::vector<Handoffs::Waker> Handoffs::wakersOf(const Pause& pause) const {
+    using Iterator = PagedArray<Waker>::Iterator;
+    return {Iterator(m_wakers, pause.firstWaker), Iterator(m_wakers, pause.firstWaker + pause.wakers)};
 }
 
 /// Also takes the sign from the wakers that are left out of the tie.
-std::optional<Tie> Handoffs::judge(const Pause& pause) {
+std::optional<Tie> Handoffs::judge(const Pause& pause, std::span<Waker> wakers) const {
     const Habit& habit = m_habits[pause.habit];
-    const std::span<Waker> wakers = wakersOf(pause);
     const Waker strongest = std::ranges::max(wakers, {}, &Waker::sign);
     const double answeredShare = shareOf(habit.answered, habit.pauses);
     const bool isSure = habit.pauses >= kLeastPausesOfHabit && answeredShare >= kSureShare;
@@ -240,11 +240,12 @@ std::optional<Tie> Handoffs::judge(const Pause& pause) {
 }
 
 void Handoffs::tie(const Pause& pause) {
-    const std::optional<Tie> verdict = judge(pause);
+    std::vector<Waker> wakers = wakersOf(pause);
+    const std::optional<Tie> verdict = judge(pause, wakers);
     if (!verdict) {
         return;
     }
-    for (const Waker& waker : wakersOf(pause)) {
+    for (const Waker& waker : wakers) {
         Node& join = m_graph.nodes[waker.join];
         join.other = waker.sign == Sign::None ? kOrigin : join.other;
         join.ns = std::max(m_graph.nsOf(join.before), m_graph.nsOf(join.other));
@@ -253,7 +254,8 @@ void Handoffs::tie(const Pause& pause) {
         }
     }
     Node& woken = m_graph.nodes[pause.node];
-    woken.other = wakersOf(pause).back().join;
+    woken.other = wakers.back().join;
+    m_graph.noteFollowing(pause.node, woken.other);
     woken.step = Step::Handoff;
     woken.tie = *verdict;
     m_graph.hasTies.at(indexOf(*verdict)) = true;
@@ -284,14 +286,14 @@ NodeId Handoffs::finish(NodeId gpuEnd) {
     }
     for (const Pause& pause : m_pauses) {
         Habit& habit = m_habits[pause.habit];
+        const std::vector<Waker> wakers = wakersOf(pause);
         std::vector<Kind> kinds;
-        for (const Waker& waker : wakersOf(pause)) {
+        for (const Waker& waker : wakers) {
             if (std::ranges::count(kinds, waker.kind) == 0) {
                 habit.wakers[kinds.emplace_back(waker.kind)] += waker.sign == Sign::Latest ? 0 : 1;
             }
         }
-        if (const Waker strongest = std::ranges::max(wakersOf(pause), {}, &Waker::sign);
-            strongest.sign >= Sign::Prompt) {
+        if (const Waker strongest = std::ranges::max(wakers, {}, &Waker::sign); strongest.sign >= Sign::Prompt) {
             ++habit.answered;
             habit.answerer = strongest.thread;
         }

@@ -107,8 +107,8 @@ private:
     void considerWaker(std::size_t sleeper, std::size_t other, TimeSpan pause, bool isLatest);
     void addWaker(NodeId node, const Waker& waker);
     void settleBaton(std::size_t thread, std::int64_t ns);
-    [[nodiscard]] std::span<Waker> wakersOf(const Pause& pause);
-    [[nodiscard]] std::optional<Tie> judge(const Pause& pause);
+    [[nodiscard]] std::vector<Waker> wakersOf(const Pause& pause) const;
+    [[nodiscard]] std::optional<Tie> judge(const Pause& pause, std::span<Waker> wakers) const;
     void tie(const Pause& pause);
     [[nodiscard]] Tie tieOfEnd(std::size_t thread, std::int64_t othersEndNs) const;
 
@@ -119,8 +119,8 @@ private:
     std::vector<Process> m_processes;
     std::map<std::tuple<std::size_t, Kind, Kind>, std::size_t> m_habitNumbers;
     std::vector<Habit> m_habits;
-    std::vector<Pause> m_pauses;
-    std::vector<Waker> m_wakers;
+    PagedArray<Pause> m_pauses;
+    PagedArray<Waker> m_wakers;
 };
 
 } // namespace wg::bottlenecks

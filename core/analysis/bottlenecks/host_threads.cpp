@@ -11,6 +11,18 @@ constexpr double kHelperCalls = 0.2;
 
 using ThreadKey = std::pair<ProcessId, MaybeInt>;
 
+/// A track of the thread that makes all API calls, if there is just one.
+std::optional<TrackId> onlyCallerOf(const Session& session) {
+    std::map<ThreadKey, TrackId> callers;
+    for (const Row& row : session.index.rows) {
+        if (row.kind == RowKind::RuntimeApi || row.kind == RowKind::DriverApi) {
+            const Track& track = session.catalog.track(row.track);
+            callers[{track.process, track.thread}] = row.track;
+        }
+    }
+    return callers.size() == 1 ? std::optional(callers.begin()->second) : std::nullopt;
+}
+
 /// The launches and syncs of each thread that takes part.
 std::map<ThreadKey, std::int64_t> callsByThread(SessionReader& reader, const std::vector<Role>& roles,
                                                 const Progress& progress) {
@@ -19,7 +31,15 @@ std::map<ThreadKey, std::int64_t> callsByThread(SessionReader& reader, const std
     std::ranges::transform(roles, std::back_inserter(filter.names),
                            [](Role role) { return startsWork(role) || isSync(role); });
     std::vector<std::int64_t> callsByTrack(session.catalog.tracks.size());
-    scan(reader, filter, {0, kMaxSessionNs}, Direction::Later, {},
+    // Where one thread makes all calls, the index's totals spare a pass over the events.
+    const std::optional<TrackId> onlyCaller = onlyCallerOf(session);
+    const TotalsVisitor takeTotals = [&](const OrderNode&, std::span<const NameTotal> totals) {
+        for (const NameTotal& total : totals) {
+            callsByTrack[indexOf(*onlyCaller)] += total.events;
+        }
+        return true;
+    };
+    scan(reader, filter, {0, kMaxSessionNs}, Direction::Later, onlyCaller ? takeTotals : TotalsVisitor(),
          [&](const OrderNode&, std::span<const IndexEntry> entries) {
              progress(Stage::Analysing, 0);
              for (const IndexEntry& entry : entries) {
@@ -92,10 +112,14 @@ std::vector<HostThread> HostThreads::chooseThreads(SessionReader& reader, const 
 }
 
 ContextId HostThreads::contextWithin(ContextId parent, NameId name) {
+    // Where ranges are numbered, every turn of a loop has contexts of its own.
+    if (m_contextIds.size() == m_graph.tuning.mostKnownContexts) {
+        m_contextIds.clear();
+    }
     const auto [entry, isNew] =
         m_contextIds.try_emplace(std::uint64_t{parent} << 32U | indexOf(name), m_graph.contexts.size());
     if (isNew) {
-        m_graph.contexts.push_back({parent, name, m_roles[indexOf(name)]});
+        m_graph.contexts.add({parent, name, m_roles[indexOf(name)]});
     }
     return entry->second;
 }

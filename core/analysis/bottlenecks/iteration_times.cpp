@@ -1,7 +1,7 @@
 #include "core/analysis/bottlenecks/iteration_times.h"
 
 #include "core/analysis/bottlenecks/thresholds.h"
-#include "core/base/median.h"
+#include "core/analysis/paging/order_statistic.h"
 
 #include <numeric>
 
@@ -18,18 +18,18 @@ IterationTimes timesOf(const Iterations& iterations) {
         return {};
     }
     IterationTimes times{iterations.describeSource(), std::ssize(iterations.spans)};
-    std::vector<std::int64_t> valuesNs;
-    std::ranges::transform(iterations.spans, std::back_inserter(valuesNs), &TimeSpan::durationNs);
+    const auto durationsNs = iterations.spans | std::views::transform(&TimeSpan::durationNs);
     // Of two iterations, the shorter is the usual one.
-    const std::int64_t usualNs = lowerMedianOf(valuesNs);
-    std::ranges::nth_element(valuesNs, valuesNs.begin() + times.count / 2);
-    times.medianNs = std::midpoint(usualNs, valuesNs[valuesNs.size() / 2]);
+    const std::size_t lowerMiddle = (iterations.spans.size() - 1) / 2;
+    const std::int64_t usualNs = valueOfRank(durationsNs, lowerMiddle);
+    times.medianNs = std::midpoint(usualNs, valueOfRank(durationsNs, iterations.spans.size() / 2));
     times.isOfKernels = iterations.range.empty();
-    std::ranges::transform(valuesNs, valuesNs.begin(), [&](std::int64_t ns) { return std::abs(ns - usualNs); });
+    const std::int64_t deviationNs = valueOfRank(
+        durationsNs | std::views::transform([&](std::int64_t ns) { return std::abs(ns - usualNs); }), lowerMiddle);
     const auto medianNs = static_cast<double>(usualNs);
     const double slowFromNs =
-        std::max(medianNs * threshold::kOutlierRatio, medianNs + threshold::kOutlierDeviations * kDeviationsPerMad *
-                                                                     static_cast<double>(lowerMedianOf(valuesNs)));
+        std::max(medianNs * threshold::kOutlierRatio,
+                 medianNs + threshold::kOutlierDeviations * kDeviationsPerMad * static_cast<double>(deviationNs));
     const std::int64_t iterationsPerPoint = (times.count + kMostListedIterations - 1) / kMostListedIterations;
     for (std::int64_t number = 0; const TimeSpan span : iterations.spans) {
         Iteration iteration{number, span};
@@ -43,8 +43,8 @@ IterationTimes timesOf(const Iterations& iterations) {
             times.listed.back() = iteration;
         }
     }
-    times.span = iterations.spans.front().united(iterations.spans.back());
-    times.steady = iterations.spans.at(static_cast<std::size_t>(times.warmUps)).united(iterations.spans.back());
+    times.span = iterations.span();
+    times.steady = iterations.spans[static_cast<std::size_t>(times.warmUps)].united(iterations.spans.back());
     return times;
 }
 

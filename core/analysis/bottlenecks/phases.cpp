@@ -1,5 +1,6 @@
 #include "core/analysis/bottlenecks/phases.h"
 
+#include "core/analysis/bottlenecks/work_outline.h"
 #include "core/analysis/summary/capture_traces.h"
 #include "core/storage/event_filter.h"
 
@@ -32,41 +33,9 @@ std::optional<TimeSpan> spanOfRows(const IndexTop& index, Predicate isWanted) {
     return span;
 }
 
-/// The kernels, or with none, the copies.
-class MainWork {
-public:
-    explicit MainWork(const Graph& graph)
-        : m_graph(graph), m_hasKernels(std::ranges::any_of(graph.work, [this](Work work) { return isKernel(work); })) {
-        forEach([this](TimeSpan span) {
-            extend(m_span, span);
-            m_totalNs = saturatingAdd(m_totalNs, span.durationNs());
-        });
-    }
-
-    [[nodiscard]] TimeSpan span() const { return m_span.value_or(TimeSpan()); }
-    [[nodiscard]] bool isMuchWithin(TimeSpan part) const { return shareWithin(part) >= kLeastWorkInFocus; }
-    [[nodiscard]] double shareWithin(TimeSpan part) const {
-        std::int64_t withinNs = 0;
-        forEach([&](TimeSpan span) { withinNs = saturatingAdd(withinNs, span.overlapNs(part)); });
-        return shareOf(withinNs, m_totalNs);
-    }
-
-private:
-    [[nodiscard]] bool isKernel(Work work) const { return m_graph.roleAt(work.start) != Role::Copy; }
-    template <typename Visit>
-    void forEach(Visit visit) const {
-        for (const Work work : m_graph.work) {
-            if (!m_hasKernels || isKernel(work)) {
-                visit(m_graph.spanOf(work));
-            }
-        }
-    }
-
-    const Graph& m_graph;
-    bool m_hasKernels;
-    std::optional<TimeSpan> m_span;
-    std::int64_t m_totalNs = 0;
-};
+bool isMuchWithin(const WorkOutline& work, TimeSpan part) {
+    return work.shareWithin(part) >= kLeastWorkInFocus;
+}
 
 std::vector<Stall> stallsOfAll(const Stalls& stalls, const Catalog& catalog, Cause cause) {
     std::vector<Stall> all;
@@ -77,14 +46,8 @@ std::vector<Stall> stallsOfAll(const Stalls& stalls, const Catalog& catalog, Cau
 }
 
 /// Widens a stretch by the copies that lead up to it and follow it.
-TimeSpan withTransfers(TimeSpan span, const Graph& graph) {
-    std::vector<TimeSpan> outside;
-    for (const Work work : graph.work) {
-        if (graph.roleAt(work.start) == Role::Copy && span.united(graph.spanOf(work)) != span) {
-            outside.push_back(graph.spanOf(work));
-        }
-    }
-    const SpanSet transfers = SpanSet::of(std::move(outside), kLongestFeedingPauseNs);
+TimeSpan withTransfers(TimeSpan span, const WorkOutline& work) {
+    const SpanSet transfers = work.copiesOutside(span, kLongestFeedingPauseNs);
     const auto takeIfNear = [&span](TimeSpan transfer) {
         const std::int64_t pauseNs = std::max(transfer.startNs - span.endNs, span.startNs - transfer.endNs);
         span = pauseNs <= std::max(kLongestFeedingPauseNs, transfer.durationNs()) ? span.united(transfer) : span;
@@ -102,6 +65,10 @@ bool showsStartUp(const Catalog& catalog, const Graph& graph, const std::vector<
     const bool isOfFramework = std::ranges::all_of(catalog.info.profilers(), [](const std::string& profiler) {
         return profiler == "pytorch" || profiler == "xla";
     });
+    // Nsight Systems can be told to start late. A program that starts from nothing allocates first.
+    if (!isOfFramework && catalog.info.source != "nsys") {
+        return true;
+    }
     std::int64_t setUpNs = 0;
     for (const Stall& stall : setUps) {
         setUpNs = saturatingAdd(setUpNs, stall.span.overlapNs({0, workNs}));
@@ -111,12 +78,11 @@ bool showsStartUp(const Catalog& catalog, const Graph& graph, const std::vector<
             setUpNs = saturatingAdd(setUpNs, graph.ownSpanOf(node).overlapNs({0, workNs}));
         }
     }
-    // Nsight Systems can be told to start late. A program that starts from nothing allocates first.
-    return isOfFramework ? setUpNs > workNs / 2 : catalog.info.source != "nsys" || setUpNs > 0;
+    return setUpNs > (isOfFramework ? workNs / 2 : 0);
 }
 
 /// Of the ranges that their user named so, if much follows them.
-MaybeInt endOfWarmUp(const Catalog& catalog, const Graph& graph, const MainWork& work) {
+MaybeInt endOfWarmUp(const Catalog& catalog, const Graph& graph, const WorkOutline& work) {
     MaybeInt endNs;
     if (std::ranges::count(catalog.names, HostActivity::WarmUp,
                            [](const Name& name) { return name.meaning.activity; }) == 0) {
@@ -128,34 +94,34 @@ MaybeInt endOfWarmUp(const Catalog& catalog, const Graph& graph, const MainWork&
             endNs = std::max(endNs, MaybeInt(node.ns));
         }
     }
-    return endNs && work.isMuchWithin({*endNs, kMaxSessionNs}) ? endNs : std::nullopt;
+    return endNs && isMuchWithin(work, {*endNs, kMaxSessionNs}) ? endNs : std::nullopt;
 }
 
 /// A loop that is known by its kernels and has copies between them begins and ends with copies too.
-TimeSpan withOwnCopies(TimeSpan steady, const IterationTimes& iterations, const Graph& graph) {
+TimeSpan withOwnCopies(TimeSpan steady, const IterationTimes& iterations, const Graph& graph, const WorkOutline& work) {
     std::int64_t copyingNs = 0;
     for (const Copy& copy : graph.copies) {
         copyingNs = saturatingAdd(copyingNs, graph.spanOf(graph.work[copy.work]).overlapNs(iterations.span));
     }
     const std::int64_t reachNs =
         std::min(copyingNs / std::max<std::int64_t>(iterations.count - 1, 1), iterations.medianNs) / 4 * 5;
-    const TimeSpan wide = withTransfers(steady, graph);
+    const TimeSpan wide = withTransfers(steady, work);
     const bool reachesBack = iterations.warmUps == 0 && steady.startNs - wide.startNs <= reachNs;
     return {reachesBack ? wide.startNs : steady.startNs,
             wide.endNs - steady.endNs <= reachNs ? wide.endNs : steady.endNs};
 }
 
 TimeSpan steadySpanOf(const IndexTop& index, const Graph& graph, const IterationTimes& iterations,
-                      const MainWork& work) {
+                      const WorkOutline& work) {
     TimeSpan steady = iterations.steady;
-    if (index.gpuSpan && !work.isMuchWithin(steady)) {
+    if (index.gpuSpan && !isMuchWithin(work, steady)) {
         steady.startNs = iterations.span.startNs;
     }
-    return iterations.isOfKernels ? withOwnCopies(steady, iterations, graph) : steady;
+    return iterations.isOfKernels ? withOwnCopies(steady, iterations, graph, work) : steady;
 }
 
 /// Libraries often set themselves up only after the first kernels.
-std::optional<std::int64_t> endOfLateSetUp(const std::vector<Stall>& setUps, const MainWork& work) {
+std::optional<std::int64_t> endOfLateSetUp(const std::vector<Stall>& setUps, const WorkOutline& work) {
     std::vector<std::int64_t> endsNs;
     for (const Stall& stall : setUps) {
         if (shareOf(stall.span.overlapNs(work.span()), work.span().durationNs()) >= kLongSetUp) {
@@ -164,7 +130,7 @@ std::optional<std::int64_t> endOfLateSetUp(const std::vector<Stall>& setUps, con
     }
     std::ranges::sort(endsNs);
     const auto tooLate = std::ranges::partition_point(endsNs, [&](std::int64_t ns) {
-        return work.isMuchWithin({ns, kMaxSessionNs});
+        return isMuchWithin(work, {ns, kMaxSessionNs});
     });
     return tooLate == endsNs.begin() ? std::nullopt : std::optional(*std::prev(tooLate));
 }
@@ -235,11 +201,13 @@ SpanSet askedPartOf(SessionReader& reader, const std::optional<Scope>& chosen) {
 Phases phasesOf(SessionReader& reader, const Graph& graph, const Stalls& stalls, const IterationTimes& iterations,
                 const std::optional<Scope>& chosen) {
     const Session& session = reader.session();
-    const MainWork work(graph);
+    const WorkOutline work(graph);
     const std::vector<Stall> setUps = stallsOfAll(stalls, session.catalog, Cause::StartUp);
-    const TimeSpan fed = withTransfers(work.span(), graph);
+    const TimeSpan fed = withTransfers(work.span(), work);
 
-    Phases phases{.asked = askedPartOf(reader, chosen), .running = {0, session.index.wallNs}};
+    Phases phases{.asked = askedPartOf(reader, chosen),
+                  .running = {0, session.index.wallNs},
+                  .kernelStarts = work.kernelStarts()};
     Focus& focus = phases.focus;
     focus.followsStartUp = !graph.work.empty() && showsStartUp(session.catalog, graph, setUps, fed.startNs);
     focus.span = tracedSpanOf(session.index);

@@ -14,6 +14,8 @@ struct Phases {
     Focus focus;
     /// Idle time before it is start-up, and after it teardown.
     TimeSpan running;
+    /// From the first kernel's start to the last kernel's.
+    TimeSpan kernelStarts;
 };
 
 /// From the first traced call or range to the last. Samples and OS calls can go on for far longer.

@@ -5,6 +5,7 @@
 #include "core/base/progress.h"
 #include "core/model/span_set.h"
 
+#include <bit>
 #include <cmath>
 #include <vector>
 
@@ -18,11 +19,45 @@ struct Edit {
 };
 inline constexpr Edit kGone{0, true};
 
+/// The times of the nodes that a replay has passed, as far as later ones need them.
+class ReplayedTimes {
+public:
+    explicit ReplayedTimes(const Graph& graph)
+        : m_graph(graph),
+          m_windowNs(std::min<std::size_t>(std::bit_ceil(graph.nodes.size()), graph.tuning.windowNodes)),
+          m_far(graph.tuning.paging) {}
+
+    void set(NodeId id, const Node& node, std::int64_t ns) {
+        m_windowNs[id & (m_windowNs.size() - 1)] = ns;
+        if (node.isFollowedFromAfar) {
+            m_far.add({id, ns});
+        }
+    }
+    [[nodiscard]] std::int64_t of(NodeId earlier, NodeId later) const {
+        if (!m_graph.isFar(later, earlier)) {
+            return m_windowNs[earlier & (m_windowNs.size() - 1)];
+        }
+        const auto isBefore = [earlier](const Far& far) { return far.id < earlier; };
+        return earlier == kOrigin ? 0 : m_far[m_far.partitionPoint(m_far.size(), isBefore)].ns;
+    }
+
+private:
+    struct Far {
+        NodeId id = kOrigin;
+        std::int64_t ns = 0;
+    };
+
+    const Graph& m_graph;
+    std::vector<std::int64_t> m_windowNs;
+    PagedArray<Far> m_far;
+};
+
 /// The wall time, had `editOf(id, node)` been so. With no edits, every node comes out at its recorded time.
 template <typename EditOf>
 std::int64_t replay(const Graph& graph, TieReading reading, EditOf editOf) {
-    std::vector<std::int64_t> timesNs(graph.nodes.size());
-    for (NodeId id = 1; id < timesNs.size(); ++id) {
+    ReplayedTimes times(graph);
+    const NodeId last = graph.last();
+    for (NodeId id = 1; id <= last; ++id) {
         const Node& node = graph.nodes[id];
         const Edges edges = graph.edgesOf(node, reading);
         const Edit edit = editOf(id, node);
@@ -33,12 +68,12 @@ std::int64_t replay(const Graph& graph, TieReading reading, EditOf editOf) {
                 isScaled && ns > 0 ? static_cast<std::int64_t>(std::min(static_cast<double>(ns) * edit.factor + 0.5,
                                                                         static_cast<double>(kMaxSessionNs)))
                                    : ns;
-            return std::min(timesNs[earlier] + scaledNs, kMaxSessionNs - 1);
+            return std::min(times.of(earlier, id) + scaledNs, kMaxSessionNs - 1);
         };
         const std::int64_t ownNs = after(node.before, edges.beforeNs);
-        timesNs[id] = edges.hasOther && !edit.isCut ? std::max(ownNs, after(node.other, edges.otherNs)) : ownNs;
+        times.set(id, node, edges.hasOther && !edit.isCut ? std::max(ownNs, after(node.other, edges.otherNs)) : ownNs);
     }
-    return std::max<std::int64_t>(timesNs.back(), 0);
+    return std::max<std::int64_t>(times.of(last, last), 0);
 }
 
 /// How much shorter the run gets. The other readings are replayed only if the likely one saves at least `leastNs`.

@@ -12,8 +12,8 @@ std::int64_t NodeShares::uncertaintyNs(std::int64_t ns) const {
 SampledCode::SampledCode(SessionReader& reader, const Graph& graph)
     : m_catalog(reader.session().catalog), m_graph(graph) {
     std::vector<bool> isInGraph(m_catalog.tracks.size());
-    for (const Node& node : std::span(graph.nodes).subspan(1)) {
-        if (isOnHost(node.step) && !isInGraph[indexOf(node.track)]) {
+    for (NodeId id = 1; id <= graph.last(); ++id) {
+        if (const Node& node = graph.nodes[id]; isOnHost(node.step) && !isInGraph[indexOf(node.track)]) {
             isInGraph[indexOf(node.track)] = true;
             m_samples[host::threadOf(m_catalog, node.track)];
         }
@@ -21,7 +21,7 @@ SampledCode::SampledCode(SessionReader& reader, const Graph& graph)
     host::HostStacks stacks(reader);
     stacks.forEachSample(
         {0, kMaxSessionNs}, [this](ScopedId thread) { return m_samples.contains(thread); },
-        [this](const host::Moment& sample) { m_samples[sample.thread].push_back(sample); });
+        [this](const host::Moment& sample) { m_samples[sample.thread].inOrder.add(sample); });
     m_table = std::move(stacks).table();
 }
 
@@ -31,14 +31,14 @@ void SampledCode::forEachWithin(ThreadSpan stretch, Visit visit) const {
     if (found == m_samples.end()) {
         return;
     }
-    const std::vector<host::Moment>& samples = found->second;
-    auto sample = std::ranges::lower_bound(samples, stretch.span.startNs, {},
-                                           [](const host::Moment& each) { return each.span.startNs; });
+    const PagedArray<host::Moment>& samples = found->second.inOrder;
+    const std::size_t first = found->second.found = samples.partitionPoint(
+        found->second.found, [&](const host::Moment& each) { return each.span.startNs < stretch.span.startNs; });
     // The one before may be a wait that reaches in.
-    for (sample -= sample == samples.begin() ? 0 : 1;
-         sample != samples.end() && sample->span.startNs < stretch.span.endNs; ++sample) {
-        if (const std::int64_t ns = sample->nsWithin(stretch.span); ns > 0) {
-            visit(sample->stack, sample->timesOf(ns));
+    for (std::size_t at = first - (first == 0 ? 0 : 1);
+         at < samples.size() && samples[at].span.startNs < stretch.span.endNs; ++at) {
+        if (const std::int64_t ns = samples[at].nsWithin(stretch.span); ns > 0) {
+            visit(samples[at].stack, samples[at].timesOf(ns));
         }
     }
 }
@@ -63,7 +63,7 @@ NodeShares SampledCode::sharesOf(const std::function<bool(host::StackIndex)>& is
                           std::bit_width(lengthNs));
     };
     std::map<decltype(likenessOf(Node())), Tally> tallies;
-    NodeShares shares{.byNode = std::vector<float>(m_graph.nodes.size())};
+    NodeShares shares{.byNode = PagedArray<float>(m_graph.tuning.paging, m_graph.nodes.size())};
     for (const Node& node : m_graph.nodes) {
         if (node.step == Step::Host && node.ns > 0) {
             forEachWithin({node.track, m_graph.spanUpTo(node)}, [&](host::StackIndex stack, const host::Times& times) {

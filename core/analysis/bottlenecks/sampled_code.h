@@ -13,7 +13,7 @@ struct ThreadSpan {
 
 /// How much of each node's time some code takes.
 struct NodeShares {
-    std::vector<float> byNode;
+    PagedArray<float> byNode;
     std::int64_t samples = 0;
 
     /// What twice the standard error of so many samples makes of a time.
@@ -37,7 +37,12 @@ private:
     const Catalog& m_catalog;
     const Graph& m_graph;
     host::StackTable m_table;
-    std::map<ScopedId, std::vector<host::Moment>> m_samples;
+    struct Samples {
+        PagedArray<host::Moment> inOrder;
+        /// Where the last search ended, since the next is mostly near.
+        mutable std::size_t found = 0;
+    };
+    std::map<ScopedId, Samples> m_samples;
 };
 
 } // namespace wg::bottlenecks

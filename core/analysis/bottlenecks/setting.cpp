@@ -22,7 +22,7 @@ Setting::Setting(SessionReader& reader, const Graph& itsGraph, const std::option
     : session(reader.session()), graph(itsGraph), program(factsOfProgram(reader)), blames(blamesOf(graph, session)),
       stalls(reader, graph) {
     Iterations loop = findIterations(reader);
-    if (!loop.range.empty() && !loop.spans.empty()) {
+    if (!loop.range.empty() && !loop.spans.empty() && graph.guesses.launches > 0) {
         leaveOutBacklog(loop.spans.front(), graph);
     }
     loopRange = loop.range;

@@ -7,6 +7,10 @@
 namespace wg::bottlenecks {
 namespace {
 
+constexpr std::int64_t bridgedNsOf(Cause cause) {
+    return cause == Cause::PageFaults ? kLongestFaultHandlingNs : 0;
+}
+
 void putInOrder(std::vector<Stall>& stalls, std::int64_t bridgedNs) {
     std::ranges::stable_sort(stalls, {}, [](const Stall& stall) { return stall.span.startNs; });
     std::vector<Stall> apart;
@@ -42,20 +46,30 @@ Stalls::Stalls(SessionReader& reader, const Graph& graph)
     }
     addSetUpRanges(reader);
     addSetUpCalls(graph);
-    addCaptures(graph);
+    if (std::ranges::count(m_catalog.names, KernelCall::BeginsCapture,
+                           [](const Name& name) { return name.meaning.kernelCall; }) > 0) {
+        addCaptures(graph);
+    }
     addFirstLaunches(graph);
     if (m_catalog.info.untimed > 0 || std::ranges::count(m_catalog.diagnostics, kLostKernels, &Diagnostic::code) > 0) {
         addLostKernels(graph);
     }
     for (auto& byCause : m_stalls) {
         for (std::size_t cause = 0; cause < kCauseCount; ++cause) {
-            putInOrder(byCause[cause], cause == indexOf(Cause::PageFaults) ? kLongestFaultHandlingNs : 0);
+            putInOrder(byCause[cause], bridgedNsOf(static_cast<Cause>(cause)));
         }
     }
 }
 
 void Stalls::add(TrackId track, Cause cause, const Stall& stall) {
-    m_stalls[indexOf(m_catalog.track(track).process)][indexOf(cause)].push_back(stall);
+    std::vector<Stall>& stalls = m_stalls[indexOf(m_catalog.track(track).process)][indexOf(cause)];
+    // Faults and lost kernels come by the million, and mostly in order.
+    if (!stalls.empty() && stalls.back().span.durationNs() > 0 && stall.span.startNs >= stalls.back().span.startNs &&
+        stall.span.startNs < stalls.back().span.endNs + bridgedNsOf(cause)) {
+        stalls.back().span = stalls.back().span.united(stall.span);
+    } else {
+        stalls.push_back(stall);
+    }
 }
 
 void Stalls::addSetUpRanges(SessionReader& reader) {
@@ -133,14 +147,16 @@ void Stalls::addTimeOutsideFiles(const IndexTop& index) {
 /// A kernel is loaded, or compiled, at its first launch.
 void Stalls::addFirstLaunches(const Graph& graph) {
     std::vector<bool> hasRun(m_catalog.names.size());
-    for (const Work work : graph.work) {
-        const Node& start = graph.nodes[work.start];
+    auto namesLeft = std::ranges::count_if(m_catalog.names, [](const Name& name) { return isGpuWork(name.kind); });
+    for (auto work = graph.work.begin(); work != graph.work.end() && namesLeft > 0; ++work) {
+        const Node& start = graph.nodes[(*work).start];
         const Node& launch = graph.nodes[start.other];
         const std::size_t name = indexOf(graph.contextOf(start).name);
         if (!hasRun[name] && graph.contextOf(launch).role == Role::Launch &&
             graph.ownSpanOf(launch).durationNs() > threshold::kLongestUsualCallNs) {
             add(launch.track, Cause::StartUp, {graph.ownSpanOf(launch), graph.contextOf(launch).name});
         }
+        namesLeft -= hasRun[name] ? 0 : 1;
         hasRun[name] = true;
     }
 }

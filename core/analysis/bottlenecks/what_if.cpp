@@ -111,21 +111,25 @@ WhatIf parseWhatIf(SessionReader& reader, std::string_view text) {
     return change;
 }
 
-Estimate predictWallNs(SessionReader& reader, const Graph& graph, const SpanSet& part,
-                       std::span<const WhatIf> changes) {
-    std::vector<double> factors(graph.contexts.size(), 1);
+Estimate predictWallNs(SessionReader& reader, const Graph& graph, const SpanSet& part, std::span<const WhatIf> changes,
+                       const Progress& progress) {
+    const PagingWatch watch([&] { progress(Stage::Analysing, 1); });
+    PagedArray<double> factors(graph.tuning.paging);
+    while (factors.size() < graph.contexts.size()) {
+        factors.add(1);
+    }
     std::vector<std::pair<NodeShares, double>> functions;
     for (const WhatIf& change : changes) {
         if (change.isSampledFunction) {
             functions.emplace_back(sharesOfFunction(reader, graph, change.label), change.factor);
         }
-        std::vector<bool> isAffected(graph.contexts.size());
+        PagedFlags isAffected(graph.tuning.paging, graph.contexts.size());
         for (std::size_t id = 1; id < graph.contexts.size(); ++id) {
             const Context& context = graph.contexts[id];
             // Work hangs under the call that launched it, but a quicker call does not make it quicker.
             const Context& parent = graph.contexts[context.parent];
             const ContextId enclosing = parent.role == Role::HostCode ? context.parent : parent.parent;
-            isAffected[id] = isAffected[enclosing] || std::ranges::binary_search(change.names, context.name);
+            isAffected.set(id, isAffected[enclosing] || std::ranges::binary_search(change.names, context.name));
             factors[id] *= isAffected[id] ? change.factor : 1;
         }
     }

@@ -26,6 +26,7 @@ bool isInGraph(const Name& name);
 WhatIf parseWhatIf(SessionReader& reader, std::string_view text);
 
 /// How long `part` would take, with the changes made within it.
-Estimate predictWallNs(SessionReader& reader, const Graph& graph, const SpanSet& part, std::span<const WhatIf> changes);
+Estimate predictWallNs(SessionReader& reader, const Graph& graph, const SpanSet& part, std::span<const WhatIf> changes,
+                       const Progress& progress);
 
 } // namespace wg::bottlenecks

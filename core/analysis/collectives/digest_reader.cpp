@@ -57,8 +57,8 @@ void complete(Digest& outline, SessionReader& reader, const Progress& progress) 
     }
     readActivities(reader, outline.ranks, progress);
     // Any other range may fill the time of one rank only. The calls that repeat are the same on all.
-    if (Iterations iterations = findIterations(reader); soundsLikeAnIteration(iterations.range)) {
-        outline.steps = std::move(iterations.spans);
+    if (const Iterations iterations = findIterations(reader); soundsLikeAnIteration(iterations.range)) {
+        outline.steps.assign(iterations.spans.begin(), iterations.spans.end());
     }
 }
 

@@ -280,7 +280,7 @@ RunProfile profileRun(SessionReader& reader, Scope scope, const Progress& progre
         run.hostTimes = profile.all;
     }
 
-    const std::vector<TimeSpan>& iterations = run.scope.iterations.spans;
+    const PagedArray<TimeSpan>& iterations = run.scope.iterations.spans;
     Batches wall(std::ssize(iterations), 0);
     for (const TimeSpan iteration : iterations) {
         wall.add(run.scope.gpu.overlapNs(iteration));

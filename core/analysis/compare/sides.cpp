@@ -11,7 +11,7 @@ namespace {
 
 /// Set-up and tear-down do not grow with the loop, so they are left out.
 void narrowToLoop(Scope& scope) {
-    const std::vector<TimeSpan>& iterations = scope.iterations.spans;
+    const PagedArray<TimeSpan>& iterations = scope.iterations.spans;
     const bool isLastCut = scope.iterations.range.empty() && iterations.size() > 1;
     scope.keepWithin({iterations.front().startNs, isLastCut ? iterations.back().startNs : iterations.back().endNs});
 }

@@ -1,5 +1,6 @@
 #include "core/analysis/summary/iterations.h"
 
+#include "core/analysis/paging/order_statistic.h"
 #include "core/analysis/summary/frameworks.h"
 #include "core/analysis/summary/kernel_loops.h"
 #include "core/base/text.h"
@@ -60,24 +61,28 @@ std::string mainLoopRange(const Session& session) {
 }
 
 /// A recording may begin or end within an iteration, and PyTorch's profiler leaves an empty step at its end.
-std::span<const RangeInstance> withoutStubs(std::span<const RangeInstance> instances) {
+PagedArray<RangeInstance> withoutStubs(PagedArray<RangeInstance> instances) {
     constexpr std::int64_t kUsualPerStub = 4;
     const auto workNsOf = [](const RangeInstance& each) { return each.gpu.value_or(TimeSpan()).durationNs(); };
     if (instances.size() < 2) {
         return instances;
     }
-    std::vector<std::int64_t> worksNs;
-    std::ranges::transform(instances, std::back_inserter(worksNs), workNsOf);
-    std::ranges::sort(worksNs);
+    const auto worksNs = instances | std::views::transform(workNsOf);
     // Of two, one may just as well be a long warm-up.
-    const std::int64_t leastNs = instances.size() == 2 ? std::min<std::int64_t>(worksNs.back(), 1)
-                                                       : worksNs[(worksNs.size() - 1) / 2] / kUsualPerStub;
-    instances = instances.subspan(workNsOf(instances.front()) < leastNs ? 1 : 0);
-    return instances.first(instances.size() - (workNsOf(instances.back()) < leastNs ? 1 : 0));
+    const std::int64_t leastNs = instances.size() == 2
+                                     ? std::min<std::int64_t>(valueOfRank(worksNs, 1), 1)
+                                     : valueOfRank(worksNs, (instances.size() - 1) / 2) / kUsualPerStub;
+    const std::size_t first = workNsOf(instances.front()) < leastNs ? 1 : 0;
+    const std::size_t end = instances.size() - (workNsOf(instances.back()) < leastNs ? 1 : 0);
+    for (std::size_t number = first; first > 0 && number < end; ++number) {
+        instances[number - first] = instances[number];
+    }
+    instances.truncate(end - first);
+    return instances;
 }
 
 /// A range may fill the host's time, as loading does, while the kernels run elsewhere or within just one of its turns.
-bool holdsTheKernels(SessionReader& reader, const std::vector<TimeSpan>& turns) {
+bool holdsTheKernels(SessionReader& reader, const PagedArray<TimeSpan>& turns) {
     constexpr double kLeastShare = 0.1;
     const TimeSpan whole = turns.front().united(turns.back());
     const TimeSpan longest = std::ranges::max(turns, {}, &TimeSpan::durationNs);
@@ -156,7 +161,7 @@ std::string Iterations::describeSource() const {
     return range.empty() ? "the repeating kernels" : fmt::format("the range '{}'", range);
 }
 
-Iterations iterationsOf(std::span<const RangeInstance> instances, std::string range) {
+Iterations iterationsOf(const PagedArray<RangeInstance>& instances, std::string range) {
     std::map<TrackId, std::int64_t> counts;
     for (const RangeInstance& instance : instances) {
         ++counts[instance.track];
@@ -170,7 +175,7 @@ Iterations iterationsOf(std::span<const RangeInstance> instances, std::string ra
             // The host may run far ahead of the GPU, so an iteration lasts until its work is done.
             const std::int64_t startNs =
                 iterations.spans.empty() ? instance.host.startNs : iterations.spans.back().endNs;
-            iterations.spans.push_back({startNs, std::max(startNs, instance.endNs())});
+            iterations.spans.add({startNs, std::max(startNs, instance.endNs())});
         }
     }
     return iterations;
@@ -178,9 +183,8 @@ Iterations iterationsOf(std::span<const RangeInstance> instances, std::string ra
 
 Iterations findIterations(SessionReader& reader) {
     if (const std::string range = mainLoopRange(reader.session()); !range.empty()) {
-        const std::vector<RangeInstance> instances =
-            rangeInstances(reader, rangesNamed(reader.session().catalog, range));
-        Iterations iterations = iterationsOf(withoutStubs(instances), range);
+        Iterations iterations =
+            iterationsOf(withoutStubs(rangeInstances(reader, rangesNamed(reader.session().catalog, range))), range);
         if (range == "ProfilerStep" && !iterations.spans.empty()) {
             endWithActivity(iterations.spans.back(), reader.session().index);
             return iterations;

@@ -16,12 +16,14 @@ struct Iterations {
     };
 
     /// Each starts where the one before it ends. Empty if no loop was found.
-    std::vector<TimeSpan> spans;
+    PagedArray<TimeSpan> spans;
     /// The range that marks them, without its counter. Empty if they were found from the kernels.
     std::string range;
     /// If so, the loop's kernels by full name. The last iteration then lacks whatever pause follows the others.
     std::map<std::string, Launches> kernels;
 
+    /// Of all of them. There must be one.
+    [[nodiscard]] TimeSpan span() const { return spans.front().united(spans.back()); }
     [[nodiscard]] bool isMarkedBy(const Name& name) const;
     /// Whether an iteration of this loop is the same piece of work as an iteration of that one.
     [[nodiscard]] bool isSameLoop(const Iterations& other) const;
@@ -36,6 +38,6 @@ bool soundsLikeAnIteration(std::string_view name);
 Iterations findIterations(SessionReader& reader);
 
 /// From the outermost instances on the thread that has the most.
-Iterations iterationsOf(std::span<const RangeInstance> instances, std::string range);
+Iterations iterationsOf(const PagedArray<RangeInstance>& instances, std::string range);
 
 } // namespace wg

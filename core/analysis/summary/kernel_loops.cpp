@@ -87,33 +87,8 @@ KernelLoop mainKernelLoop(const std::vector<const Row*>& rows) {
     return best != loops.end() ? *best : KernelLoop();
 }
 
-/// A turn begins with every `stride`th bar of the row.
-std::vector<TimeSpan> turnsOf(SessionReader& reader, RowId opener, std::int64_t stride, std::int64_t endNs) {
-    const Row& row = reader.session().index.row(opener);
-    std::vector<TimeSpan> turns;
-    turns.reserve(static_cast<std::size_t>(std::min(row.bars, reader.session().index.events) / stride + 1));
-    std::int64_t bars = 0;
-    const auto take = [&](std::int64_t startNs) {
-        if (bars++ % stride == 0) {
-            if (!turns.empty()) {
-                turns.back().endNs = startNs;
-            }
-            turns.push_back({startNs, endNs});
-        }
-    };
-    if (row.lanes == 1) {
-        reader.forEachBar(opener, [&](const Bar& bar) { take(bar.span.startNs); });
-        return turns;
-    }
-    std::vector<std::int64_t> startsNs;
-    reader.forEachBar(opener, [&](const Bar& bar) { startsNs.push_back(bar.span.startNs); });
-    std::ranges::sort(startsNs);
-    std::ranges::for_each(startsNs, take);
-    return turns;
-}
-
 /// A few launches with any pauses between them are no loop yet.
-bool areFewAndUneven(std::span<const TimeSpan> turns) {
+bool areFewAndUneven(const PagedArray<TimeSpan>& turns) {
     constexpr std::size_t kFew = 4;
     constexpr std::int64_t kLongestPerFirst = 5;
     return turns.size() <= kFew && std::ranges::max(turns, {}, &TimeSpan::durationNs).durationNs() / kLongestPerFirst >
@@ -130,10 +105,11 @@ bool hasUnrepeatedLayers(const Session& session, std::int64_t turns) {
 }
 
 /// The kernels of a model's layers repeat just as those of a loop do.
-bool areLayers(SessionReader& reader, const KernelLoop& loop, const Row& opener, std::span<const TimeSpan> turns) {
+bool areLayers(SessionReader& reader, const KernelLoop& loop, const Row& opener, const PagedArray<TimeSpan>& turns) {
     const Session& session = reader.session();
     const Catalog& catalog = session.catalog;
     std::unordered_set<std::uint32_t> launches;
+    bool hasUnknownLaunch = false;
     std::int64_t hostContacts = 0;
     std::int64_t kernelsOutside = 0;
     const TimeSpan whole = turns.front().united(turns.back());
@@ -146,8 +122,11 @@ bool areLayers(SessionReader& reader, const KernelLoop& loop, const Row& opener,
     forEachAllowed(reader, {kindsOf({EventKind::Kernel, EventKind::Memcpy, EventKind::RuntimeCall})},
                    [&](const IndexEntry& entry, std::int64_t) {
                        const NameClass& meaning = catalog.name(entry.name).meaning;
-                       if (entry.name == opener.name && std::ssize(launches) < kLeastIterations) {
-                           launches.insert(entry.correlation);
+                       if (entry.name == opener.name) {
+                           hasUnknownLaunch = hasUnknownLaunch || entry.correlation == 0;
+                           if (std::ssize(launches) < kLeastIterations) {
+                               launches.insert(entry.correlation);
+                           }
                        }
                        const bool isInside = entry.span.touches(whole);
                        const bool isContact = isSync(meaning.role) || meaning.direction == kHostToDevice ||
@@ -156,11 +135,34 @@ bool areLayers(SessionReader& reader, const KernelLoop& loop, const Row& opener,
                        kernelsOutside += !isInside && entry.kind == EventKind::Kernel ? 1 : 0;
                    });
     // One launch of a graph is one step at most.
-    const bool isOnePass = !launches.contains(0) && std::ssize(launches) < kLeastIterations;
+    const bool isOnePass = !hasUnknownLaunch && std::ssize(launches) < kLeastIterations;
     // A step is fed or read by the host. A benchmark's bare loop is not, but then little else runs.
     const bool isSelfContained =
         hostContacts < loop.iterations - 1 && kernelsOutside > 0 && !hasGraphs && loop.iterations <= kMostLayers;
     return isOnePass || isSelfContained || hasUnrepeatedLayers(session, loop.iterations);
+}
+
+/// From every `stride`th launch of a row to the next, and from the last to `endNs`.
+PagedArray<TimeSpan> turnsOpenedBy(SessionReader& reader, const Row& opener, std::int64_t stride, std::int64_t endNs) {
+    const Catalog& catalog = reader.session().catalog;
+    const Track& gpu = catalog.track(opener.track);
+    EventFilter filter{kindsWhere(isGpuWork), std::vector<bool>(catalog.names.size())};
+    filter.names[indexOf(opener.name)] = true;
+    PagedArray<TimeSpan> turns;
+    std::int64_t launches = 0;
+    forEachAllowed(reader, filter, [&](const IndexEntry& entry, std::int64_t) {
+        const Track& track = catalog.track(entry.track);
+        if (track.process == gpu.process && track.device == gpu.device && launches++ % stride == 0) {
+            if (!turns.empty()) {
+                turns.back().endNs = entry.span.startNs;
+            }
+            turns.add({entry.span.startNs, endNs});
+        }
+    });
+    if (turns.empty()) {
+        throwDamagedIndex();
+    }
+    return turns;
 }
 
 } // namespace
@@ -186,11 +188,9 @@ Iterations iterationsOfKernels(SessionReader& reader) {
     }
     const Row* opener = std::ranges::min(
         loop.rows, {}, [&](const Row* row) { return std::pair(row->bars % loop.iterations != 0, row->span.startNs); });
-    iterations.spans = turnsOf(reader, idOf(opener), opener->bars / loop.iterations, whole.endNs);
-    if (areFewAndUneven(iterations.spans) || areLayers(reader, loop, *opener, iterations.spans)) {
-        return {};
-    }
-    return iterations;
+    iterations.spans = turnsOpenedBy(reader, *opener, opener->bars / loop.iterations, whole.endNs);
+    return areFewAndUneven(iterations.spans) || areLayers(reader, loop, *opener, iterations.spans) ? Iterations()
+                                                                                                   : iterations;
 }
 
 } // namespace wg

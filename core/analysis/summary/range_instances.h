@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/analysis/paging/paged_array.h"
 #include "core/storage/session.h"
 
 namespace wg {
@@ -19,6 +20,6 @@ struct RangeInstance {
 std::vector<bool> rangesNamed(const Catalog& catalog, std::string_view name);
 
 /// In time order.
-std::vector<RangeInstance> rangeInstances(SessionReader& reader, const std::vector<bool>& names);
+PagedArray<RangeInstance> rangeInstances(SessionReader& reader, const std::vector<bool>& names);
 
 } // namespace wg

@@ -26,7 +26,8 @@ namespace {
 }
 
 /// A range begins on the GPU once the work launched before it is done.
-SpanSet gpuSpansOf(SessionReader& reader, std::vector<RangeInstance> instances) {
+SpanSet gpuSpansOf(SessionReader& reader, const PagedArray<RangeInstance>& inHostOrder) {
+    std::vector<RangeInstance> instances(inHostOrder.begin(), inHostOrder.end());
     const auto firstWorkNs = [](const RangeInstance& each) { return each.gpu.value_or(each.host).startNs; };
     std::ranges::stable_sort(instances, {}, firstWorkNs);
     std::vector<TimeSpan> spans;
@@ -47,7 +48,7 @@ SpanSet gpuSpansOf(SessionReader& reader, std::vector<RangeInstance> instances) 
 }
 
 Scope scopeOfRange(SessionReader& reader, const std::string& range) {
-    const std::vector<RangeInstance> instances = rangeInstances(reader, rangesNamed(reader.session().catalog, range));
+    const PagedArray<RangeInstance> instances = rangeInstances(reader, rangesNamed(reader.session().catalog, range));
     if (instances.empty()) {
         throwNoSuchRange(reader.session(), range);
     }
@@ -77,7 +78,13 @@ void Limits::setWarmUp(std::string_view text) {
 void Scope::keepWithin(TimeSpan bounds) {
     gpu.keepWithin(bounds);
     host.keepWithin(bounds);
-    std::erase_if(iterations.spans, [&](TimeSpan span) { return span.united(bounds) != bounds; });
+    std::size_t kept = 0;
+    for (const TimeSpan span : iterations.spans) {
+        if (span.united(bounds) == bounds) {
+            iterations.spans[kept++] = span;
+        }
+    }
+    iterations.spans.truncate(kept);
 }
 
 Scope scopeOf(SessionReader& reader, const Limits& limits) {
@@ -100,7 +107,7 @@ Scope scopeOf(SessionReader& reader, const Limits& limits) {
     if (limits.warmUpNs > 0) {
         scope.keepWithin({saturatingAdd(mainGpuSpan(session.index).startNs, limits.warmUpNs), kMaxSessionNs});
     }
-    if (const std::vector<TimeSpan>& iterations = scope.iterations.spans; limits.warmUpIterations > 0) {
+    if (const PagedArray<TimeSpan>& iterations = scope.iterations.spans; limits.warmUpIterations > 0) {
         if (std::ssize(iterations) <= limits.warmUpIterations) {
             throw Error("'{}' has {}, so {} cannot be skipped as warm-up. Give a time instead, such as 200ms.",
                         session.title(), counted(std::ssize(iterations), "iteration"), limits.warmUpIterations);

@@ -49,7 +49,7 @@ Findings findAllocation(const Evidence& evidence) {
                     .title = "Memory is allocated again and again between kernels",
                     .change = changeForAllocating(evidence.program),
                     .remedy = "Allocating once"};
-    std::vector<bool> dropped = evidence.noNodes();
+    NodeSet dropped = evidence.noNodes();
     // Several in a row set one phase up. It is a loop if GPU work comes between them.
     std::int64_t rounds = 0;
     bool hasWorkedSince = true;
@@ -74,7 +74,7 @@ Findings findAllocation(const Evidence& evidence) {
         freed[node.track] = std::max<std::int64_t>(freed[node.track] + (role == Role::Free ? 1 : -1), 0);
         if (const Name* caller = evidence.callerOf(node.context);
             evidence.concerns(node) && (caller == nullptr || caller->meaning.origin != Origin::Nccl)) {
-            dropped[id] = true;
+            dropped.set(id);
             hasFreed = hasFreed || role == Role::Free;
             rounds += role == Role::Allocate && std::exchange(hasWorkedSince, false) ? 1 : 0;
             totalNs = saturatingAdd(totalNs, graph.ownSpanOf(node).durationNs());

@@ -8,7 +8,7 @@ namespace {
 
 /// The large copies that ran with no kernel beside them.
 struct Exposure {
-    std::vector<bool> nodes;
+    NodeSet nodes;
     std::array<std::int64_t, 2> nsByDirection{};
     double bytes = 0;
     std::int64_t copies = 0;
@@ -55,7 +55,7 @@ Findings findUnhiddenCopies(const Evidence& evidence) {
         const Work work = graph.work[copy.work];
         const TimeSpan span = graph.spanOf(work);
         if (!copy.overlapsCompute && copy.bytes > threshold::kSmallCopyBytes && evidence.concerns(copy)) {
-            exposure.nodes[work.end] = true;
+            exposure.nodes.set(work.end);
             std::int64_t& sumNs = exposure.nsByDirection[copy.isToDevice ? 1 : 0];
             sumNs = std::min(sumNs + evidence.timeWithin(span), kMaxSessionNs - 1);
             exposure.bytes += static_cast<double>(*copy.bytes) * shareOf(evidence.timeWithin(span), span.durationNs());

@@ -6,6 +6,8 @@ namespace wg::bottlenecks {
 namespace {
 
 constexpr std::size_t kLeastRunKernels = 3;
+/// A longer run is taken in parts, to bound its memory.
+constexpr std::size_t kMostRunKernels = 100'000;
 /// Neighbours need not work on the same tensor, so this share of them is taken to stay.
 constexpr double kUnfusedShare = 0.5;
 
@@ -40,13 +42,13 @@ struct ElementwiseRun {
 
 } // namespace
 
-Findings findElementwiseRuns(const Evidence& evidence, const std::vector<TorchCode>& codes) {
+Findings findElementwiseRuns(const Evidence& evidence, const TorchCodes& codes) {
     constexpr std::size_t kMostNamedOperators = 6;
     const Graph& graph = evidence.graph;
     Finding finding{.rule = "elementwise_runs",
                     .title = "Elementwise operators run one after another, each as a kernel of its own",
                     .remedy = "Fusing them"};
-    std::vector<bool> fused = evidence.noNodes();
+    NodeSet fused = evidence.noNodes();
     MainSite site;
     std::int64_t runs = 0;
     std::int64_t kernels = 0;
@@ -59,14 +61,14 @@ Findings findElementwiseRuns(const Evidence& evidence, const std::vector<TorchCo
         const auto nsOf = [&](Work work) { return graph.spanOf(work).durationNs(); };
         std::int64_t runNs = 0;
         for (const Work work : run.kernels) {
-            fused[work.end] = true;
+            fused.set(work.end);
             runNs = saturatingAdd(runNs, nsOf(work));
             site.add(work, codes[graph.nodes[work.end].context], nsOf(work));
             evidence.highlight(finding, graph.spanOf(work));
         }
         // One pass over memory remains.
-        fused[std::ranges::max(run.kernels, {}, nsOf).end] = false;
-        std::ranges::for_each(run.dispatch, [&](NodeId id) { fused[id] = true; });
+        fused.set(std::ranges::max(run.kernels, {}, nsOf).end, false);
+        std::ranges::for_each(run.dispatch, [&](NodeId id) { fused.set(id); });
         ++runs;
         kernels += std::ssize(run.kernels);
         totalNs = saturatingAdd(totalNs, runNs);
@@ -79,8 +81,9 @@ Findings findElementwiseRuns(const Evidence& evidence, const std::vector<TorchCo
         ElementwiseRun& run = open[start.track];
         compilesSome = compilesSome || code.isIn(TorchUse::FusedKernel);
         const bool isMember = canBeFused(evidence.catalog().name(graph.contextOf(start).name), code);
-        if (!run.kernels.empty() && (!isMember || !markDispatch(graph, graph.nodes[run.kernels.back().start].other,
-                                                                start.other, run.dispatch))) {
+        if (!run.kernels.empty() &&
+            (!isMember || run.kernels.size() == kMostRunKernels ||
+             !markDispatch(graph, graph.nodes[run.kernels.back().start].other, start.other, run.dispatch))) {
             settle(std::exchange(run, {}));
         }
         if (isMember) {

@@ -18,14 +18,14 @@ bool hasTensorCores(const Device& gpu) {
 
 } // namespace
 
-Findings findFp32Products(const Evidence& evidence, const std::vector<TorchCode>& codes) {
+Findings findFp32Products(const Evidence& evidence, const TorchCodes& codes) {
     constexpr std::int64_t kFirstWithTf32 = 8;
     const Graph& graph = evidence.graph;
     const Catalog& catalog = evidence.catalog();
     Finding finding{.rule = "fp32_products",
                     .title = "Matrix products and convolutions run in FP32, without the tensor cores",
                     .remedy = "Twice the speed"};
-    std::vector<bool> isFp32 = evidence.noNodes();
+    NodeSet isFp32 = evidence.noNodes();
     std::map<TrackId, Device> gpus;
     MainSite site;
     std::int64_t count = 0;
@@ -48,7 +48,7 @@ Findings findFp32Products(const Evidence& evidence, const std::vector<TorchCode>
         }
         if (const Device& gpu = gpus[end.track]; hasTensorCores(gpu)) {
             hasTf32 = hasTf32 && gpu.computeMajor >= kFirstWithTf32;
-            isFp32[work.end] = true;
+            isFp32.set(work.end);
             ++count;
             totalNs = saturatingAdd(totalNs, graph.spanOf(work).durationNs());
             site.add(work, code, graph.spanOf(work).durationNs());

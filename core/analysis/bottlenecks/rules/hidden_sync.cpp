@@ -42,7 +42,7 @@ struct SyncSite {
 };
 
 /// Marks the copy that comes before a sync within its operator, since the wait is in either. Returns their time.
-TimeSpan markReadBack(const Graph& graph, NodeId sync, std::vector<bool>& nodes) {
+TimeSpan markReadBack(const Graph& graph, NodeId sync, NodeSet& nodes) {
     const ContextId within = graph.contextOf(graph.nodes[sync]).parent;
     NodeId id = sync;
     for (; id != kOrigin && (graph.nodes[id].context == within || graph.contextOf(graph.nodes[id]).parent == within);
@@ -50,21 +50,21 @@ TimeSpan markReadBack(const Graph& graph, NodeId sync, std::vector<bool>& nodes)
         if (id != sync && (isSync(graph.roleAt(id)) || graph.roleAt(id) == Role::Launch)) {
             break;
         }
-        nodes[id] = mayWait(graph.roleAt(id));
+        nodes.set(id, mayWait(graph.roleAt(id)));
     }
     return {graph.nsOf(id), graph.nsOf(sync)};
 }
 
 } // namespace
 
-Findings findHiddenSyncs(const Evidence& evidence, const std::vector<TorchCode>& codes) {
+Findings findHiddenSyncs(const Evidence& evidence, const TorchCodes& codes) {
     constexpr std::size_t kMostNamedSites = 3;
     constexpr std::int64_t kLeastSyncs = 2;
     const Graph& graph = evidence.graph;
     Finding finding{.rule = "hidden_sync",
                     .title = "PyTorch waits for the GPU in order to read a result",
                     .remedy = "Doing without these waits"};
-    std::vector<bool> dropped = evidence.noNodes();
+    NodeSet dropped = evidence.noNodes();
     std::map<std::pair<const Name*, const Name*>, SyncSite> byCaller;
     std::int64_t count = 0;
     for (NodeId id = 0; id <= graph.last(); ++id) {

@@ -10,14 +10,14 @@ Findings findLateSyncs(const Evidence& evidence) {
                         "The trace does not show what holds them up. See whether another process shares this GPU, "
                         "or the host has more busy threads than cores.",
                     .remedy = "Their returning at once"};
-    std::vector<bool> late = evidence.noNodes();
+    NodeSet late = evidence.noNodes();
     std::int64_t count = 0;
     std::int64_t totalNs = 0;
     std::int64_t longestNs = 0;
     for (NodeId id = 0; const Node& node : graph.nodes) {
         if (const std::int64_t ns = isSync(graph.contextOf(node).role) ? graph.ownSpanOf(node).durationNs() : 0;
             ns > threshold::kLongestUsualCallNs && evidence.concerns(node)) {
-            late[id] = true;
+            late.set(id);
             ++count;
             totalNs = saturatingAdd(totalNs, ns);
             longestNs = std::max(longestNs, ns);

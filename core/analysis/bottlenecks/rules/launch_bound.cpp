@@ -72,7 +72,7 @@ Findings findLaunchBoundStretches(const Evidence& evidence) {
                     .title = "The host cannot launch kernels as fast as the GPU runs them",
                     .change = changeForLaunching(evidence.program),
                     .remedy = "One launch for each such stretch"};
-    std::vector<bool> dropped = evidence.noNodes();
+    NodeSet dropped = evidence.noNodes();
     Stretch all;
     const auto settle = [&](const Stretch& stretch) {
         const double leastIdle = evidence.program.isEager() ? 0 : threshold::kStretchIdle;
@@ -82,7 +82,7 @@ Findings findLaunchBoundStretches(const Evidence& evidence) {
         }
         // One launch of a graph stands for all of them, and for the dispatch between them.
         for (NodeId id = stretch.lastLaunch; id > stretch.firstLaunch; id = graph.nodes[id].before) {
-            dropped[id] = true;
+            dropped.set(id);
         }
         all.kernels += stretch.kernels;
         all.busyNs += stretch.busyNs;

@@ -6,25 +6,27 @@ namespace {
 
 /// The syncs after which their thread's next work went to the very stream that they waited for. Any other may be what
 /// orders two streams.
-std::vector<NodeId> syncsWithinOneStream(const Graph& graph) {
-    std::vector<NodeId> syncs;
+NodeSet syncsWithinOneStream(const Evidence& evidence) {
+    const Graph& graph = evidence.graph;
+    NodeSet syncs = evidence.noNodes();
     std::map<TrackId, std::deque<NodeId>> pendingByThread;
+    std::int64_t pendingCount = 0;
     for (NodeId id = 0; const Node& node : graph.nodes) {
         if (isSync(graph.contextOf(node).role) && !node.followsReadBack) {
             pendingByThread[node.track].push_back(id);
-        } else if (node.step == Step::GpuStart && node.other != kOrigin) {
+            ++pendingCount;
+        } else if (pendingCount > 0 && node.step == Step::GpuStart && node.other != kOrigin) {
             for (auto& pending = pendingByThread[graph.nodes[node.other].track];
-                 !pending.empty() && pending.front() < node.other; pending.pop_front()) {
+                 !pending.empty() && pending.front() < node.other; pending.pop_front(), --pendingCount) {
                 const NodeId awaited = graph.nodes[pending.front()].other;
                 if (awaited == kOrigin ||
                     (graph.nodes[awaited].step == Step::GpuEnd && graph.nodes[awaited].track == node.track)) {
-                    syncs.push_back(pending.front());
+                    syncs.set(pending.front());
                 }
             }
         }
         ++id;
     }
-    std::ranges::sort(syncs);
     return syncs;
 }
 
@@ -64,19 +66,23 @@ Findings findNeedlessSyncs(const Evidence& evidence) {
     Finding finding{.rule = "needless_sync",
                     .title = "The host waits for the GPU without reading a result",
                     .remedy = "Doing without these waits"};
-    std::vector<bool> dropped = evidence.noNodes();
+    NodeSet dropped = evidence.noNodes();
     struct Site {
         std::int64_t waitedNs = 0;
         NodeId example = kOrigin;
     };
     std::map<std::pair<NameId, const Name*>, Site> sites;
     std::int64_t count = 0;
-    for (const NodeId id : syncsWithinOneStream(graph)) {
+    const NodeSet syncs = syncsWithinOneStream(evidence);
+    for (NodeId id = 1; id <= graph.last(); ++id) {
+        if (!syncs[id]) {
+            continue;
+        }
         // One that outlasts its work by long was waiting for something that the trace does not show.
         const Node& node = graph.nodes[id];
         if (graph.edgesOf(node).beforeNs <= threshold::kLongestLaunchNs && node.ns > evidence.computeSpan.startNs &&
             evidence.concerns(node)) {
-            dropped[id] = true;
+            dropped.set(id);
             Site& site = sites[{graph.contextOf(node).name, evidence.callerOf(node.context)}];
             site = {saturatingAdd(site.waitedNs, graph.spanUpTo(node).durationNs()), id};
             ++count;

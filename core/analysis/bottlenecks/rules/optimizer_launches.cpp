@@ -11,14 +11,14 @@ constexpr double kBatchedStepFactor = 0.25;
 
 } // namespace
 
-Findings findOptimizerLaunches(const Evidence& evidence, const std::vector<TorchCode>& codes) {
+Findings findOptimizerLaunches(const Evidence& evidence, const TorchCodes& codes) {
     const Graph& graph = evidence.graph;
     Finding finding{.rule = "optimizer_launches",
                     .title = "The optimizer launches kernels for each parameter",
                     .change = "Create it with fused=True, or else foreach=True. In an optimizer of your own, use the "
                               "torch._foreach_ operators.",
                     .remedy = "Updating all parameters together"};
-    std::vector<bool> shortened = evidence.noNodes();
+    NodeSet shortened = evidence.noNodes();
     MainSite site;
     std::int64_t single = 0;
     std::int64_t others = 0;
@@ -38,7 +38,7 @@ Findings findOptimizerLaunches(const Evidence& evidence, const std::vector<Torch
         }
         ++single;
         kernelsNs = saturatingAdd(kernelsNs, span.durationNs());
-        shortened[work.end] = span.durationNs() < kShortUpdateNs;
+        shortened.set(work.end, span.durationNs() < kShortUpdateNs);
         site.add(work, code, span.durationNs());
         evidence.highlight(finding, span);
     });
@@ -50,7 +50,7 @@ Findings findOptimizerLaunches(const Evidence& evidence, const std::vector<Torch
         if (node.step == Step::Host && code.optimizerStep != nullptr && code.module == nullptr && !code.isBackward &&
             evidence.concerns(node)) {
             steps += codes[graph.nodes[node.before].context].optimizerStep == nullptr ? 1 : 0;
-            shortened[id] = true;
+            shortened.set(id);
             hostNs = saturatingAdd(hostNs, graph.spanUpTo(node).durationNs());
             evidence.highlight(finding, graph.spanUpTo(node));
         }

@@ -1,7 +1,6 @@
 #include "core/analysis/bottlenecks/rules/rule.h"
 #include "core/analysis/kernel/quantity.h"
-
-#include <unordered_map>
+#include "core/analysis/paging/order_statistic.h"
 
 namespace wg::bottlenecks {
 namespace {
@@ -15,18 +14,22 @@ struct Traffic {
 template <typename Predicate>
 Traffic largeCopies(const Graph& graph, Predicate isWanted) {
     Traffic traffic;
-    std::vector<double> rates;
+    PagedArray<double> rates(graph.tuning.paging);
     for (const Copy& copy : graph.copies) {
         if (copy.bytes > threshold::kSmallCopyBytes && isWanted(copy)) {
             traffic.bytes += static_cast<double>(*copy.bytes);
-            rates.push_back(shareOf(*copy.bytes, graph.spanOf(graph.work[copy.work]).durationNs()));
+            rates.add(shareOf(*copy.bytes, graph.spanOf(graph.work[copy.work]).durationNs()));
         }
     }
     if (!rates.empty()) {
-        std::ranges::nth_element(rates, rates.begin() + std::ssize(rates) / 2);
-        traffic.bytesPerNs = rates[rates.size() / 2];
+        traffic.bytesPerNs = valueOfRank(rates, rates.size() / 2);
     }
     return traffic;
+}
+
+/// Never 0.
+double lengthNsOf(const Graph& graph, const Copy& copy) {
+    return static_cast<double>(graph.spanOf(graph.work[copy.work]).durationNs() + 1);
 }
 
 std::string changeForPageable(const ProgramFacts& program) {
@@ -65,18 +68,19 @@ Findings findPageableCopies(const Evidence& evidence) {
                     .title = "Copies are slow because their host memory is pageable",
                     .change = changeForPageable(evidence.program),
                     .remedy = "Pinning it"};
-    std::unordered_map<NodeId, double> factors;
+    const auto gainNsOf = [&](const Copy& copy) {
+        const double pinnedNs = static_cast<double>(*copy.bytes) / bytesPerNs;
+        const double usualNs = static_cast<double>(*copy.bytes) / pageable.bytesPerNs;
+        return std::max(std::min(lengthNsOf(graph, copy), usualNs) - pinnedNs, 0.0);
+    };
     double allGainsNs = 0;
-    std::vector<bool> staging = evidence.noNodes();
+    NodeSet ends = evidence.noNodes();
+    NodeSet staging = evidence.noNodes();
     for (const Copy& copy : graph.copies) {
         if (copy.isPageable && copy.bytes > threshold::kSmallCopyBytes && evidence.concerns(copy)) {
             const Work work = graph.work[copy.work];
-            const double pinnedNs = static_cast<double>(*copy.bytes) / bytesPerNs;
-            const double usualNs = static_cast<double>(*copy.bytes) / pageable.bytesPerNs;
-            const auto ns = static_cast<double>(graph.spanOf(work).durationNs() + 1);
-            const double gainNs = std::max(std::min(ns, usualNs) - pinnedNs, 0.0);
-            factors[work.end] = 1 - gainNs / ns;
-            allGainsNs += gainNs;
+            ends.set(work.end);
+            allGainsNs += gainNsOf(copy);
             evidence.markCall(staging, copy);
             evidence.highlight(finding, graph.spanOf(work));
         }
@@ -88,11 +92,15 @@ Findings findPageableCopies(const Evidence& evidence) {
                         ? "Pinned memory reaches " + formatQuantity(bytesPerNs * 1e9, "byte/s") + " in this session"
                         : fmt::format("Pinned memory is taken to be {:.1f} times as fast, if the link allows",
                                       bytesPerNs / pageable.bytesPerNs));
+    std::size_t number = 0;
     finding.saving = evidence.savingOf([&](NodeId id, const Node& node) {
-        const auto copy =
-            node.step == Step::GpuEnd && graph.contextOf(node).role == Role::Copy ? factors.find(id) : factors.end();
-        const double factor = copy != factors.end() ? copy->second : 1;
-        return Edit{staging[id] ? 0 : factor};
+        if (!ends[id]) {
+            return Edit{staging[id] ? 0.0 : 1.0};
+        }
+        number = graph.copies.partitionPoint(number, [&](const Copy& copy) {
+            return graph.work[copy.work].start <= node.before;
+        }) - 1;
+        return Edit{1 - gainNsOf(graph.copies[number]) / lengthNsOf(graph, graph.copies[number])};
     });
     // Beyond the copies' own gain there is time in their calls, not all of which need be staging.
     const Estimate replayed = finding.saving;

@@ -2,7 +2,7 @@
 
 namespace wg::bottlenecks {
 
-Findings findRecompilation(const Evidence& evidence, const std::vector<TorchCode>& codes) {
+Findings findRecompilation(const Evidence& evidence, const TorchCodes& codes) {
     const Graph& graph = evidence.graph;
     const std::vector<Iteration>& iterations = evidence.analysis.iterations.listed;
     if (iterations.empty()) {
@@ -14,7 +14,7 @@ Findings findRecompilation(const Evidence& evidence, const std::vector<TorchCode
                               "dimension with torch._dynamo.mark_dynamic, or pad to a few sizes. If it is a Python "
                               "number that changes, pass it as a tensor.",
                     .remedy = "Compiling only once"};
-    std::vector<bool> dropped = evidence.noNodes();
+    NodeSet dropped = evidence.noNodes();
     std::int64_t count = 0;
     std::int64_t totalNs = 0;
     NodeId first = kOrigin;
@@ -25,7 +25,7 @@ Findings findRecompilation(const Evidence& evidence, const std::vector<TorchCode
             node.ns > iterations.front().span.endNs && evidence.timeWithin(graph.spanUpTo(node)) > 0) {
             count += codes[graph.nodes[node.before].context].isIn(TorchUse::Compiling) ? 0 : 1;
             first = first == kOrigin ? id : first;
-            dropped[id] = true;
+            dropped.set(id);
             totalNs = saturatingAdd(totalNs, evidence.timeWithin(graph.spanUpTo(node)));
             evidence.highlight(finding, graph.spanUpTo(node));
         }

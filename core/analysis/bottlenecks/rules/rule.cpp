@@ -3,16 +3,6 @@
 namespace wg::bottlenecks {
 namespace {
 
-TimeSpan computeSpanOf(const Graph& graph) {
-    std::optional<TimeSpan> span;
-    for (const Work work : graph.work) {
-        if (graph.roleAt(work.start) != Role::Copy) {
-            extend(span, {graph.nsOf(work.start), graph.nsOf(work.start)});
-        }
-    }
-    return span.value_or(TimeSpan());
-}
-
 SpanSet withoutStalls(const SpanSet& stretches, const Stalls& stalls, ProcessId process, Cause cause) {
     SpanSet rest;
     for (const TimeSpan stretch : stretches.spans()) {
@@ -26,7 +16,7 @@ SpanSet withoutStalls(const SpanSet& stretches, const Stalls& stalls, ProcessId 
 
 Evidence::Evidence(SessionReader& itsReader, const Setting& itsSetting, const HostWaits& waits, const Analysis& outline)
     : reader(itsReader), setting(itsSetting), graph(setting.graph), program(setting.program), hostWaits(waits),
-      analysis(outline), computeSpan(computeSpanOf(graph)) {
+      analysis(outline), computeSpan(setting.phases.kernelStarts) {
     const auto recordedNs = static_cast<double>(analysis.focus.recordedNs());
     m_leastSavingNs = std::max(static_cast<std::int64_t>(recordedNs * kLeastSavingShare), kLeastSavingNs);
     while (m_stretches.size() < catalog().processes.size()) {
@@ -118,10 +108,10 @@ std::string describeCaller(const WorkTally& work) {
                                                 work.count == 1 ? "It is" : "Most of that is", titleOf(*work.caller));
 }
 
-void Evidence::markCall(std::vector<bool>& nodes, const Copy& copy) const {
+void Evidence::markCall(NodeSet& nodes, const Copy& copy) const {
     const Node& start = graph.nodes[graph.work[copy.work].start];
     for (const NodeId id : {start.other, copy.callEnd}) {
-        nodes[id] = id != kOrigin && graph.nodes[id].context == graph.contextOf(start).parent;
+        nodes.set(id, id != kOrigin && graph.nodes[id].context == graph.contextOf(start).parent);
     }
 }
 

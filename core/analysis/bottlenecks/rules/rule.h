@@ -10,6 +10,8 @@
 
 namespace wg::bottlenecks {
 
+using NodeSet = PagedFlags;
+
 /// The GPU work of some names, within the focus.
 struct WorkTally {
     std::int64_t count = 0;
@@ -70,7 +72,7 @@ public:
     void highlight(Finding& finding, TimeSpan span) const {
         bottlenecks::highlight(finding.spans, span, setting.session.index.wallNs);
     }
-    [[nodiscard]] std::vector<bool> noNodes() const { return std::vector<bool>(graph.nodes.size()); }
+    [[nodiscard]] NodeSet noNodes() const { return {graph.tuning.paging, graph.nodes.size()}; }
 
     /// Edits count only for what the findings concern.
     template <typename EditOf>
@@ -80,11 +82,11 @@ public:
             return edit.factor == 1 && !edit.isCut ? edit : keptTo(stretchesFor(node), graph.ownSpanOf(node), edit);
         });
     }
-    [[nodiscard]] Estimate savingWithout(const std::vector<bool>& nodes) const {
+    [[nodiscard]] Estimate savingWithout(const NodeSet& nodes) const {
         return savingOf([&](NodeId id, const Node&) { return nodes[id] ? kGone : Edit(); });
     }
     /// Marks the nodes of the call that made a copy.
-    void markCall(std::vector<bool>& nodes, const Copy& copy) const;
+    void markCall(NodeSet& nodes, const Copy& copy) const;
 
 private:
     struct Stretches {

@@ -5,8 +5,8 @@ namespace wg::bottlenecks {
 Findings findSmallCopies(const Evidence& evidence) {
     const Graph& graph = evidence.graph;
     Finding finding{.rule = "small_copies", .title = "Many small copies", .remedy = "Making them one"};
-    std::vector<bool> calls = evidence.noNodes();
-    std::vector<bool> copies = evidence.noNodes();
+    NodeSet calls = evidence.noNodes();
+    NodeSet copies = evidence.noNodes();
     std::int64_t count = 0;
     std::int64_t uploads = 0;
     std::int64_t bytes = 0;
@@ -15,7 +15,7 @@ Findings findSmallCopies(const Evidence& evidence) {
             ++count;
             uploads += copy.isToDevice ? 1 : 0;
             bytes += *copy.bytes;
-            copies[graph.work[copy.work].end] = true;
+            copies.set(graph.work[copy.work].end);
             evidence.markCall(calls, copy);
             evidence.highlight(finding, graph.spanOf(graph.work[copy.work]));
         }

@@ -8,9 +8,9 @@
 
 namespace wg::bottlenecks {
 
-std::vector<TorchCode> torchCodeOf(const Evidence& evidence) {
+TorchCodes torchCodeOf(const Evidence& evidence) {
     const Graph& graph = evidence.graph;
-    std::vector<TorchCode> codes(graph.contexts.size());
+    TorchCodes codes = graph.tableOfContexts<TorchCode>();
     std::vector<std::optional<bool>> isModels(evidence.catalog().names.size());
     for (std::size_t id = 1; id < codes.size(); ++id) {
         const Context& context = graph.contexts[id];
@@ -80,7 +80,7 @@ std::string describePlace(std::string_view lead, const TorchCode& code, const So
     return parts.empty() ? "" : fmt::format(" {} {}.", lead, fmt::join(parts, ", "));
 }
 
-void MainSite::explain(const Evidence& evidence, const std::vector<TorchCode>& codes, Finding& finding) const {
+void MainSite::explain(const Evidence& evidence, const TorchCodes& codes, Finding& finding) const {
     const Node& start = evidence.graph.nodes[m_work.start];
     const TorchCode& code = codes[start.context];
     finding.place = start.other != kOrigin ? placeOf(evidence, code, evidence.graph.nodes[start.other]) : SourceFrame();

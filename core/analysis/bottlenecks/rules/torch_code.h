@@ -23,7 +23,8 @@ struct TorchCode {
 };
 
 /// By context.
-std::vector<TorchCode> torchCodeOf(const Evidence& evidence);
+using TorchCodes = PagedArray<TorchCode>;
+TorchCodes torchCodeOf(const Evidence& evidence);
 
 /// The line from which a thread was called at this node. It may read the session. Its file is empty if it is unknown.
 SourceFrame placeOf(const Evidence& evidence, const TorchCode& code, const Node& onHost);
@@ -32,7 +33,7 @@ std::string describePlace(std::string_view lead, const TorchCode& code, const So
 
 /// Calls `visit(work, code)` for each kernel within the focus, in the order of their starts.
 template <typename Visit>
-void forEachKernel(const Evidence& evidence, const std::vector<TorchCode>& codes, Visit visit) {
+void forEachKernel(const Evidence& evidence, const TorchCodes& codes, Visit visit) {
     const Graph& graph = evidence.graph;
     for (const Work work : graph.work) {
         if (const Node& end = graph.nodes[work.end]; graph.roleAt(work.end) != Role::Copy && evidence.concerns(end)) {
@@ -53,7 +54,7 @@ public:
         }
     }
     /// Gives a finding that site's place, and says it in its evidence.
-    void explain(const Evidence& evidence, const std::vector<TorchCode>& codes, Finding& finding) const;
+    void explain(const Evidence& evidence, const TorchCodes& codes, Finding& finding) const;
 
 private:
     std::map<std::pair<std::string_view, const Name*>, std::int64_t> m_nsBySite;
@@ -62,11 +63,11 @@ private:
 };
 
 // The rules for PyTorch, in one file each.
-Findings findUnfusedAttention(const Evidence& evidence, const std::vector<TorchCode>& codes);
-Findings findFp32Products(const Evidence& evidence, const std::vector<TorchCode>& codes);
-Findings findHiddenSyncs(const Evidence& evidence, const std::vector<TorchCode>& codes);
-Findings findOptimizerLaunches(const Evidence& evidence, const std::vector<TorchCode>& codes);
-Findings findElementwiseRuns(const Evidence& evidence, const std::vector<TorchCode>& codes);
-Findings findRecompilation(const Evidence& evidence, const std::vector<TorchCode>& codes);
+Findings findUnfusedAttention(const Evidence& evidence, const TorchCodes& codes);
+Findings findFp32Products(const Evidence& evidence, const TorchCodes& codes);
+Findings findHiddenSyncs(const Evidence& evidence, const TorchCodes& codes);
+Findings findOptimizerLaunches(const Evidence& evidence, const TorchCodes& codes);
+Findings findElementwiseRuns(const Evidence& evidence, const TorchCodes& codes);
+Findings findRecompilation(const Evidence& evidence, const TorchCodes& codes);
 
 } // namespace wg::bottlenecks

@@ -16,22 +16,22 @@ struct AttentionSoFar {
 
 } // namespace
 
-Findings findUnfusedAttention(const Evidence& evidence, const std::vector<TorchCode>& codes) {
+Findings findUnfusedAttention(const Evidence& evidence, const TorchCodes& codes) {
     const Graph& graph = evidence.graph;
     Finding finding{.rule = "unfused_attention",
                     .title = "Attention is written out as two products and a softmax",
                     .remedy = "One fused kernel for each"};
-    std::vector<bool> dropped = evidence.noNodes();
-    std::vector<bool> products = evidence.noNodes();
+    NodeSet dropped = evidence.noNodes();
+    NodeSet products = evidence.noNodes();
     std::map<TrackId, AttentionSoFar> open;
     MainSite site;
     std::int64_t count = 0;
     std::int64_t fallbacks = 0;
     std::int64_t betweenNs = 0;
     std::int64_t productsNs = 0;
-    const auto take = [&](Work work, std::vector<bool>& nodes, std::int64_t& totalNs) {
+    const auto take = [&](Work work, NodeSet& nodes, std::int64_t& totalNs) {
         if (!nodes[work.end]) {
-            nodes[work.end] = true;
+            nodes.set(work.end);
             totalNs = saturatingAdd(totalNs, graph.spanOf(work).durationNs());
             evidence.highlight(finding, graph.spanOf(work));
         }
