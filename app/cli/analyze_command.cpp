@@ -1,6 +1,7 @@
 #include "app/cli/commands.h"
 #include "app/cli/input_options.h"
 #include "app/cli/part_options.h"
+#include "app/cli/report_console.h"
 #include "core/analysis/bottlenecks/analyse.h"
 #include "core/analysis/bottlenecks/analysis_store.h"
 #include "core/analysis/bottlenecks/graph_builder.h"
@@ -32,6 +33,8 @@ int run(const AnalyzeOptions& options) {
     const Limits limits = options.part.limits();
     SessionReader reader(options.input.open());
     const Session& session = reader.session();
+    writeWarnings(std::cerr, session);
+    ReportConsole console(reader);
     std::optional<Prediction> prediction;
     for (const std::string& text : options.whatIfs) {
         (prediction ? *prediction : prediction.emplace()).changes.push_back(bottlenecks::parseWhatIf(reader, text));
@@ -43,22 +46,22 @@ int run(const AnalyzeOptions& options) {
     }
     std::optional<bottlenecks::Analysis> analysis = chosen ? std::nullopt : bottlenecks::keptAnalysis(session);
     if (!analysis || prediction) {
-        TerminalProgress progress;
-        const bottlenecks::Graph graph = bottlenecks::buildGraph(reader, progress.callback());
+        const bottlenecks::Graph graph = bottlenecks::buildGraph(reader, console.progress());
         if (!analysis) {
-            analysis = bottlenecks::analyse(reader, graph, progress.callback(), chosen);
+            analysis = bottlenecks::analyse(reader, graph, console.progress(), chosen);
         }
         if (prediction) {
             prediction->wall =
-                bottlenecks::predictWallNs(reader, graph, asked, prediction->changes, progress.callback());
+                bottlenecks::predictWallNs(reader, graph, asked, prediction->changes, console.progress());
         }
     }
-    writeWarnings(std::cerr, session);
     if (!options.page.empty()) {
         writeTextFile(options.page, options.force,
                       [&](std::ostream& out) { writeAnalysisPage(out, session, *analysis, prediction); });
     }
-    writeAnalysis(std::cout, session, std::move(*analysis), prediction, options.format, options.maxRows);
+    console.print([&](std::ostream& out) {
+        writeAnalysis(out, session, std::move(*analysis), prediction, options.format, options.maxRows);
+    });
     return 0;
 }
 

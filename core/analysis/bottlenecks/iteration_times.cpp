@@ -43,7 +43,7 @@ IterationTimes timesOf(const Iterations& iterations) {
             times.listed.back() = iteration;
         }
     }
-    times.span = iterations.span();
+    times.span = iterations.spans.front().united(iterations.spans.back());
     times.steady = iterations.spans[static_cast<std::size_t>(times.warmUps)].united(iterations.spans.back());
     return times;
 }

@@ -22,8 +22,6 @@ struct Iterations {
     /// If so, the loop's kernels by full name. The last iteration then lacks whatever pause follows the others.
     std::map<std::string, Launches> kernels;
 
-    /// Of all of them. There must be one.
-    [[nodiscard]] TimeSpan span() const { return spans.front().united(spans.back()); }
     [[nodiscard]] bool isMarkedBy(const Name& name) const;
     /// Whether an iteration of this loop is the same piece of work as an iteration of that one.
     [[nodiscard]] bool isSameLoop(const Iterations& other) const;

@@ -189,8 +189,10 @@ Iterations iterationsOfKernels(SessionReader& reader) {
     const Row* opener = std::ranges::min(
         loop.rows, {}, [&](const Row* row) { return std::pair(row->bars % loop.iterations != 0, row->span.startNs); });
     iterations.spans = turnsOpenedBy(reader, *opener, opener->bars / loop.iterations, whole.endNs);
-    return areFewAndUneven(iterations.spans) || areLayers(reader, loop, *opener, iterations.spans) ? Iterations()
-                                                                                                   : iterations;
+    if (areFewAndUneven(iterations.spans) || areLayers(reader, loop, *opener, iterations.spans)) {
+        return {};
+    }
+    return iterations;
 }
 
 } // namespace wg
