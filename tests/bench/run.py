@@ -13,6 +13,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from analysis import bench_analysis
 from arguments import bench_arguments
 from job import bench_job
 from operators import bench_operators
@@ -30,6 +31,7 @@ NVVP_TOOLS = ROOT.parent / "shared/tools"
 SHAPES = {"streams": "5,000 streams", "names": "100,000 names", "deep": "ranges 200 deep", "random": "random order",
           "spanning": "one range over all"}
 MILLION = 1_000_000
+LARGEST = 300 * MILLION
 RANKS = 256
 
 
@@ -42,9 +44,10 @@ class Run:
 
 @dataclass(frozen=True)
 class Figures:
-    copy_s: float
+    copy_s: float | None
     imported: Run
     reopened: Run
+    analysed: Run
     bytes_per_event: float
     viewing_mib: float
     frames: dict[str, float]
@@ -81,22 +84,25 @@ def measure(folder: Path, events: int, shape: str) -> Figures:
         return run(*command)
 
     repeats = 3 if events <= MILLION or (events == 10 * MILLION and shape == "usual") else 1
-    copy_s = median_of(repeats, lambda: write(copy, TOOL, "copy", source, copy)).seconds
-    copy.unlink()
+    copy_s = None
+    if events < LARGEST:
+        copy_s = median_of(repeats, lambda: write(copy, TOOL, "copy", source, copy)).seconds
+        copy.unlink()
     imported = median_of(repeats, lambda: write(session, WARPGLASS, "import", source, "-o", session))
     source.unlink()
     os.sync()
     reopened = median_of(5, lambda: show_window(session))
     frames, queries = run(TOOL, "frames", session), run(TOOL, "queries", session)
     answers = json.loads(queries.output)
-    return Figures(copy_s, imported, reopened, session.stat().st_size / answers["events"],
+    analysed = run(WARPGLASS, "analyze", session, "--format", "json")
+    return Figures(copy_s, imported, reopened, analysed, session.stat().st_size / answers["events"],
                    max(reopened.peak_mib, frames.peak_mib, queries.peak_mib), json.loads(frames.output), answers)
 
 
 def print_table(columns: dict[str, Figures]) -> None:
     lines: dict[str, Callable[[Figures], str]] = {
         "Import": lambda f: f"{f.imported.seconds:.2f} s",
-        "Import / plain copy": lambda f: f"{f.imported.seconds / f.copy_s:.2f}x",
+        "Import / plain copy": lambda f: f"{f.imported.seconds / f.copy_s:.2f}x" if f.copy_s else "",
         "Reopen, to a drawn window": lambda f: f"{f.reopened.seconds * 1000:.0f} ms",
         "Lanes in the frame": lambda f: f"{f.frames['lanes']}",
         "Frame, median": lambda f: f"{f.frames['median'] * 1000:.1f} ms",
@@ -106,8 +112,10 @@ def print_table(columns: dict[str, Figures]) -> None:
         "Next match, 95th percentile": lambda f: f"{f.queries['search'] * 1000:.2f} ms",
         "Filter the Events table": lambda f: f"{f.queries['filter'] * 1000:.0f} ms",
         "Sort the Events table": lambda f: f"{f.queries['sort']:.2f} s",
+        "Analysis": lambda f: f"{f.analysed.seconds:.2f} s",
         "Peak memory, importing": lambda f: f"{f.imported.peak_mib:.0f} MiB",
         "Peak memory, viewing": lambda f: f"{f.viewing_mib:.0f} MiB",
+        "Peak memory, analysing": lambda f: f"{f.analysed.peak_mib:.0f} MiB",
         "Bytes an event": lambda f: f"{f.bytes_per_event:.1f}",
     }
     print("\n| | " + " | ".join(columns) + " |\n|---" + "|--:" * len(columns) + "|")
@@ -180,19 +188,6 @@ def bench_compare(folder: Path) -> None:
     print(f"| | {import_s:.1f} s | {compared.seconds:.2f} s | {compared.peak_mib:.0f} MiB | {compared.seconds / import_s:.3f}x | under 0.2 |")
 
 
-def bench_analysis(folder: Path) -> None:
-    source, session = folder / "analysed.nvprof", folder / "analysed.wgdb"
-    run(TOOL, "generate", source, 10 * MILLION, "usual")
-    os.sync()
-    imported = run(WARPGLASS, "import", source, "-o", session)
-    source.unlink()
-    os.sync()
-    first, again = (run(WARPGLASS, "analyze", session, "--format", "json") for _ in range(2))
-    print("\n| 10 M events | Import | Analysis | Peak memory | Again, as kept | Ratio | Goal |\n|---|--:|--:|--:|--:|--:|---|")
-    print(f"| | {imported.seconds:.1f} s | {first.seconds:.1f} s | {first.peak_mib:.0f} MiB | {again.seconds:.2f} s | "
-          f"{first.seconds / imported.seconds:.2f}x | at most 1, under 1 GiB |")
-
-
 def bench_overhead(folder: Path) -> None:
     def record(*words: object, trace: str = "nvtx,cpu") -> Run:
         return run(WARPGLASS, "record", "-qfo", folder / "overhead.wgdb", "--trace", trace, "--", NVTX_PROGRAM, *words)
@@ -257,7 +252,7 @@ def bench_nvvp(folder: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("--full", action="store_true", help="go up to 100 M events and 3 GB of JSON; needs 20 GB of disk")
-    parser.add_argument("--only", choices=("sizes", "shapes", "json", "arguments", "compare", "analysis", "predictions", "overhead", "sampling", "pytorch", "ranks", "job", "nvvp"))
+    parser.add_argument("--only", choices=("sizes", "largest", "shapes", "json", "arguments", "compare", "analysis", "predictions", "overhead", "sampling", "pytorch", "ranks", "job", "nvvp"))
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="leave the sessions in this new folder, to browse")
     parser.add_argument("--baseline", type=Path, metavar="WARPGLASS", help="what `arguments` compares with; by default it builds one")
     options = parser.parse_args()
@@ -267,6 +262,7 @@ def main() -> None:
     os.environ.update(XDG_CACHE_HOME=str(folder / "cache"), XDG_CONFIG_HOME=str(folder / "config"),
                       QT_QPA_PLATFORM="offscreen", QT_LOGGING_RULES="*.warning=false")
     parts = {"sizes": lambda: bench_sizes(folder, 100 * MILLION if options.full else 10 * MILLION),
+             "largest": lambda: print_table({label(LARGEST): measure(folder, LARGEST, "usual")}),
              "shapes": lambda: bench_shapes(folder), "json": lambda: bench_json(folder, options.full),
              "arguments": lambda: bench_arguments(folder, options.baseline),
              "compare": lambda: bench_compare(folder), "analysis": lambda: bench_analysis(folder),
@@ -278,7 +274,7 @@ def main() -> None:
              "nvvp": lambda: bench_nvvp(folder)}
     try:
         for name, part in parts.items():
-            if options.only in (None, name):
+            if options.only == name or (options.only is None and name != "largest"):
                 part()
     finally:
         if not options.keep:
