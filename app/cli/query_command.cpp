@@ -1,5 +1,6 @@
 #include "app/cli/commands.h"
 #include "app/cli/input_options.h"
+#include "app/cli/report_console.h"
 #include "core/output/report/query_report.h"
 #include "core/output/report/summary_report.h"
 
@@ -27,7 +28,7 @@ Action defineQuery(CLI::App& command) {
         options->input.files.pop_back();
         SessionReader reader(options->input.open());
         writeWarnings(std::cerr, reader.session());
-        writeQuery(std::cout, reader, sql, options->format);
+        ReportConsole(reader).print([&](std::ostream& out) { writeQuery(out, reader, sql, options->format); });
         return 0;
     };
 }

@@ -1,7 +1,7 @@
 #include "core/storage/launched_within.h"
 
-#include "core/base/error.h"
 #include "core/storage/launch_ancestry.h"
+#include "core/storage/sql/native.h"
 
 #include <sqlite3.h>
 
@@ -62,20 +62,6 @@ AncestryCursor& cursorOf(sqlite3_vtab_cursor* cursor) {
     return *static_cast<AncestryCursor*>(cursor);
 }
 
-/// No exception may pass through SQLite.
-template <typename Work>
-int resultOf(sqlite3_vtab& table, Work work) {
-    try {
-        work();
-        return SQLITE_OK;
-    } catch (const Cancelled&) {
-        return SQLITE_INTERRUPT;
-    } catch (const std::exception& failure) {
-        table.zErrMsg = sqlite3_mprintf("%s", failure.what());
-        return SQLITE_ERROR;
-    }
-}
-
 int connectTable(sqlite3* handle, void* database, int /*count*/, const char* const* /*arguments*/, sqlite3_vtab** table,
                  char** /*error*/) {
     const int code = sqlite3_declare_vtab(
@@ -110,7 +96,7 @@ int choosePlan(sqlite3_vtab* /*table*/, sqlite3_index_info* plan) {
 
 int startScan(sqlite3_vtab_cursor* base, int plan, const char* /*name*/, int /*count*/, sqlite3_value** values) {
     AncestryCursor& cursor = cursorOf(base);
-    return resultOf(cursor.table(), [&] {
+    return sql::resultOf(cursor.table(), [&] {
         cursor.rows.clear();
         cursor.position = 0;
         cursor.nextWork.reset();
@@ -128,8 +114,8 @@ int startScan(sqlite3_vtab_cursor* base, int plan, const char* /*name*/, int /*c
 }
 
 int readColumn(sqlite3_vtab_cursor* base, sqlite3_context* result, int column) {
-    return resultOf(*base->pVtab,
-                    [&] { sqlite3_result_int64(result, static_cast<sqlite3_int64>(cursorOf(base).cell(column))); });
+    return sql::resultOf(
+        *base->pVtab, [&] { sqlite3_result_int64(result, static_cast<sqlite3_int64>(cursorOf(base).cell(column))); });
 }
 
 constexpr sqlite3_module kAncestryModule{
@@ -154,7 +140,7 @@ constexpr sqlite3_module kAncestryModule{
     .xNext =
         [](sqlite3_vtab_cursor* cursor) {
             ++cursorOf(cursor).position;
-            return resultOf(*cursor->pVtab, [cursor] { cursorOf(cursor).refill(); });
+            return sql::resultOf(*cursor->pVtab, [cursor] { cursorOf(cursor).refill(); });
         },
     .xEof =
         [](sqlite3_vtab_cursor* cursor) { return cursorOf(cursor).position == cursorOf(cursor).rows.size() ? 1 : 0; },

@@ -3,6 +3,9 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/storage/launched_within.h"
+#include "core/storage/sql/indexed_views.h"
+#include "core/storage/sql/name_totals.h"
+#include "core/storage/tables/page_checksums.h"
 
 #include <fmt/format.h>
 #include <sqlite3.h>
@@ -42,6 +45,15 @@ Cell cellOf(sqlite3_stmt* row, int column) {
                                : validUtf8(std::string(bytes.begin(), bytes.end()));
 }
 
+std::size_t bytesOf(const std::vector<Cell>& row) {
+    std::size_t bytes = row.size() * sizeof(Cell);
+    for (const Cell& cell : row) {
+        const auto* text = std::get_if<std::string>(&cell);
+        bytes += text == nullptr ? 0 : text->size();
+    }
+    return bytes;
+}
+
 } // namespace
 
 Query::Query(const Database& database, std::string_view sql)
@@ -76,7 +88,80 @@ Query::Query(const Database& database, std::string_view sql)
     }
 }
 
+Query::Query(SessionReader& reader, std::string_view sql) : Query(reader, sql, sql::Tuning()) {}
+
+Query::Query(SessionReader& reader, std::string_view sql, const sql::Tuning& tuning) : Query(reader.database(), sql) {
+    // After another program's change, the index may no longer fit the events.
+    if (!hasPageChecksums(m_database.handle()) || sqlite3_stmt_isexplain(m_statement.get()) != 0) {
+        return;
+    }
+    const std::string statement = sqlite3_sql(m_statement.get());
+    if (tryIndex(reader, tuning)) {
+        return;
+    }
+    m_statement.reset();
+    sqlite3_set_authorizer(m_database.handle(), nullptr, nullptr);
+    m_indexedViews.reset();
+    m_heldRows.clear();
+    m_method = Method::PlainViews;
+    m_isDone = false;
+    sqlite3_set_authorizer(m_database.handle(), allowOnlyReading, nullptr);
+    m_statement = sql::prepare(m_database, statement);
+}
+
+Query::~Query() = default;
+
+bool Query::tryIndex(SessionReader& reader, const sql::Tuning& tuning) try {
+    const std::string given = sqlite3_sql(m_statement.get());
+    sqlite3_set_authorizer(m_database.handle(), nullptr, nullptr);
+    const std::vector<sql::EventView> views = sql::eventViewsIn(given, m_database, reader.session());
+    if (views.empty()) {
+        return false;
+    }
+    const std::string statement = sql::withNameTotals(given, views, m_database, reader.session());
+    m_method = statement == given ? Method::Index : Method::NameTotals;
+    m_indexedViews = std::make_unique<sql::IndexedViews>(m_database, reader.session(), views, tuning);
+    if (!m_indexedViews->offerFor(statement)) {
+        m_indexedViews.reset();
+        if (m_method == Method::Index) {
+            return false;
+        }
+    }
+    sqlite3_set_authorizer(m_database.handle(), allowOnlyReading, nullptr);
+    m_statement = sql::prepare(m_database, statement);
+    if (!m_indexedViews) {
+        return true;
+    }
+    sql::IndexTrial& trial = m_indexedViews->trial();
+    for (std::size_t bytes = 0; m_heldRows.size() < tuning.trialRows || trial.hasSpent();) {
+        std::optional<std::vector<Cell>> row = step();
+        if (!row) {
+            break;
+        }
+        bytes += bytesOf(*row);
+        m_heldRows.push_back(std::move(*row));
+        if (bytes > tuning.trialBytes) {
+            trial.giveUpIf(trial.hasSpent() && tuning.weighsCosts);
+            break;
+        }
+    }
+    trial.close();
+    return true;
+} catch (const Error&) {
+    // The plain views need no index, so they also get past damage to it. A fault of the statement shows there again.
+    return false;
+}
+
 std::optional<std::vector<Cell>> Query::next() {
+    if (m_heldRows.empty()) {
+        return step();
+    }
+    std::vector<Cell> row = std::move(m_heldRows.front());
+    m_heldRows.pop_front();
+    return row;
+}
+
+std::optional<std::vector<Cell>> Query::step() {
     const int code = m_isDone ? SQLITE_DONE : sqlite3_step(m_statement.get());
     m_isDone = code != SQLITE_ROW;
     if (code == SQLITE_DONE) {

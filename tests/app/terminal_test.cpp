@@ -147,6 +147,21 @@ TEST(Terminal, CtrlCEndsAReportThatNobodyReadsAfterAWholeLine) {
     }
 }
 
+TEST(Terminal, AnEndlessQueryShowsItsTimeAndStopsAtCtrlC) {
+    writeLongRun();
+    const std::string endless =
+        "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT count(*) FROM n";
+    // The second reads the index.
+    for (const std::string& sql : {endless, endless + ", api_calls WHERE start_ns BETWEEN i % 9000 AND 20000"}) {
+        Outlet screen = Outlet::terminal();
+        ChildProcess command = startWriting({"query", "long.wgdb", sql}, "rows", screen.path());
+        EXPECT_TRUE(eventually([&] { return std::regex_search(screen.readAll(), std::regex("for \\d+ s")); }));
+        command.sendSignal(SIGINT);
+        EXPECT_EQ(statusOnceEnded(command), kInterrupted);
+        EXPECT_EQ(readFile("rows"), "");
+    }
+}
+
 bool catchesInterrupts(int pid) {
     const std::string status = readFile(fmt::format("/proc/{}/status", pid));
     const std::uint64_t caught = std::stoull(status.substr(status.find("SigCgt:") + 7), nullptr, 16);

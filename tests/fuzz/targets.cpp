@@ -60,6 +60,11 @@ void browse(const fs::path& path) {
         }
     }
     Query(reader.database(), "SELECT count(*) FROM launched_within").next();
+    for (const char* statement : {"SELECT name, avg(duration_ns) FROM kernels GROUP BY name",
+                                  "SELECT name, max(grid_x) FROM kernels WHERE end_ns > 9 GROUP BY name",
+                                  "SELECT * FROM kernels k JOIN api_calls USING (correlation) ORDER BY k.start_ns"}) {
+        Query(reader, statement).next();
+    }
     eventsWithArgument(reader, [](const Argument& argument) { return textOf(argument.value).empty(); });
     if (index.events > 0) {
         describeEvent(reader, reader.order().at(index.events / 2).id);

@@ -4,8 +4,8 @@
 
 namespace wg::ui {
 
-QueryResult QueryModel::fetch(const Database& database, const std::string& sql) try {
-    Query query(database, sql);
+QueryResult QueryModel::fetch(SessionReader& reader, const std::string& sql) try {
+    Query query(reader, sql);
     QueryResult result{.columns = query.columns()};
     for (auto next = query.next(); next && !result.isCut; next = query.next()) {
         result.isCut = result.rows.size() == kMaxRows;

@@ -21,7 +21,7 @@ public:
     static constexpr std::size_t kMaxRows = 100'000;
 
     /// Runs a query; not for the GUI thread.
-    static QueryResult fetch(const Database& database, const std::string& sql);
+    static QueryResult fetch(SessionReader& reader, const std::string& sql);
 
     void setResult(QueryResult result);
     /// Null if there is no such column, or the cell holds something else.

@@ -146,7 +146,7 @@ void QueryPanel::run() {
     explain(tr("Running…"));
     m_cancel->setEnabled(true);
     m_sql = m_editor->toPlainText().toStdString();
-    m_reader.replace([sql = m_sql](SessionReader& reader) { return QueryModel::fetch(reader.database(), sql); },
+    m_reader.replace([sql = m_sql](SessionReader& reader) { return QueryModel::fetch(reader, sql); },
                      [this](QueryResult result) { showResult(std::move(result)); });
 }
 

@@ -47,7 +47,9 @@ void EventCopier::copyEvent(const StoredEvent& stored) {
     if (!nameCopy) {
         nameCopy = m_writer.name(name.kind, text, name.unit);
     }
-    event.name = *nameCopy;
+    // After another program's edit, an event may bear the name of another kind. The index's totals need them apart.
+    const bool isOwnName = name.kind == (stored.kind == EventKind::OpenRange ? EventKind::Range : stored.kind);
+    event.name = isOwnName ? *nameCopy : m_writer.name(stored.kind, text, name.unit);
 
     if (stored.detail) {
         event.detail = traitsOf(stored.kind).detail == DetailKind::Launch ? m_writer.detail(m_events.launch(stored))

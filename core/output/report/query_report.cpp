@@ -16,7 +16,7 @@ table::Columns<QueryRow> queryColumns(const std::vector<std::string>& names) {
 }
 
 void writeQuery(std::ostream& out, SessionReader& reader, std::string_view sql, ReportFormat format) {
-    Query query(reader.database(), sql);
+    Query query(reader, sql);
     // Before the header, so that a statement that fails at once prints nothing.
     std::optional<QueryRow> row = query.next();
     table::Writer<QueryRow> writer(

@@ -1,5 +1,7 @@
 #include "core/storage/index/order_reader.h"
 
+#include <algorithm>
+
 namespace wg {
 
 OrderReader::OrderReader(const Database& database, const Catalog& catalog, const IndexTop& index)
@@ -49,41 +51,49 @@ std::vector<NameTotal> OrderReader::totalsOf(const OrderNode& node) {
     return totals;
 }
 
+OrderReader::Siblings OrderReader::siblings(int level, std::int64_t first, std::int64_t nodeEvents) {
+    constexpr std::size_t kMostCached = 256;
+    const std::int64_t key = OrderNode::keyOf(level, first);
+    if (const auto found = m_siblings.find(key); found != m_siblings.end()) {
+        return found->second;
+    }
+    const Statement::Use use(m_selectNodes);
+    Statement& row = m_selectNodes.with(key, key + kOrderFanOut - 1);
+    const auto bounds = [&row](int column) {
+        return CorrelationBounds{static_cast<std::uint32_t>(row.integer(column)),
+                                 static_cast<std::uint32_t>(row.integer(column + 1))};
+    };
+    std::vector<OrderNode> nodes;
+    for (std::int64_t number = first; number < first + kOrderFanOut && number * nodeEvents < m_index.events; ++number) {
+        if (!row.step()) {
+            throwDamagedIndex();
+        }
+        nodes.push_back({level,
+                         number,
+                         number * nodeEvents,
+                         std::min((number + 1) * nodeEvents, m_index.events),
+                         {row.integer(0), row.integer(1)},
+                         bounds(2),
+                         bounds(4)});
+    }
+    if (m_siblings.size() == kMostCached) {
+        m_siblings.clear();
+    }
+    return m_siblings[key] = std::make_shared<const std::vector<OrderNode>>(std::move(nodes));
+}
+
 bool OrderReader::walkSiblings(int level, std::int64_t first, std::int64_t nodeEvents, Direction direction,
                                const NodeVisitor& visit) {
     m_database.throwIfCancelled();
-    std::vector<OrderNode> nodes;
-    {
-        const Statement::Use use(m_selectNodes);
-        Statement& row =
-            m_selectNodes.with(OrderNode::keyOf(level, first), OrderNode::keyOf(level, first + kOrderFanOut - 1));
-        const auto bounds = [&row](int column) {
-            return CorrelationBounds{static_cast<std::uint32_t>(row.integer(column)),
-                                     static_cast<std::uint32_t>(row.integer(column + 1))};
-        };
-        for (std::int64_t number = first; number < first + kOrderFanOut && number * nodeEvents < m_index.events;
-             ++number) {
-            if (!row.step()) {
-                throwDamagedIndex();
-            }
-            nodes.push_back({level,
-                             number,
-                             number * nodeEvents,
-                             std::min((number + 1) * nodeEvents, m_index.events),
-                             {row.integer(0), row.integer(1)},
-                             bounds(2),
-                             bounds(4)});
-        }
-    }
-    if (direction == Direction::Earlier) {
-        std::ranges::reverse(nodes);
-    }
-    return std::ranges::all_of(nodes, [&](const OrderNode& node) {
+    const Siblings nodes = siblings(level, first, nodeEvents);
+    const auto goesOn = [&](const OrderNode& node) {
         const Step step = visit(node);
         return step == Step::Enter && level > 0
                    ? walkSiblings(level - 1, node.number * kOrderFanOut, nodeEvents / kOrderFanOut, direction, visit)
                    : step != Step::Stop;
-    });
+    };
+    return direction == Direction::Earlier ? std::all_of(nodes->rbegin(), nodes->rend(), goesOn)
+                                           : std::ranges::all_of(*nodes, goesOn);
 }
 
 void OrderReader::walk(Direction direction, const NodeVisitor& visit) {

@@ -4,6 +4,8 @@
 #include "core/storage/index/order_format.h"
 
 #include <functional>
+#include <memory>
+#include <unordered_map>
 
 namespace wg {
 
@@ -31,7 +33,11 @@ public:
     std::vector<NameTotal> totalsOf(const OrderNode& node);
 
 private:
+    /// Shared, since a visitor may start another walk, which may empty the cache.
+    using Siblings = std::shared_ptr<const std::vector<OrderNode>>;
+
     std::span<const IndexEntry> load(std::int64_t page);
+    Siblings siblings(int level, std::int64_t first, std::int64_t nodeEvents);
     /// Returns false if the walk was stopped.
     bool walkSiblings(int level, std::int64_t first, std::int64_t nodeEvents, Direction direction,
                       const NodeVisitor& visit);
@@ -44,6 +50,8 @@ private:
     Statement m_selectTotals;
     MaybeInt m_loadedPage;
     std::vector<IndexEntry> m_entries;
+    /// By the key of the first. Look-ups that follow each other pass through the same nodes.
+    std::unordered_map<std::int64_t, Siblings> m_siblings;
 };
 
 } // namespace wg
