@@ -1,5 +1,6 @@
 // What reads or writes a session a piece at a time, against twins that hold all of it.
 #include "core/analysis/host/idle_times.h"
+#include "core/analysis/operators/census_ahead.h"
 #include "core/base/json.h"
 #include "core/output/export/chrome_arguments.h"
 #include "core/output/export/nesting_lanes.h"
@@ -63,6 +64,26 @@ TEST(Streaming, ArgumentsAreSpeltAsTheJsonLibrarySpellsThem) {
         RC_ASSERT(std::string(out.text()) ==
                   dump({{"integer", integer}, {text, text}, {"real", real}, {"list", {1, 2}}, {"none", nullptr}}, -1));
     }));
+}
+
+TEST(Streaming, ACensusThatLooksAheadCountsAsOneOfTheWholeRun) {
+    forRandomSessions([](const SampleSession& sample, SessionReader& reader) {
+        const auto processOf = [&](const IndexEntry& entry) {
+            return sample.session->catalog.track(entry.track).process;
+        };
+        const EventFilter launches{kindsWhere([](EventKind kind) { return isApiCall(kind) || isGpuWork(kind); })};
+        LaunchCensus whole;
+        forEachAllowed(reader, launches,
+                       [&](const IndexEntry& entry, std::int64_t) { whole.add(processOf(entry), entry); });
+        operators::CensusAhead ahead(reader, 1 + pickBelow(8U));
+        forEachAllowed(reader, launches, [&](const IndexEntry& entry, std::int64_t position) {
+            if (entry.correlation != 0) {
+                const std::uint32_t expected = whole.take(LaunchCensus::keyOf(processOf(entry), entry.correlation));
+                const std::uint32_t counted = ahead.take(entry, position);
+                RC_ASSERT(counted == expected);
+            }
+        });
+    });
 }
 
 TEST(Streaming, IdleTimeByStretchesIsThatOfTheWholeRun) {

@@ -206,7 +206,10 @@ Job jobOf(std::vector<Digest> digests, Clocks clocks) {
     for (Collective& collective : job.collectives) {
         orderArrivals(collective, job);
     }
-    std::ranges::stable_sort(job.collectives, {}, &Collective::lastArrivalNs);
+    // With one group they are in order already, and sorting takes room for half of them.
+    if (!std::ranges::is_sorted(job.collectives, {}, &Collective::lastArrivalNs)) {
+        std::ranges::stable_sort(job.collectives, {}, &Collective::lastArrivalNs);
+    }
     markOutwaited(job);
     std::vector<std::int64_t> counts(job.groups.size());
     for (Collective& collective : job.collectives) {

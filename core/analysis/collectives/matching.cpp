@@ -113,14 +113,15 @@ public:
         }
         const Lane& first = lanes.lanes.front();
         const std::uint32_t group = groupOf(lanes);
-        std::vector<Collective> collectives;
+        const std::size_t earlier = m_job.collectives.size();
         for (std::int64_t number = 0; const Call* call : first.calls) {
-            collectives.push_back({.op = lanes.kind == LaneGroup::Kind::Pair ? CollectiveOp::SendRecv : call->op,
-                                   .group = group,
-                                   .sequence = call->sequence.value_or(number),
-                                   .members = {memberOf(first, *call)}});
+            m_job.collectives.push_back({.op = lanes.kind == LaneGroup::Kind::Pair ? CollectiveOp::SendRecv : call->op,
+                                         .group = group,
+                                         .sequence = call->sequence.value_or(number),
+                                         .members = {memberOf(first, *call)}});
             ++number;
         }
+        const std::span<Collective> collectives = std::span(m_job.collectives).subspan(earlier);
         std::vector<bool> lacksRank(collectives.size());
         for (const Lane& lane : std::span(lanes.lanes).subspan(1)) {
             const std::vector<const Call*> partners = partnersOf(aligned(first), aligned(lane));
@@ -136,14 +137,16 @@ public:
                 }
             }
         }
+        std::size_t kept = 0;
         for (std::size_t number = 0; Collective & collective : collectives) {
             if (!lacksRank[number++] && (collective.isMatched() || lanes.lanes.size() == 1)) {
                 for (const Member member : collective.members) {
                     m_isTaken[member.rank][member.call] = true;
                 }
-                m_job.collectives.push_back(std::move(collective));
+                std::swap(collectives[kept++], collective);
             }
         }
+        m_job.collectives.resize(earlier + kept);
     }
 
     void finish() {
@@ -214,6 +217,11 @@ private:
 void match(Job& job) {
     const std::vector<LaneGroup> groups = groupLanes(job);
     job.remainingOffsetsNs = clockOffsetsOf(job, groups);
+    std::size_t mostCollectives = 0;
+    for (const LaneGroup& group : groups) {
+        mostCollectives += group.lanes.front().calls.size();
+    }
+    job.collectives.reserve(mostCollectives);
     Matcher matcher(job);
     for (const LaneGroup& group : groups) {
         matcher.add(group);

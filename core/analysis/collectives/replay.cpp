@@ -30,9 +30,13 @@ struct Replay::State {
 };
 
 Replay::Replay(const Job& job, const SpanSet& part) : m_job(job), m_firstMember{0}, m_endsNs(job.ranks.size()) {
+    m_firstMember.reserve(job.collectives.size() + 1);
+    for (const Collective& collective : job.collectives) {
+        m_firstMember.push_back(m_firstMember.back() + collective.members.size());
+    }
+    m_moments.reserve(2 * m_firstMember.back());
     for (std::uint32_t number = 0; const Collective& collective : job.collectives) {
         m_isInPart.push_back(part.touch({collective.lastArrivalNs, collective.lastArrivalNs}));
-        m_firstMember.push_back(m_firstMember.back() + collective.members.size());
         for (std::uint32_t position = 0; const Member member : collective.members) {
             const Call& call = job.callOf(member);
             m_moments.push_back({call.arrivalNs, true, member.rank, number, position});
@@ -41,8 +45,9 @@ Replay::Replay(const Job& job, const SpanSet& part) : m_job(job), m_firstMember{
         }
         ++number;
     }
-    std::ranges::stable_sort(m_moments, {},
-                             [](const Moment& each) { return std::tuple(each.ns, each.isArrival, each.rank); });
+    std::ranges::sort(m_moments, {}, [](const Moment& each) {
+        return std::tuple(each.ns, each.isArrival, each.rank, each.collective, each.position);
+    });
     findQueues();
 }
 
@@ -68,7 +73,7 @@ void Replay::findQueues() {
             const Latest before = std::exchange(latestOfStream[{moment.rank, call.track}], own);
             if (before.call != nullptr && call.arrivalNs >= before.call->span.endNs &&
                 call.arrivalNs - before.call->span.endNs <= kLongestQueuedGapNs) {
-                m_queuedBehind[own.member] = before.member;
+                m_queuedBehind[own.member] = static_cast<std::uint32_t>(before.member);
             } else {
                 endQueue(before);
             }
@@ -81,7 +86,7 @@ void Replay::findQueues() {
 
 void Replay::takeArrival(State& state, const Scenario& scenario, const Moment& arrival) const {
     const std::size_t member = m_firstMember[arrival.collective] + arrival.position;
-    const std::optional<std::size_t> before = m_queuedBehind[member];
+    const std::optional<std::uint32_t> before = m_queuedBehind[member];
     state.arrivalGainsNs[member] =
         std::max(state.gainsNs[arrival.rank], before ? state.endGainsNs[*before] : -kMaxSessionNs);
     if (++state.arrived[arrival.collective] == m_job.collectives[arrival.collective].members.size()) {

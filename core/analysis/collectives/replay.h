@@ -47,7 +47,7 @@ private:
     std::vector<bool> m_isInPart;
     std::vector<std::size_t> m_firstMember;
     /// By member of each collective: the member that it was queued behind, and could have followed sooner.
-    std::vector<std::optional<std::size_t>> m_queuedBehind;
+    std::vector<std::optional<std::uint32_t>> m_queuedBehind;
     /// By rank: of its last collective.
     std::vector<std::int64_t> m_endsNs;
 };

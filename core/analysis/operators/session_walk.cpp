@@ -1,10 +1,10 @@
 #include "core/analysis/operators/session_walk.h"
 
 #include "core/analysis/operators/capture_walk.h"
+#include "core/analysis/operators/census_ahead.h"
 #include "core/analysis/operators/host_walk.h"
 #include "core/analysis/summary/capture_traces.h"
 #include "core/storage/event_filter.h"
-#include "core/storage/index/launch_census.h"
 
 namespace wg::operators {
 namespace {
@@ -16,26 +16,25 @@ public:
           m_placer(m_catalog, [this](const LaunchPlace& launch) { place(launch); }),
           m_host(reader, contexts, m_placer, visitor), m_captures(reader, contexts),
           m_isLeftOut(m_catalog.processes.size()),
-          m_hasReplays(std::ranges::any_of(m_catalog.names, [](const Name& name) { return isReplay(name.meaning); })) {
+          m_hasReplays(std::ranges::any_of(m_catalog.names, [](const Name& name) { return isReplay(name.meaning); })),
+          m_census(reader) {
         if (m_hasReplays) {
             const std::vector<ProcessId> lenders = captureTracesOf(reader);
             std::ranges::for_each(lenders, [this](ProcessId process) { m_isLeftOut[indexOf(process)] = true; });
             findCaptures(reader, contexts, lenders, m_captures, progress);
         }
-        forEachAllowed(reader, {kindsWhere([](EventKind kind) { return isApiCall(kind) || isGpuWork(kind); })},
-                       [this](const IndexEntry& entry, std::int64_t) { m_census.add(processOf(entry), entry); });
     }
 
-    void add(const IndexEntry& entry) {
+    void add(const IndexEntry& entry, std::int64_t position) {
         if (m_isLeftOut[indexOf(processOf(entry))]) {
             return;
         }
         m_placer.advanceTo(entry);
         m_host.advanceTo(entry.span.startNs);
         if (isGpuWork(entry.kind)) {
-            addWork(entry);
+            addWork(entry, position);
         } else if (isApiCall(entry.kind)) {
-            addCall(entry);
+            addCall(entry, position);
         } else if (entry.kind == EventKind::Counter) {
             addReading(entry);
         } else {
@@ -66,14 +65,14 @@ private:
     }
 
     /// The end, unless both a call and work have this event's correlation.
-    Launches::iterator launchOf(const IndexEntry& entry) {
-        const std::uint32_t expected = entry.correlation == 0 ? 0 : m_census.take(keyOf(entry));
+    Launches::iterator launchOf(const IndexEntry& entry, std::int64_t position) {
+        const std::uint32_t expected = entry.correlation == 0 ? 0 : m_census.take(entry, position);
         return expected > 0 ? m_launches.try_emplace(keyOf(entry), Launch{expected}).first
                             : m_launches.find(keyOf(entry));
     }
 
-    void addWork(const IndexEntry& work) {
-        const auto launch = launchOf(work);
+    void addWork(const IndexEntry& work, std::int64_t position) {
+        const auto launch = launchOf(work, position);
         if (launch == m_launches.end()) {
             m_visitor.work(work, {});
             return;
@@ -83,7 +82,7 @@ private:
         passOn(launch);
     }
 
-    void addCall(const IndexEntry& call) {
+    void addCall(const IndexEntry& call, std::int64_t position) {
         const NameClass& meaning = m_catalog.name(call.name).meaning;
         const std::size_t thread = m_placer.threadOf(call.track);
         if (meaning.kernelCall == KernelCall::BeginsCapture || meaning.kernelCall == KernelCall::EndsCapture) {
@@ -91,7 +90,7 @@ private:
         } else if (meaning.role == Role::Allocate || meaning.role == Role::PooledMemory) {
             m_allocations[keyOf(call) % m_allocations.size()] = {keyOf(call), m_host.contextOf(thread, &call)};
         }
-        if (const auto launch = launchOf(call);
+        if (const auto launch = launchOf(call, position);
             launch != m_launches.end() && !std::exchange(launch->second.hasCall, true)) {
             launch->second.isReplay = isReplay(meaning);
             m_placer.addLaunch(call);
@@ -187,7 +186,7 @@ private:
     /// By process.
     std::vector<bool> m_isLeftOut;
     bool m_hasReplays;
-    LaunchCensus m_census;
+    CensusAhead m_census;
     Launches m_launches;
     /// The latest calls that allocate, by key. A reading of the memory in use follows each closely.
     std::array<std::pair<std::uint64_t, ContextId>, 4093> m_allocations{};
@@ -205,7 +204,7 @@ Replays walkSession(SessionReader& reader, Contexts& contexts, WalkVisitor& visi
             lock.renew();
             progress(Stage::Analysing, shareOf(position, index.events));
         }
-        walk.add(entry);
+        walk.add(entry, position);
     });
     return walk.finish();
 }
