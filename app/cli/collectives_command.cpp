@@ -22,10 +22,13 @@ struct CollectivesOptions {
 int printCollectives(const CollectivesOptions& options) {
     const Limits limits = options.part.limits();
     std::optional<SpanSet> chosen = limits.time ? std::optional(SpanSet::of({*limits.time})) : std::nullopt;
+    std::optional<collectives::Job> job;
     // Digests hold no ranges.
-    std::optional<collectives::Job> job =
-        limits.range.empty() ? openLargeJob(options.input.files, options.input.clocks, ReportConsole().progress())
-                             : std::nullopt;
+    if (limits.range.empty()) {
+        ReportConsole console;
+        job = openLargeJob(options.input.files, options.input.clocks, console.progress());
+        console.throwIfCancelled();
+    }
     if (job) {
         writeWarnings(std::cerr, job->warnings, job->isSimulated);
     } else {

@@ -26,6 +26,7 @@ public:
     Progress progress();
     /// Runs `write`, which may compute as it goes, and prints what that writes.
     void print(const std::function<void(std::ostream&)>& write);
+    /// For the end of work after which nothing is printed here, so that a late Ctrl+C is not lost.
     void throwIfCancelled();
 
 private:

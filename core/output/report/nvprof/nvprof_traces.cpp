@@ -49,9 +49,7 @@ public:
 
 private:
     struct Item {
-        StoredEvent event;
-        Launch launch;
-        Transfer transfer;
+        EventRow event;
         Track track;
         std::string name;
         /// Of a copy, a memset or a directive.
@@ -81,7 +79,7 @@ private:
         return event.kind == EventKind::Kernel && !m_isCsv ? fmt::format("{} [{}]", name, event.correlation) : name;
     }
 
-    [[nodiscard]] Item itemOf(const StoredEvent& event) const {
+    [[nodiscard]] Item itemOf(const EventRow& event) const {
         if (event.kind == EventKind::LibraryCall) {
             Directive directive = readDirective(m_report, event.id, event.name);
             return {.event = event,
@@ -89,10 +87,7 @@ private:
                     .name = std::move(directive.label),
                     .bytes = directive.bytes};
         }
-        EventTableReader& events = m_report.reader.events();
         return {.event = event,
-                .launch = events.launch(event),
-                .transfer = events.transfer(event),
                 .track = m_report.catalog().track(event.track),
                 .name = labelOf(event),
                 .bytes = isGpuWork(event.kind) ? bytesOf(event) : std::nullopt};
@@ -105,7 +100,7 @@ private:
     }
     [[nodiscard]] Line edgeOf(const Event& annotation, std::string_view edge, std::int64_t ns) const {
         const std::string& domain = m_report.catalog().track(annotation.track).domain;
-        return lineOf({.event = {{EventKind::Mark, {ns, ns}}},
+        return lineOf({.event = {{{EventKind::Mark, {ns, ns}}}},
                        .name = fmt::format("[{}] {} (Domain: {})", edge, m_report.nameOf(annotation.name),
                                            domain.empty() ? "<unnamed>" : domain)});
     }
@@ -117,7 +112,7 @@ private:
                 visit(rangeEnds.begin()->second);
             }
         };
-        EventList(m_report.reader, {m_kinds}).forEach(m_report.options.progress, [&](const StoredEvent& event) {
+        EventList(m_report.reader, {m_kinds}).forEach(m_report.options.progress, [&](const EventRow& event) {
             if (!shows(event.kind, event.track)) {
                 return true;
             }
@@ -169,8 +164,8 @@ private:
         };
         visit({"Throughput", Measure::Rate, 10}, rate ? Value(*rate) : Value());
         visit({"SrcMemType", Measure::Text, 10},
-              memoryOf(isMemset ? item.transfer.destinationKind : item.transfer.sourceKind));
-        visit({"DstMemType", Measure::Text, 10}, isMemset ? Value() : memoryOf(item.transfer.destinationKind));
+              memoryOf(isMemset ? item.event.transfer.destinationKind : item.event.transfer.sourceKind));
+        visit({"DstMemType", Measure::Text, 10}, isMemset ? Value() : memoryOf(item.event.transfer.destinationKind));
     }
 
     void visitPlace(const Track& track, const CellVisitor& visit) const {
@@ -197,7 +192,7 @@ private:
         visit({"Duration", Measure::Time},
               hasDuration(item.event.kind) && !isCpuFault ? valueOf(item.event.span.durationNs()) : Value());
         if (hasKernels()) {
-            visitLaunch(item.launch, visit);
+            visitLaunch(item.event.launch, visit);
         }
         if (hasTransfers() || hasDirectives()) {
             visit({"Size", Measure::Size}, valueOf(item.bytes));
