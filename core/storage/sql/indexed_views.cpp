@@ -1,5 +1,6 @@
 #include "core/storage/sql/indexed_views.h"
 
+#include "core/base/text.h"
 #include "core/storage/sql/sql_tokens.h"
 
 #include <fmt/format.h>
@@ -113,6 +114,15 @@ std::optional<std::size_t> planNumberIn(std::string_view line) {
     return number;
 }
 
+/// A plain view's times are expressions, which such text turns into text when they are compared. A column stays a
+/// number.
+bool castsToText(std::span<const Token> tokens) {
+    const auto namesText = [](const Token& a, const Token& b) {
+        return a.is("as") && holdsAny(lowerCase(b.text), {"char", "clob", "text"});
+    };
+    return holdsWord(tokens, "cast") && std::ranges::adjacent_find(tokens, namesText) != tokens.end();
+}
+
 std::int64_t budgetOf(const Session& session, const Tuning& tuning) {
     return tuning.weighsCosts ? kLeastBudget + session.index.events : std::numeric_limits<std::int64_t>::max();
 }
@@ -160,7 +170,7 @@ bool IndexedViews::offerFor(const std::string& statement) {
     m_context.isDistinct = std::ranges::adjacent_find(tokens, isSelectDistinct) != tokens.end();
     m_context.hasLimit = hasAny({"limit"});
     m_context.mayStopEarly = hasAny({"limit", "exists"}) && !(isOneSelect && (isSorted || hasAny({"group"})));
-    return gains(statement);
+    return !castsToText(tokens) && gains(statement);
 }
 
 bool IndexedViews::gains(const std::string& statement) {
