@@ -40,10 +40,15 @@ def steps_of_opening(source: Path) -> dict[str, float]:
 def print_row(title: str, source: Path, copy_s: float) -> None:
     folder = source.parent
     shot = median_cost(
-        [cost_of(*with_empty_cache(folder), WINDOW, source, "--screenshot", folder / "first.png") for _ in range(REPEATS)]
+        [
+            cost_of(*with_empty_cache(folder), WINDOW, source, "--screenshot", folder / "first.png")
+            for _ in range(REPEATS)
+        ]
     )
     openings = [steps_of_opening(source) for _ in range(REPEATS)]
-    first_s, whole_s, session_s = (statistics.median(each[step] for each in openings) for step in ("first", "whole", "session"))
+    first_s, whole_s, session_s = (
+        statistics.median(each[step] for each in openings) for step in ("first", "whole", "session")
+    )
     print(
         f"| {title} | {first_s:.2f} s | {whole_s:.2f} s | {session_s:.2f} s | {shot.seconds:.2f} s | {copy_s:.2f} s | "
         f"{shot.seconds / copy_s:.2f}x |",
@@ -54,7 +59,7 @@ def print_row(title: str, source: Path, copy_s: float) -> None:
 
 
 def bench_first_picture(folder: Path, sizes: tuple[int, ...] = (MILLION, 10 * MILLION)) -> None:
-    print("\n| File | First picture | Of the whole run | Full session | `--screenshot` | Plain copy | `--screenshot` / copy |")
+    print("\n| File | First picture | Of the whole run | Full session | Screenshot | Plain copy | Screenshot / copy |")
     print("|---|--:|--:|--:|--:|--:|--:|")
     for events in sizes:
         nvprof, trace = folder / "first.nvprof", folder / "first.json"

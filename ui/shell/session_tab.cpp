@@ -22,6 +22,8 @@
 #include <QMessageBox>
 #include <QPushButton>
 
+#include <malloc.h>
+
 namespace wg::ui {
 namespace {
 
@@ -40,7 +42,12 @@ Opened openAsRequested(const OpenRequest& request, const Progress& progress, Imp
     if (auto job = request.isMerged ? std::nullopt : openLargeJob(request.files, request.clocks, progress)) {
         return LargeJob(std::move(*job));
     }
-    return openWithClocks(request.files, request.clocks, progress, &preview);
+    SessionPtr session = openWithClocks(request.files, request.clocks, progress, &preview);
+    if (preview.status().events > 0) {
+        // The preview lies above the import's freed buffers in the heap, which would keep them from the system.
+        malloc_trim(0);
+    }
+    return session;
 } catch (const FirstPictureIsWhole& end) {
     return end;
 }

@@ -14,6 +14,8 @@ constexpr std::size_t kMostNameBytes = std::size_t{4} << 20U;
 constexpr std::size_t kChunksBetweenDescriptions = 64;
 /// A picture reads no more than these back from the log.
 constexpr std::int64_t kMostCloseUpEvents = 2'000'000;
+/// A view of most of the run gains little by that, and is drawn again and again.
+constexpr std::int64_t kMostOverviewEvents = 50'000;
 
 std::size_t bucketsPerPart(std::size_t parts) {
     return std::max(kSketchBuckets / parts, kFewestBucketsPerPart);
@@ -179,7 +181,9 @@ std::vector<PreviewRow> ImportPreview::drawPart(const Part& part, TimeSpan view,
     std::unique_lock lock(m_mutex);
     std::vector<EventLog::Chunk> chunks;
     std::int64_t events = 0;
-    const std::int64_t mostEvents = kMostCloseUpEvents / static_cast<std::int64_t>(parts);
+    const bool isZoomedIn = view.durationNs() < part.sketch.span()->durationNs() / 2;
+    const std::int64_t mostEvents =
+        (isZoomedIn ? kMostCloseUpEvents : kMostOverviewEvents) / static_cast<std::int64_t>(parts);
     const bool isSketchCoarse = part.sketch.level() > level;
     for (auto chunk = part.chunks.begin(); isSketchCoarse && chunk != part.chunks.end() && events <= mostEvents;
          ++chunk) {
