@@ -106,7 +106,7 @@ void EventScan::weighSelection() {
     const std::int64_t cost = passes * candidates + (m_plan.rowColumns.empty() ? 0 : events * kRowCost);
     if (isByStart && m_context.hasLimit) {
         // It may be over after a few rows. If not, that has to show early.
-        m_rowCost = 8 * kRowCost;
+        m_rowCost = cost > plainCost ? 8 * kRowCost : 0;
         return;
     }
     trial.giveUpIf(cost > plainCost);
