@@ -176,6 +176,7 @@ TEST(Terminal, CtrlCBeforeTheOutputLeavesNothing) {
         {"summary", "run.wgdb"},
         {"trace", "run.wgdb"},
         {"tree", "run.wgdb"},
+        {"analyze", "run.wgdb", "--html", "out/a.html"},
         {"metrics", "run.wgdb"},
         {"collectives", "run.wgdb"},
         {"compare", "run.wgdb", "run.wgdb"},

@@ -15,10 +15,14 @@ from pathlib import Path
 
 from analysis import bench_analysis
 from arguments import bench_arguments
+from beside_nsys import bench_beside_nsys
+from exports import bench_exports
+from first_picture import bench_first_picture
 from job import bench_job
 from operators import bench_operators
 from predictions import bench_predictions
 from pytorch_trace import write_trace
+from queries import bench_queries
 from sampling import bench_sampling
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -70,7 +74,7 @@ def median_of(repeats: int, work: Callable[[], Run]) -> Run:
 
 
 def show_window(file: Path) -> Run:
-    return run(WINDOW, file, "--screenshot", file.with_suffix(".png"), "--size", "1920x1080")
+    return run(WINDOW, file, "--screenshot", file.with_suffix(".png"), "--size", "1920x1080", "--wait")
 
 
 def measure(folder: Path, events: int, shape: str) -> Figures:
@@ -252,7 +256,7 @@ def bench_nvvp(folder: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("--full", action="store_true", help="go up to 100 M events and 3 GB of JSON; needs 20 GB of disk")
-    parser.add_argument("--only", choices=("sizes", "largest", "shapes", "json", "arguments", "compare", "analysis", "predictions", "overhead", "sampling", "pytorch", "ranks", "job", "nvvp"))
+    parser.add_argument("--only", choices=("sizes", "largest", "shapes", "json", "arguments", "picture", "exports", "sql", "compare", "analysis", "predictions", "overhead", "nsys", "sampling", "pytorch", "ranks", "job", "nvvp"))
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="leave the sessions in this new folder, to browse")
     parser.add_argument("--baseline", type=Path, metavar="WARPGLASS", help="what `arguments` compares with; by default it builds one")
     options = parser.parse_args()
@@ -265,6 +269,8 @@ def main() -> None:
              "largest": lambda: print_table({label(LARGEST): measure(folder, LARGEST, "usual")}),
              "shapes": lambda: bench_shapes(folder), "json": lambda: bench_json(folder, options.full),
              "arguments": lambda: bench_arguments(folder, options.baseline),
+             "picture": lambda: bench_first_picture(folder), "exports": lambda: bench_exports(folder),
+             "sql": lambda: bench_queries(folder), "nsys": lambda: bench_beside_nsys(folder),
              "compare": lambda: bench_compare(folder), "analysis": lambda: bench_analysis(folder),
              "predictions": lambda: bench_predictions(folder),
              "overhead": lambda: bench_overhead(folder), "ranks": lambda: bench_ranks(folder),
