@@ -133,7 +133,7 @@ bool Query::tryIndex(SessionReader& reader, const sql::Tuning& tuning) try {
         return true;
     }
     sql::IndexTrial& trial = m_indexedViews->trial();
-    for (std::size_t bytes = 0; m_heldRows.size() < tuning.trialRows || trial.hasSpent();) {
+    for (std::size_t bytes = 0; m_heldRows.size() < tuning.trialRows || trial.mayTurnCostly();) {
         std::optional<std::vector<Cell>> row = step();
         if (!row) {
             break;
@@ -141,7 +141,7 @@ bool Query::tryIndex(SessionReader& reader, const sql::Tuning& tuning) try {
         bytes += bytesOf(*row);
         m_heldRows.push_back(std::move(*row));
         if (bytes > tuning.trialBytes) {
-            trial.giveUpIf(trial.hasSpent() && tuning.weighsCosts);
+            trial.giveUpIf(!trial.hasProvedCheap() && tuning.weighsCosts);
             break;
         }
     }

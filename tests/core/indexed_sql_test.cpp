@@ -323,6 +323,10 @@ TEST_F(LargeSessionSql, WhatThePlainViewsDoBetterIsLeftToThem) {
              "SELECT count(*) FROM kernels k JOIN api_calls c USING (process, correlation) WHERE k.name LIKE 's%'",
              ("SELECT count(*) FROM kernels k JOIN api_calls c ON c.duration_ns = k.duration_ns + 50 "
               "WHERE k.start_ns < 1e5 AND c.start_ns > 5"),
+             ("SELECT id FROM kernels WHERE start_ns > 0 UNION ALL "
+              "SELECT count(*) FROM kernels k JOIN api_calls c ON c.duration_ns = k.duration_ns + 50"),
+             ("SELECT count(*) FROM kernels k JOIN api_calls c ON c.duration_ns = k.duration_ns + 50 "
+              "AND c.start_ns BETWEEN k.start_ns AND k.start_ns + 1e7 WHERE k.start_ns < 1e5"),
              "SELECT id FROM kernels WHERE start_ns < 5000 AND NOT end_ns != CAST(300 AS TEXT)",
              "WITH kernels AS (SELECT 'own' AS name, 5 AS duration_ns) SELECT name, sum(duration_ns) FROM kernels",
          }) {

@@ -119,7 +119,7 @@ void EventScan::chargeRepeat(bool hasNewWindow, bool hasNewNames) {
     const std::int64_t cost = m_selection->takeCost() + std::ssize(m_conditions.correlations) +
                               (hasNewNames ? std::ssize(m_conditions.names) * kNameTestCost : 0);
     // A join on a window of time costs the plain views a whole scan for each row. Any other they may index.
-    if (!isByWindow(m_plan) || !hasNewWindow || hasNewNames) {
+    if (!isByWindow(m_plan) || m_plan.hasOtherJoinKey || !hasNewWindow || hasNewNames) {
         m_rowCost = std::max(m_rowCost, kRowCost);
         m_context.trial.spend(cost);
         m_context.trial.giveUpIf(!m_context.trial.canAfford(m_selection->candidates()));
@@ -128,6 +128,9 @@ void EventScan::chargeRepeat(bool hasNewWindow, bool hasNewNames) {
 
 void EventScan::start(std::span<sqlite3_value* const> operands) {
     const bool isRepeat = std::exchange(m_hasStarted, true);
+    if (!isRepeat) {
+        m_context.trial.noteStartedLoop();
+    }
     if (m_plan.access == Access::Id) {
         m_context.trial.spend(isRepeat ? kRowCost : 0);
         sqlite3_bind_value(rowStatement(), 1, operands.front());

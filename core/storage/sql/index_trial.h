@@ -11,9 +11,9 @@ namespace wg::sql {
 struct Tuning {
     /// How many events one scan holds at a time; at least 3.
     std::size_t heldEvents = std::size_t{1} << 21U;
-    /// After how many rows a query keeps to the index, unless it is spending its budget.
+    /// After how many rows a query keeps to the index, unless it may still turn costly.
     std::size_t trialRows = 1000;
-    /// If it is, how much of its result waits for the outcome.
+    /// If it may, how much of its result waits for the outcome.
     std::size_t trialBytes = std::size_t{32} << 20U;
     /// Off, the index answers all that it can, whatever that costs.
     bool weighsCosts = true;
@@ -29,7 +29,12 @@ public:
 
     [[nodiscard]] bool isOpen() const { return m_isOpen; }
     [[nodiscard]] bool canAfford(std::int64_t cost) const { return cost <= m_budget - m_spent; }
-    [[nodiscard]] bool hasSpent() const { return m_spent > 0; }
+    /// Otherwise the first rows show what the rest will cost.
+    [[nodiscard]] bool mayTurnCostly() const { return m_spent > 0 || m_loops > 1; }
+    /// Every loop has run, and none at a cost that the plain views might have been spared.
+    [[nodiscard]] bool hasProvedCheap() const { return m_spent == 0 && m_startedLoops >= m_loops; }
+    void notePlannedLoop() { ++m_loops; }
+    void noteStartedLoop() { ++m_startedLoops; }
     /// From now on the query has to be finished with the index.
     void close() { m_isOpen = false; }
 
@@ -47,6 +52,8 @@ public:
 private:
     std::int64_t m_budget;
     std::int64_t m_spent = 0;
+    int m_loops = 0;
+    int m_startedLoops = 0;
     bool m_isOpen = true;
 };
 

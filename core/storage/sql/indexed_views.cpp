@@ -182,6 +182,7 @@ bool IndexedViews::gains(const std::string& statement) {
         }
         if (const auto number = planNumberIn(line.text(kDetailColumn)); number && *number < m_scans.size()) {
             m_context.loops.push_back(m_scans[*number].plan().access);
+            m_context.trial.notePlannedLoop();
         }
     }
     if (!m_context.tuning.weighsCosts) {

@@ -14,6 +14,12 @@ Source sourceAt(const EventView& view, int column) {
     return column < 0 ? Source::Id : view.columns[static_cast<std::size_t>(column)].source;
 }
 
+/// Very many events share each of its values.
+constexpr bool selectsLittle(Source column) {
+    return column == Source::Process || column == Source::Thread || column == Source::Device ||
+           column == Source::Context || column == Source::Stream;
+}
+
 void takeConstraints(ScanPlan& plan, sqlite3_index_info& request) {
     const std::span offered(request.aConstraint, static_cast<std::size_t>(request.nConstraint));
     const auto take = [&](int number, const Constraint& constraint) {
@@ -33,6 +39,9 @@ void takeConstraints(ScanPlan& plan, sqlite3_index_info& request) {
             plan.access = Access::IdRange;
         } else if (term.usable != 0 && constraint.narrowsIndex()) {
             narrowing.emplace_back(number, constraint);
+        } else if (term.usable != 0 && constraint.isEquality() && !selectsLittle(constraint.column)) {
+            sqlite3_value* constant = nullptr;
+            plan.hasOtherJoinKey |= sqlite3_vtab_rhs_value(&request, number, &constant) != SQLITE_OK;
         }
         ++number;
     }

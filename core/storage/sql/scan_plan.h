@@ -29,6 +29,8 @@ struct ScanPlan {
     /// The start, or a name. Otherwise the order is that of the ids.
     std::optional<Source> orderedBy;
     bool isDescending = false;
+    /// It is also joined on a column that the index does not know, and by which SQLite could index a plain view.
+    bool hasOtherJoinKey = false;
     /// The numbers of the view's columns that are read from the event's row.
     std::vector<std::size_t> rowColumns;
 };
