@@ -56,8 +56,10 @@ int run(const AnalyzeOptions& options) {
         }
     }
     if (!options.page.empty()) {
-        writeTextFile(options.page, options.force,
-                      [&](std::ostream& out) { writeAnalysisPage(out, session, *analysis, prediction); });
+        writeTextFile(options.page, options.force, [&](std::ostream& out) {
+            writeAnalysisPage(out, session, *analysis, prediction);
+            console.throwIfCancelled();
+        });
     }
     console.print([&](std::ostream& out) {
         writeAnalysis(out, session, std::move(*analysis), prediction, options.format, options.maxRows);

@@ -9,6 +9,8 @@
 #include "core/output/report/catalogue_report.h"
 #include "core/run/launch/name_pattern.h"
 
+#include <unistd.h>
+
 #include <cstring>
 #include <fstream>
 
@@ -31,29 +33,31 @@ void checkLogFile(const NvprofFlags& flags) {
     }
 }
 
+/// Not so /dev/stdout, a named pipe, or a file in someone else's folder.
+bool canBeReplaced(const fs::path& file) {
+    const fs::file_status status = fs::symlink_status(file);
+    return !fs::exists(status) ||
+           (fs::is_regular_file(status) && access(fs::absolute(file).parent_path().c_str(), W_OK) == 0);
+}
+
 void printLog(const NvprofFlags& flags, const SessionPtr& session, const Recording& recording) {
     SessionReader reader(session);
+    const fs::path logFile = logsToFile(flags) ? expandNamePattern(flags.logFile, recording.pid) : "";
+    if (logsToFile(flags) && !canBeReplaced(logFile)) {
+        // With no console, since a caught signal could not end a wait for the pipe's reader.
+        std::ofstream log(logFile);
+        writeNvprofLog(log, flags, reader, recording, ignoreProgress);
+        if (!log.flush()) {
+            throw Error("Cannot write '{}': {}.", logFile.string(), std::strerror(errno));
+        }
+        return;
+    }
     ReportConsole console(reader, flags.logFile == "%1" ? ReportConsole::Stream::Output : ReportConsole::Stream::Error);
     const auto write = [&](std::ostream& log) {
         writeNvprofLog(log, flags, reader, recording, console.progress());
         console.throwIfCancelled();
     };
-    if (!logsToFile(flags)) {
-        console.print(write);
-        return;
-    }
-    const fs::path logFile = expandNamePattern(flags.logFile, recording.pid);
-    if (const fs::file_status status = fs::symlink_status(logFile);
-        !fs::exists(status) || fs::is_regular_file(status)) {
-        writeTextFile(logFile, true, write, Packing::Never);
-        return;
-    }
-    // Such as /dev/stdout or a named pipe, which a finished file must not replace.
-    std::ofstream log(logFile);
-    write(log);
-    if (!log.flush()) {
-        throw Error("Cannot write '{}': {}.", logFile.string(), std::strerror(errno));
-    }
+    logsToFile(flags) ? writeTextFile(logFile, true, write, Packing::Never) : console.print(write);
 }
 
 int runNvprof(const CLI::App& command, NvprofFlags& flags) {

@@ -62,6 +62,9 @@ Recording recordInTerminal(const RecordRequest& request, const MetricRequest& me
     } else if (!metrics.isEmpty()) {
         collectMetrics(recording.file, recorder.start().run, metrics, counters, {.onRun = say});
     }
+    // They were for the program, and must not cancel the report that may be all that is kept of it.
+    while (takeEndingSignal()) {
+    }
     return recording;
 }
 

@@ -162,6 +162,39 @@ TEST(Terminal, AnEndlessQueryShowsItsTimeAndStopsAtCtrlC) {
     }
 }
 
+TEST(Terminal, CtrlCEndsNvprofWhileNobodyReadsItsLog) {
+    writeLongRun();
+    Outlet log = Outlet::pipe();
+    ChildProcess command =
+        startWriting({"nvprof", "-i", "long.wgdb", "--print-api-trace", "--log-file", log.path()}, "out", "errors");
+    EXPECT_TRUE(eventually([&] { return log.readSome(); }));
+    // Once it sleeps, the pipe is full.
+    EXPECT_TRUE(eventually(
+        [&] { return readFile(fmt::format("/proc/{}/stat", command.pid())).find(") S ") != std::string::npos; }));
+    command.sendSignal(SIGINT);
+    EXPECT_EQ(statusOnceEnded(command), kInterrupted);
+}
+
+TEST(Terminal, NvprofWritesALogThatItCannotReplace) {
+    writeNvprofFile("run.nvprof");
+    fs::create_directory("theirs");
+    writeFile("theirs/log", "");
+    fs::permissions("theirs", fs::perms::owner_read | fs::perms::owner_exec);
+    // Root may otherwise write anywhere.
+    std::vector<std::string> words;
+    if (geteuid() == 0) {
+        words = {"setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"};
+    }
+    words.insert(words.end(), {testPart("../bin/warpglass"), "nvprof", "-i", "run.nvprof", "--log-file", "theirs/log"});
+    const Outcome outcome = runProgram(words);
+    fs::permissions("theirs", fs::perms::owner_all);
+    if (outcome.err.starts_with("setpriv")) {
+        GTEST_SKIP() << outcome.err;
+    }
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    EXPECT_THAT(readFile("theirs/log"), testing::HasSubstr("GPU activities"));
+}
+
 bool catchesInterrupts(int pid) {
     const std::string status = readFile(fmt::format("/proc/{}/status", pid));
     const std::uint64_t caught = std::stoull(status.substr(status.find("SigCgt:") + 7), nullptr, 16);
