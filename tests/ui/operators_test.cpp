@@ -70,6 +70,12 @@ TEST_F(OperatorPanels, ARowLightsItsEventsAndShowsItsLimitAndItsLine) {
     EXPECT_EQ(rows().model()->index(0, 0).data(), "Block_0");
 }
 
+TEST_F(OperatorPanels, TheTreeReadsNoEventsUntilItIsInView) {
+    EXPECT_TRUE(rows().model() == nullptr || rows().model()->rowCount() == 0);
+    press(Qt::Key_T, Qt::ControlModifier);
+    EXPECT_GT(rows().model()->rowCount(), 0);
+}
+
 TEST_F(OperatorPanels, TheTreeKeepsToTheSelectedRange) {
     press(Qt::Key_T, Qt::ControlModifier);
     typeLevels("kernel");

@@ -16,6 +16,7 @@
 #include "ui/ranks/ranks_panel.h"
 #include "ui/source/samples_panel.h"
 #include "ui/timeline/timeline_panel.h"
+#include <QTimer>
 
 #include <QBoxLayout>
 #include <QDockWidget>
@@ -34,6 +35,16 @@ void bringForward(QDockWidget& panel) {
     panel.show();
     panel.raise();
     panel.widget()->setFocus();
+}
+
+/// While tabs are arranged each is in view for a moment, which must not set it reading every event.
+template <typename Content>
+void tellWhenInView(QDockWidget& panel, Content& content) {
+    const auto latest = std::make_shared<bool>();
+    QObject::connect(&panel, &QDockWidget::visibilityChanged, &content, [latest, &content](bool isInView) {
+        *latest = isInView;
+        QTimer::singleShot(0, &content, [latest, &content] { content.setInView(*latest); });
+    });
 }
 
 } // namespace
@@ -106,10 +117,10 @@ void Workspace::addTimelinePanels(Document& document, QBoxLayout& centre, Summar
     QWidget* stacks = addHostPanel(document);
     auto* tree = new TreePanel(document);
     m_lowerPanels.insert(1, addPanel(tr("Tree"), "tree", tree, Qt::Key_T));
-    connect(m_lowerPanels[1], &QDockWidget::visibilityChanged, tree, &TreePanel::setInView);
+    tellWhenInView(*m_lowerPanels[1], *tree);
     auto* memory = new MemoryPanel(document);
     m_lowerPanels.insert(3, addPanel(tr("Memory"), "memory", memory, Qt::Key_Y));
-    connect(m_lowerPanels[3], &QDockWidget::visibilityChanged, memory, &MemoryPanel::setInView);
+    tellWhenInView(*m_lowerPanels[3], *memory);
     addRanksPanel(document);
     offerActionsOf({findings, stacks, tree, memory, &summary, events, &kernel, queryPanel->widget()});
     m_widen = m_panelsMenu->addAction(icon("fit"), tr("Widen the Kernel Panel"), Qt::CTRL | Qt::Key_K);
@@ -190,7 +201,7 @@ void Workspace::addRanksPanel(Document& document) {
     auto* ranks = new RanksPanel(document);
     QDockWidget* panel = addPanel(tr("Ranks"), "ranks", ranks, Qt::Key_J);
     m_lowerPanels.insert(1, panel);
-    connect(panel, &QDockWidget::visibilityChanged, ranks, &RanksPanel::setInView);
+    tellWhenInView(*panel, *ranks);
     if (hasManyRanks(document.session())) {
         m_firstPanel = panel;
         document.readJob();
@@ -210,7 +221,7 @@ QWidget* Workspace::addHostPanel(Document& document) {
         // The keys stay with the timeline.
         connect(&document, &Document::hostGapSelected, panel, &QWidget::raise);
     }
-    connect(panel, &QDockWidget::visibilityChanged, stacks, &HostPanel::setInView);
+    tellWhenInView(*panel, *stacks);
     return stacks;
 }
 
