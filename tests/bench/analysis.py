@@ -14,7 +14,8 @@ EVENTS = 10_000_000
 
 
 def bench_analysis(folder: Path) -> None:
-    print("\n| 10 M events | Import | Analysis | Ratio | Peak memory | At 3 M | Again, as kept |\n|---" + "|--:" * 6 + "|")
+    print("\n| 10 M events | Import | Analysis | Ratio | Peak memory | At 3 M | Again, as kept |")
+    print("|---" + "|--:" * 6 + "|")
     for shape, title in LOOPS.items():
         peaks_mib = []
         for events in (3_000_000, EVENTS):
