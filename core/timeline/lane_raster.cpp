@@ -19,9 +19,9 @@ void LaneRaster::addWideBar(const Bar& bar, TimeSpan clip) {
     if (left >= right) {
         return;
     }
-    for (Column& column :
+    for (PixelColumn& column :
          std::span(m_columns).first(static_cast<std::size_t>(right)).last(static_cast<std::size_t>(right - left))) {
-        column = column.starts == 0 ? Column{&bar, 0, 1} : column;
+        column = column.starts == 0 ? PixelColumn{&bar, 0, 1} : column;
     }
     if (!m_wideBars.empty() && *m_wideBars.back().bar == bar) {
         m_wideBars.back().rightPx = right;
@@ -66,7 +66,7 @@ void LaneRaster::add(const TileKey& key, const Tile& tile, TimeSpan clip) {
     }
 }
 
-std::optional<Column> LaneRaster::hit(int px, int slackPx) const {
+std::optional<PixelColumn> LaneRaster::hit(int px, int slackPx) const {
     for (int distance = 0; distance <= slackPx; ++distance) {
         for (const int candidate : {px - distance, px + distance}) {
             const auto index = static_cast<std::size_t>(candidate);

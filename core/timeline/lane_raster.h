@@ -6,7 +6,7 @@
 namespace wg {
 
 /// One pixel column of a lane.
-struct Column {
+struct PixelColumn {
     /// The bar that covers it, or the longest of the narrow ones; null if it is empty.
     const Bar* bar = nullptr;
     /// How many narrow bars start here; 0 inside a wide one.
@@ -30,10 +30,10 @@ public:
     /// Draws the part of a tile inside `clip`. Add tiles from left to right.
     void add(const TileKey& key, const Tile& tile, TimeSpan clip);
 
-    [[nodiscard]] std::span<const Column> columns() const { return m_columns; }
+    [[nodiscard]] std::span<const PixelColumn> columns() const { return m_columns; }
     [[nodiscard]] std::span<const WideBar> wideBars() const { return m_wideBars; }
     /// The column at `px`, or the nearest within `slackPx` that is not empty.
-    [[nodiscard]] std::optional<Column> hit(int px, int slackPx) const;
+    [[nodiscard]] std::optional<PixelColumn> hit(int px, int slackPx) const;
 
 private:
     /// At least one column.
@@ -42,7 +42,7 @@ private:
     void addBucket(const Bucket& bucket, TimeSpan span, float fill);
 
     Viewport m_viewport{0, 1};
-    std::vector<Column> m_columns;
+    std::vector<PixelColumn> m_columns;
     std::vector<WideBar> m_wideBars;
 };
 

@@ -55,7 +55,7 @@ TEST(View, EveryBarIsDrawnAndNothingIsHitAwayFromOne) {
             for (std::uint32_t lane = 0; lane < row.lanes; ++lane) {
                 const DrawnLane drawn(reader, {rowId, lane}, viewport);
                 for (int px = 0; px < kWidthPx; ++px) {
-                    if (const std::optional<Column> hit = drawn.hit(px, 0)) {
+                    if (const std::optional<PixelColumn> hit = drawn.hit(px, 0)) {
                         isHit[static_cast<std::size_t>(px)] = true;
                         RC_ASSERT(viewport.columnOf(hit->bar->span.startNs) - kBucketPx <= px);
                         RC_ASSERT(viewport.columnOf(hit->bar->span.endNs) + kBucketPx >= px);
@@ -88,8 +88,8 @@ TEST(View, PanningShiftsThePictureExactly) {
         const DrawnLane first(reader, lane, before);
         const DrawnLane second(reader, lane, after);
         for (std::size_t px = 2; px + shiftPx + 2 < kWidthPx; ++px) {
-            const Column& a = first.columns()[px + shiftPx];
-            const Column& b = second.columns()[px];
+            const PixelColumn& a = first.columns()[px + shiftPx];
+            const PixelColumn& b = second.columns()[px];
             RC_ASSERT(a.fill == b.fill && (a.bar == nullptr ? b.bar == nullptr : b.bar != nullptr && *a.bar == *b.bar));
         }
     });
@@ -101,7 +101,7 @@ TEST(View, ANanosecondInAnHourIsDrawnAndClickable) {
     for (Viewport viewport(kHourNs, kWidthPx); viewport.nsPerPx() > Viewport::kMinNsPerPx;) {
         viewport.centreOn(blink.startNs);
         const DrawnLane drawn(reader, {}, viewport);
-        const std::optional<Column> hit = drawn.hit(viewport.columnOf(blink.startNs), 1);
+        const std::optional<PixelColumn> hit = drawn.hit(viewport.columnOf(blink.startNs), 1);
         ASSERT_TRUE(hit);
         EXPECT_EQ(hit->bar->span, blink) << viewport.nsPerPx();
         viewport.zoom(3, viewport.columnOf(blink.startNs));
@@ -115,7 +115,7 @@ TEST(View, AStreamThatIsOneTwentiethBusyLooksIt) {
     }
     SessionReader reader(sessionOf(spans));
     const DrawnLane drawn(reader, {}, Viewport(50'000'000, kWidthPx));
-    for (const Column& column : drawn.columns().subspan(12, kWidthPx - 24)) {
+    for (const PixelColumn& column : drawn.columns().subspan(12, kWidthPx - 24)) {
         ASSERT_NEAR(column.fill, 0.05, 0.002);
     }
 }

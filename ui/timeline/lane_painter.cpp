@@ -36,7 +36,7 @@ LanePainter::LanePainter(TimelineScene& scene) : m_scene(scene), m_labels(scene.
 void LanePainter::paint(QImage& image, LaneId lane, const QRect& box, const QRect& clip, QRgb background) {
     const Row& row = m_scene.document().session().index.row(lane.row);
     m_scene.tiles().rasterise(lane, m_scene.viewport(), m_raster);
-    const std::span<const Column> columns = m_raster.columns();
+    const std::span<const PixelColumn> columns = m_raster.columns();
     m_colours.resize(columns.size());
     m_tops.assign(columns.size(), box.height());
 
@@ -47,7 +47,7 @@ void LanePainter::paint(QImage& image, LaneId lane, const QRect& box, const QRec
     const Bar* lastBar = nullptr;
     QRgb colour = 0;
     for (std::size_t x = 0; x < columns.size(); ++x) {
-        if (const Column& column = columns[x]; column.bar != nullptr) {
+        if (const PixelColumn& column = columns[x]; column.bar != nullptr) {
             colour = std::exchange(lastBar, column.bar) == column.bar
                          ? colour
                          : m_scene.colours().of(row, *column.bar, background);

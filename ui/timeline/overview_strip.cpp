@@ -56,7 +56,7 @@ void OverviewStrip::drawLoad() {
     LaneRaster raster;
     for (const RowId row : m_busyRows) {
         m_tiles.rasterise({row, 0}, whole, raster);
-        for (std::size_t x = 0; const Column& column : raster.columns()) {
+        for (std::size_t x = 0; const PixelColumn& column : raster.columns()) {
             load[x++] +=
                 column.bar == nullptr ? 0 : std::max(column.fill, 1e-6F) / static_cast<float>(m_busyRows.size());
         }

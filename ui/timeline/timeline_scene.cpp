@@ -86,7 +86,7 @@ std::optional<Hit> TimelineScene::hit(QPointF point) {
                       std::min(static_cast<std::uint32_t>(std::max(number, 0)), row->lanes - 1)};
     LaneRaster raster;
     m_tiles.rasterise(lane, m_viewport, raster);
-    const std::optional<Column> column =
+    const std::optional<PixelColumn> column =
         raster.hit(static_cast<int>((point.x() - plot().left()) * m_pixelRatio), qRound(kHitSlackPx * m_pixelRatio));
     return column ? std::optional(Hit{lane, *column->bar, column->starts, column->fill}) : std::nullopt;
 }
