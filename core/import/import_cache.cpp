@@ -140,6 +140,10 @@ TempFolder ImportCache::newScratchFolder() const {
     return isUsable() ? TempFolder::beside(m_folder / "scratch") : TempFolder::inSystemTemp();
 }
 
+ScratchFile ImportCache::newScratchFile() const {
+    return ScratchFile(newScratchFolder().path().parent_path(), "XDG_CACHE_HOME can name a folder with more room.");
+}
+
 void ImportCache::keepDerived(const Session& session, const std::string& name, Bytes bytes) const {
     keep(derivedFileOf(session, name), bytes, stampOf(session));
 }

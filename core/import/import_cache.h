@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/scratch_file.h"
 #include "core/storage/session.h"
 
 namespace wg {
@@ -23,6 +24,7 @@ public:
                                                         std::span<const std::int64_t> offsetsNs) const;
     /// For large files. It is in the cache if that is usable, since the system's may be held in memory.
     [[nodiscard]] TempFolder newScratchFolder() const;
+    [[nodiscard]] ScratchFile newScratchFile() const;
     /// Marks an entry as just used. False if it does not exist, or is small enough to be checked and is damaged.
     [[nodiscard]] bool use(const std::filesystem::path& entry) const;
     /// Removes outdated imports of the same file as `kept`, then the least recently used until the rest fit.

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/analysis/paging/paged_memory.h"
-#include <algorithm>
 
+#include <algorithm>
 #include <cstdint>
 #include <iterator>
 #include <type_traits>
@@ -63,8 +63,8 @@ public:
 
     [[nodiscard]] std::size_t size() const { return m_size; }
     [[nodiscard]] bool empty() const { return m_size == 0; }
-    const Element& operator[](std::size_t index) const { return *addressOf(index); }
-    Element& operator[](std::size_t index) { return *addressOf(index); }
+    [[gnu::always_inline]] const Element& operator[](std::size_t index) const { return *addressOf(index); }
+    [[gnu::always_inline]] Element& operator[](std::size_t index) { return *addressOf(index); }
     [[nodiscard]] const Element& front() const { return *addressOf(0); }
     [[nodiscard]] const Element& back() const { return *addressOf(m_size - 1); }
     Element& front() { return *addressOf(0); }

@@ -1,17 +1,15 @@
 #include "core/analysis/paging/paged_memory.h"
 
-#include "core/base/error.h"
 #include "core/import/import_cache.h"
 
-#include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <cstring>
 #include <deque>
+#include <future>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <utility>
 
@@ -41,9 +39,6 @@ public:
     ~Store() {
         for (const std::span<std::byte> extent : m_extents) {
             munmap(extent.data(), extent.size());
-        }
-        if (m_file >= 0) {
-            close(m_file);
         }
     }
 
@@ -92,40 +87,39 @@ private:
         return static_cast<std::byte*>(mapped);
     }
 
-    [[noreturn]] void throwUnwritable() const {
-        throw Error("Cannot write scratch data in '{}': {}. XDG_CACHE_HOME can name a folder with more room.",
-                    m_folder.string(), std::strerror(errno));
-    }
-
-    void openFile() {
-        const TempFolder folder = ImportCache::ofUser().newScratchFolder();
-        m_folder = folder.path().parent_path();
-        m_file = open((folder.path() / "pages").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
-        if (m_file < 0) {
-            throwUnwritable();
-        }
-    }
-
     void evict(std::size_t number) {
         Page& page = m_pages[number];
         if (page.isInFile) {
             madvise(page.address, m_pageBytes, MADV_DONTNEED);
             return;
         }
-        if (m_file < 0) {
-            openFile();
+        if (!m_file) {
+            m_file.emplace(ImportCache::ofUser().newScratchFile());
         }
         // Written through the mapping, a full disk would be a signal and not an error.
         const auto offset = static_cast<off_t>(number * m_pageBytes);
-        for (std::size_t done = 0; done < m_pageBytes;) {
-            const ssize_t written = pwrite(m_file, static_cast<const char*>(page.address) + done, m_pageBytes - done,
-                                           offset + static_cast<off_t>(done));
-            if (written < 0 && errno != EINTR) {
-                throwUnwritable();
-            }
-            done += static_cast<std::size_t>(std::max<ssize_t>(written, 0));
+        m_file->write(offset, {static_cast<const std::byte*>(page.address), m_pageBytes});
+        page = {map(page.address, m_pageBytes, MAP_SHARED | MAP_FIXED, m_file->descriptor(), offset), true};
+        prepareFileFrom(offset + static_cast<off_t>(m_pageBytes));
+    }
+
+    /// Most of a write's time goes into finding memory to cache it in. Reading the room first lets another core do
+    /// that.
+    void prepareFileFrom(off_t offset) {
+        constexpr off_t kAheadBytes = off_t{8} << 20U;
+        constexpr off_t kPieceBytes = off_t{128} << 10U;
+        if (offset < kAheadBytes || offset + kAheadBytes <= m_preparedBytes) {
+            return;
         }
-        page = {map(page.address, m_pageBytes, MAP_SHARED | MAP_FIXED, m_file, offset), true};
+        const off_t first = std::max(offset, m_preparedBytes);
+        m_preparedBytes = first + kAheadBytes;
+        m_file->reserve(first, kAheadBytes);
+        m_preparing = std::async(std::launch::async, [&file = *m_file, first] {
+            std::vector<std::byte> piece(kPieceBytes);
+            for (off_t done = 0; done < kAheadBytes; done += kPieceBytes) {
+                file.read(first + done, piece);
+            }
+        });
     }
 
     std::size_t m_pageBytes;
@@ -136,8 +130,10 @@ private:
     std::vector<Page> m_pages;
     /// The oldest first.
     std::deque<std::size_t> m_admitted;
-    std::filesystem::path m_folder;
-    int m_file = -1;
+    std::optional<ScratchFile> m_file;
+    off_t m_preparedBytes = 0;
+    /// After the file, so that it ends first.
+    std::future<void> m_preparing;
 };
 
 PagedMemory::PagedMemory(std::size_t pageBytes, std::size_t residentBytes)

@@ -47,7 +47,8 @@ private:
     std::unique_ptr<Store> m_store;
 };
 
-/// While it lives, its thread calls `onPage` before it pages anything in. So any long pass can be cancelled.
+/// While it lives, its thread calls `onPage` before it pages anything in or takes a large scratch block. So any long
+/// pass can be cancelled.
 class PagingWatch {
 public:
     explicit PagingWatch(std::function<void()> onPage);

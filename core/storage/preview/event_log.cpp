@@ -2,12 +2,7 @@
 
 #include "core/storage/index/bar.h"
 
-#include <cerrno>
-#include <cstdlib>
-#include <cstring>
-
-#include <fcntl.h>
-#include <unistd.h>
+#include <utility>
 
 namespace wg {
 namespace {
@@ -17,23 +12,6 @@ constexpr std::uint64_t kHasValue = kHasDetail << 1U;
 constexpr std::uint64_t kHasStack = kHasValue << 1U;
 
 } // namespace
-
-EventLog::EventLog(std::filesystem::path folder) : m_folder(std::move(folder)) {
-    std::string path = m_folder / "events-XXXXXX";
-    m_file = mkostemp(path.data(), O_CLOEXEC);
-    if (m_file < 0) {
-        throwFailure("write");
-    }
-    unlink(path.c_str());
-}
-
-EventLog::~EventLog() {
-    close(m_file);
-}
-
-void EventLog::throwFailure(std::string_view verb) const {
-    throw Error("Cannot {} scratch data in '{}': {}.", verb, m_folder.string(), std::strerror(errno));
-}
 
 EventLog::Chunk EventLog::append(std::span<const Event> events) {
     m_packed.clear();
@@ -63,22 +41,14 @@ EventLog::Chunk EventLog::append(std::span<const Event> events) {
                       .bytes = static_cast<std::uint32_t>(m_packed.size()),
                       .events = static_cast<std::uint32_t>(events.size()),
                       .span = span};
-    for (Bytes rest = m_packed.bytes(); !rest.empty();) {
-        const ssize_t written = pwrite(m_file, rest.data(), rest.size(), m_sizeBytes);
-        if (written < 0) {
-            throwFailure("write");
-        }
-        m_sizeBytes += written;
-        rest = rest.subspan(static_cast<std::size_t>(written));
-    }
+    m_file.write(m_sizeBytes, std::as_bytes(m_packed.bytes()));
+    m_sizeBytes += chunk.bytes;
     return chunk;
 }
 
 void EventLog::read(const Chunk& chunk, std::vector<Event>& events) const {
     std::vector<std::uint8_t> packed(chunk.bytes);
-    if (pread(m_file, packed.data(), packed.size(), chunk.offset) != std::ssize(packed)) {
-        throwFailure("read");
-    }
+    m_file.read(chunk.offset, std::as_writable_bytes(std::span(packed)));
     VarintReader in(packed);
     std::int64_t startNs = 0;
     std::int64_t correlation = 0;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/scratch_file.h"
 #include "core/storage/index/varint.h"
 
 #include <filesystem>
@@ -7,7 +8,7 @@
 
 namespace wg {
 
-/// Events in their order of arrival, at about 11 bytes each, in a file that has no name and so is never left behind.
+/// Events in their order of arrival, at about 11 bytes each, in a scratch file.
 /// One thread appends, and any may read.
 class EventLog {
 public:
@@ -19,20 +20,14 @@ public:
         TimeSpan span;
     };
 
-    explicit EventLog(std::filesystem::path folder);
-    EventLog(const EventLog&) = delete;
-    EventLog& operator=(const EventLog&) = delete;
-    ~EventLog();
+    explicit EventLog(const std::filesystem::path& folder) : m_file(folder) {}
 
     Chunk append(std::span<const Event> events);
     /// Replaces what `events` held.
     void read(const Chunk& chunk, std::vector<Event>& events) const;
 
 private:
-    [[noreturn]] void throwFailure(std::string_view verb) const;
-
-    std::filesystem::path m_folder;
-    int m_file = -1;
+    ScratchFile m_file;
     std::int64_t m_sizeBytes = 0;
     ByteWriter m_packed;
 };
