@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/cli/terminal_progress.h"
+#include "core/analysis/paging/paged_memory.h"
 #include "core/base/error.h"
 #include "core/storage/session.h"
 
@@ -55,6 +56,7 @@ private:
     std::mutex m_mutex;
     ProgressLine m_line;
     Step m_step;
+    PagingWatch m_watch{[this] { throwIfCancelled(); }};
     /// Last, so that it ends before what it uses.
     std::jthread m_ticker;
 };

@@ -11,7 +11,6 @@ REPEATS = 3
 MILLION = 1_000_000
 EVENTS_PER_STEP = 13 * LAYERS
 RANKS = 8
-KERNELS_PER_COLLECTIVE = 20
 EVENTS_PER_KERNEL = 3
 KERNEL_NS = 50_000
 
@@ -48,9 +47,9 @@ def overlap_seconds(folder: Path, ranges: int) -> float:
     return costs_in_turns([["export", session, "-fo", folder / "lanes.json"]])[0].seconds
 
 
-def write_rank(path: Path, rank: int, collectives: int) -> None:
+def write_rank(path: Path, rank: int, collectives: int, kernels_between: int) -> None:
     pick = random.Random(rank).randrange
-    turn_ns = (KERNELS_PER_COLLECTIVE + 4) * KERNEL_NS
+    turn_ns = (kernels_between + 4) * KERNEL_NS
     group = f',"Collective name":"allreduce","In msg nelems":1048576,"dtype":"Float","Group size":{RANKS}'
 
     def launch(correlation: int, operator: str, kernel: str, start_ns: int, end_ns: int, args: str = "") -> str:
@@ -69,20 +68,20 @@ def write_rank(path: Path, rank: int, collectives: int) -> None:
         for number in range(collectives):
             now_ns = 10**15 + number * turn_ns
             end_ns = now_ns + turn_ns - random.Random(number).randrange(20_000, 40_000)
-            first = 1 + number * (KERNELS_PER_COLLECTIVE + 1)
-            for place in range(KERNELS_PER_COLLECTIVE):
+            first = 1 + number * (kernels_between + 1)
+            for place in range(kernels_between):
                 duration_ns = KERNEL_NS - pick(4000) + (KERNEL_NS if rank == place == 3 else 0)
                 out.write(launch(first + place, f"aten::op_{place}", f"gemm_{place}", now_ns, now_ns + duration_ns))
                 now_ns += duration_ns + 1000
             kernel, args = "ncclDevKernel_AllReduce_Sum_f32_RING_LL", group + ',"Process Group Name":"0"'
-            out.write(launch(first + KERNELS_PER_COLLECTIVE, "c10d::allreduce_", kernel, now_ns, end_ns, args))
+            out.write(launch(first + kernels_between, "c10d::allreduce_", kernel, now_ns, end_ns, args))
         out.write('{"ph":"M","name":"thread_name","pid":100,"tid":100}]}\n')
 
 
-def make_job_session(folder: Path, events: int) -> Path:
+def make_job_session(folder: Path, events: int, kernels_between: int) -> Path:
     sources = [folder / f"rank{rank}.json" for rank in range(RANKS)]
     for rank, source in enumerate(sources):
-        write_rank(source, rank, events // (RANKS * (KERNELS_PER_COLLECTIVE + 1) * EVENTS_PER_KERNEL))
+        write_rank(source, rank, events // (RANKS * (kernels_between + 1) * EVENTS_PER_KERNEL), kernels_between)
     session = folder / f"job-{events}.wgdb"
     cost_of(WARPGLASS, "import", *sources, "-fo", session)
     for source in sources:
@@ -98,12 +97,13 @@ def make_training_session(folder: Path, events: int) -> Path:
     return session
 
 
-def print_growth(sessions: list[Path], names: list[str]) -> None:
+def print_growth(sessions: list[Path], names: list[str], remark: str = "") -> None:
     for name in names:
         small, large = costs_in_turns([[name, session, "--format", "json"] for session in sessions])
         bytes_per_event = (large.peak_mib - small.peak_mib) * 2**20 / (9 * MILLION)
         print(
-            f"| `{name}` | {small.seconds:.2f} s | {large.seconds:.2f} s | {large.seconds / small.seconds:.1f}x | "
+            f"| `{name}`{remark} | {small.seconds:.2f} s | {large.seconds:.2f} s | "
+            f"{large.seconds / small.seconds:.1f}x | "
             f"{small.peak_mib:.0f} MiB | {large.peak_mib:.0f} MiB | {bytes_per_event:.1f} |",
             flush=True,
         )
@@ -127,4 +127,5 @@ def bench_exports(folder: Path) -> None:
     print("|---|--:|--:|--:|--:|--:|--:|")
     sizes = (MILLION, 10 * MILLION)
     print_growth([make_training_session(folder, events) for events in sizes], ["tree", "hotspots", "memory"])
-    print_growth([make_job_session(folder, events) for events in sizes], ["collectives"])
+    print_growth([make_job_session(folder, events, 20) for events in sizes], ["collectives"])
+    print_growth([make_job_session(folder, events, 0) for events in sizes], ["collectives"], ", with no other kernels")

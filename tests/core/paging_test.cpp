@@ -12,7 +12,6 @@
 #include <csignal>
 #include <future>
 #include <numeric>
-#include <sstream>
 
 namespace wg::test {
 namespace {
@@ -27,13 +26,6 @@ PagedArray<std::int64_t> countingUpTo(std::int64_t count, PagingTuning tuning) {
         numbers.add(number);
     }
     return numbers;
-}
-
-/// How much of a mapped scratch file and of the process's own memory is resident.
-std::int64_t residentBytes() {
-    std::int64_t pages = 0;
-    std::istringstream(readFile("/proc/self/statm")) >> pages >> pages;
-    return pages * sysconf(_SC_PAGESIZE);
 }
 
 TEST(PagedArray, BehavesAsAVector) {

@@ -4,6 +4,9 @@
 #include "core/analysis/bottlenecks/graph_builder.h"
 
 #include <fmt/format.h>
+#include <unistd.h>
+
+#include <fstream>
 
 namespace wg::test {
 
@@ -32,6 +35,13 @@ inline std::string wholeTextOf(const bottlenecks::Analysis& analysis) {
 
 inline bottlenecks::Analysis analysisWith(SessionReader& reader, const bottlenecks::GraphTuning& tuning) {
     return bottlenecks::analyse(reader, bottlenecks::buildGraph(reader, ignoreProgress, tuning), ignoreProgress);
+}
+
+/// How much of a mapped scratch file and of the process's own memory is resident.
+inline std::int64_t residentBytes() {
+    std::int64_t pages = 0;
+    std::ifstream("/proc/self/statm") >> pages >> pages;
+    return pages * sysconf(_SC_PAGESIZE);
 }
 
 } // namespace wg::test

@@ -47,7 +47,7 @@ QRectF CallPainter::boxOf(TimeSpan span) const {
 void CallPainter::paintCalls(collectives::RankIndex rank) const {
     // Calls in the order of arrival may end in any order, but only so many are under way at once.
     constexpr std::ptrdiff_t kMostOverlapping = 256;
-    const std::vector<collectives::Call>& calls = m_maps.job.ranks[rank].calls;
+    const ScratchVector<collectives::Call>& calls = m_maps.job.ranks[rank].calls;
     const auto arrivingFrom = [&](std::int64_t ns) {
         return std::ranges::lower_bound(calls, ns, {}, &collectives::Call::arrivalNs);
     };

@@ -18,7 +18,7 @@ struct JobMaps {
 
     collectives::Job job;
     /// By rank and call. Null for one that is unmatched.
-    std::vector<std::vector<const collectives::Collective*>> collectiveOfCall;
+    std::vector<collectives::CollectiveList> collectiveOfCall;
     std::array<collectives::HeatMap, collectives::kMeasureCount> heatMaps;
 };
 

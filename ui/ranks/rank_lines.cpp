@@ -75,7 +75,7 @@ const collectives::Collective* RankLines::collectiveAt(QPoint point) const {
     };
     const TimeSpan near{nsAt(point.x() - kSlackPx), nsAt(point.x() + kSlackPx) + 1};
     const collectives::RankIndex rank = row(*number).rank;
-    const std::vector<collectives::Call>& calls = maps().job.ranks[rank].calls;
+    const ScratchVector<collectives::Call>& calls = maps().job.ranks[rank].calls;
     const auto call =
         std::ranges::find_if(calls, [&](const collectives::Call& each) { return each.span.touches(near); });
     return call != calls.end() ? maps().collectiveOfCall[rank][call - calls.begin()] : nullptr;

@@ -56,7 +56,7 @@ void RanksPanel::showJob() {
     connect(m_view, &RanksView::clocksChosen, &m_document, &Document::clocksRequested);
     connect(&m_view->heatView(), &HeatView::cellChosen, this, [this, maps](collectives::RankIndex rank, TimeSpan span) {
         // Of a rank with several traces, the one that holds this moment.
-        const std::vector<collectives::Call>& calls = maps->job.ranks[rank].calls;
+        const ScratchVector<collectives::Call>& calls = maps->job.ranks[rank].calls;
         const auto call =
             std::ranges::lower_bound(calls.begin(), calls.end() - 1, span.startNs, {}, &collectives::Call::arrivalNs);
         Q_EMIT m_document.rankRevealRequested(call->track, true);

@@ -174,7 +174,4 @@ struct Analysis {
 /// From this size on, analysing takes long enough for its result to be cached.
 inline constexpr std::int64_t kKeptFromEvents = 200'000;
 
-/// Gaps and lit intervals closer together than this share of the run may be merged.
-inline constexpr std::int64_t kFinestParts = 100'000;
-
 } // namespace wg::bottlenecks

@@ -9,7 +9,8 @@ constexpr std::size_t kMostOpen = 16'384;
 } // namespace
 
 void CudaEvents::settleOldest(StreamState& stream) {
-    stream.openMarks.front()->work = stream.last;
+    Mark& mark = *stream.openMarks.front();
+    mark.work = m_lastWork[indexOf(mark.stream)];
     stream.openMarks.pop_front();
 }
 
@@ -35,13 +36,17 @@ void CudaEvents::addStreamWait(const IndexEntry& sync, MarkPtr mark) {
 }
 
 WorkPtr CudaEvents::workOf(const Mark& mark) const {
-    return mark.work ? *mark.work : m_streams.at(mark.stream).last;
+    return mark.work ? *mark.work : m_lastWork[indexOf(mark.stream)];
 }
 
 std::vector<WorkPtr> CudaEvents::takeAwaited(const IndexEntry& work) {
     std::vector<WorkPtr> awaited;
-    for (std::deque<Wait>& waits = m_streams[work.track].waits;
-         !waits.empty() && waits.front().correlation < work.correlation; waits.pop_front()) {
+    const auto stream = m_streams.find(work.track);
+    if (stream == m_streams.end()) {
+        return awaited;
+    }
+    for (std::deque<Wait>& waits = stream->second.waits; !waits.empty() && waits.front().correlation < work.correlation;
+         waits.pop_front()) {
         if (WorkPtr earlier = workOf(*waits.front().mark)) {
             awaited.push_back(std::move(earlier));
         }
@@ -50,11 +55,13 @@ std::vector<WorkPtr> CudaEvents::takeAwaited(const IndexEntry& work) {
 }
 
 void CudaEvents::noteStarted(const IndexEntry& entry, const WorkPtr& work) {
-    StreamState& stream = m_streams[entry.track];
-    while (!stream.openMarks.empty() && stream.openMarks.front()->correlation < entry.correlation) {
-        settleOldest(stream);
+    if (const auto found = m_streams.find(entry.track); found != m_streams.end()) {
+        StreamState& stream = found->second;
+        while (!stream.openMarks.empty() && stream.openMarks.front()->correlation < entry.correlation) {
+            settleOldest(stream);
+        }
     }
-    stream.last = work;
+    m_lastWork[indexOf(entry.track)] = work;
 }
 
 } // namespace wg::bottlenecks

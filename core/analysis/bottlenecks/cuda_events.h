@@ -19,6 +19,8 @@ public:
     };
     using MarkPtr = std::shared_ptr<Mark>;
 
+    explicit CudaEvents(std::size_t tracks) : m_lastWork(tracks) {}
+
     [[nodiscard]] bool isEmpty() const { return m_latest.empty(); }
     void record(ScopedId event, const IndexEntry& sync);
     /// Null if the trace does not say where it was recorded.
@@ -38,15 +40,17 @@ private:
         MarkPtr mark;
     };
     struct StreamState {
-        WorkPtr last;
         std::deque<MarkPtr> openMarks;
         std::deque<Wait> waits;
     };
 
-    static void settleOldest(StreamState& stream);
+    void settleOldest(StreamState& stream);
 
     std::map<ScopedId, MarkPtr> m_latest;
+    /// Only those that events were used on.
     std::unordered_map<TrackId, StreamState> m_streams;
+    /// By track.
+    std::vector<WorkPtr> m_lastWork;
 };
 
 } // namespace wg::bottlenecks

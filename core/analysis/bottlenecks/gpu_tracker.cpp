@@ -49,10 +49,11 @@ void GpuTracker::findCollectives() {
         if (const auto& collective = job.collectives[number];
             collective.isMatched() && job.groups[collective.group].isOnGpu) {
             for (const collectives::Member member : collective.members) {
-                m_collectiveOfKernel[job.callOf(member).event] = number;
+                m_collectiveOfKernel.add(job.callOf(member).event, number);
             }
         }
     }
+    m_collectiveOfKernel.sort();
 }
 
 void GpuTracker::advanceTo(std::int64_t ns) {
@@ -279,7 +280,7 @@ WorkPtr GpuTracker::start(const IndexEntry& entry, ContextId context, NodeId rea
             samples.push_back(delayNs);
         }
     }
-    auto work = std::make_shared<RunningWork>(
+    auto work = boost::make_local_shared<RunningWork>(
         RunningWork{static_cast<std::uint32_t>(m_graph.work.size()), entry.span, entry.track, context});
     m_graph.work.add({node});
     DeviceState& device = deviceOf(entry.track);
@@ -322,11 +323,11 @@ WorkPtr GpuTracker::start(const IndexEntry& entry, ContextId context, NodeId rea
 }
 
 void GpuTracker::joinPeers(const IndexEntry& entry, RunningWork& work, NodeId start) {
-    const auto number = m_collectiveOfKernel.find(entry.id);
-    if (number == m_collectiveOfKernel.end()) {
+    const std::optional<std::size_t> number = m_collectiveOfKernel.find(entry.id);
+    if (!number) {
         return;
     }
-    const auto collective = m_openCollectives.try_emplace(number->second).first;
+    const auto collective = m_openCollectives.try_emplace(*number).first;
     auto& [starts, arrived] = collective->second;
     starts = starts ? starts : std::make_shared<NodeId>(start);
     // Peers that are already done, as the root of a broadcast may be, did not wait for this one.
@@ -334,7 +335,7 @@ void GpuTracker::joinPeers(const IndexEntry& entry, RunningWork& work, NodeId st
         *starts = m_graph.join(*starts, start, Step::PeerJoin);
         work.peers = starts;
     }
-    if (++arrived == m_graph.job->collectives[number->second].members.size()) {
+    if (++arrived == m_graph.job->collectives[*number].members.size()) {
         m_openCollectives.erase(collective);
     }
 }

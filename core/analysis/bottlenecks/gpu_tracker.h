@@ -1,7 +1,11 @@
 #pragma once
 
 #include "core/analysis/bottlenecks/graph.h"
+#include "core/analysis/paging/event_map.h"
 #include "core/storage/session.h"
+
+#include <boost/smart_ptr/local_shared_ptr.hpp>
+#include <boost/smart_ptr/make_local_shared.hpp>
 
 #include <queue>
 #include <unordered_map>
@@ -9,7 +13,10 @@
 namespace wg::bottlenecks {
 
 struct RunningWork;
-using WorkPtr = std::shared_ptr<RunningWork>;
+struct LaunchCall;
+/// One thread builds the graph, and atomic counts would take a tenth of its time.
+using WorkPtr = boost::local_shared_ptr<RunningWork>;
+using LaunchPtr = boost::local_shared_ptr<LaunchCall>;
 
 /// A call that may start GPU work.
 struct LaunchCall {
@@ -22,9 +29,8 @@ struct LaunchCall {
     /// The latest that it started.
     WorkPtr work;
     /// The launches that its stream is taken to wait for, through events that the trace does not describe.
-    std::vector<std::shared_ptr<LaunchCall>> awaited;
+    std::vector<LaunchPtr> awaited;
 };
-using LaunchPtr = std::shared_ptr<LaunchCall>;
 
 struct RunningWork {
     /// Among the graph's work.
@@ -122,7 +128,7 @@ private:
     std::vector<const NameStats*> m_statsOfName;
     std::priority_queue<WorkPtr, std::vector<WorkPtr>, EndsLater> m_running;
     /// Of each kernel that has peers: its collective, by the job's number.
-    std::unordered_map<EventId, std::size_t> m_collectiveOfKernel;
+    EventMap<std::size_t> m_collectiveOfKernel;
     /// By that number: the starts so far, and how many.
     std::unordered_map<std::size_t, std::pair<std::shared_ptr<NodeId>, std::size_t>> m_openCollectives;
     /// By kernel: from which duration on a launch is taken to fill its device. Worked out when first needed.

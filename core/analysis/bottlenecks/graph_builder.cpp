@@ -42,8 +42,8 @@ class GraphBuilder {
 public:
     GraphBuilder(SessionReader& reader, Graph& graph, const Progress& progress)
         : m_reader(reader), m_catalog(reader.session().catalog), m_graph(graph), m_roles(rolesOf(m_catalog)),
-          m_gpu(reader, graph), m_threads(reader, graph, m_roles, progress), m_callers(m_threads.count()),
-          m_queued(m_catalog.processes.size()) {}
+          m_gpu(reader, graph), m_events(m_catalog.tracks.size()), m_threads(reader, graph, m_roles, progress),
+          m_callers(m_threads.count()), m_queued(m_catalog.processes.size()) {}
 
     void add(const IndexEntry& entry) {
         advanceTo(entry.span.startNs);
@@ -199,12 +199,12 @@ private:
         open(thread, entry);
         Call& call = caller.call.emplace(Call{entry, role});
         if (startsWork(role) && entry.correlation != 0) {
-            call.launch = std::make_shared<LaunchCall>(LaunchCall{m_threads.contextOf(thread),
-                                                                  thread,
-                                                                  kOrigin,
-                                                                  {entry.correlation},
-                                                                  {},
-                                                                  std::exchange(caller.awaited, {})});
+            call.launch = boost::make_local_shared<LaunchCall>(LaunchCall{m_threads.contextOf(thread),
+                                                                          thread,
+                                                                          kOrigin,
+                                                                          {entry.correlation},
+                                                                          {},
+                                                                          std::exchange(caller.awaited, {})});
             caller.lastLaunch = m_launches[keyOf(entry)] = call.launch;
             ++m_queued[indexOf(processOf(entry))];
             limitLaunches();

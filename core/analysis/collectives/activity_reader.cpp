@@ -35,21 +35,29 @@ public:
     using Key = std::tuple<Activity::Kind, std::uint32_t, std::optional<NameId>>;
 
     explicit ActivityTally(Rank& rank) : m_rank(rank), m_edgesNs(edgesOf(rank)) {
-        std::vector<TimeSpan> blocked;
+        m_moments.reserve(2 * rank.calls.size());
         for (std::size_t number = 0; number < rank.calls.size(); ++number) {
             const Call& call = rank.calls[number];
             m_moments.emplace_back(call.span.startNs, number);
             m_moments.emplace_back(call.span.endNs, number);
-            if (!rank.channelOf(call).isOnGpu) {
-                blocked.push_back(call.span);
-            }
         }
         std::ranges::sort(m_moments, std::greater());
-        m_inHostCalls = SpanSet::of(std::move(blocked));
     }
 
     [[nodiscard]] const Rank& rank() const { return m_rank; }
-    [[nodiscard]] const SpanSet& inHostCalls() const { return m_inHostCalls; }
+    /// Only samples need it.
+    const SpanSet& inHostCalls() {
+        if (!m_inHostCalls) {
+            std::vector<TimeSpan> blocked;
+            for (const Call& call : m_rank.calls) {
+                if (!m_rank.channelOf(call).isOnGpu) {
+                    blocked.push_back(call.span);
+                }
+            }
+            m_inHostCalls = SpanSet::of(std::move(blocked));
+        }
+        return *m_inHostCalls;
+    }
 
     void add(const Key& key, TimeSpan span) {
         for (std::size_t bin = binAt(span.startNs); bin + 1 < m_edgesNs.size() && m_edgesNs[bin] < span.endNs; ++bin) {
@@ -114,9 +122,9 @@ private:
     Rank& m_rank;
     std::vector<std::int64_t> m_edgesNs;
     std::map<Key, std::vector<std::int64_t>> m_timesNs;
-    SpanSet m_inHostCalls;
+    std::optional<SpanSet> m_inHostCalls;
     /// The starts and ends of calls that are still to come, the next last.
-    std::vector<std::pair<std::int64_t, std::size_t>> m_moments;
+    ScratchVector<std::pair<std::int64_t, std::size_t>> m_moments;
     std::int64_t m_computesUntilNs = 0;
 };
 
@@ -139,7 +147,9 @@ public:
     static bool isWanted(const Name& name) {
         const NameClass& meaning = name.meaning;
         if (isGpuWork(name.kind) || isApiCall(name.kind)) {
-            return meaning.role == Role::Compute || meaning.kernelCall == KernelCall::Launches;
+            // A launch is forgotten only when its kernel comes.
+            return name.kind == EventKind::Kernel || meaning.role == Role::Compute ||
+                   meaning.kernelCall == KernelCall::Launches;
         }
         if (name.kind == EventKind::PythonFrame) {
             return isUsers(pythonFrameOf(name.full));
@@ -212,6 +222,9 @@ private:
     void addWork(const IndexEntry& entry, std::vector<ActivityTally>& tallies) {
         const Track& track = m_catalog.track(entry.track);
         const auto launcher = m_launchers.extract({track.process, entry.correlation});
+        if (m_catalog.name(entry.name).meaning.role != Role::Compute) {
+            return;
+        }
         for (ActivityTally& tally : tallies) {
             if (!tally.rank().device || tally.rank().device == track.device) {
                 tally.addCompute(entry.span);

@@ -31,7 +31,7 @@ ClockShift measureShift(const SessionPtr& session, const Progress& progress) {
     SessionReader reader(session);
     std::vector<Digest> digests;
     digests.push_back(outlineOf(reader, progress));
-    const Job job = jobOf(std::move(digests), Clocks::Aligned);
+    const Job job = jobOf(std::move(digests), Clocks::Aligned, progress);
     const std::vector<Process>& processes = session->catalog.processes;
     std::vector<MaybeInt> ownNs(processes.size());
     std::map<std::pair<std::string, MaybeInt>, std::int64_t> ofRanksNs;
@@ -108,7 +108,7 @@ void importWithClocks(const std::vector<std::filesystem::path>& inputs, const st
 Job jobOf(SessionReader& reader, const Progress& progress) {
     std::vector<Digest> digests;
     digests.push_back(digestOf(reader, progress));
-    Job job = jobOf(std::move(digests), Clocks::AsRecorded);
+    Job job = jobOf(std::move(digests), Clocks::AsRecorded, progress);
     job.title = reader.session().title();
     return job;
 }

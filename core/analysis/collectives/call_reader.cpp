@@ -2,6 +2,7 @@
 
 #include "core/analysis/collectives/call_facts.h"
 #include "core/analysis/host/host_stacks.h"
+#include "core/analysis/paging/event_map.h"
 #include "core/analysis/summary/capture_traces.h"
 #include "core/storage/event_filter.h"
 
@@ -9,7 +10,6 @@
 
 #include <map>
 #include <set>
-#include <unordered_map>
 
 namespace wg::collectives {
 namespace {
@@ -70,9 +70,10 @@ public:
     explicit CallReader(SessionReader& reader) : m_reader(reader), m_catalog(reader.session().catalog) {
         reader.links().forEach([this](const StoredLink& link) {
             if (link.kind == kMpiRequestLink) {
-                m_waits[link.from] = link.to;
+                m_waits.add(link.from, link.to);
             }
         });
+        m_waits.sort();
     }
 
     static bool isWanted(const Name& name) {
@@ -95,6 +96,7 @@ public:
     }
 
     std::vector<Rank> finish() {
+        m_ncclGroupOfKernel.sort();
         std::vector<Rank> ranks;
         for (auto list = m_lists.begin(); list != m_lists.end(); ++list) {
             const auto [process, device] = list->first;
@@ -125,13 +127,13 @@ private:
         std::int64_t groupDepth = 0;
         /// Since the outermost group began.
         std::vector<CallFacts> ncclCalls;
-        std::shared_ptr<std::int64_t> ncclLaunches;
+        std::optional<std::size_t> ncclGroup;
     };
     struct LaunchFacts {
         CallFacts torch;
         CallFacts nccl;
         /// One group may launch a kernel on each of several GPUs, and they share its bytes.
-        std::shared_ptr<const std::int64_t> ncclLaunches;
+        std::optional<std::size_t> ncclGroup;
     };
 
     [[nodiscard]] ProcessId processOf(const IndexEntry& entry) const { return m_catalog.track(entry.track).process; }
@@ -156,9 +158,10 @@ private:
                 thread.groupDepth = std::max<std::int64_t>(thread.groupDepth - 1, 0);
                 return;
             }
-            if (thread.groupDepth == 0 || (thread.ncclLaunches && *thread.ncclLaunches > 0)) {
+            if (thread.groupDepth == 0 || (thread.ncclGroup && m_ncclLaunches[*thread.ncclGroup] > 0)) {
                 thread.ncclCalls.clear();
-                thread.ncclLaunches = std::make_shared<std::int64_t>(0);
+                thread.ncclGroup = m_ncclLaunches.size();
+                m_ncclLaunches.push_back(0);
             }
             if (part == CommunicationPart::NcclGroupStart) {
                 ++thread.groupDepth;
@@ -184,11 +187,11 @@ private:
                 facts.torch.completeWith(scope->facts);
             }
         }
-        if (nowNs < thread.inNcclUntilNs && !thread.ncclCalls.empty()) {
+        if (nowNs < thread.inNcclUntilNs && thread.ncclGroup && !thread.ncclCalls.empty()) {
             facts.nccl = factsOfNcclGroup(thread.ncclCalls);
-            facts.ncclLaunches = thread.ncclLaunches;
+            facts.ncclGroup = thread.ncclGroup;
             // The driver's call lies within the runtime's.
-            *thread.ncclLaunches += nowNs >= m_launchEndsNs[found->first] ? 1 : 0;
+            m_ncclLaunches[*thread.ncclGroup] += nowNs >= m_launchEndsNs[found->first] ? 1 : 0;
         }
         m_launchEndsNs[found->first] = std::max(m_launchEndsNs[found->first], entry.span.endNs);
         m_launches[{processOf(entry), entry.correlation}] = std::move(facts);
@@ -200,8 +203,8 @@ private:
         CallFacts facts = factsOfTorchParameters(m_reader.arguments().of(entry.id));
         if (const auto launch = m_launches.extract({track.process, entry.correlation})) {
             facts.completeWith(launch.mapped().torch);
-            if (!facts.bytes && launch.mapped().ncclLaunches) {
-                m_sharedBytes[entry.id] = launch.mapped().ncclLaunches;
+            if (const std::optional<std::size_t> group = launch.mapped().ncclGroup; group && !facts.bytes) {
+                m_ncclGroupOfKernel.add(entry.id, *group);
             }
             facts.completeWith(launch.mapped().nccl);
         }
@@ -226,8 +229,8 @@ private:
         busyUntilNs = entry.span.endNs;
         Call call{.arrivalNs = entry.span.startNs, .span = entry.span, .event = entry.id, .track = entry.track};
         if (meaning.communication.part == CommunicationPart::HostStart) {
-            const auto wait = m_waits.find(entry.id);
-            const TimeSpan waited = wait != m_waits.end() ? m_reader.events().event(wait->second).span : TimeSpan();
+            const std::optional<EventId> wait = m_waits.find(entry.id);
+            const TimeSpan waited = wait ? m_reader.events().event(*wait).span : TimeSpan();
             call.span = waited.startNs > call.arrivalNs ? waited : TimeSpan{entry.span.endNs, entry.span.endNs};
         }
         const Arguments& arguments = m_reader.arguments().of(entry.id);
@@ -257,11 +260,11 @@ private:
             }
         }
         for (Call& call : rank.calls) {
-            if (const auto launches = m_sharedBytes.find(call.event); launches != m_sharedBytes.end() && call.bytes) {
-                *call.bytes /= std::max<std::int64_t>(*launches->second, 1);
+            if (const std::optional<std::size_t> group = m_ncclGroupOfKernel.find(call.event); group && call.bytes) {
+                *call.bytes /= std::max<std::int64_t>(m_ncclLaunches[*group], 1);
             }
         }
-        std::ranges::stable_sort(rank.calls, {}, &Call::arrivalNs);
+        sortStably(rank.calls, &Call::arrivalNs);
         shareChannelsWithinStreams(rank);
         return rank;
     }
@@ -275,8 +278,11 @@ private:
     std::map<ScopedId, std::int64_t> m_hostCallEndsNs;
     /// By process and correlation.
     std::map<ScopedId, LaunchFacts> m_launches;
-    std::unordered_map<EventId, std::shared_ptr<const std::int64_t>> m_sharedBytes;
-    std::unordered_map<EventId, EventId> m_waits;
+    /// By NCCL group: how many kernels it launched.
+    ScratchVector<std::int64_t> m_ncclLaunches;
+    /// Of the kernels that have their group's bytes.
+    EventMap<std::size_t> m_ncclGroupOfKernel;
+    EventMap<EventId> m_waits;
     std::map<std::string, std::int64_t> m_ncclSizes;
 };
 

@@ -28,10 +28,10 @@ struct CallPair {
 };
 
 /// Pairs that cannot be one collective count as straying without bound.
-std::optional<ClockFit> fitOf(const std::vector<CallPair>& pairs, std::int64_t calls, bool mayMove) {
-    std::vector<std::int64_t> differencesNs;
-    std::vector<std::int64_t> shorterNs;
-    std::vector<std::int64_t> longerNs;
+std::optional<ClockFit> fitOf(const ScratchVector<CallPair>& pairs, std::int64_t calls, bool mayMove) {
+    ScratchVector<std::int64_t> differencesNs;
+    ScratchVector<std::int64_t> shorterNs;
+    ScratchVector<std::int64_t> longerNs;
     for (const auto& [reference, other] : pairs) {
         if (areCompatible(*reference, *other)) {
             differencesNs.push_back(endOf(other) - endOf(reference));
@@ -60,7 +60,7 @@ std::optional<ClockFit> fitOf(const std::vector<CallPair>& pairs, std::int64_t c
 }
 
 std::optional<ClockFit> fitByNumbers(CallSpan reference, CallSpan other) {
-    std::vector<CallPair> pairs;
+    ScratchVector<CallPair> pairs;
     for (const Call* call : other) {
         const auto twin = std::ranges::lower_bound(reference, call->sequence, {}, &Call::sequence);
         if (twin != reference.end() && (*twin)->sequence == call->sequence) {
@@ -95,7 +95,7 @@ std::optional<ClockFit> fitNear(CallSpan reference, CallSpan other, std::int64_t
     if (offsetNs != 0 && (!mayMove || shared < fewer / 4)) {
         return std::nullopt;
     }
-    std::vector<CallPair> pairs;
+    ScratchVector<CallPair> pairs;
     for (std::size_t at = 0; at < ownPart.size(); at += ownPart.size() / kSampledCalls + 1) {
         pairs.push_back({ownPart[at], endingNearest(other, endOf(ownPart[at]) + offsetNs)});
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/analysis/paging/scratch_vector.h"
 #include "core/model/entities.h"
 #include "core/model/source_frame.h"
 
@@ -88,7 +89,7 @@ struct Rank {
     std::int64_t computeNs = 0;
     std::vector<Channel> channels;
     /// In the order of arrival.
-    std::vector<Call> calls;
+    ScratchVector<Call> calls;
     /// In time order, and never none.
     std::vector<Trace> traces;
 
@@ -100,7 +101,7 @@ struct Rank {
 struct Digest {
     std::vector<Rank> ranks;
     /// The iterations of the main loop, if a range marks them.
-    std::vector<TimeSpan> steps;
+    ScratchVector<TimeSpan> steps;
     std::int64_t wallNs = 0;
     /// Of its time 0: by the time of day, and by the source's own clock.
     MaybeInt epochStartNs;

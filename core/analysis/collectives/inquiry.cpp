@@ -59,6 +59,14 @@ std::string Inquiry::describe(std::int64_t ns) const {
     return fmt::format("{} ({} of {})", formatDuration(ns), formatShare(shareOf(ns, focus.ns)), focus.name);
 }
 
+std::vector<TimeSpan> Inquiry::spansToShow(ScratchVector<TimeSpan> spans) const {
+    const std::int64_t bridgedNs = bridgedNsOf(spans.size(), job.wallNs);
+    std::ranges::sort(spans, {}, &TimeSpan::startNs);
+    SpanSet shown;
+    std::ranges::for_each(spans, [&](TimeSpan span) { shown.add(span, bridgedNs); });
+    return shown.spans();
+}
+
 Estimate Inquiry::estimateOf(std::int64_t savingNs) const {
     constexpr std::int64_t kSavingPerSpread = 25;
     return Estimate{savingNs, savingNs - savingNs / kSavingPerSpread, savingNs + savingNs / kSavingPerSpread}.cappedAt(
@@ -73,9 +81,6 @@ std::vector<Finding> findingsOf(const Job& job, const Focus& focus) {
     }
     std::ranges::stable_sort(all, std::greater(),
                              [](const Finding& each) { return std::pair(each.saving.lowNs, each.saving.ns); });
-    for (Finding& finding : all) {
-        finding.spans = SpanSet::of(std::move(finding.spans)).spans();
-    }
     return all;
 }
 

@@ -24,7 +24,7 @@ public:
     const Job& job;
     const Focus& focus;
     /// Those within the focus that have several ranks.
-    std::vector<const Collective*> matched;
+    CollectiveList matched;
     Replay replay;
     /// Ranks that wait for each other, if only through others. Each set is in order.
     std::vector<std::vector<RankIndex>> connected;
@@ -34,6 +34,8 @@ public:
     [[nodiscard]] bool isWorthSaying(std::int64_t savingNs) const;
     /// "360.0 ms (33.8% of the steady state)".
     [[nodiscard]] std::string describe(std::int64_t ns) const;
+    /// As a finding keeps them: in order and apart, and joined where there are too many to tell apart.
+    [[nodiscard]] std::vector<TimeSpan> spansToShow(ScratchVector<TimeSpan> spans) const;
     /// With a range, for what differs from run to run.
     [[nodiscard]] Estimate estimateOf(std::int64_t savingNs) const;
 

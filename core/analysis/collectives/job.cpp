@@ -2,6 +2,7 @@
 
 #include "core/analysis/collectives/matching.h"
 #include "core/analysis/collectives/steps.h"
+#include "core/analysis/paging/paged_memory.h"
 
 #include <algorithm>
 #include <map>
@@ -116,12 +117,14 @@ void orderArrivals(Collective& collective, const Job& job) {
 /// The collectives are in the order of their last arrivals.
 void markOutwaited(Job& job) {
     // Of each call on a host: the latest partner that it has waited for so far.
-    std::map<std::tuple<RankIndex, TrackId, std::int64_t>, Member*> latest;
+    std::map<std::tuple<std::int64_t, RankIndex, TrackId>, Member*> latest;
     for (Collective& collective : job.collectives) {
+        // A call that has ended waits for nothing more.
+        latest.erase(latest.begin(), latest.lower_bound({collective.lastArrivalNs, 0, TrackId{}}));
         for (Member& member : job.groups[collective.group].isOnGpu ? std::span<Member>() : collective.members) {
             const Call& call = job.callOf(member);
             if ((!call.blocks() || isPointToPoint(call.op)) && collective.lastArrivalNs < call.span.endNs) {
-                if (Member* earlier = std::exchange(latest[{member.rank, call.track, call.span.endNs}], &member)) {
+                if (Member* earlier = std::exchange(latest[{call.span.endNs, member.rank, call.track}], &member)) {
                     earlier->isOutwaited = true;
                 }
             }
@@ -179,10 +182,11 @@ std::int64_t Job::latenessOf(const Collective& collective, std::size_t position,
                       collective.heldNs);
 }
 
-Job jobOf(std::vector<Digest> digests, Clocks clocks) {
+Job jobOf(std::vector<Digest> digests, Clocks clocks, const Progress& progress) {
+    const PagingWatch watch([&] { progress(Stage::Analysing, 1); });
     Job job;
     const std::vector<std::int64_t> startsNs = startsOf(digests);
-    std::vector<TimeSpan> marked;
+    ScratchVector<TimeSpan> marked;
     std::string fileOfSteps;
     for (std::size_t number = 0; Digest & digest : digests) {
         const std::int64_t startNs = startsNs[number++];
@@ -206,10 +210,7 @@ Job jobOf(std::vector<Digest> digests, Clocks clocks) {
     for (Collective& collective : job.collectives) {
         orderArrivals(collective, job);
     }
-    // With one group they are in order already, and sorting takes room for half of them.
-    if (!std::ranges::is_sorted(job.collectives, {}, &Collective::lastArrivalNs)) {
-        std::ranges::stable_sort(job.collectives, {}, &Collective::lastArrivalNs);
-    }
+    sortStably(job.collectives, &Collective::lastArrivalNs);
     markOutwaited(job);
     std::vector<std::int64_t> counts(job.groups.size());
     for (Collective& collective : job.collectives) {

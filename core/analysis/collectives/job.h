@@ -1,8 +1,10 @@
 #pragma once
 
 #include "core/analysis/collectives/digest.h"
+#include "core/base/progress.h"
 
 #include <algorithm>
+#include <memory>
 #include <span>
 
 // The calls of all ranks, matched into collectives and on one clock.
@@ -44,7 +46,7 @@ struct Collective {
     /// The largest input of a rank.
     MaybeInt bytes;
     /// In the order of arrival. With only one, nothing is known of waiting or transfer.
-    std::vector<Member> members;
+    std::span<Member> members;
     std::int64_t firstArrivalNs = 0;
     std::int64_t lastArrivalNs = 0;
     std::int64_t endNs = 0;
@@ -65,6 +67,8 @@ struct Collective {
     }
 };
 
+using CollectiveList = ScratchVector<const Collective*>;
+
 struct Job {
     std::string title;
     bool isSimulated = false;
@@ -74,11 +78,13 @@ struct Job {
     std::vector<std::int64_t> numbers;
     std::vector<Group> groups;
     /// In the order of their last arrivals.
-    std::vector<Collective> collectives;
+    ScratchVector<Collective> collectives;
+    /// What the collectives point into. It is on its own so that a job cannot be copied.
+    std::unique_ptr<ScratchVector<Member>> members;
     /// The calls that are in no collective.
-    std::vector<Member> unmatched;
+    ScratchVector<Member> unmatched;
     /// From the main loop's range, or else from the calls that repeat.
-    std::vector<TimeSpan> steps;
+    ScratchVector<TimeSpan> steps;
     /// The loop shows only as one call that repeats, so an iteration may be several steps.
     bool isEachCallAStep = false;
     /// The steps after the warm-up; with none, all of the job.
@@ -100,6 +106,6 @@ struct Job {
 };
 
 /// Several digests are placed by the time of day, as a merge places their sessions.
-Job jobOf(std::vector<Digest> digests, Clocks clocks);
+Job jobOf(std::vector<Digest> digests, Clocks clocks, const Progress& progress);
 
 } // namespace wg::collectives

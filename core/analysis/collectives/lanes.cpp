@@ -47,7 +47,7 @@ void findMarks(Lane& lane) {
         const bool isOpen = call->op == CollectiveOp::Unknown || isPointToPoint(call->op);
         return call->blocks() && (needsAllRanks(call->op) || (isOpen && lane.channel->isOnGpu));
     });
-    std::ranges::stable_sort(lane.marks, {}, [](const Call* call) { return call->span.endNs; });
+    sortStably(lane.marks, [](const Call* call) { return call->span.endNs; });
 }
 
 std::vector<Lane> lanesOf(const Rank& rank, RankIndex index) {

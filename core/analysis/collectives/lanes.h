@@ -11,9 +11,9 @@ struct Lane {
     RankIndex rank = 0;
     const Channel* channel = nullptr;
     /// In the order of arrival.
-    std::vector<const Call*> calls;
+    ScratchVector<const Call*> calls;
     /// Those that end together with their partners, in the order of their ends.
-    std::vector<const Call*> marks;
+    ScratchVector<const Call*> marks;
     /// Against the first lane of its group.
     std::optional<ClockFit> fit;
 };

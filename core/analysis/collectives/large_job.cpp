@@ -85,7 +85,7 @@ std::optional<Job> openLargeJob(const std::vector<std::filesystem::path>& paths,
     std::ranges::transform(paths, std::back_inserter(absolute),
                            [](const auto& path) { return std::filesystem::absolute(path); });
     JobDigests all = digestsOf(absolute, progress);
-    Job job = jobOf(std::move(all.digests), clocks);
+    Job job = jobOf(std::move(all.digests), clocks, progress);
     if (job.ranks.empty()) {
         return std::nullopt;
     }

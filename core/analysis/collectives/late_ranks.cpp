@@ -172,11 +172,13 @@ Finding findingOf(const Inquiry& inquiry, const Stragglers& stragglers) {
                     .evidence = describeLateness(inquiry, stragglers),
                     .remedy = others == 0 ? "Its coming on time" : "Their coming on time",
                     .saving = inquiry.estimateOf(stragglers.savingNs)};
+    ScratchVector<TimeSpan> spans;
     for (const Collective* collective : inquiry.matched) {
         if (collective->heldNs > 0 && stragglers.isAmongThem[collective->lastRank()]) {
-            finding.spans.push_back({collective->lastArrivalNs - collective->heldNs, collective->lastArrivalNs});
+            spans.push_back({collective->lastArrivalNs - collective->heldNs, collective->lastArrivalNs});
         }
     }
+    finding.spans = inquiry.spansToShow(std::move(spans));
     if (const std::optional<Difference> cause = causeOf(inquiry, stragglers)) {
         addCause(finding, *cause);
     } else {
@@ -207,12 +209,13 @@ std::vector<Finding> findMovingLateness(const Inquiry& inquiry) {
                     .saving = inquiry.estimateOf(savingNs)};
     std::vector<std::int64_t> heldNs(job.ranks.size());
     std::int64_t allNs = 0;
+    ScratchVector<TimeSpan> spans;
     const Collective* longest = inquiry.matched.front();
     for (const Collective* collective : inquiry.matched) {
         heldNs[collective->lastRank()] = saturatingAdd(heldNs[collective->lastRank()], collective->heldNs);
         allNs = saturatingAdd(allNs, collective->heldNs);
         longest = collective->heldNs > longest->heldNs ? collective : longest;
-        finding.spans.push_back({collective->lastArrivalNs - collective->heldNs, collective->lastArrivalNs});
+        spans.push_back({collective->lastArrivalNs - collective->heldNs, collective->lastArrivalNs});
     }
     const auto worst = static_cast<RankIndex>(std::ranges::max_element(heldNs) - heldNs.begin());
     // One long wait is no pattern, but it is still worth its name.
@@ -225,6 +228,7 @@ std::vector<Finding> findMovingLateness(const Inquiry& inquiry) {
         finding.change.clear();
         finding.spans = {{longest->lastArrivalNs - longest->heldNs, longest->lastArrivalNs}};
     } else {
+        finding.spans = inquiry.spansToShow(std::move(spans));
         finding.evidence = fmt::format(
             "No rank is late more regularly than chance explains. The others wait most for {}, with {} of the waiting. "
             "The longest wait is {}, for {}.",

@@ -71,7 +71,7 @@ Positions firstPartnersOf(const AlignedLane& first, const AlignedLane& second, s
 
 /// For each call of `first`, its partner in `second`, or null. Partners come in the same order, and a call that cannot
 /// be the next one's partner is passed over.
-std::vector<const Call*> partnersOf(const AlignedLane& first, const AlignedLane& second) {
+ScratchVector<const Call*> partnersOf(const AlignedLane& first, const AlignedLane& second) {
     constexpr std::int64_t kMostDriftNs = 500'000;
     const bool isByNumbers =
         !isPointToPoint(first.call(0).op) && areNumbered(first.lane.calls) && areNumbered(second.lane.calls);
@@ -82,7 +82,7 @@ std::vector<const Call*> partnersOf(const AlignedLane& first, const AlignedLane&
         return isByNumbers ? own.call(at).sequence < other.call(otherAt).sequence
                            : own.awaitsPartners(at) && own.spanOf(at).endNs + errorNs < other.spanOf(otherAt).startNs;
     };
-    std::vector<const Call*> partners(first.size());
+    ScratchVector<const Call*> partners(first.size());
     auto [a, b] = isByNumbers ? Positions() : firstPartnersOf(first, second, errorNs);
     while (a < first.size() && b < second.size()) {
         if (comesBefore(first, a, second, b)) {
@@ -100,10 +100,20 @@ std::vector<const Call*> partnersOf(const AlignedLane& first, const AlignedLane&
 
 class Matcher {
 public:
-    explicit Matcher(Job& job) : m_job(job) {
+    Matcher(Job& job, const std::vector<LaneGroup>& groups) : m_job(job) {
+        std::size_t calls = 0;
         for (const Rank& rank : job.ranks) {
             m_isTaken.emplace_back(rank.calls.size());
+            calls += rank.calls.size();
         }
+        std::size_t mostCollectives = 0;
+        for (const LaneGroup& group : groups) {
+            mostCollectives += group.lanes.front().calls.size();
+        }
+        // Neither list may move, since both are pointed into as they grow.
+        job.collectives.reserve(mostCollectives);
+        job.members = std::make_unique<ScratchVector<Member>>();
+        job.members->reserve(calls);
     }
 
     void add(const LaneGroup& lanes) {
@@ -113,40 +123,41 @@ public:
         }
         const Lane& first = lanes.lanes.front();
         const std::uint32_t group = groupOf(lanes);
-        const std::size_t earlier = m_job.collectives.size();
-        for (std::int64_t number = 0; const Call* call : first.calls) {
-            m_job.collectives.push_back({.op = lanes.kind == LaneGroup::Kind::Pair ? CollectiveOp::SendRecv : call->op,
-                                         .group = group,
-                                         .sequence = call->sequence.value_or(number),
-                                         .members = {memberOf(first, *call)}});
-            ++number;
-        }
-        const std::span<Collective> collectives = std::span(m_job.collectives).subspan(earlier);
-        std::vector<bool> lacksRank(collectives.size());
+        ScratchVector<Pairing> pairings;
+        ScratchVector<Tally> tallies(first.calls.size());
         for (const Lane& lane : std::span(lanes.lanes).subspan(1)) {
-            const std::vector<const Call*> partners = partnersOf(aligned(first), aligned(lane));
+            const ScratchVector<const Call*> partners = partnersOf(aligned(first), aligned(lane));
             // One short trace must not spoil the job. It counts as a rank that was not traced.
             const bool isNeeded = std::ranges::count(partners, nullptr) * 2 <= std::ssize(partners);
-            for (std::size_t number = 0; number < partners.size(); ++number) {
-                if (const Call* partner = partners[number]) {
-                    Collective& collective = collectives[number];
-                    collective.members.push_back(memberOf(lane, *partner));
-                    collective.op = collective.op == CollectiveOp::Unknown ? partner->op : collective.op;
+            for (std::uint32_t number = 0; const Call* partner : partners) {
+                Tally& tally = tallies[number];
+                if (partner != nullptr) {
+                    pairings.push_back({number, memberOf(lane, *partner)});
+                    ++tally.partners;
                 } else if (isNeeded) {
-                    lacksRank[number] = true;
+                    tally.lacksRank = true;
                 }
+                ++number;
             }
         }
-        std::size_t kept = 0;
-        for (std::size_t number = 0; Collective & collective : collectives) {
-            if (!lacksRank[number++] && (collective.isMatched() || lanes.lanes.size() == 1)) {
-                for (const Member member : collective.members) {
-                    m_isTaken[member.rank][member.call] = true;
-                }
-                std::swap(collectives[kept++], collective);
+        ScratchVector<Member>& members = *m_job.members;
+        for (std::uint32_t number = 0; const Call* call : first.calls) {
+            if (Tally& tally = tallies[number]; !tally.lacksRank && (tally.partners > 0 || lanes.lanes.size() == 1)) {
+                members.resize(members.size() + 1 + tally.partners);
+                tally.collective = &m_job.collectives.emplace_back(
+                    Collective{.op = lanes.kind == LaneGroup::Kind::Pair ? CollectiveOp::SendRecv : call->op,
+                               .group = group,
+                               .sequence = call->sequence.value_or(number),
+                               .members = std::span(members).last(1 + tally.partners).first(0)});
+                join(*tally.collective, memberOf(first, *call));
+            }
+            ++number;
+        }
+        for (const auto& [number, member] : pairings) {
+            if (Collective* collective = tallies[number].collective) {
+                join(*collective, member);
             }
         }
-        m_job.collectives.resize(earlier + kept);
     }
 
     void finish() {
@@ -160,6 +171,25 @@ public:
     }
 
 private:
+    /// A partner of the first lane's call of that number.
+    struct Pairing {
+        std::uint32_t number = 0;
+        Member member;
+    };
+    /// Of one call of the first lane.
+    struct Tally {
+        std::uint32_t partners = 0;
+        bool lacksRank = false;
+        Collective* collective = nullptr;
+    };
+
+    /// There is room for it behind the collective's members.
+    void join(Collective& collective, Member member) {
+        collective.members = {collective.members.data(), collective.members.size() + 1};
+        collective.members.back() = member;
+        collective.op = collective.op == CollectiveOp::Unknown ? m_job.callOf(member).op : collective.op;
+        m_isTaken[member.rank][member.call] = true;
+    }
     [[nodiscard]] Member memberOf(const Lane& lane, const Call& call) const {
         return {lane.rank, static_cast<std::uint32_t>(&call - m_job.ranks[lane.rank].calls.data())};
     }
@@ -217,12 +247,7 @@ private:
 void match(Job& job) {
     const std::vector<LaneGroup> groups = groupLanes(job);
     job.remainingOffsetsNs = clockOffsetsOf(job, groups);
-    std::size_t mostCollectives = 0;
-    for (const LaneGroup& group : groups) {
-        mostCollectives += group.lanes.front().calls.size();
-    }
-    job.collectives.reserve(mostCollectives);
-    Matcher matcher(job);
+    Matcher matcher(job, groups);
     for (const LaneGroup& group : groups) {
         matcher.add(group);
     }

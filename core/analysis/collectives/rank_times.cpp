@@ -9,27 +9,35 @@
 namespace wg::collectives {
 namespace {
 
-/// When one rank waited, and when it was in a call at all.
+/// When one rank waited, and when it was in a call at all. Each is in the order of its starts.
 struct CallTimes {
-    SpanSet waiting;
-    SpanSet inCalls;
+    ScratchVector<TimeSpan> waiting;
+    ScratchVector<TimeSpan> inCalls;
 };
 
-std::vector<CallTimes> callTimesOf(const Job& job, const std::vector<const Collective*>& collectives) {
-    std::vector<std::vector<TimeSpan>> waiting(job.ranks.size());
-    std::vector<std::vector<TimeSpan>> inCalls(job.ranks.size());
+std::vector<CallTimes> callTimesOf(const Job& job, const CollectiveList& collectives) {
+    std::vector<CallTimes> times(job.ranks.size());
     for (const Collective* collective : collectives) {
-        for (const Member member : collective->isMatched() ? collective->members : std::vector<Member>()) {
-            waiting[member.rank].push_back(collective->waitOf(job.callOf(member)));
-            inCalls[member.rank].push_back(job.callOf(member).span);
+        for (const Member member : collective->isMatched() ? collective->members : std::span<Member>()) {
+            times[member.rank].waiting.push_back(collective->waitOf(job.callOf(member)));
+            times[member.rank].inCalls.push_back(job.callOf(member).span);
         }
     }
-    std::vector<CallTimes> times;
-    times.reserve(job.ranks.size());
-    for (RankIndex rank = 0; rank < job.ranks.size(); ++rank) {
-        times.push_back({SpanSet::of(std::move(waiting[rank])), SpanSet::of(std::move(inCalls[rank]))});
+    for (auto& [waiting, inCalls] : times) {
+        sortStably(waiting, &TimeSpan::startNs);
+        sortStably(inCalls, &TimeSpan::startNs);
     }
     return times;
+}
+
+/// What overlaps counts once.
+std::int64_t coveredNsOf(const ScratchVector<TimeSpan>& ordered) {
+    std::int64_t coveredNs = 0;
+    for (std::int64_t untilNs = -kMaxSessionNs; const TimeSpan span : ordered) {
+        coveredNs += std::max<std::int64_t>(span.endNs - std::max(span.startNs, untilNs), 0);
+        untilNs = std::max(untilNs, span.endNs);
+    }
+    return coveredNs;
 }
 
 /// How long a rank's GPU has computed by any moment. It is exact at the starts and ends of its calls.
@@ -55,14 +63,14 @@ public:
 
 private:
     using Point = std::pair<std::int64_t, std::int64_t>;
-    std::vector<Point> m_points;
+    ScratchVector<Point> m_points;
 };
 
 void addColumns(HeatMap& map, const Job& job) {
     constexpr std::size_t kLeastColumns = 3;
     constexpr std::size_t kMostColumns = 200;
     map.isBySteps = job.steps.size() >= kLeastColumns && !job.isEachCallAStep;
-    const std::vector<TimeSpan> spans = map.isBySteps ? job.steps : stretchesOfCalls(job);
+    const ScratchVector<TimeSpan> spans = map.isBySteps ? job.steps : stretchesOfCalls(job);
     const std::size_t stride = (spans.size() + kMostColumns - 1) / kMostColumns;
     for (std::size_t first = 0; first < spans.size(); first += stride) {
         const std::size_t last = std::min(first + stride, spans.size()) - 1;
@@ -89,7 +97,8 @@ void addTimes(HeatMap& map, const Job& job, Measure measure) {
     for (HeatMap::Row& row : map.rows) {
         const Rank& rank = job.ranks[row.rank];
         const ComputeClock computed(rank);
-        const auto& [waiting, inCalls] = times[row.rank];
+        const SpanSet waiting = SpanSet::of({times[row.rank].waiting.begin(), times[row.rank].waiting.end()});
+        const SpanSet inCalls = SpanSet::of({times[row.rank].inCalls.begin(), times[row.rank].inCalls.end()});
         for (std::size_t column = 0; column < map.columns.size(); ++column) {
             const TimeSpan span = map.columns[column].span;
             // Where it has no matched call, nothing is known of its waiting.
@@ -131,19 +140,19 @@ void putOutliersFirst(HeatMap& map) {
 
 } // namespace
 
-std::vector<const Collective*> collectivesIn(const Job& job, const SpanSet& part) {
-    std::vector<const Collective*> within;
+CollectiveList collectivesIn(const Job& job, const SpanSet& part) {
+    CollectiveList within;
     for (const Collective& collective : job.collectives) {
         if (part.touch({collective.lastArrivalNs, collective.lastArrivalNs})) {
             within.push_back(&collective);
         }
     }
-    std::ranges::stable_sort(within, {}, &Collective::firstArrivalNs);
+    sortStably(within, &Collective::firstArrivalNs);
     return within;
 }
 
-std::vector<std::vector<const Collective*>> collectivesOfCalls(const Job& job) {
-    std::vector<std::vector<const Collective*>> all;
+std::vector<CollectiveList> collectivesOfCalls(const Job& job) {
+    std::vector<CollectiveList> all;
     all.reserve(job.ranks.size());
     for (const Rank& rank : job.ranks) {
         all.emplace_back(rank.calls.size());
@@ -157,12 +166,13 @@ std::vector<std::vector<const Collective*>> collectivesOfCalls(const Job& job) {
 }
 
 std::vector<RankTimes> rankTimesOf(const Job& job, const SpanSet& part) {
-    const std::vector<const Collective*> collectives = collectivesIn(job, part);
+    const CollectiveList collectives = collectivesIn(job, part);
     std::vector<RankTimes> all;
     for (const auto& [waiting, inCalls] : callTimesOf(job, collectives)) {
+        const std::int64_t waitNs = coveredNsOf(waiting);
         all.push_back({.rank = static_cast<RankIndex>(all.size()),
-                       .waitNs = waiting.totalNs(),
-                       .transferNs = inCalls.totalNs() - waiting.totalNs()});
+                       .waitNs = waitNs,
+                       .transferNs = coveredNsOf(inCalls) - waitNs});
     }
     for (const Collective* collective : collectives) {
         for (const Member member : collective->members) {

@@ -19,9 +19,9 @@ struct RankTimes {
 };
 
 /// The collectives whose last rank arrives in `part`, in the order of their starts.
-std::vector<const Collective*> collectivesIn(const Job& job, const SpanSet& part);
+CollectiveList collectivesIn(const Job& job, const SpanSet& part);
 /// By rank and call. Null for one that is unmatched.
-std::vector<std::vector<const Collective*>> collectivesOfCalls(const Job& job);
+std::vector<CollectiveList> collectivesOfCalls(const Job& job);
 /// By rank.
 std::vector<RankTimes> rankTimesOf(const Job& job, const SpanSet& part);
 

@@ -22,11 +22,11 @@ struct Replay::State {
     /// By rank: how much earlier than in the recording it now is.
     std::vector<std::int64_t> gainsNs;
     /// By member of each collective: how much earlier it arrives, and ends.
-    std::vector<std::int64_t> arrivalGainsNs;
-    std::vector<std::int64_t> endGainsNs;
+    ScratchVector<std::int64_t> arrivalGainsNs;
+    ScratchVector<std::int64_t> endGainsNs;
     /// By collective.
-    std::vector<std::size_t> arrived;
-    std::vector<Arrivals> arrivals;
+    ScratchVector<std::size_t> arrived;
+    ScratchVector<Arrivals> arrivals;
 };
 
 Replay::Replay(const Job& job, const SpanSet& part) : m_job(job), m_firstMember{0}, m_endsNs(job.ranks.size()) {
@@ -163,10 +163,10 @@ void Replay::takeEnds(State& state, const Scenario& scenario, std::span<const Mo
 
 std::int64_t Replay::savingOf(const Scenario& scenario, std::span<const RankIndex> ranks) const {
     State state{.gainsNs = std::vector<std::int64_t>(m_job.ranks.size()),
-                .arrivalGainsNs = std::vector<std::int64_t>(m_firstMember.back()),
-                .endGainsNs = std::vector<std::int64_t>(m_firstMember.back()),
-                .arrived = std::vector<std::size_t>(m_job.collectives.size()),
-                .arrivals = std::vector<Arrivals>(m_job.collectives.size())};
+                .arrivalGainsNs = ScratchVector<std::int64_t>(m_firstMember.back()),
+                .endGainsNs = ScratchVector<std::int64_t>(m_firstMember.back()),
+                .arrived = ScratchVector<std::size_t>(m_job.collectives.size()),
+                .arrivals = ScratchVector<Arrivals>(m_job.collectives.size())};
     for (auto moment = m_moments.begin(); moment != m_moments.end();) {
         if (moment->isArrival) {
             takeArrival(state, scenario, *moment++);

@@ -12,7 +12,7 @@ struct Scenario {
     /// No rank arrives later than the mean.
     bool isEven = false;
     /// By collective: how much sooner its transfer is over.
-    std::vector<std::int64_t> shortenedNs;
+    ScratchVector<std::int64_t> shortenedNs;
 };
 
 /// Runs a job again from its calls. What a rank does between two calls takes as long as it did, and a call holds its
@@ -42,12 +42,12 @@ private:
     void takeEnds(State& state, const Scenario& scenario, std::span<const Moment> ends) const;
 
     const Job& m_job;
-    std::vector<Moment> m_moments;
+    ScratchVector<Moment> m_moments;
     /// By collective.
     std::vector<bool> m_isInPart;
-    std::vector<std::size_t> m_firstMember;
+    ScratchVector<std::size_t> m_firstMember;
     /// By member of each collective: the member that it was queued behind, and could have followed sooner.
-    std::vector<std::optional<std::uint32_t>> m_queuedBehind;
+    ScratchVector<std::optional<std::uint32_t>> m_queuedBehind;
     /// By rank: of its last collective.
     std::vector<std::int64_t> m_endsNs;
 };

@@ -21,7 +21,7 @@ Signature signatureOf(const Collective* collective) {
 }
 
 /// After how many the collectives in the middle of the run repeat, or 0.
-std::size_t periodOf(const std::vector<Signature>& signatures) {
+std::size_t periodOf(const ScratchVector<Signature>& signatures) {
     constexpr std::size_t kLongestPeriod = 20'000;
     constexpr std::size_t kComparedPerMismatch = 10;
     for (std::size_t period = 1; period <= std::min(signatures.size() / kLeastSteps, kLongestPeriod); ++period) {
@@ -47,7 +47,7 @@ struct OwnCall {
 };
 
 /// Of the rank that has the most, in its own order. That of the arrivals may differ from step to step.
-std::vector<OwnCall> callsOfBusiestRank(const Job& job) {
+ScratchVector<OwnCall> callsOfBusiestRank(const Job& job) {
     // Of ranks with equally many, the one that goes on longest.
     std::vector<std::pair<std::int64_t, std::int64_t>> merits(job.ranks.size());
     for (const Collective& collective : job.collectives) {
@@ -56,7 +56,7 @@ std::vector<OwnCall> callsOfBusiestRank(const Job& job) {
         }
     }
     const auto busiest = static_cast<RankIndex>(std::ranges::max_element(merits) - merits.begin());
-    std::vector<OwnCall> calls;
+    ScratchVector<OwnCall> calls;
     for (const Collective& collective : job.collectives) {
         if (const auto member = std::ranges::find(collective.members, busiest, &Member::rank);
             member != collective.members.end()) {
@@ -68,7 +68,7 @@ std::vector<OwnCall> callsOfBusiestRank(const Job& job) {
 }
 
 /// Begins a stretch where the one before it ends, unless that would leave out the call's last arrival.
-void beginStretch(std::vector<TimeSpan>& stretches, const OwnCall& call) {
+void beginStretch(ScratchVector<TimeSpan>& stretches, const OwnCall& call) {
     std::int64_t startNs = call.collective->firstArrivalNs;
     if (!stretches.empty()) {
         TimeSpan& before = stretches.back();
@@ -83,8 +83,8 @@ void extendStretch(TimeSpan& stretch, const OwnCall& call, const Job& job) {
     stretch.endNs = std::max({stretch.endNs, own.span.endNs, metNs + 1});
 }
 
-std::vector<TimeSpan> stepsOfRepeats(const std::vector<OwnCall>& calls, const Job& job) {
-    std::vector<Signature> signatures;
+ScratchVector<TimeSpan> stepsOfRepeats(const ScratchVector<OwnCall>& calls, const Job& job) {
+    ScratchVector<Signature> signatures;
     std::ranges::transform(calls, std::back_inserter(signatures), signatureOf, &OwnCall::collective);
     const std::size_t period = periodOf(signatures);
     if (period == 0) {
@@ -96,7 +96,7 @@ std::vector<TimeSpan> stepsOfRepeats(const std::vector<OwnCall>& calls, const Jo
     const Signature opening =
         *std::ranges::find_if(signatures, [&](const Signature& each) { return cycle.contains(each); });
     const std::size_t openingsPerStep = cycle.count(opening);
-    std::vector<TimeSpan> steps;
+    ScratchVector<TimeSpan> steps;
     for (std::size_t at = 0, openings = 0; at < calls.size(); ++at) {
         if (signatures[at] == opening && openings++ % openingsPerStep == 0) {
             beginStretch(steps, calls[at]);
@@ -108,8 +108,8 @@ std::vector<TimeSpan> stepsOfRepeats(const std::vector<OwnCall>& calls, const Jo
     return steps;
 }
 
-TimeSpan steadyPartOf(const std::vector<TimeSpan>& steps) {
-    std::vector<std::int64_t> durationsNs;
+TimeSpan steadyPartOf(const ScratchVector<TimeSpan>& steps) {
+    ScratchVector<std::int64_t> durationsNs;
     std::ranges::transform(steps, std::back_inserter(durationsNs), &TimeSpan::durationNs);
     const std::int64_t medianNs = lowerMedianOf(std::move(durationsNs));
     const auto firstUsual =
@@ -119,8 +119,8 @@ TimeSpan steadyPartOf(const std::vector<TimeSpan>& steps) {
 
 } // namespace
 
-std::vector<TimeSpan> stretchesOfCalls(const Job& job) {
-    std::vector<TimeSpan> stretches;
+ScratchVector<TimeSpan> stretchesOfCalls(const Job& job) {
+    ScratchVector<TimeSpan> stretches;
     for (const OwnCall& call : callsOfBusiestRank(job)) {
         beginStretch(stretches, call);
         extendStretch(stretches.back(), call, job);
@@ -133,7 +133,7 @@ std::optional<std::size_t> stepAt(std::span<const TimeSpan> steps, std::int64_t 
     return step != steps.end() && step->startNs <= ns ? std::optional<std::size_t>(step - steps.begin()) : std::nullopt;
 }
 
-void findSteps(Job& job, const std::vector<TimeSpan>& marked, const std::string& file) {
+void findSteps(Job& job, const ScratchVector<TimeSpan>& marked, const std::string& file) {
     std::int64_t originNs = 0;
     for (const Rank& rank : job.ranks) {
         const auto trace = std::ranges::find(rank.traces, file, &Trace::file);
@@ -149,7 +149,7 @@ void findSteps(Job& job, const std::vector<TimeSpan>& marked, const std::string&
         return std::ranges::count_if(job.collectives, isInStep) * 2 > std::ssize(job.collectives);
     };
     if (!holdMost()) {
-        const std::vector<OwnCall> calls = callsOfBusiestRank(job);
+        const ScratchVector<OwnCall> calls = callsOfBusiestRank(job);
         job.steps = stepsOfRepeats(calls, job);
         job.isEachCallAStep = job.steps.size() * 2 > calls.size();
     }

@@ -15,7 +15,7 @@ namespace {
 
 /// The collectives of one group whose sizes lie within a factor of two.
 struct SizeClass {
-    std::vector<const Collective*> collectives;
+    CollectiveList collectives;
 
     [[nodiscard]] const Collective& median() const { return *collectives[(collectives.size() - 1) / 2]; }
     [[nodiscard]] double busBytesPerS() const { return median().busBytesPerS.value_or(0); }
@@ -69,8 +69,10 @@ std::vector<Finding> findSmallCollectives(const Inquiry& inquiry) {
         best = best == nullptr || sizes.busBytesPerS() > best->busBytesPerS() ? &sizes : best;
     }
     // Only those of one group, operation and step could become one.
-    std::map<std::tuple<std::uint32_t, CollectiveOp, std::optional<std::size_t>>, std::vector<const Collective*>>
-        batches;
+    const auto batchOf = [&job](const Collective* each) {
+        return std::tuple(each->group, each->op, stepAt(job.steps, each->lastArrivalNs));
+    };
+    CollectiveList small;
     const SizeClass* worst = nullptr;
     const auto timeOf = [](const SizeClass& sizes) {
         return static_cast<double>(sizes.median().transferNs()) * static_cast<double>(sizes.collectives.size());
@@ -80,9 +82,7 @@ std::vector<Finding> findSmallCollectives(const Inquiry& inquiry) {
         if (sizes.busBytesPerS() < best.busBytesPerS() * kSlowShare &&
             sizes.bytes() <= best.bytes() / kLeastSizeRatio) {
             worst = worst == nullptr || timeOf(sizes) > timeOf(*worst) ? &sizes : worst;
-            for (const Collective* each : sizes.collectives) {
-                batches[{each->group, each->op, stepAt(job.steps, each->lastArrivalNs)}].push_back(each);
-            }
+            std::ranges::copy(sizes.collectives, std::back_inserter(small));
         }
     }
     Finding finding{.rule = "small_collectives",
@@ -90,15 +90,20 @@ std::vector<Finding> findSmallCollectives(const Inquiry& inquiry) {
                     .change = "Send fewer and larger ones: pack small buffers into one, put NCCL calls between "
                               "ncclGroupStart and ncclGroupEnd, or raise the framework's bucket size.",
                     .remedy = "Joining those of each step"};
-    Scenario scenario{.shortenedNs = std::vector<std::int64_t>(job.collectives.size())};
-    for (const auto& [key, batch] : batches) {
-        const double bestBytesPerS = bestOfFabric[fabrics[std::get<0>(key)]]->busBytesPerS();
+    ScratchVector<TimeSpan> spans;
+    Scenario scenario{.shortenedNs = ScratchVector<std::int64_t>(job.collectives.size())};
+    sortStably(small, batchOf);
+    for (auto first = small.begin(); first != small.end();) {
+        const auto isOfOther = [&, own = batchOf(*first)](const Collective* each) { return batchOf(each) != own; };
+        const std::span batch(first, std::find_if(first, small.end(), isOfOther));
+        first += std::ssize(batch);
+        const double bestBytesPerS = bestOfFabric[fabrics[batch.front()->group]]->busBytesPerS();
         for (const Collective* each : batch) {
             const double lostShare = std::max(1 - each->busBytesPerS.value_or(0) / bestBytesPerS, 0.0);
             const double savedShare = lostShare * shareOf(std::ssize(batch) - 1, std::ssize(batch));
             scenario.shortenedNs[numberOf(job, each)] =
                 static_cast<std::int64_t>(static_cast<double>(each->transferNs()) * savedShare);
-            finding.spans.push_back({each->lastArrivalNs, each->endNs});
+            spans.push_back({each->lastArrivalNs, each->endNs});
         }
     }
     const std::int64_t savingNs = worst != nullptr ? inquiry.replay.savingOf(scenario, inquiry.allRanks()) : 0;
@@ -113,6 +118,7 @@ std::vector<Finding> findSmallCollectives(const Inquiry& inquiry) {
         formatBytes(best.bytes()), titleOf(best.median().op), formatBandwidth(best.busBytesPerS()));
     // The trace does not say whether one needs the result of another.
     finding.saving = Estimate{savingNs, 0, savingNs}.cappedAt(inquiry.focus.ns);
+    finding.spans = inquiry.spansToShow(std::move(spans));
     return {finding};
 }
 
@@ -125,7 +131,8 @@ std::vector<Finding> findUnhiddenTransfers(const Inquiry& inquiry) {
     // hiding one.
     std::vector<MaybeInt> computedNs(job.ranks.size());
     std::vector<std::int64_t> spareNs(job.ranks.size());
-    Scenario scenario{.shortenedNs = std::vector<std::int64_t>(job.collectives.size())};
+    ScratchVector<TimeSpan> spans;
+    Scenario scenario{.shortenedNs = ScratchVector<std::int64_t>(job.collectives.size())};
     std::map<std::pair<std::uint32_t, CollectiveOp>, std::int64_t> hiddenNsByKind;
     for (const Collective* collective : inquiry.matched) {
         std::int64_t hiddenNs = collective->op == CollectiveOp::Barrier ? 0 : exposedTransferNsOf(job, *collective);
@@ -149,7 +156,7 @@ std::vector<Finding> findUnhiddenTransfers(const Inquiry& inquiry) {
             scenario.shortenedNs[numberOf(job, collective)] = hiddenNs;
             std::int64_t& sumNs = hiddenNsByKind[{collective->group, collective->op}];
             sumNs = saturatingAdd(sumNs, hiddenNs);
-            finding.spans.push_back({collective->lastArrivalNs, collective->endNs});
+            spans.push_back({collective->lastArrivalNs, collective->endNs});
         }
     }
     const std::int64_t savingNs = inquiry.replay.savingOf(scenario, inquiry.allRanks());
@@ -170,6 +177,7 @@ std::vector<Finding> findUnhiddenTransfers(const Inquiry& inquiry) {
                            "for it only where its result is needed; or send less.";
     // The trace does not say whether the compute needs their results.
     finding.saving = Estimate{savingNs, 0, savingNs}.cappedAt(inquiry.focus.ns);
+    finding.spans = inquiry.spansToShow(std::move(spans));
     return {finding};
 }
 

@@ -1,6 +1,7 @@
 #include "core/analysis/operators/row_events.h"
 
 #include "core/analysis/operators/tree_paths.h"
+#include "core/analysis/summary/finding.h"
 
 namespace wg::operators {
 namespace {
@@ -76,9 +77,8 @@ private:
     }
 
     void add(TrackId track, TimeSpan span) {
-        constexpr std::int64_t kFinestParts = 100'000;
         std::vector<TimeSpan>& spans = m_spans[track];
-        const std::int64_t bridgedNs = std::ssize(spans) > kFinestParts ? m_session.index.wallNs / kFinestParts : 0;
+        const std::int64_t bridgedNs = bridgedNsOf(spans.size(), m_session.index.wallNs);
         if (!spans.empty() && span.startNs >= spans.back().startNs && span.startNs <= spans.back().endNs + bridgedNs) {
             spans.back() = spans.back().united(span);
         } else {

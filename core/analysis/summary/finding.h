@@ -25,6 +25,14 @@ struct Estimate {
 inline constexpr double kLeastSavingShare = 0.01;
 inline constexpr std::int64_t kLeastSavingNs = 20'000;
 
+/// Gaps and lit intervals closer together than this share of the run may be merged.
+inline constexpr std::int64_t kFinestParts = 100'000;
+
+/// The gaps to close between so many spans, so that a bounded number is left.
+inline std::int64_t bridgedNsOf(std::size_t spans, std::int64_t wallNs) {
+    return static_cast<std::int64_t>(spans) > kFinestParts ? wallNs / kFinestParts : 0;
+}
+
 struct Finding {
     /// Stable, for scripts.
     std::string rule;

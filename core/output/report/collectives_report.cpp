@@ -16,9 +16,9 @@ namespace wg {
 namespace {
 
 using collectives::Collective;
+using collectives::CollectiveList;
 using collectives::Job;
 using collectives::RankTimes;
-using CollectiveList = std::vector<const Collective*>;
 
 constexpr std::size_t kPrintedJobRows = 10;
 
@@ -33,7 +33,7 @@ struct CollectiveKind {
     MaybeInt waitNs;
     MaybeInt transferNs;
     std::int64_t totalNs = 0;
-    std::vector<double> bandwidths;
+    ScratchVector<double> bandwidths;
 };
 
 /// Those with the most time first.
@@ -120,11 +120,11 @@ table::Columns<RankTimes> rankColumns(const Job& job) {
 /// They stay in time order.
 CollectiveList withLongestWaits(CollectiveList list, std::size_t maxRows) {
     if (maxRows > 0 && list.size() > maxRows) {
-        std::ranges::stable_sort(list, std::greater(), [](const Collective* each) {
-            return std::pair(each->heldNs, each->span().durationNs());
-        });
+        sortStably(
+            list, [](const Collective* each) { return std::pair(each->heldNs, each->span().durationNs()); },
+            std::greater());
         list.resize(maxRows);
-        std::ranges::stable_sort(list, {}, &Collective::firstArrivalNs);
+        sortStably(list, &Collective::firstArrivalNs);
     }
     return list;
 }
