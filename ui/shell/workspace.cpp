@@ -16,12 +16,12 @@
 #include "ui/ranks/ranks_panel.h"
 #include "ui/source/samples_panel.h"
 #include "ui/timeline/timeline_panel.h"
-#include <QTimer>
 
 #include <QBoxLayout>
 #include <QDockWidget>
 #include <QSettings>
 #include <QShowEvent>
+#include <QTimer>
 #include <QToolBar>
 
 namespace wg::ui {
