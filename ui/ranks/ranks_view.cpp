@@ -23,8 +23,7 @@ RanksView::RanksView(JobMapsPtr maps, collectives::Clocks clocks)
     : m_maps(std::move(maps)), m_bar(new QHBoxLayout), m_measure(new QComboBox), m_least(plainLabel({}, "faint")),
       m_scale(plainLabel()), m_most(plainLabel({}, "faint")), m_heat(new HeatView(m_maps)), m_table(new QTableView),
       m_collectives(collectiveColumns(m_maps->job)) {
-    const collectives::CollectiveList all = collectivesIn(m_maps->job, SpanSet::of({{0, kMaxSessionNs}}));
-    m_collectives.showRows({all.begin(), all.end()});
+    m_collectives.showRows({m_maps->byStart.begin(), m_maps->byStart.end()});
     m_table->setAccessibleName(tr("Collectives"));
     m_table->setModel(&m_collectives);
     setUpTable(*m_table);

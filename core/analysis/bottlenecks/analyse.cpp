@@ -172,7 +172,7 @@ Analysis analyse(SessionReader& reader, const Graph& graph, const Progress& prog
     }
     for (Finding& finding : findings) {
         if (evidence.isWorthSaying(finding.saving.ns)) {
-            const std::int64_t bridgedNs = bridgedNsOf(finding.spans.size(), analysis.wallNs);
+            const std::int64_t bridgedNs = gapNsToBridge(finding.spans.size(), analysis.wallNs);
             finding.spans = SpanSet::of(std::move(finding.spans), bridgedNs).spans();
             finding.saving = finding.saving.cappedAt(analysis.focus.ns);
             finding.saving.lowNs = std::max<std::int64_t>(finding.saving.lowNs, 0);

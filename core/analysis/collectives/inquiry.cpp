@@ -60,7 +60,7 @@ std::string Inquiry::describe(std::int64_t ns) const {
 }
 
 std::vector<TimeSpan> Inquiry::spansToShow(ScratchVector<TimeSpan> spans) const {
-    const std::int64_t bridgedNs = bridgedNsOf(spans.size(), job.wallNs);
+    const std::int64_t bridgedNs = gapNsToBridge(spans.size(), job.wallNs);
     std::ranges::sort(spans, {}, &TimeSpan::startNs);
     SpanSet shown;
     std::ranges::for_each(spans, [&](TimeSpan span) { shown.add(span, bridgedNs); });

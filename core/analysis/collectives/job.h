@@ -79,7 +79,7 @@ struct Job {
     std::vector<Group> groups;
     /// In the order of their last arrivals.
     ScratchVector<Collective> collectives;
-    /// What the collectives point into. It is on its own so that a job cannot be copied.
+    /// What the collectives point into. The pointer keeps a job from being copied.
     std::unique_ptr<ScratchVector<Member>> members;
     /// The calls that are in no collective.
     ScratchVector<Member> unmatched;

@@ -78,7 +78,7 @@ private:
 
     void add(TrackId track, TimeSpan span) {
         std::vector<TimeSpan>& spans = m_spans[track];
-        const std::int64_t bridgedNs = bridgedNsOf(spans.size(), m_session.index.wallNs);
+        const std::int64_t bridgedNs = gapNsToBridge(spans.size(), m_session.index.wallNs);
         if (!spans.empty() && span.startNs >= spans.back().startNs && span.startNs <= spans.back().endNs + bridgedNs) {
             spans.back() = spans.back().united(span);
         } else {

@@ -29,7 +29,7 @@ inline constexpr std::int64_t kLeastSavingNs = 20'000;
 inline constexpr std::int64_t kFinestParts = 100'000;
 
 /// The gaps to close between so many spans, so that a bounded number is left.
-inline std::int64_t bridgedNsOf(std::size_t spans, std::int64_t wallNs) {
+inline std::int64_t gapNsToBridge(std::size_t spans, std::int64_t wallNs) {
     return static_cast<std::int64_t>(spans) > kFinestParts ? wallNs / kFinestParts : 0;
 }
 
