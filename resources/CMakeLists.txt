@@ -27,9 +27,11 @@ if(CMAKE_CUDA_COMPILER_LOADED)
         target_link_options(${example} PRIVATE -static-libstdc++ LINKER:--gc-sections)
         set_target_properties(${example} PROPERTIES
             RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${WARPGLASS_PRIVATE_DIR}/examples")
-        install(TARGETS ${example} DESTINATION "${WARPGLASS_PRIVATE_DIR}/examples")
+        # Not as a target, which would be stripped of the lines that the examples are there to show.
+        install(PROGRAMS $<TARGET_FILE:${example}> DESTINATION "${WARPGLASS_PRIVATE_DIR}/examples")
     endforeach()
-    foreach(source bugs.cu cuda_check.h pipeline.cpp pipeline_kernels.cu pipeline_kernels.h pipeline_shape.h)
+    foreach(source bugs.cu cuda_check.h pipeline.cpp pipeline_kernels.cu pipeline_kernels.h pipeline_shape.h ranks.py
+            train.py)
         configure_file(examples/${source} "${PROJECT_BINARY_DIR}/${WARPGLASS_DATA_DIR}/examples/${source}" COPYONLY)
         install(FILES examples/${source} DESTINATION "${WARPGLASS_DATA_DIR}/examples")
     endforeach()

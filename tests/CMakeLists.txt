@@ -120,7 +120,9 @@ if(CMAKE_CUDA_COMPILER_LOADED)
     add_dependencies(gpu-tests warpglass-collector warpglass-probe pipeline bugs gpu-workloads bare-cupti)
 
     if(WARPGLASS_STATIC)
-        install(TARGETS gpu-tests gpu-workloads bare-cupti DESTINATION tests COMPONENT checks)
+        install(TARGETS gpu-tests bare-cupti DESTINATION tests COMPONENT checks)
+        # Not as a target, which would be stripped of the lines that the checks look for.
+        install(PROGRAMS $<TARGET_FILE:gpu-workloads> DESTINATION tests COMPONENT checks)
         install(PROGRAMS gpu/run-gpu-checks DESTINATION . COMPONENT checks)
     endif()
 endif()
