@@ -194,10 +194,12 @@ TEST_F(Browsing, DamageToOneEventOrOneRowLeavesTheRestInView) {
 
 TEST_F(Browsing, AChartLeadsToALaunch) {
     load();
+    press(Qt::Key_K, Qt::ControlModifier);
     auto& histogram = named<QWidget>("Launches by duration");
     QTest::mouseClick(&histogram, Qt::LeftButton, {}, {histogram.width() - 30, 40});
     ui::settle();
     EXPECT_EQ(selected(), "saxpy@40000");
+    press(Qt::Key_K, Qt::ControlModifier);
     QTest::mouseClick(&named<QWidget>("Duration over time"), Qt::LeftButton, {}, {60, 50});
     ui::settle();
     EXPECT_EQ(selected(), "saxpy@15000");
@@ -211,7 +213,7 @@ TEST_F(Browsing, ARangeHasItsStatisticsAndTheTablesFollowIt) {
     press(Qt::Key_Comma);
     press(Qt::Key_O);
     EXPECT_EQ(document().range(), (TimeSpan{12'000, 35'000}));
-    EXPECT_THAT(textOf("Properties"), HasSubstr("20.00 µs (87.0%)"));
+    EXPECT_THAT(textOf("Properties"), HasSubstr("20.00 µs (87.0% of the range)"));
     auto& summary = named<QTableView>("Summary");
     EXPECT_EQ(column(summary, SummaryModel::Calls), "1");
     EXPECT_EQ(column(summary, SummaryModel::Max), "20.00 µs");
@@ -248,7 +250,7 @@ TEST_F(Browsing, ARangeIsDrawnOverTheWorkThatItLaunched) {
     load("UPDATE CUPTI_ACTIVITY_KIND_MARKER SET timestamp = iif(flags = 2, 109500, 114000)");
     click(pointAt(RowKind::GpuRanges, 36'000));
     EXPECT_EQ(selected(), "step@8500");
-    EXPECT_THAT(textOf("Properties"), HasSubstr("60.00 µs of work over 65.00 µs; kernels: 2"));
+    EXPECT_THAT(textOf("Properties"), HasSubstr("60.00 µs of GPU work, spread over 65.00 µs; kernels: 2"));
     auto& summary = named<QTableView>("Summary");
     EXPECT_EQ(column(summary, SummaryModel::Total) + " " + column(summary, SummaryModel::GpuTime), "4.500 µs 60.00 µs");
     press(Qt::Key_BracketLeft);
@@ -367,6 +369,7 @@ TEST_F(Browsing, NamesFromATraceStayText) {
     EXPECT_THAT(textOf("Properties"), HasSubstr("=<b>x</b>%1\\x09"));
     auto& summary = named<QTableView>("Summary");
     EXPECT_THAT(summary.model()->index(0, 0).data(Qt::ToolTipRole).toString().toStdString(), HasSubstr("&lt;b&gt;"));
+    press(Qt::Key_2, Qt::ControlModifier);
     clickCell(summary, 0, 0);
     press(Qt::Key_C, Qt::ControlModifier);
     EXPECT_THAT(QApplication::clipboard()->text().toStdString(), HasSubstr("\n'=<b>x</b>%1\\x09\t93.8%"));

@@ -7,7 +7,6 @@
 #include <QAbstractSlider>
 #include <QAccessible>
 #include <QComboBox>
-#include <QDockWidget>
 #include <QHeaderView>
 #include <QLabel>
 #include <QLineEdit>
@@ -104,21 +103,6 @@ TEST_F(Controls, FitASmallScreenWithTheGpuInViewAlsoInASecondTab) {
         EXPECT_LT(window->minimumSizeHint().width(), 800);
         EXPECT_LT(pointAt(RowKind::Compute, 0).y(), view().viewport()->height());
     }
-}
-
-TEST_F(Controls, TheKernelPanelGrowsWithTheWindowUnlessItWasDragged) {
-    window->resize(1366, 700);
-    open(installation::demoSession());
-    restart();
-    window->resize(1900, 1400);
-    open(installation::demoSession());
-    const auto panel = [this](const char* key) { return tab().findChild<QDockWidget*>(key); };
-    EXPECT_GT(panel("kernel")->height(), panel("properties")->height());
-
-    tab().workspace()->resizeDocks({panel("properties"), panel("kernel")}, {1000, 300}, Qt::Vertical);
-    ui::settle();
-    open(installation::tunedDemoSession());
-    EXPECT_LT(panel("kernel")->height(), panel("properties")->height());
 }
 
 TEST_F(Controls, KeepLongNamesReadable) {

@@ -39,7 +39,7 @@ TEST_F(FindingsPanel, OpensOnTheAnswerAndAFindingLightsItsIntervals) {
     EXPECT_TRUE(findings.isVisible());
     EXPECT_THAT(named<QLabel>("Headline").text().toStdString(), HasSubstr("host code, at 80%, mostly in <b>load</b>"));
     EXPECT_THAT(findings.toPlainText().toStdString(),
-                HasSubstr("The GPU waits for the host in <b>load</b>. The GPU is idle for 12.00 ms"));
+                testing::AllOf(HasSubstr("in <b>load</b>\nCould save"), HasSubstr("12.00 ms")));
     press(Qt::Key_0);
     const QRgb kernel = colourAt(pointAt(RowKind::Compute, 500'000));
     const QRgb gap = colourAt(onIdleRow(3'500'000));

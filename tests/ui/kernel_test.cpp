@@ -31,6 +31,7 @@ protected:
 
 TEST_F(KernelPanel, WithNoCountersItGivesOccupancyAndOffersTheRest) {
     open(sourceFolder() / "tests/data/format-1.wgdb");
+    press(Qt::Key_6, Qt::ControlModifier);
     EXPECT_THAT(verdict(), HasSubstr("The grid is too small"));
     EXPECT_THAT(named<QLabel>("Occupancy limit").text().toStdString(), HasSubstr("64 of its 64 warps"));
     for (const QString section : {"Share of peak", "Roofline", "Memory", "Stall reasons", "Hot lines", "All metrics"}) {

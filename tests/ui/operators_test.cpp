@@ -70,6 +70,23 @@ TEST_F(OperatorPanels, ARowLightsItsEventsAndShowsItsLimitAndItsLine) {
     EXPECT_EQ(rows().model()->index(0, 0).data(), "Block_0");
 }
 
+TEST_F(OperatorPanels, TheChosenRowStaysChosenInEveryView) {
+    press(Qt::Key_T, Qt::ControlModifier);
+    typeLevels("operator, shape");
+    rows().setCurrentIndex(rows().model()->index(0, 0, rows().model()->index(0, 0)));
+    ui::settle();
+    const QString title = rows().currentIndex().data().toString();
+    const std::string described = details();
+    ASSERT_THAT(described, HasSubstr("Main kernel"));
+    for (const char* view : {"Flame Graph", "Roofline", "Table"}) {
+        showView(view);
+        EXPECT_EQ(details(), described) << view;
+    }
+    EXPECT_EQ(rows().selectionModel()->selectedRows().value(0).data(), title);
+    typeLevels("pass, operator, shape");
+    EXPECT_EQ(rows().selectionModel()->selectedRows().value(0).data(), title);
+}
+
 TEST_F(OperatorPanels, TheTreeReadsNoEventsUntilItIsInView) {
     EXPECT_TRUE(rows().model() == nullptr || rows().model()->rowCount() == 0);
     press(Qt::Key_T, Qt::ControlModifier);

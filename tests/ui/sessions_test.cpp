@@ -10,7 +10,6 @@
 #include "ui/panels/console_view.h"
 
 #include <QComboBox>
-#include <QDockWidget>
 #include <QDropEvent>
 #include <QLabel>
 #include <QListWidget>
@@ -396,18 +395,6 @@ TEST_F(Sessions, CancellingAnExportLeavesTheOlderFile) {
     EXPECT_EQ(QApplication::activeModalWidget(), nullptr);
     EXPECT_THAT(listing(), testing::ElementsAre("a", "out.csv"));
     EXPECT_EQ(readFile("out.csv"), "older");
-}
-
-TEST_F(Sessions, PanelsKeepTheirPlaces) {
-    open(installation::demoSession());
-    tab().findChild<QDockWidget*>("kernel")->close();
-    restart();
-    open(installation::demoSession());
-    EXPECT_FALSE(tab().findChild<QDockWidget*>("kernel")->isVisible());
-    // Its tab is its title.
-    EXPECT_NE(tab().findChild<QDockWidget*>("summary")->titleBarWidget(), nullptr);
-    press(Qt::Key_6, Qt::ControlModifier);
-    EXPECT_TRUE(tab().findChild<QDockWidget*>("kernel")->isVisible());
 }
 
 TEST(Screenshot, NeedsNoDisplayAndFailsOnABadFile) {

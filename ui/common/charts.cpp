@@ -109,8 +109,15 @@ void restyle(QCustomPlot& chart) {
     }
 }
 
-QCustomPlot* addChart(QBoxLayout& layout, const QString& title, int lines) {
+QCustomPlot* makeChart() {
     auto* chart = new QCustomPlot;
+    // It complains of having no pixels, as it would in a panel that was never shown.
+    chart->setMinimumSize(1, 1);
+    return chart;
+}
+
+QCustomPlot* addChart(QBoxLayout& layout, const QString& title, int lines) {
+    QCustomPlot* chart = makeChart();
     chart->setAccessibleName(title);
     chart->setFixedHeight(chart->fontMetrics().height() * lines);
     chart->setFocusPolicy(Qt::NoFocus);

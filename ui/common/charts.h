@@ -14,6 +14,7 @@ class QCustomPlot;
 // What the charts have in common.
 namespace wg::ui {
 
+QCustomPlot* makeChart();
 /// Adds a chart of this many lines of text in height, under its title.
 QCustomPlot* addChart(QBoxLayout& layout, const QString& title, int lines);
 /// Empties it, and gives it the theme's look.

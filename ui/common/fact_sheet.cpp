@@ -25,12 +25,13 @@ void FactSheet::begin() {
 }
 
 QString FactSheet::linked(const QString& text, std::function<void()> action) {
-    if (!action) {
-        return text.toHtmlEscaped();
-    }
+    return action ? linkedHtml(text.toHtmlEscaped(), std::move(action)) : text.toHtmlEscaped();
+}
+
+QString FactSheet::linkedHtml(const QString& html, std::function<void()> action) {
     m_actions.push_back(std::move(action));
     return QString("<a href='%1' style='text-decoration:none; color:%2'>%3</a>")
-        .arg(QString::number(m_actions.size() - 1), Theme::colours().accent.name(), text.toHtmlEscaped());
+        .arg(QString::number(m_actions.size() - 1), Theme::colours().accent.name(), html);
 }
 
 void FactSheet::addTitle(const QString& title, const QString& subtitle, std::optional<QRgb> swatch) {
@@ -45,8 +46,16 @@ void FactSheet::addSection(const QString& heading) {
     m_rows += QString("<tr><td colspan=2 style='padding-top:8px'><b>%1</b></td></tr>").arg(heading.toHtmlEscaped());
 }
 
+void FactSheet::addRow(const QString& html) {
+    m_rows += "<tr><td colspan=2>" + html + "</td></tr>";
+}
+
 void FactSheet::addParagraph(const QString& text) {
-    m_rows += QString("<tr><td colspan=2>%1</td></tr>").arg(text.toHtmlEscaped());
+    addRow(text.toHtmlEscaped());
+}
+
+void FactSheet::addLink(const QString& text, std::function<void()> action) {
+    addRow(linked(text, std::move(action)));
 }
 
 void FactSheet::addCallout(const QString& lead, const QString& text, const QString& faintText, const QColor& colour,

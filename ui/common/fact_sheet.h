@@ -22,6 +22,7 @@ public:
                     std::function<void()> action = {});
     /// An empty value is left out. With an action, the value is a link.
     void addFact(const QString& label, const QString& value, std::function<void()> action = {});
+    void addLink(const QString& text, std::function<void()> action);
     /// One level of a call stack. With an action, its place is a link.
     void addFrame(const QString& function, const QString& place, std::function<void()> action);
     void finish();
@@ -29,9 +30,15 @@ public:
     /// Takes the height of its content instead of scrolling.
     void fitToContent(int marginPx);
 
-private:
+protected:
+    /// As HTML.
     QString linked(const QString& text, std::function<void()> action);
+    /// The caller escapes the text.
+    QString linkedHtml(const QString& html, std::function<void()> action);
+    /// Across both columns. The caller escapes its text.
+    void addRow(const QString& html);
 
+private:
     QString m_rows;
     std::vector<std::function<void()>> m_actions;
 };

@@ -84,7 +84,7 @@ QString FlameView::tooltipOf(std::size_t node) const {
     const std::int64_t ns = m_nodes[node].ns;
     QStringList lines{
         labelOf(node),
-        tr("%1, %2 of all that is shown").arg(durationText(ns), shareText(shareOf(ns, m_nodes.front().ns)))};
+        tr("%1, %2 of the time in this graph").arg(durationText(ns), shareText(shareOf(ns, m_nodes.front().ns)))};
     return (lines << detailsOf(node) << tr("Double-click to zoom")).join('\n');
 }
 
@@ -115,9 +115,13 @@ void FlameView::resizeEvent(QResizeEvent* /*event*/) {
     layOut();
 }
 
-void FlameView::choose(std::size_t node) {
+void FlameView::mark(std::size_t node) {
     m_chosen = node;
     viewport()->update();
+}
+
+void FlameView::choose(std::size_t node) {
+    mark(node);
     if (node != 0) {
         Q_EMIT nodeChosen(node);
     }

@@ -22,6 +22,8 @@ public:
 
     /// Dims the nodes that do not have this text in their label.
     void search(const QString& text);
+    /// Outlines it as the chosen one, without a signal.
+    void mark(std::size_t node);
     /// In the viewport. Empty if no such node is drawn.
     [[nodiscard]] QRectF boxWhere(const std::function<bool(std::size_t)>& isWanted) const;
 

@@ -75,6 +75,20 @@ QLabel* headingLabel(const QString& text, double scale) {
     return label;
 }
 
+QString wrappable(const QString& text) {
+    constexpr qsizetype kLongestWordChars = 32;
+    constexpr QChar kZeroWidthSpace(0x200B);
+    QString wrapped;
+    for (qsizetype wordChars = 0; const QChar each : text) {
+        wordChars = each.isSpace() ? 0 : wordChars + 1;
+        if (wordChars > kLongestWordChars && !each.isLowSurrogate()) {
+            wrapped += kZeroWidthSpace;
+        }
+        wrapped += each;
+    }
+    return wrapped;
+}
+
 QLineEdit* filterField(const QString& placeholder) {
     auto* field = new QLineEdit;
     field->setPlaceholderText(placeholder);

@@ -18,6 +18,8 @@ namespace wg::ui {
 /// Never shows markup. `role` picks a rule of the style sheet.
 QLabel* plainLabel(const QString& text = {}, const char* role = "");
 QLabel* headingLabel(const QString& text, double scale);
+/// Lets a label wrap inside its very long words, such as a kernel's name, which it would otherwise cut off.
+QString wrappable(const QString& text);
 QLineEdit* filterField(const QString& placeholder);
 QToolBar* panelToolBar();
 void addMenuButton(QToolBar& bar, QMenu& menu, const QString& iconName);

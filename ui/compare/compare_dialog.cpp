@@ -48,8 +48,8 @@ CompareDialog::CompareDialog(CompareRequest request, const QStringList& offered,
     bottom->addWidget(m_basis);
     bottom->addWidget(buttons);
     auto* layout = new QVBoxLayout(this);
-    layout->addWidget(
-        plainLabel(tr("Tick several runs of a side, and their spread tells a real change from noise."), "faint"));
+    layout->addWidget(plainLabel(
+        tr("Tick several runs on each side, so that a real change can be told from run-to-run noise."), "faint"));
     layout->addLayout(sides);
     layout->addWidget(m_problem);
     layout->addLayout(bottom);

@@ -78,7 +78,7 @@ QToolBar* LinkedTimelines::makeToolBar(const Comparison& comparison) {
     bar->addWidget(m_choice);
     QAction* onSelection = addAction(tr("Align Selected Events"), this, &LinkedTimelines::alignOnSelection);
     bar->addAction(onSelection);
-    onSelection->setToolTip(tr("Select an event in each timeline, and put them above each other"));
+    onSelection->setToolTip(tr("Line up the two events that are selected, one in each timeline"));
     onSelection->setEnabled(false);
     for (const std::unique_ptr<Side>& side : m_sides) {
         connect(&side->document, &Document::selectionChanged, onSelection, [this, onSelection] {

@@ -101,8 +101,9 @@ bool WaterfallChart::event(QEvent* event) {
             help.globalPos(),
             line == nullptr || !line->row
                 ? QString()
-                : asTooltip(line->label + '\n' +
-                            tr("The change in its share of the busy time. Work that overlaps shares the overlap.")),
+                : asTooltip(
+                      line->label + '\n' +
+                      tr("How much it changed the GPU's busy time. Where work overlaps, that time is split evenly.")),
             this);
         return true;
     }

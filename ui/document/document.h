@@ -119,6 +119,10 @@ Q_SIGNALS:
     void baselineChanged();
     /// Or what of it is lit.
     void analysisChanged();
+    /// The Kernel panel, for the kernel last chosen.
+    void kernelRequested();
+    /// The events of this name, in a table.
+    void listingRequested(wg::NameId name);
     void sourceRequested(const wg::FaultPlace& place);
     /// A line of the host's code, to be shown with its time.
     void hostSourceRequested(const wg::SourceFrame& frame);

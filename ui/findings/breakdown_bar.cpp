@@ -5,6 +5,8 @@
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
 
+#include <fmt/core.h>
+
 #include <QMouseEvent>
 #include <QPainter>
 #include <QToolTip>
@@ -24,7 +26,8 @@ BreakdownBar::BreakdownBar() {
     setAccessibleName(tr("Where the time went"));
 }
 
-void BreakdownBar::setBreakdown(const bottlenecks::Breakdown& breakdown) {
+void BreakdownBar::setBreakdown(const bottlenecks::Breakdown& breakdown, const QString& whole) {
+    m_whole = whole;
     m_breakdown = breakdown;
     arrange();
 }
@@ -33,19 +36,20 @@ void BreakdownBar::arrange() {
     const std::int64_t wallNs = std::accumulate(m_breakdown.begin(), m_breakdown.end(), std::int64_t{0}, saturatingAdd);
     m_parts.clear();
     QStringList spoken;
-    QRectF bar(0, 0, 0, kBarHeightPx);
-    QRectF key(0, kBarHeightPx + 3, 0, fontMetrics().height() + 2);
+    QRectF bar(0, fontMetrics().height() + 2, 0, kBarHeightPx);
+    QRectF key(0, bar.bottom() + 3, 0, fontMetrics().height() + 2);
     for (std::size_t number = 0; number < bottlenecks::kCauseCount; ++number) {
         const auto cause = static_cast<bottlenecks::Cause>(number);
         const double share = shareOf(m_breakdown[number], wallNs);
-        const QString label = qs(bottlenecks::termsOf(cause).title) + ' ' + shareText(share);
-        bar = {bar.right(), 0, share * width(), bar.height()};
-        if (share >= kLeastKeyedShare) {
-            key = {key.right(), key.top(), fontMetrics().horizontalAdvance(label) + kSwatchPx + 20.0, key.height()};
+        // Rounded as in the headline.
+        const QString label = qs(fmt::format("{} {:.0f}%", bottlenecks::termsOf(cause).title, share * 100));
+        bar = {bar.right(), bar.top(), share * width(), bar.height()};
+        if (share > kLeastKeyedShare) {
+            key = {key.right(), key.top(), fontMetrics().horizontalAdvance(label) + kSwatchPx + 16.0, key.height()};
             key.moveTo(key.right() > width() && key.left() > 0 ? QPointF(0, key.bottom()) : key.topLeft());
             spoken << label;
         }
-        m_parts.push_back({cause, label, bar, share >= kLeastKeyedShare ? key : QRectF()});
+        m_parts.push_back({cause, label, bar, share > kLeastKeyedShare ? key : QRectF()});
     }
     setAccessibleDescription(spoken.join("; "));
     setFixedHeight(static_cast<int>(key.bottom()));
@@ -58,6 +62,8 @@ void BreakdownBar::resizeEvent(QResizeEvent* /*event*/) {
 
 void BreakdownBar::paintEvent(QPaintEvent* /*event*/) {
     QPainter painter(this);
+    painter.setPen(Theme::colours().faintText);
+    painter.drawText(rect(), Qt::AlignTop | Qt::AlignLeft, tr("Share of %1").arg(m_whole));
     painter.setPen(Theme::colours().text);
     for (const Part& part : m_parts) {
         const QColor colour(bottlenecks::termsOf(part.cause).colour);
@@ -88,7 +94,8 @@ bool BreakdownBar::event(QEvent* event) {
         const Part* part = partAt(help.pos());
         const QString text = part == nullptr
                                  ? QString()
-                                 : asTooltip(part->label + ", " + durationText(m_breakdown[indexOf(part->cause)]) +
+                                 : asTooltip(qs(bottlenecks::termsOf(part->cause).title) + ": " +
+                                             durationText(m_breakdown[indexOf(part->cause)]) +
                                              (bottlenecks::isIdle(part->cause)
                                                   ? '\n' + tr("The GPU is idle. Click to highlight these gaps.")
                                                   : ""));

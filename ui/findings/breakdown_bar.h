@@ -13,7 +13,8 @@ class BreakdownBar : public QWidget {
 public:
     BreakdownBar();
 
-    void setBreakdown(const bottlenecks::Breakdown& breakdown);
+    /// `whole` is what the shares are of, such as "the steady state".
+    void setBreakdown(const bottlenecks::Breakdown& breakdown, const QString& whole);
 
 Q_SIGNALS:
     void causeChosen(wg::bottlenecks::Cause cause);
@@ -37,6 +38,7 @@ private:
     [[nodiscard]] const Part* partAt(QPointF point) const;
 
     bottlenecks::Breakdown m_breakdown{};
+    QString m_whole;
     std::vector<Part> m_parts;
 };
 

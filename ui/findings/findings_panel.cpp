@@ -6,75 +6,67 @@
 #include "core/base/text_file.h"
 #include "core/import/input_list.h"
 #include "core/output/report/analysis_report.h"
-#include "ui/common/fact_sheet.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
 #include "ui/common/widgets.h"
 #include "ui/document/explainer.h"
 #include "ui/document/file_writing.h"
 #include "ui/findings/breakdown_bar.h"
-#include "ui/findings/iteration_chart.h"
-#include "ui/findings/path_view.h"
 
 #include <QBoxLayout>
 #include <QComboBox>
 #include <QLabel>
-#include <QSplitter>
-#include <QTabWidget>
-#include <QToolBar>
+#include <QScrollArea>
 
 namespace wg::ui {
 
 FindingsPanel::FindingsPanel(Document& document)
     : m_document(document), m_explainer(*document.explainer()), m_placeholder(new Placeholder),
-      m_headline(headingLabel({}, 1)), m_rest(plainLabel()), m_device(new QComboBox), m_bar(new BreakdownBar),
-      m_findings(new FactSheet), m_path(new PathView(document)), m_iterations(new IterationChart) {
-    m_findings->setAccessibleName(tr("Findings"));
-    auto* left = new QWidget;
-    auto* leftLayout = new QVBoxLayout(left);
-    leftLayout->setContentsMargins({});
-    leftLayout->setSpacing(0);
-    leftLayout->addWidget(makeHeading());
-    leftLayout->addWidget(m_findings, 1);
-
-    QToolBar* bar = panelToolBar();
-    bar->setStyleSheet("QToolBar { background: transparent; padding: 0; }");
-    m_highlightPath = addAction(tr("Highlight the Critical Path"));
-    m_highlightPath->setIconText(tr("Highlight the Path"));
-    m_highlightPath->setCheckable(true);
+      m_headline(headingLabel({}, 1)), m_rest(plainLabel({}, "faint")), m_device(new QComboBox),
+      m_bar(new BreakdownBar), m_findings(new FindingList) {
     QAction* analyseRange = addAction(tr("Analyse the Selected Range"), this, [this] { followRange(true); });
     analyseRange->setIconText(tr("Analyse the Range"));
     analyseRange->setVisible(isLarge());
     addAction(icon("save"), tr("Save the Report as a Page…"), this, &FindingsPanel::askForPage);
-    bar->addActions(actions());
-    auto* right = new QTabWidget;
-    right->addTab(m_path, tr("Critical path"));
-    right->addTab(m_iterations, tr("Iterations"));
-    right->setCornerWidget(bar);
-    auto* page = new QSplitter;
-    page->setProperty("role", "page");
-    page->setHandleWidth(1);
-    page->addWidget(left);
-    page->addWidget(right);
-    page->setSizes({6500, 3500});
+    m_findings->fitToContent(4);
+    auto* content = new QFrame;
+    content->setProperty("role", "page");
+    auto* layout = new QVBoxLayout(content);
+    layout->setContentsMargins({});
+    layout->setSpacing(0);
+    layout->addWidget(makeHeading());
+    layout->addWidget(m_findings);
+    layout->addStretch();
+    auto* page = new QScrollArea;
+    page->setAccessibleName(tr("Analysis"));
+    page->setFrameShape(QFrame::NoFrame);
+    page->setFocusPolicy(Qt::NoFocus);
+    page->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    page->setWidgetResizable(true);
+    page->setWidget(content);
     addWidget(m_placeholder);
     addWidget(page);
     setFocusProxy(m_findings);
 
     connect(&m_explainer, &Explainer::changed, this, &FindingsPanel::refresh);
     connect(&m_explainer, &Explainer::progressed, this, &FindingsPanel::refresh);
-    connect(&Theme::current(), &Theme::changed, this, &FindingsPanel::refresh);
-    connect(&m_explainer, &Explainer::highlightsChanged, this, [this] { m_highlightPath->setChecked(false); });
-    connect(m_highlightPath, &QAction::triggered, this, [this](bool isOn) {
-        m_document.setHighlight({});
-        m_explainer.setHighlights(isOn ? m_explainer.shown()->criticalPath.highlights
-                                       : std::vector<bottlenecks::Highlight>());
-        m_highlightPath->setChecked(isOn);
+    connect(m_findings, &FindingList::chosen, this, &FindingsPanel::lightFinding);
+    // Queued, so that the list has its new height.
+    connect(
+        m_findings, &FindingList::opened, page,
+        [this, page](int topPx) {
+            const int halfPx = page->viewport()->height() / 4;
+            page->ensureVisible(0, m_findings->y() + topPx + halfPx, 0, halfPx + fontMetrics().height());
+        },
+        Qt::QueuedConnection);
+    connect(m_findings, &FindingList::selectionChanged, page, [this, page] {
+        if (m_findings->textCursor().hasSelection()) {
+            page->ensureVisible(0, m_findings->y() + m_findings->cursorRect().center().y(), 0, fontMetrics().height());
+        }
     });
     connect(&document, &Document::followedRangeChanged, this, [this] { followRange(false); });
     connect(m_device, &QComboBox::activated, this, &FindingsPanel::showBreakdown);
     connect(m_bar, &BreakdownBar::causeChosen, this, &FindingsPanel::lightCause);
-    connect(m_iterations, &IterationChart::iterationChosen, &document, &Document::revealRange);
     refresh();
 }
 
@@ -84,28 +76,54 @@ QWidget* FindingsPanel::makeHeading() {
     m_headline->setTextInteractionFlags(Qt::TextSelectableByMouse);
     m_device->setAccessibleName(tr("GPU"));
     m_device->setSizeAdjustPolicy(QComboBox::AdjustToContents);
-    auto* line = new QHBoxLayout;
-    line->addWidget(m_headline, 1);
-    line->addWidget(m_device);
     auto* heading = new QWidget;
     auto* layout = new QVBoxLayout(heading);
-    layout->setContentsMargins(10, 6, 10, 0);
-    layout->setSpacing(4);
+    layout->setContentsMargins(10, 8, 10, 2);
+    layout->setSpacing(6);
     m_rest->setAccessibleName(tr("Start-up and teardown"));
     m_rest->setWordWrap(true);
-    layout->addLayout(line);
-    layout->addWidget(m_rest);
+    layout->addWidget(m_headline);
+    layout->addWidget(m_device, 0, Qt::AlignLeft);
     layout->addWidget(m_bar);
+    layout->addWidget(m_rest);
+    heading->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     return heading;
 }
 
+bool FindingsPanel::isAboutKernel(const Finding& finding) const {
+    return finding.name && m_document.catalog().name(*finding.name).kind == EventKind::Kernel;
+}
+
 void FindingsPanel::showLine(const Finding& finding) {
-    if (finding.rule != "top_kernel") {
-        Q_EMIT m_document.hostSourceRequested(finding.place);
-    } else if (finding.name) {
+    if (isAboutKernel(finding)) {
         m_document.selectName(*finding.name);
         Q_EMIT m_document.sourceRequested({{finding.place.file, finding.place.line}});
+    } else {
+        Q_EMIT m_document.hostSourceRequested(finding.place);
     }
+}
+
+std::vector<FindingList::Link> FindingsPanel::linksOf(const Finding& finding) {
+    std::vector<FindingList::Link> links;
+    if (finding.place.line > 0) {
+        links.push_back({tr("Go to %1").arg(oneLine(finding.place.place())), [this, finding] { showLine(finding); }});
+    }
+    if (isAboutKernel(finding)) {
+        links.push_back({tr("Open in the Kernel panel"), [this, name = *finding.name] {
+                             m_document.selectName(name);
+                             Q_EMIT m_document.kernelRequested();
+                         }});
+    }
+    if (finding.spans.size() > 1) {
+        const TimeSpan longest = std::ranges::max(finding.spans, {}, &TimeSpan::durationNs);
+        links.push_back(
+            {tr("Zoom to the longest occurrence"), [this, finding, longest] {
+                 lightFinding(finding);
+                 const std::int64_t marginNs = longest.durationNs() / 2;
+                 Q_EMIT m_document.rangeRevealRequested({longest.startNs - marginNs, longest.endNs + marginNs});
+             }});
+    }
+    return links;
 }
 
 void FindingsPanel::refresh() {
@@ -120,22 +138,20 @@ void FindingsPanel::refresh() {
     } else if (m_explainer.state() == Explainer::State::Failed) {
         m_placeholder->explain(m_explainer.failure());
     } else {
-        m_headline->setText(oneLine(bottlenecks::headlineOf(*analysis, m_document.catalog())));
-        m_rest->setText(oneLine(bottlenecks::describeRest(*analysis, m_document.catalog())));
+        m_headline->setText(wrappable(oneLine(bottlenecks::headlineOf(*analysis, m_document.catalog()))));
+        m_rest->setText(wrappable(oneLine(bottlenecks::describeRest(*analysis, m_document.catalog()))));
         m_rest->setVisible(!m_rest->text().isEmpty());
         m_device->clear();
-        m_device->addItem(tr("Mean of the GPUs"));
+        m_device->addItem(tr("Average of all GPUs"));
         for (const bottlenecks::DeviceTime& device : analysis->devices) {
             m_device->addItem(qs(bottlenecks::deviceTitle(m_document.catalog(), device.track)));
         }
         m_device->setVisible(analysis->devices.size() > 1);
         showBreakdown();
         showFindings();
-        m_path->fill(*analysis);
         if (!std::exchange(m_hasShown, true)) {
             followRange(false);
         }
-        m_iterations->plot(m_explainer.analysis()->iterations);
     }
 }
 
@@ -156,32 +172,27 @@ void FindingsPanel::showBreakdown() {
     const bottlenecks::Analysis& analysis = *m_explainer.shown();
     const auto chosen = static_cast<std::size_t>(m_device->currentIndex());
     m_bar->setBreakdown(bottlenecks::recordedPartOf(chosen == 0 ? analysis.focus.breakdown
-                                                                : analysis.devices.at(chosen - 1).focusBreakdown));
+                                                                : analysis.devices.at(chosen - 1).focusBreakdown),
+                        analysis.focus.recordedNs() < analysis.focus.ns ? tr("what was recorded") : qs(bottlenecks::nameOf(analysis.focus)));
     m_bar->setVisible(!analysis.devices.empty());
 }
 
 void FindingsPanel::showFindings() {
     const bottlenecks::Analysis& analysis = *m_explainer.shown();
-    m_findings->begin();
+    std::vector<FindingList::Entry> entries;
+    entries.reserve(analysis.findings.size());
     for (const Finding& finding : analysis.findings) {
-        m_findings->addCallout(oneLine(finding.title),
-                               oneLine(finding.evidence + ' ' + savingText(finding, analysis.focus.recordedNs()) + '.'),
-                               oneLine(finding.change), Theme::colours().warning,
-                               [this, &finding] { lightFinding(finding); });
-        if (finding.place.line > 0) {
-            m_findings->addFrame(tr("Show the line"), oneLine(finding.place.place()),
-                                 [this, finding] { showLine(finding); });
-        }
+        entries.push_back(
+            {finding, qs(bottlenecks::describeShare(finding.saving.ns, analysis.focus)), linksOf(finding)});
     }
-    m_findings->addParagraph(analysis.findings.empty()
-                                 ? qs(bottlenecks::describeNoFindings(analysis))
-                                 : tr("Each saving is for that fix alone.") + ' ' + oneLine(analysis.inferred));
-    m_findings->finish();
+    const QString note = analysis.findings.empty() ? qs(bottlenecks::describeNoFindings(analysis))
+                                                   : FindingList::savingsNote() + ' ' + oneLine(analysis.inferred);
+    m_findings->showFindings(std::move(entries), analysis.focus.recordedNs(), {note});
 }
 
 void FindingsPanel::lightFinding(const Finding& finding) {
     if (finding.name) {
-        // For the Kernel panel and the slider. The light does the dimming.
+        // For the Kernel panel and the slider. The intervals replace its highlight.
         m_document.selectName(*finding.name);
     }
     m_document.setHighlight({});

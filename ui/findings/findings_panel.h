@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ui/document/document.h"
+#include "ui/findings/finding_list.h"
 
 #include <QStackedWidget>
 
@@ -10,9 +11,6 @@ class QLabel;
 namespace wg::ui {
 
 class BreakdownBar;
-class FactSheet;
-class IterationChart;
-class PathView;
 class Placeholder;
 
 /// Where the time went, what to change, and what that would gain.
@@ -25,6 +23,8 @@ public:
 private:
     /// In the panel of the host's code, or of the kernel's.
     void showLine(const Finding& finding);
+    [[nodiscard]] bool isAboutKernel(const Finding& finding) const;
+    std::vector<FindingList::Link> linksOf(const Finding& finding);
     QWidget* makeHeading();
     void refresh();
     [[nodiscard]] bool isLarge() const;
@@ -42,11 +42,8 @@ private:
     QLabel* m_headline;
     QLabel* m_rest;
     QComboBox* m_device;
-    QAction* m_highlightPath = nullptr;
     BreakdownBar* m_bar;
-    FactSheet* m_findings;
-    PathView* m_path;
-    IterationChart* m_iterations;
+    FindingList* m_findings;
     bool m_hasShown = false;
 };
 

@@ -10,9 +10,11 @@
 
 namespace wg::ui {
 
-IterationChart::IterationChart() : m_summary(plainLabel({}, "faint")), m_chart(new QCustomPlot) {
+IterationChart::IterationChart() : m_summary(plainLabel({}, "faint")), m_chart(makeChart()) {
+    setProperty("role", "page");
     m_summary->setAccessibleName(tr("Iterations"));
     m_summary->setWordWrap(true);
+    m_summary->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     m_chart->setAccessibleName(tr("Iteration times"));
     m_chart->setCursor(Qt::PointingHandCursor);
     m_chart->setFocusPolicy(Qt::NoFocus);
@@ -31,10 +33,7 @@ IterationChart::IterationChart() : m_summary(plainLabel({}, "faint")), m_chart(n
 
 void IterationChart::plot(const bottlenecks::IterationTimes& iterations) {
     m_iterations = iterations.listed;
-    m_summary->setText(m_iterations.empty()
-                           ? tr("No loop was found. Put an NVTX range around each iteration to see their times.")
-                           : oneLine(bottlenecks::describe(iterations)));
-    m_chart->setVisible(!m_iterations.empty());
+    m_summary->setText(wrappable(oneLine(bottlenecks::describe(iterations))));
     restyle(*m_chart);
     scaleAsDuration(*m_chart->yAxis, false);
     const double dotPx = m_iterations.size() > 200 ? 3 : 6;

@@ -2,7 +2,7 @@
 
 #include "core/analysis/bottlenecks/analysis.h"
 
-#include <QWidget>
+#include <QFrame>
 
 class QCustomPlot;
 class QLabel;
@@ -10,7 +10,7 @@ class QLabel;
 namespace wg::ui {
 
 /// The time of each iteration, with warm-up and outliers marked.
-class IterationChart : public QWidget {
+class IterationChart : public QFrame {
     Q_OBJECT
 
 public:

@@ -71,7 +71,7 @@ QVariant CallTreeModel::headerData(int section, Qt::Orientation orientation, int
     }
     switch (role) {
     case Qt::DisplayRole:
-        return QStringList{tr("Function"), tr("Hottest line"), tr("Share"),  tr("Total"),
+        return QStringList{tr("Function"), tr("Hottest line"), tr("Of the total"), tr("Total"),
                            tr("Self"),     tr("GPU idle"),     tr("Waiting")}
             .at(section);
     case Qt::TextAlignmentRole: return cellAlignment(section < Share);

@@ -30,11 +30,9 @@ std::map<int, SourceView::Mark> timesOfLines(const SourceFrame& frame, const hos
         marks[static_cast<int>(line)] = {
             .heat = share,
             .label = durationText(times.ns),
-            .tooltip =
-                HostPanel::tr(
-                    "%1 of all that is shown, with what the line calls. The thread waits for %2 of that, and the "
-                    "GPU is idle for %3.")
-                    .arg(shareText(share), durationText(times.waitingNs), durationText(times.idleNs))};
+            .tooltip = HostPanel::tr("%1 of the time shown in this panel, including what the line calls. The thread "
+                                     "waits for %2 of that, and the GPU is idle for %3.")
+                           .arg(shareText(share), durationText(times.waitingNs), durationText(times.idleNs))};
     }
     return marks;
 }
@@ -99,10 +97,10 @@ QToolBar* HostPanel::makeToolBar() {
         });
     }
     m_whileIdle = addSwitch(tr("Only While the GPU Is Idle"), tr("GPU Idle"),
-                            tr("Keep only the time in which the GPU has nothing to do"));
+                            tr("Show only the time during which the GPU is idle"));
     m_whileIdle->setVisible(m_document.session().index.gpuSpan.has_value());
     m_ownCode = addSwitch(tr("Only My Code"), tr("My Code"),
-                          tr("Leave out the frames of libraries, except the one that your code calls last"));
+                          tr("Hide library frames, except the functions that your code calls directly"));
     m_ownCode->setChecked(true);
     m_thread->setAccessibleName(tr("Threads"));
     m_thread->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
@@ -120,22 +118,21 @@ QToolBar* HostPanel::makeToolBar() {
 
 void HostPanel::listThreads() {
     m_thread->addItems({tr("Working threads"), tr("All threads")});
-    m_thread->setItemData(WorkingThreads, tr("Without libraries' threads while they wait for work"), Qt::ToolTipRole);
+    m_thread->setItemData(WorkingThreads, tr("Leaves out library threads while they wait for work"), Qt::ToolTipRole);
     m_threads = host::threadsWithStacks(m_document.session());
     for (const ScopedId& thread : m_threads) {
         m_thread->addItem(oneLine(host::titleOf(m_document.catalog(), thread)));
     }
 }
 
-void HostPanel::setInView(bool isInView) {
-    m_isInView = isInView;
+void HostPanel::showEvent(QShowEvent* /*event*/) {
     if (m_isStale) {
         refresh();
     }
 }
 
 void HostPanel::refresh() {
-    m_isStale = !m_isInView;
+    m_isStale = !isVisible();
     if (m_isStale || m_threads.empty()) {
         return;
     }
@@ -176,6 +173,11 @@ void HostPanel::search() {
 
 void HostPanel::goTo(const SourceFrame& frame) {
     m_chosen = frame;
+    // A launch's call stack gives a line in a session with no samples, too.
+    if (m_threads.empty()) {
+        m_source->show();
+        m_source->showFrame(frame, {});
+    }
     showSource();
 }
 

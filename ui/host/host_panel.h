@@ -26,8 +26,10 @@ public:
 
     /// Shows its source, now or as soon as there is a profile.
     void goTo(const SourceFrame& frame);
-    /// Nothing is read while another tab covers the panel.
-    void setInView(bool isInView);
+
+protected:
+    /// Nothing is read while the panel is out of sight.
+    void showEvent(QShowEvent* event) override;
 
 private:
     enum class View : std::uint8_t { Flames, TopDown, BottomUp };
@@ -56,7 +58,6 @@ private:
     std::shared_ptr<const host::HostProfile> m_profile;
     /// Empty until the user has chosen one in this range.
     std::optional<SourceFrame> m_chosen;
-    bool m_isInView = false;
     bool m_isStale = true;
 };
 

@@ -42,7 +42,7 @@ void BaselineSheet::fill(const BaselineChanges& changes) {
     if (changes.baselineKernel.empty()) {
         addCallout(tr("Not in the baseline"), {}, oneLine(changes.baselineTitle), Theme::colours().line);
     } else {
-        addCallout(!median.isReal       ? tr("Like the baseline")
+        addCallout(!median.isReal       ? tr("Same as the baseline")
                    : median.delta() > 0 ? tr("Slower than the baseline")
                                         : tr("Faster than the baseline"),
                    tr("Median %1.").arg(fromTo(median)), oneLine(changes.baselineTitle),

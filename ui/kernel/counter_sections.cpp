@@ -69,18 +69,18 @@ void CounterSections::show(const KernelReport& report) {
     if (facts.roofline) {
         m_rooflineChart->plot(*facts.roofline);
     } else if (facts.hasNoFlops) {
-        roofline->showMissing(tr("This kernel does no floating-point arithmetic that was counted."));
+        roofline->showMissing(tr("No floating-point operations were counted in this kernel."));
     } else {
-        offer(*roofline, tr("Arithmetic against memory traffic."), {{"roofline"}});
+        offer(*roofline, tr("Shows FLOP/s against arithmetic intensity."), {{"roofline"}});
     }
     if (facts.traffic != MemoryTraffic()) {
         m_memoryDiagram->setTraffic(facts.traffic);
     } else {
-        offer(*memory, tr("Bytes and hit rates at each level."), {{"memory"}});
+        offer(*memory, tr("Shows the traffic and hit rate of each cache."), {{"memory"}});
     }
     m_table->setMetrics(report.counters);
     if (report.counters.metrics.empty()) {
-        offer(*metrics, tr("No counters have been read."), {{"full"}});
+        offer(*metrics, tr("No counters have been collected yet."), {{"full"}});
     }
 }
 
@@ -103,7 +103,7 @@ void CounterSections::showPeaks(const KernelFacts& facts) {
     addSide(tr("Memory"), facts.memoryPercent, "gpu__compute_memory_throughput.avg.pct_of_peak_sustained_elapsed",
             facts.memoryUnits);
     if (bars.empty()) {
-        offer(*peaks, tr("How busy compute and memory are."), {{"basic"}});
+        offer(*peaks, tr("Shows compute and memory throughput."), {{"basic"}});
     }
     m_peakBars->setBars(std::move(bars));
 }
@@ -111,8 +111,9 @@ void CounterSections::showPeaks(const KernelFacts& facts) {
 void CounterSections::showOccupancy(const KernelFacts& facts) {
     std::vector<BarList::Bar> bars;
     if (facts.theoreticalOccupancyPercent) {
-        bars.push_back({tr("Theoretical"), *facts.theoreticalOccupancyPercent,
-                        tr("The warps that the launch configuration lets an SM hold, as a share of the most.")});
+        bars.push_back(
+            {tr("Theoretical"), *facts.theoreticalOccupancyPercent,
+             tr("The warps per SM that this launch configuration allows, as a share of the GPU's maximum.")});
     }
     if (facts.achievedOccupancyPercent) {
         bars.push_back(barOf({tr("Achieved").toStdString(), *facts.achievedOccupancyPercent,
@@ -143,13 +144,13 @@ void CounterSections::showStalls(const KernelReport& report) {
         bars.back().tooltip += stall.fix.empty() ? QString() : '\n' + qs(stall.fix);
     }
     if (bars.empty()) {
-        offer(*stalls, tr("What warps wait for."), {{"full"}});
+        offer(*stalls, tr("Shows what the warps wait for."), {{"full"}});
     }
     m_stallBars->setBars(std::move(bars));
 
     const HotCode& hot = report.hotCode;
     if (hot.code.instructions.empty()) {
-        offer(*hotLines, tr("Stalls by source line, from PC sampling."), {.samplesPcs = true});
+        offer(*hotLines, tr("Shows stalls by source line, from PC sampling."), {.samplesPcs = true});
         return;
     }
     m_hotLines->begin();
@@ -161,7 +162,8 @@ void CounterSections::showStalls(const KernelReport& report) {
     }
     if (hot.lines.empty()) {
         m_hotLines->addParagraph(tr("The kernel was built without -lineinfo."));
-        m_hotLines->addFact(tr("Figures"), tr("By instruction"), [this] { Q_EMIT m_document.sourceRequested({}); });
+        m_hotLines->addFact(tr("Samples"), tr("Show them by instruction"),
+                            [this] { Q_EMIT m_document.sourceRequested({}); });
     }
     m_hotLines->finish();
 }

@@ -11,6 +11,7 @@
 
 #include <fmt/core.h>
 
+#include <QAction>
 #include <QBoxLayout>
 #include <QComboBox>
 #include <QScrollArea>
@@ -30,7 +31,8 @@ FactSheet* fittedSheet(const QString& name, int marginPx) {
 
 KernelPanel::KernelPanel(Document& document)
     : m_document(document), m_toolBar(panelToolBar()), m_chooser(new QComboBox),
-      m_verdict(fittedSheet(tr("Verdict"), 8)), m_baseline(new BaselineSheet(document)), m_sections(document),
+      m_collect(new QAction(tr("Collect Metrics…"), this)), m_verdict(fittedSheet(tr("Verdict"), 8)),
+      m_baseline(new BaselineSheet(document)), m_sections(document),
       m_durations(fittedSheet(tr("Kernel durations"), 0)), m_charts(new DurationCharts),
       m_durationSection(new Section(tr("Durations"), {m_durations, m_charts})),
       m_launch(fittedSheet(tr("Launch configuration"), 0)), m_profileReader(document.makeReader()),
@@ -80,9 +82,12 @@ KernelPanel::KernelPanel(Document& document)
     connect(&Theme::current(), &Theme::changed, this, &KernelPanel::showReport);
     connect(m_charts, &DurationCharts::launchChosen, this,
             [this](EventId launch) { m_document.selectEvent(launch, Reveal::Yes); });
+    connect(m_collect, &QAction::triggered, this,
+            [this] { m_document.askToCollect({.metrics = {"full"}, .onlyKernel = m_name}); });
     if (const std::vector<KernelEntry> kernels = listKernels(document.session()); !kernels.empty()) {
         showKernel(kernels.front().name);
     }
+    m_collect->setEnabled(hasKernels());
 }
 
 void KernelPanel::fillToolBar() {
@@ -90,18 +95,16 @@ void KernelPanel::fillToolBar() {
     m_chooser->setAccessibleName(tr("Measured kernels"));
     m_chooser->setPlaceholderText(m_chooser->accessibleName());
     m_chooser->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-    m_chooser->setMinimumContentsLength(m_document.session().hasTimeline() ? 8 : 40);
+    m_chooser->setMinimumContentsLength(40);
     for (const KernelEntry& kernel : listKernels(m_document.session())) {
         if (kernel.timed == nullptr) {
             m_chooser->addItem(oneLine(m_document.catalog().name(kernel.name).brief), static_cast<uint>(kernel.name));
         }
     }
-    m_toolBar->addWidget(m_chooser)->setVisible(m_chooser->count() > 0);
+    m_toolBar->addWidget(m_chooser);
+    m_toolBar->setVisible(m_chooser->count() > 0);
     connect(m_chooser, &QComboBox::activated, this,
             [this] { m_document.selectName(static_cast<NameId>(m_chooser->currentData().toUInt())); });
-    m_toolBar->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
-    m_toolBar->addAction(icon("chip"), tr("Collect Metrics…"), this,
-                         [this] { m_document.askToCollect({.metrics = {"full"}, .onlyKernel = m_name}); });
 }
 
 void KernelPanel::showKernel(NameId name) {
@@ -168,11 +171,12 @@ void KernelPanel::showVerdict() {
     const KernelMetrics& counters = m_report->counters;
     QStringList scope;
     if (m_row != nullptr) {
-        scope << tr("%1 in all, %2 of GPU time").arg(durationText(m_row->totalNs), shareText(m_row->share));
+        scope << tr("%1 in total, %2 of the time of all GPU work")
+                     .arg(durationText(m_row->totalNs), shareText(m_row->share));
     }
     if (counters.longest) {
         scope << (m_report->areMetricsOfLaunch ? tr("counters of this launch")
-                  : counters.launches > 1 ? tr("counters are means of %1 launches").arg(countText(counters.launches))
+                  : counters.launches > 1 ? tr("counters averaged over %1 launches").arg(countText(counters.launches))
                   : selectedLaunch()      ? tr("counters of another launch")
                                           : tr("counters of 1 launch"));
     }
@@ -202,7 +206,7 @@ void KernelPanel::showAdvice(const Advice& advice) {
 
 void KernelPanel::showDurations() {
     if (m_row == nullptr) {
-        m_durationSection->showMissing(tr("The file gives none for this kernel."));
+        m_durationSection->showMissing(tr("The file has no durations for this kernel."));
         return;
     }
     const auto goTo = [this](EventId id) -> std::function<void()> {
@@ -236,22 +240,22 @@ void KernelPanel::showLaunch() {
     const auto size = [](MaybeInt bytes) { return bytes ? bytesText(*bytes) : QString(); };
     const auto count = [](MaybeInt number) { return number ? countText(*number) : QString(); };
     m_launch->begin();
-    m_launch->addFact(tr("Shown"), selectedLaunch()             ? tr("Selected launch")
-                                   : m_report->counters.longest ? tr("Longest measured launch")
-                                                                : tr("Longest launch"));
+    m_launch->addFact(tr("Values of"), selectedLaunch()             ? tr("Selected launch")
+                                       : m_report->counters.longest ? tr("Longest measured launch")
+                                                                    : tr("Longest launch"));
     m_launch->addFact(tr("Grid"), Wording::dimensions(launch.gridX, launch.gridY, launch.gridZ));
     m_launch->addFact(tr("Block"), Wording::dimensions(launch.blockX, launch.blockY, launch.blockZ));
     m_launch->addFact(tr("Cluster"), Wording::dimensions(launch.clusterX, launch.clusterY, launch.clusterZ));
     m_launch->addFact(tr("Threads"), count(product(product(launch.gridX, launch.gridY, launch.gridZ),
                                                    product(launch.blockX, launch.blockY, launch.blockZ), 1)));
-    m_launch->addFact(tr("Registers a thread"), count(launch.registers));
-    m_launch->addFact(tr("Static shared"), size(launch.staticSharedBytes));
-    m_launch->addFact(tr("Dynamic shared"), size(launch.dynamicSharedBytes));
-    m_launch->addFact(tr("Local a thread"), size(launch.localBytesPerThread));
+    m_launch->addFact(tr("Registers per thread"), count(launch.registers));
+    m_launch->addFact(tr("Static shared memory"), size(launch.staticSharedBytes));
+    m_launch->addFact(tr("Dynamic shared memory"), size(launch.dynamicSharedBytes));
+    m_launch->addFact(tr("Local memory per thread"), size(launch.localBytesPerThread));
     m_launch->addFact(tr("GPU"), oneLine(gpu.name));
-    m_launch->addFact(tr("Capability"), gpu.computeMajor
-                                            ? QString("%1.%2").arg(*gpu.computeMajor).arg(gpu.computeMinor.value_or(0))
-                                            : "");
+    m_launch->addFact(tr("Compute capability"),
+                      gpu.computeMajor ? QString("%1.%2").arg(*gpu.computeMajor).arg(gpu.computeMinor.value_or(0))
+                                       : "");
     m_launch->addFact(tr("SMs"), count(gpu.multiprocessors));
     m_launch->finish();
 }

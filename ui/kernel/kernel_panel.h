@@ -19,8 +19,8 @@ class KernelPanel : public QStackedWidget {
 public:
     explicit KernelPanel(Document& document);
 
-    /// For the workspace's own actions.
-    [[nodiscard]] QToolBar& toolBar() const { return *m_toolBar; }
+    [[nodiscard]] bool hasKernels() const { return m_name.has_value(); }
+    [[nodiscard]] QAction* collectAction() const { return m_collect; }
 
 Q_SIGNALS:
     void reportChanged(const wg::KernelReport& report);
@@ -44,6 +44,7 @@ private:
     std::optional<KernelReport> m_report;
     QToolBar* m_toolBar;
     QComboBox* m_chooser;
+    QAction* m_collect;
     FactSheet* m_verdict;
     BaselineSheet* m_baseline;
     CounterSections m_sections;

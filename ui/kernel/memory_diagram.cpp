@@ -35,7 +35,8 @@ void paintArrow(QPainter& painter, QPointF from, QPointF to, double widthPx) {
 
 MemoryDiagram::MemoryDiagram() {
     setAccessibleName(tr("Memory hierarchy"));
-    setToolTip(asTooltip(tr("Bytes in one launch. Hits are the share of requests that a cache served by itself.")));
+    setToolTip(
+        asTooltip(tr("Bytes moved by one launch. The hit rate is the share of requests that a cache served itself.")));
 }
 
 void MemoryDiagram::setTraffic(const MemoryTraffic& traffic) {
@@ -73,7 +74,7 @@ void MemoryDiagram::paintLink(QPainter& painter, const QRectF& gap, const Level&
         paintArrow(painter, {x, isUp ? gap.bottom() : gap.top()}, {x, isUp ? gap.top() : gap.bottom()},
                    2 + 10 * std::clamp(bytes.value_or(0) / mostBytes, 0.0, 1.0));
         painter.setPen(bytes ? theme.text : theme.faintText);
-        const QString text = hasOnlySum ? (isUp ? tr("%1 in all").arg(sizeText(bytes)) : QString())
+        const QString text = hasOnlySum ? (isUp ? tr("%1 in total").arg(sizeText(bytes)) : QString())
                              : !bytes   ? tr("not measured")
                                         : (isUp ? tr("%1 read") : tr("%1 written")).arg(sizeText(bytes));
         const double insetPx = gap.width() / 2 + 27;

@@ -105,7 +105,7 @@ RooflineChart::RooflineChart() : m_caption(plainLabel({}, "faint")) {
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
     layout->setSpacing(0);
-    m_plot = addChart(*layout, tr("FLOP/s by FLOP for each byte moved"), 16);
+    m_plot = addChart(*layout, tr("FLOP/s against arithmetic intensity (FLOP per byte)"), 16);
     m_caption->setWordWrap(true);
     layout->addWidget(m_caption);
 }
@@ -122,10 +122,10 @@ void RooflineChart::plot(const Roofline& roofline) {
         caption << oneLine(describePlace(roofline, precision));
     }
     if (roofline.hasRatedPeaks) {
-        caption << tr("Roofs that were not measured are the GPU's rated ones.");
+        caption << tr("Peaks that were not measured come from the GPU's specifications.");
     }
     if (roofline.lacksTensorWork) {
-        caption << tr("The tensor cores were at work, but their operations were not counted.");
+        caption << tr("The tensor cores were used, but their operations were not counted.");
     }
     m_caption->setText(caption.join(' '));
     m_plot->setAccessibleDescription(m_caption->text());

@@ -10,7 +10,8 @@
 namespace wg::ui {
 
 LiveSummary::LiveSummary() {
-    const QStringList titles{tr("Name"), tr("Kind"), tr("Share"), tr("Total"), tr("Calls"), tr("Mean"), tr("Max")};
+    const QStringList titles{tr("Name"),  tr("Kind"), tr("Of the total"), tr("Total"),
+                             tr("Calls"), tr("Mean"), tr("Max")};
     setAccessibleName(tr("Summary so far"));
     setColumnCount(static_cast<int>(titles.size()));
     setHorizontalHeaderLabels(titles);

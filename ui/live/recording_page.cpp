@@ -39,7 +39,7 @@ RecordingPage::RecordingPage(const RunSettings& run)
     m_follow->setChecked(true);
     m_follow->setAccessibleName(m_follow->text());
     m_follow->setToolTip(tr("Keep the newest events in view. Zooming or panning turns it off"));
-    m_pause->setToolTip(tr("Keep nothing for a while. The program runs on"));
+    m_pause->setToolTip(tr("Stop recording for a while. The program keeps running"));
     QSplitter* lower = splitterOf(
         Qt::Horizontal, {{m_summary, 1}, {titled(tr("Output"), new ConsoleView(m_consoleFile.fileName())), 1}});
     auto* layout = new QVBoxLayout(this);
@@ -116,7 +116,7 @@ void RecordingPage::refresh() {
         m_summary->showPicture(*picture);
     }
     m_pause->setText(isPaused() ? tr("Resume") : tr("Pause"));
-    QStringList parts{isPaused() ? tr("Paused; the program runs on")
+    QStringList parts{isPaused() ? tr("Paused; the program keeps running")
                                  : tr("Recording for %1 s").arg(m_clock.elapsed() / 1000),
                       tr("Events: %1").arg(countText(m_events))};
     if (!awaited.isEmpty()) {

@@ -21,9 +21,10 @@ void scaleAsBytes(QCPAxis& axis, double mostBytes) {
 
 } // namespace
 
-MemoryChart::MemoryChart() : m_plot(new QCustomPlot) {
+MemoryChart::MemoryChart() : m_plot(makeChart()) {
     m_plot->setAccessibleName(tr("Memory over time"));
-    m_plot->setToolTip(tr("Click to go there on the timeline. Drag to see what holds the peak of a stretch."));
+    m_plot->setToolTip(
+        tr("Click to go to that moment on the timeline. Drag across a range to see what is allocated at its peak."));
     m_plot->setFocusPolicy(Qt::NoFocus);
     m_plot->setCursor(Qt::PointingHandCursor);
     m_plot->setSelectionRectMode(QCP::srmCustom);

@@ -80,15 +80,14 @@ QWidget* MemoryPanel::makePage() {
     return page;
 }
 
-void MemoryPanel::setInView(bool isInView) {
-    m_isInView = isInView;
+void MemoryPanel::showEvent(QShowEvent* /*event*/) {
     if (m_isStale) {
         refresh();
     }
 }
 
 void MemoryPanel::refresh() {
-    m_isStale = !m_isInView;
+    m_isStale = !isVisible();
     if (m_isStale || !operators::hasMemoryRecords(m_document.session())) {
         return;
     }

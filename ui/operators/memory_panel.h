@@ -24,8 +24,9 @@ class MemoryPanel : public QWidget {
 public:
     explicit MemoryPanel(Document& document);
 
-    /// Nothing is read while another tab covers the panel.
-    void setInView(bool isInView);
+protected:
+    /// Nothing is read while the panel is out of sight.
+    void showEvent(QShowEvent* event) override;
 
 private:
     QWidget* makePage();
@@ -49,7 +50,6 @@ private:
     Placeholder* m_placeholder;
     QStackedLayout* m_pages;
     std::vector<operators::MemoryPool> m_pools;
-    bool m_isInView = false;
     bool m_isStale = true;
 };
 

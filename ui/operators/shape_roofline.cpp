@@ -38,7 +38,7 @@ QString rateText(double rate, std::string_view unit) {
 
 } // namespace
 
-ShapeRoofline::ShapeRoofline() : m_plot(new QCustomPlot), m_caption(plainLabel({}, "faint")) {
+ShapeRoofline::ShapeRoofline() : m_plot(makeChart()), m_caption(plainLabel({}, "faint")) {
     m_plot->setAccessibleName(tr("Roofline of shapes"));
     m_plot->setFocusPolicy(Qt::NoFocus);
     m_plot->setMouseTracking(true);
@@ -112,9 +112,10 @@ void ShapeRoofline::redraw() {
         addRoofs(*bytesPerS);
     }
     addPoints();
-    m_caption->setText((bytesPerS ? tr("Under the slope (%1) memory is the limit.").arg(rateText(*bytesPerS, "B/s"))
-                                  : tr("This GPU's peaks are not known.")) +
-                       ' ' + tr("A point is one shape of one operator, and its area is its GPU time."));
+    m_caption->setText((bytesPerS
+                            ? tr("Points under the sloped line (%1) are memory bound.").arg(rateText(*bytesPerS, "B/s"))
+                            : tr("This GPU's peaks are not known.")) +
+                       ' ' + tr("Each point is one input shape of one operator. Larger points take more GPU time."));
     m_plot->replot();
 }
 
@@ -150,6 +151,13 @@ void ShapeRoofline::addPoints() {
                               fill, std::max(kLargestPx * std::sqrt(share), kSmallestPx)});
         dot->addData(point.flopsPerByte, point.flopsPerS);
     }
+}
+
+void ShapeRoofline::mark(std::size_t node) {
+    const auto found = std::ranges::find_if(
+        m_points, [&](const Point& point) { return point.node == node || m_shown.node(point.node).parent == node; });
+    m_chosen = found != m_points.end() ? found->node : 0;
+    redraw();
 }
 
 void ShapeRoofline::choose(const Point& point) {

@@ -18,6 +18,8 @@ public:
 
     /// The tree's last level is the shape. Returns false if no row has a known cost.
     bool plot(const ShownTree& shown);
+    /// Outlines that shape, or the largest of that operator, without a signal.
+    void mark(std::size_t node);
     /// In this widget. Empty if that row is no point.
     [[nodiscard]] std::optional<QPoint> pointOf(std::size_t node) const;
 

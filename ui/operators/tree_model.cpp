@@ -20,6 +20,29 @@ QVariant sortKeyOf(const Cell& cell, table::Quantity quantity) {
 
 } // namespace
 
+std::size_t ShownTree::counterpartOf(const ShownTree& other, std::size_t number) const {
+    const auto sharedRowsOf = [&](std::size_t own) {
+        std::size_t rows = 0;
+        std::size_t theirs = number;
+        for (; own != 0 && theirs != 0; own = node(own).parent, theirs = other.node(theirs).parent, ++rows) {
+            if (node(own).level != other.node(theirs).level || node(own).text != other.node(theirs).text) {
+                break;
+            }
+        }
+        // The whole path is the same.
+        return own == 0 && theirs == 0 ? rows + 1 : rows;
+    };
+    std::size_t best = 0;
+    std::pair<std::size_t, std::int64_t> bestMerit;
+    for (std::size_t own = 1; own < tree->nodes.size(); ++own) {
+        if (const std::pair merit(sharedRowsOf(own), node(own).gpuNs); merit.first > 0 && merit > bestMerit) {
+            best = own;
+            bestMerit = merit;
+        }
+    }
+    return best;
+}
+
 void TreeModel::show(ShownTree shown) {
     beginResetModel();
     m_shown = std::move(shown);

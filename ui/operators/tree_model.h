@@ -15,6 +15,9 @@ struct ShownTree {
     [[nodiscard]] const operators::TreeNode& node(std::size_t number) const { return tree->nodes[number]; }
     [[nodiscard]] const Catalog& catalog() const { return profile->session.catalog; }
     [[nodiscard]] TreeRow row(std::size_t number) const { return {tree.get(), &catalog(), number}; }
+    /// The node that stands best for one of another tree: of the same name, under as many of the same rows as can be,
+    /// and else the largest. The root if there is none.
+    [[nodiscard]] std::size_t counterpartOf(const ShownTree& other, std::size_t number) const;
 };
 
 /// An index's `internalId` is its node.
@@ -25,6 +28,7 @@ public:
     static constexpr int kSortRole = Qt::UserRole;
 
     void show(ShownTree shown);
+    [[nodiscard]] QModelIndex indexOf(std::size_t node) const;
     [[nodiscard]] table::Quantity quantityOf(int section) const { return columnAt(section).quantity; }
 
     [[nodiscard]] QModelIndex index(int row, int column, const QModelIndex& parent) const override;
@@ -37,7 +41,6 @@ public:
     [[nodiscard]] QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
 
 private:
-    [[nodiscard]] QModelIndex indexOf(std::size_t node) const;
     [[nodiscard]] const table::Column<TreeRow>& columnAt(int section) const {
         return m_columns.at(static_cast<std::size_t>(section));
     }

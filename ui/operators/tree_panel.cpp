@@ -52,7 +52,7 @@ TreePanel::TreePanel(Document& document)
     layout->setSpacing(0);
     layout->addWidget(makeToolBar());
     layout->addWidget(
-        splitterOf(Qt::Horizontal, {{views, 70}, {splitterOf(Qt::Vertical, {{m_details, 60}, {m_source, 40}}), 30}}),
+        splitterOf(Qt::Horizontal, {{views, 75}, {splitterOf(Qt::Vertical, {{m_details, 60}, {m_source, 40}}), 25}}),
         1);
     m_source->hide();
     setFocusProxy(m_table);
@@ -91,7 +91,7 @@ QToolBar* TreePanel::makeToolBar() {
     QToolBar* bar = panelToolBar();
     bar->addActions(views->actions());
     bar->addSeparator();
-    bar->addWidget(plainLabel(tr("By") + ' ', "faint"));
+    bar->addWidget(plainLabel(tr("Group by") + ' ', "faint"));
     bar->addWidget(m_levelChoice);
     bar->addAction(rangeSwitch(m_document, this));
     bar->addSeparator();
@@ -141,15 +141,14 @@ void TreePanel::takeLevels() {
     }
 }
 
-void TreePanel::setInView(bool isInView) {
-    m_isInView = isInView;
+void TreePanel::showEvent(QShowEvent* /*event*/) {
     if (m_isStale) {
         refresh();
     }
 }
 
 void TreePanel::refresh() {
-    m_isStale = !m_isInView;
+    m_isStale = !isVisible();
     if (m_isStale) {
         return;
     }
@@ -178,9 +177,10 @@ void TreePanel::showTree(ShownTree shown) {
     m_shown = std::move(shown);
     QWidget* page = m_placeholder;
     m_placeholder->explain(m_view == View::Roofline
-                               ? tr("No GPU work here has a known cost. That takes operators with shapes and types: "
+                               ? tr("The FLOPs and bytes of this GPU work are not known. They come from the shapes and "
+                                    "types of operators: "
                                     "use 'record --pytorch', or torch.profiler's record_shapes=True.")
-                               : tr("Nothing of these levels lies here."));
+                               : tr("There are no events to group by these levels here."));
     if (m_view == View::Roofline) {
         page = m_roofline->plot(m_shown) ? m_roofline : page;
     } else if (m_view == View::Flames && !m_shown.tree->root().children.empty()) {
@@ -193,7 +193,21 @@ void TreePanel::showTree(ShownTree shown) {
     m_pages->setCurrentWidget(page);
     setFocusProxy(page);
     search();
-    describeAll();
+    markChoice();
+}
+
+void TreePanel::markChoice() {
+    const std::size_t node = m_chosen == 0 ? 0 : m_shown.counterpartOf(m_chosenIn, m_chosen);
+    if (node == 0) {
+        describeAll();
+        return;
+    }
+    switch (m_view) {
+    case View::Table: m_table->mark(node); break;
+    case View::Flames: m_flames->mark(node); break;
+    case View::Roofline: m_roofline->mark(node); break;
+    }
+    describe(node);
 }
 
 void TreePanel::search() {
@@ -204,7 +218,7 @@ void TreePanel::describeAll() {
     const operators::WorkProfile& profile = *m_shown.profile;
     m_details->begin();
     m_details->addTitle(m_stretch ? tr("The selected range") : tr("The whole run"),
-                        tr("Click a row to light its events. Double-click to go to its longest."));
+                        tr("Click a row to highlight its events. Double-click to go to the longest one."));
     for (const std::string& text : {describeMissing(*m_shown.tree), describeUtilisation(profile),
                                     describePeaks(profile), describeReplays(profile)}) {
         if (!text.empty()) {
@@ -228,7 +242,7 @@ void TreePanel::describe(std::size_t node) {
     QStringList fused;
     std::ranges::transform(fusedInto(own, catalog), std::back_inserter(fused),
                            [](const std::string& name) { return oneLine(name); });
-    m_details->addFact(tr("Fuses"), fused.join(", "));
+    m_details->addFact(tr("Fused operators"), fused.join(", "));
     m_details->addFact(tr("Line"), oneLine(operators::lineOf(own.place)));
     m_details->addFact(tr("GPU time"), own.gpuNs > 0 ? durationText(own.gpuNs) : QString());
     m_details->addFact(tr("Main kernel"), own.mainKernel ? oneLine(catalog.name(*own.mainKernel).brief) : QString(),
@@ -238,6 +252,8 @@ void TreePanel::describe(std::size_t node) {
 }
 
 void TreePanel::choose(std::size_t node, Reveal reveal) {
+    m_chosenIn = m_shown;
+    m_chosen = node;
     m_lighter.replace(
         [stretch = m_stretch, levels = m_shown.tree->levels, path = m_shown.tree->pathOf(node)](SessionReader& reader) {
             return eventsOfRow(reader, operators::Part::of(reader, {.time = stretch}), levels, path,

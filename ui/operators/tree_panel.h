@@ -26,8 +26,9 @@ class TreePanel : public QWidget {
 public:
     explicit TreePanel(Document& document);
 
-    /// Nothing is read while another tab covers the panel.
-    void setInView(bool isInView);
+protected:
+    /// Nothing is read while the panel is out of sight.
+    void showEvent(QShowEvent* event) override;
 
 private:
     enum class View : std::uint8_t { Table, Flames, Roofline };
@@ -39,6 +40,7 @@ private:
     void showTree(ShownTree shown);
     void search();
     void choose(std::size_t node, Reveal reveal);
+    void markChoice();
     void describe(std::size_t node);
     void describeAll();
 
@@ -57,9 +59,11 @@ private:
     FactSheet* m_details;
     TimedSource* m_source;
     ShownTree m_shown;
+    /// The row that the user chose last, in the tree that was shown then. The root for none.
+    ShownTree m_chosenIn;
+    std::size_t m_chosen = 0;
     /// The stretch that the shown profile is of.
     std::optional<TimeSpan> m_stretch;
-    bool m_isInView = false;
     bool m_isStale = true;
 };
 

@@ -37,6 +37,13 @@ void TreeTable::showTree(ShownTree shown) {
     unfold();
 }
 
+void TreeTable::mark(std::size_t node) {
+    const QModelIndex row = m_sorted.mapFromSource(m_model.indexOf(node));
+    const QSignalBlocker quiet(this);
+    setCurrentIndex(row);
+    scrollTo(row);
+}
+
 void TreeTable::search(const QString& text) {
     m_sorted.setFilterFixedString(text);
     unfold();

@@ -15,6 +15,8 @@ public:
     TreeTable();
 
     void showTree(ShownTree shown);
+    /// Selects its row and scrolls there, without a signal.
+    void mark(std::size_t node);
     /// Keeps the rows that have this text in their name, with those above and below them.
     void search(const QString& text);
 

@@ -47,9 +47,9 @@ private:
 
 ConsolePanel::ConsolePanel(Document& document) : m_reader(document.makeReader()) {
     auto* placeholder = new Placeholder;
-    placeholder->explain(tr("No output is stored. A program's is kept when it is run from this window."),
-                         document.catalog().info.run ? tr("Run Again…") : tr("New Session…"),
-                         [this] { Q_EMIT runRequested(); });
+    placeholder->explain(
+        tr("This session has no program output. Output is kept when the program is run from this window."),
+        document.catalog().info.run ? tr("Run Again…") : tr("New Session…"), [this] { Q_EMIT runRequested(); });
     addWidget(placeholder);
     const auto list = [this, &document](std::vector<ConsoleLine> lines) {
         if (lines.empty()) {
@@ -72,6 +72,7 @@ ConsolePanel::ConsolePanel(Document& document) : m_reader(document.makeReader())
         };
         connect(table, &QTableView::clicked, this, reveal);
         connect(table, &QTableView::activated, this, reveal);
+        Q_EMIT found();
     };
     m_reader.post([](SessionReader& reader) { return readConsoleLines(reader.database(), reader.session().catalog); },
                   list);

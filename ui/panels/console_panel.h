@@ -15,6 +15,8 @@ public:
 
 Q_SIGNALS:
     void runRequested();
+    /// Once, if the session has any output.
+    void found();
 
 private:
     ReaderQueue m_reader;

@@ -18,7 +18,7 @@ constexpr qsizetype kMostShownNotices = 12;
 NoticeBar::NoticeBar(const Catalog& catalog) : m_text(plainLabel()), m_more(new QToolButton) {
     setProperty("role", "notice");
     setAccessibleName(tr("Notices"));
-    m_text->setWordWrap(true);
+    m_text->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     m_text->setTextInteractionFlags(Qt::TextSelectableByMouse);
     m_more->setCheckable(true);
     auto* dismiss = new QToolButton;
@@ -26,7 +26,7 @@ NoticeBar::NoticeBar(const Catalog& catalog) : m_text(plainLabel()), m_more(new 
     dismiss->setToolTip(tr("Dismiss"));
     dismiss->setAccessibleName(dismiss->toolTip());
     auto* layout = new QHBoxLayout(this);
-    layout->setContentsMargins(10, 3, 4, 3);
+    layout->setContentsMargins(10, 0, 4, 0);
     layout->addWidget(m_text, 1);
     layout->addWidget(m_more, 0, Qt::AlignTop);
     layout->addWidget(dismiss, 0, Qt::AlignTop);
@@ -56,14 +56,23 @@ void NoticeBar::add(const QString& notice) {
     show();
 }
 
+void NoticeBar::resizeEvent(QResizeEvent* /*event*/) {
+    refresh();
+}
+
 void NoticeBar::refresh() {
     QStringList shown = m_notices.mid(0, m_more->isChecked() ? kMostShownNotices : 1);
     if (m_more->isChecked() && m_notices.size() > kMostShownNotices) {
         shown << tr("'warpglass summary' lists them all.");
     }
-    m_text->setText(shown.join('\n'));
-    m_more->setText(tr("%1 more").arg(m_notices.size() - 1));
-    m_more->setVisible(m_notices.size() > 1);
+    const QString text = shown.join('\n');
+    // Clear of the two buttons.
+    const int roomPx = width() - fontMetrics().horizontalAdvance('0') * 20;
+    const bool isCut = fontMetrics().horizontalAdvance(m_notices.value(0)) > roomPx;
+    m_text->setWordWrap(m_more->isChecked());
+    m_text->setText(m_more->isChecked() ? text : fontMetrics().elidedText(text, Qt::ElideRight, roomPx));
+    m_more->setText(m_notices.size() > 1 ? tr("%1 more").arg(m_notices.size() - 1) : tr("Show all"));
+    m_more->setVisible(m_notices.size() > 1 || isCut || m_more->isChecked());
 }
 
 } // namespace wg::ui

@@ -9,7 +9,8 @@ class QToolButton;
 
 namespace wg::ui {
 
-/// Shows what was lost, repaired or simulated in a session, above its timeline. Hidden while there is nothing to say.
+/// Shows what was lost, repaired or simulated in a session, in one line that can be expanded. Hidden while there is
+/// nothing to say.
 class NoticeBar : public QFrame {
     Q_OBJECT
 
@@ -18,6 +19,9 @@ public:
 
     /// Comes first.
     void add(const QString& notice);
+
+protected:
+    void resizeEvent(QResizeEvent* event) override;
 
 private:
     void refresh();

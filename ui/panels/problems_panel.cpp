@@ -27,10 +27,10 @@ void ProblemsPanel::refresh() {
     begin();
     if (m_problems.empty()) {
         addParagraph(m_document.summary().totals.apiCalls == 0
-                         ? tr("This session has no CUDA calls, so none can be seen to fail.")
-                     : !hasReturnCodes(catalog)
-                         ? tr("This format does not say what CUDA calls returned.")
-                         : tr("No CUDA call is known to have failed. Run > Check finds faults that raise no error."));
+                         ? tr("This session has no CUDA API calls, so it cannot show any that failed.")
+                     : !hasReturnCodes(catalog) ? tr("This format does not say what CUDA calls returned.")
+                                                : tr("No CUDA call is known to have failed. Run > Check finds bugs "
+                                                     "that return no error, such as races."));
     }
     for (const Problem& problem : std::span(m_problems).first(std::min(m_problems.size(), kMostListed))) {
         const QString lead =

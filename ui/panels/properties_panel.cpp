@@ -76,7 +76,9 @@ void PropertiesPanel::describeSession() {
     addTitle(oneLine(m_document.session().title()), tr("Click an event to see its properties"));
     addFact(tr("Wall time"), durationText(totals.wallNs));
     addFact(tr("GPU busy"),
-            tr("%1 (%2)").arg(durationText(totals.gpuBusyNs), Wording::gpuBusyShare(m_document.session())));
+            (m_document.session().gpuBusyShare() ? tr("%1 (%2 of the whole run), with kernels, copies or memsets")
+                                                 : tr("%1 (%2)"))
+                .arg(durationText(totals.gpuBusyNs), Wording::gpuBusyShare(m_document.session())));
     describeTotals(totals);
     addFact(tr("Exit status"), numberText(info.exitStatus));
     addFact(tr("Source"), oneLine(info.source));
@@ -117,7 +119,8 @@ void PropertiesPanel::describeRange(TimeSpan range) {
              std::span(inside->deviceBusyNs).first(std::min(inside->deviceBusyNs.size(), kListedDevices))) {
             const Track& track = m_document.catalog().track(m_document.session().index.row(row).track);
             addFact(tr("GPU %1 busy").arg(track.device.value_or(0)),
-                    tr("%1 (%2)").arg(durationText(busyNs), shareText(shareOf(busyNs, inside->range.durationNs()))));
+                    tr("%1 (%2 of the range)")
+                        .arg(durationText(busyNs), shareText(shareOf(busyNs, inside->range.durationNs()))));
         }
         describeTotals(inside->summary.totals);
     }
@@ -129,6 +132,9 @@ void PropertiesPanel::describeEvent(const EventDetails& details) {
     const Name& name = catalog.name(event.name);
     const Track& track = catalog.track(event.track);
     addTitle(oneLine(name.brief), Wording::kind(event.kind) + " · " + Wording::place(catalog, track), colourOf(name));
+    if (event.kind == EventKind::Kernel) {
+        addLink(tr("Open in the Kernel panel"), [this] { Q_EMIT m_document.kernelRequested(); });
+    }
     if (const std::optional<double> reading = readingOf(event)) {
         addFact(tr("Value"), Wording::reading(*reading, name, QLocale::FloatingPointShortest));
     } else if (lasts(event.kind, event.span)) {
@@ -141,7 +147,7 @@ void PropertiesPanel::describeEvent(const EventDetails& details) {
     describeLinks(details);
     for (const Projection& work : details.projections) {
         addFact(tr("On GPU %1").arg(catalog.track(work.track).device.value_or(0)),
-                tr("%1 of work over %2; kernels: %3")
+                tr("%1 of GPU work, spread over %2; kernels: %3")
                     .arg(durationText(work.gpuNs), durationText(work.span.durationNs()), countText(work.kernels)),
                 [this, span = work.span] { m_document.selectRange(span); });
     }
@@ -231,7 +237,7 @@ void PropertiesPanel::describePartners(const EventDetails& details) {
         addFact({}, tr("and %1 more").arg(details.partners.size() - kListedPartners));
     }
     if (details.launchLatencyNs) {
-        addFact(tr("After its call"), durationText(*details.launchLatencyNs));
+        addFact(tr("Launch latency"), durationText(*details.launchLatencyNs));
     }
 }
 

@@ -9,7 +9,7 @@ namespace wg::ui {
 /// The switch by which Summary and Events keep to the selected range. It shows only while there is one.
 inline QAction* rangeSwitch(Document& document, QObject* parent) {
     auto* action = new QAction(Document::tr("In Selected Range"), parent);
-    action->setToolTip(Document::tr("Show only what lies in the selected range, wholly or partly"));
+    action->setToolTip(Document::tr("Show only events that overlap the selected range"));
     action->setCheckable(true);
     const auto refresh = [action, &document] {
         action->setVisible(document.range() && document.range()->durationNs() > 0);

@@ -46,4 +46,14 @@ QVariant SummaryModel::data(const QModelIndex& index, int role) const {
     return role == kShareRole ? shown.share : ColumnModel::data(index, role);
 }
 
+QVariant SummaryModel::headerData(int section, Qt::Orientation orientation, int role) const {
+    if (section == Share && orientation == Qt::Horizontal && role == Qt::DisplayRole) {
+        return tr("Of all rows");
+    }
+    if (section == Share && role == Qt::ToolTipRole) {
+        return tr("This row's share of the total time of all rows, before filtering");
+    }
+    return ColumnModel::headerData(section, orientation, role);
+}
+
 } // namespace wg::ui

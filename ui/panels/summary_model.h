@@ -22,6 +22,7 @@ public:
     [[nodiscard]] std::optional<int> positionOf(NameId name) const;
 
     [[nodiscard]] QVariant data(const QModelIndex& index, int role) const override;
+    [[nodiscard]] QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
 
 private:
     const Catalog& m_catalog;

@@ -67,7 +67,7 @@ SummaryPanel::SummaryPanel(Document& document)
     });
     connect(m_table, &QTableView::clicked, this, &SummaryPanel::onClicked);
     connect(m_table, &QTableView::activated, this,
-            [this](const QModelIndex& index) { Q_EMIT listingRequested(m_model.row(index.row()).name); });
+            [this](const QModelIndex& index) { Q_EMIT m_document.listingRequested(m_model.row(index.row()).name); });
     for (const SummaryGroup group :
          {SummaryGroup::Ranges, SummaryGroup::Operators, SummaryGroup::Api, SummaryGroup::Gpu}) {
         m_group = document.summary().rows(group).empty() ? m_group : group;
@@ -129,7 +129,7 @@ void SummaryPanel::refresh() {
     if (!summary.rows(m_group).empty()) {
         m_placeholder->explain(tr("No name contains this text."), tr("Clear Filter"), [this] { m_filter->clear(); });
     } else if (!m_document.summary().rows(m_group).empty()) {
-        m_placeholder->explain(tr("The selected range has none."), tr("Show the Whole Session"),
+        m_placeholder->explain(tr("The selected range has no events of this kind."), tr("Show the Whole Session"),
                                [this] { m_document.setFollowsRange(false); });
     } else {
         const QString noGpuWork = m_document.session().catalog.mayHideGpuWork()

@@ -16,9 +16,6 @@ class SummaryPanel : public QWidget {
 public:
     explicit SummaryPanel(Document& document);
 
-Q_SIGNALS:
-    void listingRequested(wg::NameId name);
-
 private:
     QToolBar* makeToolBar();
     void setUpColumns();

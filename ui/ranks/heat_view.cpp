@@ -81,7 +81,7 @@ QString HeatView::tooltipAt(QPoint point) const {
     const std::string& host = maps().job.ranks[line.rank].host;
     const QString rank = qs(rankTitle(maps().job, line.rank)) + (host.empty() ? "" : tr(" on %1").arg(oneLine(host)));
     if (!column) {
-        return tr("%1: %2 in all").arg(rank, durationText(line.totalNs));
+        return tr("%1: %2 in total").arg(rank, durationText(line.totalNs));
     }
     const collectives::HeatMap::Column& step = heatMap().columns[static_cast<std::size_t>(*column)];
     const MaybeInt cellNs = line.cellsNs[static_cast<std::size_t>(*column)];

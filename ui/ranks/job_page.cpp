@@ -1,11 +1,11 @@
 #include "ui/ranks/job_page.h"
 
 #include "core/analysis/collectives/wording.h"
-#include "ui/common/fact_sheet.h"
 #include "ui/common/layouts.h"
-#include "ui/common/theme.h"
+#include "ui/common/text.h"
 #include "ui/common/widgets.h"
 #include "ui/document/call_painter.h"
+#include "ui/findings/finding_list.h"
 #include "ui/panels/notice_bar.h"
 #include "ui/ranks/heat_view.h"
 #include "ui/ranks/rank_lines.h"
@@ -21,9 +21,8 @@
 namespace wg::ui {
 
 JobPage::JobPage(LargeJob job, collectives::Clocks clocks)
-    : m_job(std::move(job)), m_findings(new FactSheet), m_lines(new RankLines(m_job.maps)),
+    : m_job(std::move(job)), m_findings(new FindingList), m_lines(new RankLines(m_job.maps)),
       m_view(new RanksView(m_job.maps, clocks)), m_open(new QPushButton) {
-    m_findings->setAccessibleName(tr("Findings"));
     Catalog notices{.info = {.simulated = this->job().isSimulated}};
     for (const std::string& warning : this->job().warnings) {
         notices.diagnostics.push_back({.message = warning});
@@ -54,7 +53,12 @@ JobPage::JobPage(LargeJob job, collectives::Clocks clocks)
     connect(m_view, &RanksView::measureChosen, m_lines, &RankLines::showMeasure);
     connect(m_view, &RanksView::collectiveChosen, this, &JobPage::light);
     connect(m_view, &RanksView::clocksChosen, this, &JobPage::clocksRequested);
-    connect(&Theme::current(), &Theme::changed, this, &JobPage::showFindings);
+    connect(m_findings, &FindingList::chosen, this, [this](const Finding& finding) {
+        if (!finding.spans.empty()) {
+            const TimeSpan longest = std::ranges::max(finding.spans, {}, &TimeSpan::durationNs);
+            m_lines->showStretch({longest.startNs - longest.durationNs(), longest.endNs + longest.durationNs()});
+        }
+    });
     showFindings();
     chooseRank(0);
     heat.chooseOutlier();
@@ -67,7 +71,8 @@ QWidget* JobPage::makeLinesPane() {
     bar->addWidget(makeCallKey());
     bar->addStretch();
     auto* merge = new QPushButton(tr("Merge All Ranks"));
-    merge->setToolTip(tr("Read the events of every rank into one timeline. That takes far longer."));
+    merge->setToolTip(
+        tr("Read the events of all ranks into one timeline. This takes much longer than opening one rank."));
     connect(merge, &QPushButton::clicked, this, &JobPage::mergeRequested);
     m_open->setAccessibleName(tr("Open the rank"));
     bar->addWidget(m_open);
@@ -82,22 +87,18 @@ QWidget* JobPage::makeLinesPane() {
 }
 
 void JobPage::showFindings() {
-    m_findings->begin();
+    const QString whole = qs(m_job.focus.name);
+    std::vector<FindingList::Entry> entries;
+    entries.reserve(m_job.findings.size());
     for (const Finding& finding : m_job.findings) {
-        m_findings->addCallout(
-            oneLine(finding.title), oneLine(finding.evidence + ' ' + savingText(finding, m_job.focus.ns) + '.'),
-            oneLine(finding.change), Theme::colours().warning, [this, &finding] {
-                if (!finding.spans.empty()) {
-                    const TimeSpan longest = std::ranges::max(finding.spans, {}, &TimeSpan::durationNs);
-                    m_lines->showStretch(
-                        {longest.startNs - longest.durationNs(), longest.endNs + longest.durationNs()});
-                }
-            });
+        const std::int64_t ns = finding.saving.ns;
+        entries.push_back(
+            {finding, tr("%1 (%2 of %3)").arg(durationText(ns), shareText(shareOf(ns, m_job.focus.ns)), whole)});
     }
-    m_findings->addParagraph(m_job.findings.empty() ? tr("No finding would save 1% of %1.").arg(qs(m_job.focus.name))
-                                                    : tr("Each saving is for that fix alone."));
-    m_findings->addParagraph(oneLine(describeClocks(job()) + ' ' + describeGroups(job())));
-    m_findings->finish();
+    m_findings->showFindings(std::move(entries), m_job.focus.ns,
+                             {m_job.findings.empty() ? tr("Nothing was found that would save 1% of %1.").arg(whole)
+                                                     : FindingList::savingsNote(),
+                              oneLine(describeClocks(job()) + ' ' + describeGroups(job()))});
 }
 
 void JobPage::chooseRank(collectives::RankIndex rank) {

@@ -11,7 +11,7 @@ class QPushButton;
 
 namespace wg::ui {
 
-class FactSheet;
+class FindingList;
 class RankLines;
 class RanksView;
 
@@ -49,7 +49,7 @@ private:
     void openRank();
 
     LargeJob m_job;
-    FactSheet* m_findings;
+    FindingList* m_findings;
     RankLines* m_lines;
     RanksView* m_view;
     QPushButton* m_open;

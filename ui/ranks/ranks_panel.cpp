@@ -29,8 +29,8 @@ RanksPanel::RanksPanel(Document& document) : m_document(document), m_placeholder
     connect(&document, &Document::jobRead, this, &RanksPanel::showJob);
 }
 
-void RanksPanel::setInView(bool isInView) {
-    if (isInView && collectives::hasCommunication(m_document.session())) {
+void RanksPanel::showEvent(QShowEvent* /*event*/) {
+    if (collectives::hasCommunication(m_document.session())) {
         m_document.readJob();
     }
 }

@@ -16,8 +16,9 @@ class RanksPanel : public QStackedWidget {
 public:
     explicit RanksPanel(Document& document);
 
-    /// Nothing is read while another tab covers the panel.
-    void setInView(bool isInView);
+protected:
+    /// Nothing is read while the panel is out of sight.
+    void showEvent(QShowEvent* event) override;
 
 private:
     void showJob();

@@ -58,8 +58,8 @@ void RanksView::fillBar(collectives::Clocks clocks) {
     const collectives::Job& job = m_maps->job;
     const bool computesOnGpu = std::ranges::any_of(job.ranks, &collectives::Rank::computeNs);
     m_measure->setAccessibleName(tr("Measure"));
-    m_measure->addItems({tr("Arrival after the median rank"), tr("Waiting for other ranks"), tr("Transfer"),
-                         computesOnGpu ? tr("GPU compute") : tr("Time outside communication")});
+    m_measure->addItems({tr("Delay behind the median rank"), tr("Waiting for other ranks"), tr("Transfer time"),
+                         computesOnGpu ? tr("GPU compute time") : tr("Time outside communication")});
     QLabel* about = plainLabel(oneLine(describeJob(job) + (job.ranks.size() == 1 ? ' ' + describeGroups(job) : "")));
     about->setAccessibleName(tr("Job"));
     about->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);

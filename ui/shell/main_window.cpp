@@ -59,8 +59,8 @@ void addThemeChoices(QMenu& menu) {
 } // namespace
 
 MainWindow::MainWindow()
-    : m_tabs(new QTabWidget), m_totals(plainLabel({}, "faint")), m_fileMenu(new QMenu(tr("&File"), this)),
-      m_running(new RunActions(*this)), m_helpMenu(new HelpMenu(*this)) {
+    : m_tabs(new QTabWidget), m_history(panelToolBar()), m_totals(plainLabel({}, "faint")),
+      m_fileMenu(new QMenu(tr("&File"), this)), m_running(new RunActions(*this)), m_helpMenu(new HelpMenu(*this)) {
     setWindowIcon(icon("warpglass"));
     setAcceptDrops(true);
     setCentralWidget(m_tabs);
@@ -72,6 +72,9 @@ MainWindow::MainWindow()
     bar->addActions({m_comparing->previousRunAction(), ways[0], m_running->againAction(), m_running->stopAction(),
                      ways[1], m_saveAs, m_comparing->compareAction()});
     m_tabs->setCornerWidget(bar);
+    // Room for its two buttons also where there are none, so that the tabs stay under the pointer.
+    m_history->setFixedWidth(m_history->iconSize().width() * 5);
+    m_tabs->setCornerWidget(m_history, Qt::TopLeftCorner);
     m_tabs->setTabsClosable(true);
     m_tabs->setElideMode(Qt::ElideMiddle);
     auto* start = new StartPage(ways);
@@ -180,6 +183,7 @@ void MainWindow::refresh() {
     m_exporting->refresh();
     m_running->refresh();
     m_totals->clear();
+    m_history->clear();
     menuBar()->clear();
     menuBar()->addMenu(m_fileMenu);
     menuBar()->addMenu(m_running);
@@ -187,6 +191,7 @@ void MainWindow::refresh() {
         for (QMenu* menu : tab->workspace()->menus()) {
             menuBar()->addMenu(menu);
         }
+        m_history->addActions(tab->workspace()->historyActions());
         connect(document, &Document::debuggingRequested, m_running, &RunActions::debugKernel, Qt::UniqueConnection);
         if (const Explainer* explainer = document->explainer()) {
             connect(explainer, &Explainer::changed, this, &MainWindow::showTotals, Qt::UniqueConnection);
@@ -212,12 +217,12 @@ void MainWindow::showTotals() {
     const Session& session = document->session();
     const bottlenecks::Analysis* analysis = document->explainer() != nullptr ? document->explainer()->shown() : nullptr;
     const QString gpu = analysis != nullptr && !analysis->devices.empty()
-                            ? tr("GPU computes: %1").arg(qs(bottlenecks::describeCompute(analysis->focus)))
-                            : tr("GPU busy, of the whole run: %1").arg(Wording::gpuBusyShare(session));
+                            ? tr("GPU compute: %1").arg(qs(bottlenecks::describeCompute(analysis->focus)))
+                            : tr("GPU busy time as a share of the whole run: %1").arg(Wording::gpuBusyShare(session));
     m_totals->setText(session.hasTimeline()
                           ? tr("Events: %1 · Wall time: %2 · %3")
                                 .arg(countText(session.index.events), durationText(session.index.wallNs), gpu)
-                          : tr("Counters, with no timeline"));
+                          : tr("This file has counters, but no timeline"));
 }
 
 void MainWindow::addSession(SessionTab* tab) {

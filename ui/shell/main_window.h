@@ -3,8 +3,11 @@
 #include "core/analysis/collectives/job.h"
 #include "ui/shell/compare_actions.h"
 
+#include <QMainWindow>
+
 class QLabel;
 class QTabWidget;
+class QToolBar;
 
 namespace wg::ui {
 
@@ -53,6 +56,7 @@ private:
     void askToOpen();
 
     QTabWidget* m_tabs;
+    QToolBar* m_history;
     QLabel* m_totals;
     QMenu* m_fileMenu;
     RunActions* m_running;

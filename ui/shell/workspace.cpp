@@ -1,7 +1,9 @@
 #include "ui/shell/workspace.h"
 
+#include "core/analysis/collectives/digest_reader.h"
 #include "ui/common/theme.h"
 #include "ui/findings/findings_panel.h"
+#include "ui/findings/path_panel.h"
 #include "ui/host/host_panel.h"
 #include "ui/kernel/kernel_panel.h"
 #include "ui/operators/memory_panel.h"
@@ -14,76 +16,42 @@
 #include "ui/panels/query_panel.h"
 #include "ui/panels/summary_panel.h"
 #include "ui/ranks/ranks_panel.h"
+#include "ui/shell/history.h"
 #include "ui/source/samples_panel.h"
 #include "ui/timeline/timeline_panel.h"
 
 #include <QBoxLayout>
-#include <QDockWidget>
-#include <QSettings>
-#include <QShowEvent>
-#include <QTimer>
-#include <QToolBar>
+
+#include <algorithm>
 
 namespace wg::ui {
 namespace {
 
-/// The number goes up when a panel is added, which an older layout would leave on its own.
-const QString kLayoutKey = "panels-7";
-const QString kHeightKey = "panelsHeight";
+using Area = PanelLayout::Area;
 
-void bringForward(QDockWidget& panel) {
-    panel.show();
-    panel.raise();
-    panel.widget()->setFocus();
-}
-
-/// While tabs are arranged each is in view for a moment, which must not set it reading every event.
-template <typename Content>
-void tellWhenInView(QDockWidget& panel, Content& content) {
-    const auto latest = std::make_shared<bool>();
-    QObject::connect(&panel, &QDockWidget::visibilityChanged, &content, [latest, &content](bool isInView) {
-        *latest = isInView;
-        QTimer::singleShot(0, &content, [latest, &content] { content.setInView(*latest); });
-    });
+QKeySequence control(Qt::Key key) {
+    return Qt::CTRL | key;
 }
 
 } // namespace
 
-Workspace::Workspace(Document& document) : m_panelsMenu(new QMenu(tr("&Panels"), this)) {
-    setWindowFlags(Qt::Widget);
-    setCorner(Qt::BottomRightCorner, Qt::RightDockWidgetArea);
-    setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);
-    setDockOptions(AllowNestedDocks | AllowTabbedDocks);
-
+Workspace::Workspace(Document& document)
+    : m_document(document), m_layout(new PanelLayout), m_panelsMenu(new QMenu(tr("&Panels"), this)) {
     auto* notices = new NoticeBar(document.catalog());
     connect(&document, &Document::failed, notices, &NoticeBar::add);
-    setCentralWidget(new QWidget);
-    auto* layout = new QVBoxLayout(centralWidget());
+    auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
     layout->setSpacing(0);
     layout->addWidget(notices);
-    auto* summary = new SummaryPanel(document);
-    auto* kernel = new KernelPanel(document);
-    if (document.session().hasTimeline()) {
-        addTimelinePanels(document, *layout, *summary, *kernel);
-    } else {
-        layout->addWidget(kernel, 1);
-        setFocusProxy(kernel);
-        addAction(m_panelsMenu->addAction(tr("Kernel"), Qt::CTRL | Qt::Key_1, kernel, qOverload<>(&QWidget::setFocus)));
-        m_lowerPanels << addPanel(tr("Summary"), "summary", summary);
-        QDockWidget* queryPanel = addQueryPanel(document);
-        m_lowerPanels << addSourcePanel(document, *kernel) << queryPanel;
-        offerActionsOf({kernel, summary, queryPanel->widget()});
+    layout->addWidget(m_layout, 1);
+    setFocusProxy(m_layout);
+    document.session().hasTimeline() ? addPanelsOfTimeline() : addPanelsOfCounters();
+    addLayoutActions();
+    for (const QWidget* panel : std::as_const(m_panels)) {
+        m_panelsMenu->addActions(panel->actions());
     }
     m_menus.push_back(m_panelsMenu);
-    m_panelsMenu->addAction(tr("Reset Layout"), this, [this] {
-        if (m_widen != nullptr) {
-            m_widen->setChecked(false);
-        }
-        resetLayout();
-    });
-    // Side by side, as they were added, the panels would force the window wider than a small screen.
-    resetLayout();
+    m_layout->restore({.lower = m_firstPanel});
 }
 
 void Workspace::showSpan(TimeSpan span) {
@@ -92,235 +60,185 @@ void Workspace::showSpan(TimeSpan span) {
     }
 }
 
-void Workspace::addTimelinePanels(Document& document, QBoxLayout& centre, SummaryPanel& summary, KernelPanel& kernel) {
-    m_timeline = new TimelinePanel(document);
-    centre.addWidget(m_timeline, 1);
-    setFocusProxy(m_timeline);
-    m_menus = m_timeline->menus();
-    addAction(
-        m_panelsMenu->addAction(tr("Timeline"), Qt::CTRL | Qt::Key_1, m_timeline, qOverload<>(&QWidget::setFocus)));
-
-    auto* events = new EventsPanel(document);
-    auto* console = new ConsolePanel(document);
-    connect(console, &ConsolePanel::runRequested, this, &Workspace::runRequested);
-    m_lowerPanels << addPanel(tr("Summary"), "summary", &summary);
-    QDockWidget* eventsPanel = addPanel(tr("Events"), "events", events);
-    m_lowerPanels << eventsPanel << addPanel(tr("Console"), "console", console);
-    m_properties = addPanel(tr("Properties"), "properties", new PropertiesPanel(document));
-    m_kernel = addPanel(tr("Kernel"), "kernel", &kernel);
-    QDockWidget* queryPanel = addQueryPanel(document);
-    m_lowerPanels.insert(2, queryPanel);
-    m_lowerPanels.insert(2, addSourcePanel(document, kernel));
-    auto* findings = new FindingsPanel(document);
-    m_lowerPanels.prepend(addPanel(tr("Findings"), "findings", findings));
-    addProblemsPanel(document);
-    QWidget* stacks = addHostPanel(document);
-    auto* tree = new TreePanel(document);
-    m_lowerPanels.insert(1, addPanel(tr("Tree"), "tree", tree, Qt::Key_T));
-    tellWhenInView(*m_lowerPanels[1], *tree);
-    auto* memory = new MemoryPanel(document);
-    m_lowerPanels.insert(3, addPanel(tr("Memory"), "memory", memory, Qt::Key_Y));
-    tellWhenInView(*m_lowerPanels[3], *memory);
-    addRanksPanel(document);
-    offerActionsOf({findings, stacks, tree, memory, &summary, events, &kernel, queryPanel->widget()});
-    m_widen = m_panelsMenu->addAction(icon("fit"), tr("Widen the Kernel Panel"), Qt::CTRL | Qt::Key_K);
-    m_widen->setIconText(tr("Widen"));
-    m_widen->setCheckable(true);
-    addAction(m_widen);
-    kernel.toolBar().addAction(m_widen);
-
-    connect(m_widen, &QAction::toggled, this, &Workspace::widenKernelPanel);
-    connect(&summary, &SummaryPanel::listingRequested, this, [events, eventsPanel](NameId name) {
-        events->listName(name);
-        bringForward(*eventsPanel);
-    });
+void Workspace::add(Area area, const PanelPage& page, const QList<QKeySequence>& keys) {
+    m_layout->pane(area).add(page);
+    m_panels << page.content;
+    QAction* action = m_panelsMenu->addAction(page.title, this, [this, panel = page.panel] { m_layout->open(panel); });
+    action->setShortcuts(keys);
+    addAction(action);
 }
 
-QDockWidget* Workspace::addSourcePanel(Document& document, KernelPanel& kernel) {
-    auto* samples = new SamplesPanel(document);
-    QDockWidget* panel = addPanel(tr("Source"), "source", samples, Qt::Key_8);
-    connect(&kernel, &KernelPanel::reportChanged, samples, &SamplesPanel::showKernel);
-    const auto makeRoom = [this, panel] {
-        resizeDocks({panel}, {std::max(panel->height(), height() * 2 / 5)}, Qt::Vertical);
-    };
-    connect(&document, &Document::sourceRequested, this, [this, samples, panel, makeRoom](const FaultPlace& place) {
-        if (m_widen != nullptr) {
-            m_widen->setChecked(false);
+void Workspace::addPanelsOfTimeline() {
+    const Session& session = m_document.session();
+    m_timeline = new TimelinePanel(m_document);
+    m_menus = m_timeline->menus();
+    add(Area::Centre, {PanelId::Timeline, tr("Timeline"), m_timeline}, {control(Qt::Key_1)});
+    m_layout->pane(Area::Centre).hideBar();
+    connect(&m_document, &Document::revealRequested, this, &Workspace::uncoverTimeline);
+    connect(&m_document, &Document::rangeRevealRequested, this, &Workspace::uncoverTimeline);
+    addSidePanels();
+
+    auto* path = new PathPanel(m_document);
+    const bool hasGpuWork = session.index.gpuSpan.has_value();
+    add(Area::Lower,
+        {.panel = PanelId::CriticalPath, .title = tr("Critical Path"), .content = path, .tools = path->actions()},
+        {control(Qt::Key_I)});
+    addCodePanels();
+    addKernelPanels(Area::Lower, {control(Qt::Key_6)});
+    add(Area::Lower,
+        {.panel = PanelId::Memory,
+         .title = tr("Memory"),
+         .content = new MemoryPanel(m_document),
+         .hasContent = operators::hasMemoryRecords(session)},
+        {control(Qt::Key_Y)});
+    add(Area::Lower,
+        {.panel = PanelId::Ranks,
+         .title = tr("Ranks"),
+         .content = new RanksPanel(m_document),
+         .hasContent = collectives::hasCommunication(session)},
+        {control(Qt::Key_J)});
+    addTables();
+
+    auto* console = new ConsolePanel(m_document);
+    add(Area::Lower, {.panel = PanelId::Console, .title = tr("Console"), .content = console, .hasContent = false},
+        {control(Qt::Key_4)});
+    connect(console, &ConsolePanel::runRequested, this, &Workspace::runRequested);
+    connect(console, &ConsolePanel::found, this,
+            [this] { m_layout->pane(Area::Lower).setHasContent(PanelId::Console, true); });
+
+    if (hasManyRanks(session)) {
+        m_firstPanel = PanelId::Ranks;
+        m_document.readJob();
+    } else if (hasGpuWork) {
+        m_firstPanel = PanelId::CriticalPath;
+    }
+}
+
+void Workspace::addPanelsOfCounters() {
+    addKernelPanels(Area::Centre, {control(Qt::Key_1), control(Qt::Key_6)});
+    addTables();
+}
+
+void Workspace::addSidePanels() {
+    auto* findings = new FindingsPanel(m_document);
+    add(Area::Side,
+        {.panel = PanelId::Findings, .title = tr("Findings"), .content = findings, .tools = findings->actions()},
+        {control(Qt::Key_9)});
+
+    auto* problems = new ProblemsPanel(m_document);
+    add(Area::Side, {.panel = PanelId::Problems, .title = tr("Problems"), .content = problems, .hasContent = false},
+        {control(Qt::Key_0)});
+    connect(problems, &ProblemsPanel::found, this, [this](int count, bool isAnyLate) {
+        PanelPane& pane = m_layout->pane(Area::Side);
+        pane.setTitle(PanelId::Problems, tr("Problems (%1)").arg(count));
+        pane.setHasContent(PanelId::Problems, true);
+        // After a kernel has crashed, its speed is beside the point.
+        if (isAnyLate) {
+            pane.bringToFront(PanelId::Problems);
         }
-        bringForward(*panel);
-        makeRoom();
+    });
+
+    add(Area::Details, {PanelId::Properties, tr("Properties"), new PropertiesPanel(m_document)}, {control(Qt::Key_5)});
+    const auto followSelection = [this] { m_layout->setDetailsShown(m_document.selection() || m_document.range()); };
+    connect(&m_document, &Document::selectionChanged, this, followSelection);
+    connect(&m_document, &Document::rangeChanged, this, followSelection);
+}
+
+void Workspace::addCodePanels() {
+    const bool hasStacks = host::hasStacks(m_document.session());
+    auto* stacks = new HostPanel(m_document);
+    add(Area::Lower, {PanelId::Tree, tr("Tree"), new TreePanel(m_document), tr("Code")}, {control(Qt::Key_T)});
+    add(Area::Lower, {PanelId::Host, tr("Host"), stacks, tr("Code"), hasStacks}, {control(Qt::Key_H)});
+    connect(&m_document, &Document::hostSourceRequested, this, [this, stacks](const SourceFrame& frame) {
+        m_layout->open(PanelId::Host);
+        stacks->goTo(frame);
+    });
+    if (hasStacks) {
+        // The keys stay with the timeline.
+        connect(&m_document, &Document::hostGapSelected, this, [this] { m_layout->uncover(PanelId::Host); });
+    }
+}
+
+void Workspace::addKernelPanels(Area area, const QList<QKeySequence>& keys) {
+    auto* kernel = new KernelPanel(m_document);
+    auto* samples = new SamplesPanel(m_document);
+    const QString group = area == Area::Lower ? tr("Kernel") : QString();
+    add(area, {PanelId::Kernel, tr("Kernel"), kernel, group, kernel->hasKernels(), {kernel->collectAction()}}, keys);
+    add(Area::Lower, {PanelId::Source, tr("Source"), samples, group, false}, {control(Qt::Key_8)});
+    connect(kernel, &KernelPanel::reportChanged, samples, [this, samples](const KernelReport& report) {
+        samples->showKernel(report);
+        m_layout->pane(Area::Lower).setHasContent(PanelId::Source, !report.hotCode.code.instructions.empty());
+    });
+    connect(&m_document, &Document::kernelRequested, this, [this] { m_layout->open(PanelId::Kernel); });
+    connect(&m_document, &Document::sourceRequested, this, [this, samples](const FaultPlace& place) {
+        m_layout->open(PanelId::Source);
         samples->goTo(place);
     });
-    if (!document.session().hasTimeline()) {
-        const auto showIfFilled = [this, panel, makeRoom](const KernelReport& report) {
+    if (area == Area::Centre) {
+        const auto showHottestLine = [this](const KernelReport& report) {
             if (!report.hotCode.code.instructions.empty()) {
-                m_firstPanel = panel;
-                panel->raise();
-                makeRoom();
+                m_firstPanel = PanelId::Source;
+                m_layout->open(PanelId::Source);
             }
         };
-        connect(&kernel, &KernelPanel::reportChanged, panel, showIfFilled, Qt::SingleShotConnection);
+        connect(kernel, &KernelPanel::reportChanged, this, showHottestLine, Qt::SingleShotConnection);
     }
-    return panel;
 }
 
-QDockWidget* Workspace::addQueryPanel(Document& document) {
-    auto* query = new QueryPanel(document);
-    QDockWidget* panel = addPanel(tr("SQL"), "sql", query);
-    connect(query, &QueryPanel::started, panel, [panel] { bringForward(*panel); });
-    return panel;
+void Workspace::addTables() {
+    const QString group = m_timeline != nullptr ? tr("Tables") : QString();
+    QList<QKeySequence> queryKeys{control(Qt::Key_7)};
+    add(Area::Lower, {PanelId::Summary, tr("Summary"), new SummaryPanel(m_document), group}, {control(Qt::Key_2)});
+    if (m_timeline != nullptr) {
+        auto* events = new EventsPanel(m_document);
+        add(Area::Lower, {PanelId::Events, tr("Events"), events, group}, {control(Qt::Key_3)});
+        connect(&m_document, &Document::listingRequested, this, [this, events](NameId name) {
+            events->listName(name);
+            m_layout->open(PanelId::Events);
+        });
+    } else {
+        queryKeys << control(Qt::Key_3);
+    }
+    auto* query = new QueryPanel(m_document);
+    add(Area::Lower, {PanelId::Sql, tr("SQL"), query, group}, queryKeys);
+    connect(query, &QueryPanel::started, this, [this] { m_layout->open(PanelId::Sql); });
 }
 
-void Workspace::offerActionsOf(const QList<QWidget*>& panels) {
-    // Those with one action each share a section.
-    for (bool wasSingle = false; const QWidget* panel : panels) {
-        const bool isSingle = panel->actions().size() == 1;
-        if (!std::exchange(wasSingle, isSingle) || !isSingle) {
-            m_panelsMenu->addSeparator();
+void Workspace::addLayoutActions() {
+    m_panelsMenu->addSeparator();
+    m_historyActions =
+        (new History(m_document, *m_layout, m_timeline != nullptr ? &m_timeline->scene() : nullptr))->actions();
+    m_panelsMenu->addActions(m_historyActions);
+    addActions(m_historyActions);
+    m_panelsMenu->addSeparator();
+    QAction* fill = m_panelsMenu->addAction(icon("fill"), tr("Fill the Window with This Panel"), Qt::Key_F11, m_layout,
+                                            &PanelLayout::toggleFilling);
+    addAction(fill);
+    if (m_timeline != nullptr) {
+        auto* button = new QAction(fill->icon(), fill->text(), this);
+        button->setToolTip(tr("Fill the window with the timeline, or show the other panels again (F11)"));
+        m_timeline->addTool(button);
+        connect(button, &QAction::triggered, this,
+                [this] { m_layout->fill(m_layout->filling() ? std::nullopt : std::optional(Area::Centre)); });
+    }
+    addAction(m_panelsMenu->addAction(tr("Fill the Window with the Kernel Panel"), control(Qt::Key_K), this, [this] {
+        if (m_layout->filling() == PanelId::Kernel) {
+            m_layout->fill(std::nullopt);
+        } else {
+            m_layout->open(PanelId::Kernel);
+            m_layout->fill(m_layout->areaOf(PanelId::Kernel));
         }
-        m_panelsMenu->addActions(panel->actions());
-    }
+    }));
+    m_panelsMenu->addAction(tr("Reset Layout"), this, [this] { m_layout->reset(m_firstPanel); });
     m_panelsMenu->addSeparator();
 }
 
-void Workspace::addProblemsPanel(Document& document) {
-    auto* problems = new ProblemsPanel(document);
-    QDockWidget* panel = addPanel(tr("Problems"), "problems", problems);
-    m_lowerPanels.insert(1, panel);
-    connect(problems, &ProblemsPanel::found, panel, [panel](int count, bool isAnyLate) {
-        panel->setWindowTitle(tr("Problems (%1)").arg(count));
-        // After a kernel has crashed, its speed is beside the point.
-        if (isAnyLate) {
-            panel->show();
-            panel->raise();
-        }
-    });
-}
-
-void Workspace::addRanksPanel(Document& document) {
-    auto* ranks = new RanksPanel(document);
-    QDockWidget* panel = addPanel(tr("Ranks"), "ranks", ranks, Qt::Key_J);
-    m_lowerPanels.insert(1, panel);
-    tellWhenInView(*panel, *ranks);
-    if (hasManyRanks(document.session())) {
-        m_firstPanel = panel;
-        document.readJob();
-    }
-}
-
-QWidget* Workspace::addHostPanel(Document& document) {
-    auto* stacks = new HostPanel(document);
-    QDockWidget* panel = addPanel(tr("Host"), "host", stacks, Qt::Key_H);
-    m_lowerPanels.insert(1, panel);
-    connect(&document, &Document::hostSourceRequested, panel, [this, stacks, panel](const SourceFrame& frame) {
-        m_widen->setChecked(false);
-        bringForward(*panel);
-        stacks->goTo(frame);
-    });
-    if (host::hasStacks(document.session())) {
-        // The keys stay with the timeline.
-        connect(&document, &Document::hostGapSelected, panel, &QWidget::raise);
-    }
-    tellWhenInView(*panel, *stacks);
-    return stacks;
-}
-
-void Workspace::widenKernelPanel(bool isWide) {
-    if (isWide) {
-        m_narrowLayout = saveState();
-        m_properties->hide();
-        // They would be too narrow to read.
-        std::ranges::for_each(m_lowerPanels, &QWidget::hide);
-        bringForward(*m_kernel);
-        resizeDocks({m_kernel}, {width() * 3 / 4}, Qt::Horizontal);
-    } else {
-        restoreState(std::exchange(m_narrowLayout, {}));
-    }
-}
-
-QDockWidget* Workspace::addPanel(const QString& title, const char* key, QWidget* content,
-                                 std::optional<Qt::Key> letter) {
-    auto* panel = new QDockWidget(title, this);
-    panel->setObjectName(key);
-    // A floating panel would stay on screen while another session is in front.
-    panel->setFeatures(QDockWidget::DockWidgetMovable | QDockWidget::DockWidgetClosable);
-    panel->setWidget(content);
-    addDockWidget(Qt::BottomDockWidgetArea, panel);
-    const auto digit = static_cast<Qt::Key>(Qt::Key_0 + (m_panelsMenu->actions().size() + 1) % 10);
-    addAction(
-        m_panelsMenu->addAction(title, Qt::CTRL | letter.value_or(digit), this, [panel] { bringForward(*panel); }));
-
-    // Among tabs, a title bar would only repeat the tab.
-    auto* noTitle = new QWidget(panel);
-    noTitle->hide();
-    const auto updateTitle = [this, panel, noTitle] {
-        const QList<QDockWidget*> others = tabifiedDockWidgets(panel);
-        QWidget* wanted = std::ranges::all_of(others, &QWidget::isHidden) ? nullptr : noTitle;
-        if (panel->titleBarWidget() != wanted) {
-            panel->setTitleBarWidget(wanted);
-        }
-    };
-    connect(panel, &QDockWidget::visibilityChanged, this, updateTitle, Qt::QueuedConnection);
-    connect(panel, &QDockWidget::dockLocationChanged, this, updateTitle, Qt::QueuedConnection);
-    return panel;
-}
-
-void Workspace::resetLayout() {
-    for (QDockWidget* panel : std::as_const(m_lowerPanels)) {
-        addDockWidget(Qt::BottomDockWidgetArea, panel);
-        panel->show();
-    }
-    for (QDockWidget* panel : m_lowerPanels.mid(1)) {
-        tabifyDockWidget(m_lowerPanels.front(), panel);
-    }
-    m_lowerPanels.front()->raise();
-    if (m_kernel == nullptr) {
-        resizeDocks({m_lowerPanels.front()}, {height() / 5}, Qt::Vertical);
-        return;
-    }
-    for (QDockWidget* panel : {m_properties, m_kernel}) {
-        addDockWidget(Qt::RightDockWidgetArea, panel);
-        panel->show();
-    }
-    resizeDocks({m_lowerPanels.front()}, {height() / 3}, Qt::Vertical);
-    divideRightSide();
-    resizeDocks({m_properties}, {std::min(fontMetrics().horizontalAdvance('0') * 44, width() / 4)}, Qt::Horizontal);
-}
-
-void Workspace::divideRightSide() {
-    if (dockWidgetArea(m_properties) == Qt::RightDockWidgetArea &&
-        dockWidgetArea(m_kernel) == Qt::RightDockWidgetArea) {
-        resizeDocks({m_properties, m_kernel}, {height() * 2 / 5, height() * 3 / 5}, Qt::Vertical);
-    }
-}
-
-bool Workspace::restoreSharedLayout() {
-    const QSettings settings;
-    if (m_kernel == nullptr || !m_narrowLayout.isEmpty() || !restoreState(settings.value(kLayoutKey).toByteArray())) {
-        return false;
-    }
-    // Qt would give the whole difference to Properties, which is short.
-    if (settings.value(kHeightKey).toInt() != height()) {
-        divideRightSide();
-    }
-    return true;
-}
-
-void Workspace::showEvent(QShowEvent* event) {
-    // Each time, so that all timelines share one layout.
-    if (!event->spontaneous() && !restoreSharedLayout() && !m_isArranged) {
-        resetLayout();
-    }
-    if (!std::exchange(m_isArranged, true) && m_firstPanel != nullptr) {
-        m_firstPanel->show();
-        m_firstPanel->raise();
-    }
-}
-
-void Workspace::hideEvent(QHideEvent* /*event*/) {
-    if (m_kernel != nullptr) {
-        QSettings().setValue(kLayoutKey, m_narrowLayout.isEmpty() ? saveState() : m_narrowLayout);
-        QSettings().setValue(kHeightKey, height());
+void Workspace::uncoverTimeline() {
+    // These move the timeline with every row that the user passes.
+    constexpr std::array kBrowsed{PanelId::Events, PanelId::Sql, PanelId::Console, PanelId::Memory, PanelId::Ranks};
+    if (const std::optional<PanelId> filling = m_layout->filling();
+        filling && std::ranges::count(kBrowsed, *filling) == 0) {
+        m_layout->uncover(PanelId::Timeline);
     }
 }
 

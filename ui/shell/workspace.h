@@ -1,19 +1,17 @@
 #pragma once
 
 #include "ui/document/document.h"
+#include "ui/shell/panel_layout.h"
 
-#include <QMainWindow>
-
-class QBoxLayout;
+#include <QMenu>
 
 namespace wg::ui {
 
-class KernelPanel;
-class SummaryPanel;
 class TimelinePanel;
 
-/// The timeline of one document, and the panels docked around it. With no timeline, the Kernel panel takes its place.
-class Workspace : public QMainWindow {
+/// The panels of one document, their keys, and what leads from one to another. With no timeline, the Kernel panel takes
+/// its place.
+class Workspace : public QWidget {
     Q_OBJECT
 
 public:
@@ -21,42 +19,35 @@ public:
 
     /// For the menu bar, while this workspace is in front.
     [[nodiscard]] const std::vector<QMenu*>& menus() const { return m_menus; }
+    /// Back and Forward.
+    [[nodiscard]] const QList<QAction*>& historyActions() const { return m_historyActions; }
     /// On the timeline, if there is one.
     void showSpan(TimeSpan span);
 
 Q_SIGNALS:
     void runRequested();
 
-protected:
-    void showEvent(QShowEvent* event) override;
-    void hideEvent(QHideEvent* event) override;
-
 private:
-    QDockWidget* addPanel(const QString& title, const char* key, QWidget* content, std::optional<Qt::Key> letter = {});
-    void addTimelinePanels(Document& document, QBoxLayout& centre, SummaryPanel& summary, KernelPanel& kernel);
-    void widenKernelPanel(bool isWide);
-    QWidget* addHostPanel(Document& document);
-    void addRanksPanel(Document& document);
-    void addProblemsPanel(Document& document);
-    QDockWidget* addSourcePanel(Document& document, KernelPanel& kernel);
-    QDockWidget* addQueryPanel(Document& document);
-    void offerActionsOf(const QList<QWidget*>& panels);
-    void resetLayout();
-    void divideRightSide();
-    bool restoreSharedLayout();
+    void add(PanelLayout::Area area, const PanelPage& page, const QList<QKeySequence>& keys);
+    void addPanelsOfTimeline();
+    void addPanelsOfCounters();
+    void addSidePanels();
+    void addCodePanels();
+    void addKernelPanels(PanelLayout::Area area, const QList<QKeySequence>& keys);
+    void addTables();
+    void addLayoutActions();
+    /// The timeline has moved, so a panel that fills the window makes way for it.
+    void uncoverTimeline();
 
-    std::vector<QMenu*> m_menus;
+    Document& m_document;
+    PanelLayout* m_layout;
     QMenu* m_panelsMenu;
+    std::vector<QMenu*> m_menus;
+    QList<QAction*> m_historyActions;
+    QList<QWidget*> m_panels;
     TimelinePanel* m_timeline = nullptr;
-    QDockWidget* m_properties = nullptr;
-    QDockWidget* m_kernel = nullptr;
-    QList<QDockWidget*> m_lowerPanels;
-    /// What this session opens on, whatever the last one had in front.
-    QDockWidget* m_firstPanel = nullptr;
-    bool m_isArranged = false;
-    /// The layout to go back to, while the Kernel panel is widened.
-    QByteArray m_narrowLayout;
-    QAction* m_widen = nullptr;
+    /// In front of the lower pane when the session opens.
+    PanelId m_firstPanel = PanelId::Summary;
 };
 
 } // namespace wg::ui

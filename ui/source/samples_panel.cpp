@@ -35,7 +35,7 @@ QString breakdownOf(const SampleTally& tally) {
     }
     const InstructionCounts& counts = tally.counts;
     if (counts.executed) {
-        lines << SamplesPanel::tr("Instructions run, by warps: %1").arg(countText(*counts.executed));
+        lines << SamplesPanel::tr("Warp instructions executed: %1").arg(countText(*counts.executed));
     }
     if (counts.sectors > 0 && counts.idealSectors) {
         lines << SamplesPanel::tr("Global sectors: %1, of which %2 are needed")
@@ -126,8 +126,8 @@ void SamplesPanel::showKernel(const KernelReport& report) {
         std::ranges::any_of(m_hot.code.instructions, [](const Instruction& each) { return !each.sass.empty(); });
     m_note->setText((m_hot.all.samples > 0
                          ? tr("%1: %2 samples.").arg(name, countText(m_hot.all.samples))
-                         : tr("%1 has no samples, so shares are of the instructions run.").arg(name)) +
-                    (hasSass ? QString() : tr(" For SASS, have nvdisasm on PATH while sampling or importing.")));
+                         : tr("%1 has no samples, so percentages are shares of the instructions executed.").arg(name)) +
+                    (hasSass ? QString() : tr(" To see SASS, put nvdisasm on PATH before sampling or importing.")));
     m_files->setEnabled(!m_hot.lines.empty());
     if (m_hot.lines.empty()) {
         m_source->setSource(tr("This kernel has no line information. Build it with nvcc -lineinfo, and sample again."),
@@ -196,8 +196,9 @@ void SamplesPanel::showFile() {
     const auto kept = m_hot.code.sources.find(file);
     QString text = qs(kept != m_hot.code.sources.end() ? kept->second : sourceTextOf(file));
     m_fileNote->setText(kept != m_hot.code.sources.end() ? QString()
-                        : text.isEmpty()                 ? tr("The file is neither in the session nor on this machine.")
-                                                         : tr("The file is shown as it is on this machine now."));
+                        : text.isEmpty()
+                            ? tr("The file is neither in the session nor on this machine.")
+                            : tr("This is the file on this machine, which may have changed since the run."));
     if (text.isEmpty()) {
         // The figures by line are of use even so.
         text = QString(std::min(lastLine, kMostBlankLines), '\n');

@@ -59,8 +59,8 @@ void TimelineActions::addViewActions() {
     QAction* gpu =
         add(tr("Fit GPU Work"), {Qt::Key_G}, [this] { m_scene.frame(mainGpuSpan(m_document.session().index)); });
     QAction* all = add(tr("Fit Whole Session"), {Qt::Key_0}, [this, whole] { m_scene.show(whole); });
-    QAction* undo = add(tr("Undo Zoom"), {Qt::Key_Backspace, Qt::ALT | Qt::Key_Left}, [this] { m_scene.undoZoom(); });
-    add(tr("Redo Zoom"), {Qt::SHIFT | Qt::Key_Backspace, Qt::ALT | Qt::Key_Right}, [this] { m_scene.redoZoom(); });
+    QAction* undo = add(tr("Undo Zoom"), {Qt::Key_Backspace}, [this] { m_scene.undoZoom(); });
+    add(tr("Redo Zoom"), {Qt::SHIFT | Qt::Key_Backspace}, [this] { m_scene.redoZoom(); });
     m_groups.back()->addSeparator();
     add(tr("Pan Left"), {Qt::Key_A, Qt::Key_Left}, pan(-1), Qt::WidgetShortcut);
     add(tr("Pan Right"), {Qt::Key_D, Qt::Key_Right}, pan(1), Qt::WidgetShortcut);

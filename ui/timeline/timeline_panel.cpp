@@ -9,7 +9,8 @@
 namespace wg::ui {
 
 TimelinePanel::TimelinePanel(Document& document)
-    : m_scene(document, timelineFont()), m_overview(m_scene), m_view(m_scene), m_actions(m_view), m_bookmarks(m_view) {
+    : m_corner(panelToolBar()), m_scene(document, timelineFont()), m_overview(m_scene), m_view(m_scene),
+      m_actions(m_view), m_bookmarks(m_view) {
     QToolBar* bar = panelToolBar();
     m_actions.fill(*bar);
     addMenuButton(*bar, m_bookmarks, "bookmark");
@@ -17,7 +18,10 @@ TimelinePanel::TimelinePanel(Document& document)
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
     layout->setSpacing(0);
-    layout->addWidget(bar);
+    auto* bars = new QHBoxLayout;
+    bars->addWidget(bar, 1);
+    bars->addWidget(m_corner);
+    layout->addLayout(bars);
     layout->addWidget(&m_overview);
     layout->addWidget(&m_view);
     setFocusProxy(&m_view);
@@ -30,6 +34,10 @@ void TimelinePanel::showEvent(QShowEvent* /*event*/) {
         QTimer::singleShot(0, this,
                            [this] { m_scene.editRows([](RowLayout& rows) { rows.bringUpGpu(kLowestGpuShare); }); });
     }
+}
+
+void TimelinePanel::addTool(QAction* action) {
+    m_corner->addAction(action);
 }
 
 std::vector<QMenu*> TimelinePanel::menus() {

@@ -14,12 +14,16 @@ public:
     explicit TimelinePanel(Document& document);
 
     std::vector<QMenu*> menus();
+    TimelineScene& scene() { return m_scene; }
+    /// At the right end of the tool bar.
+    void addTool(QAction* action);
     void showSpan(TimeSpan span) { m_scene.show(span); }
 
 protected:
     void showEvent(QShowEvent* event) override;
 
 private:
+    QToolBar* m_corner;
     TimelineScene m_scene;
     OverviewStrip m_overview;
     TimelineView m_view;

@@ -133,6 +133,13 @@ void TimelineScene::travel(std::vector<Viewport>& from, std::vector<Viewport>& t
     resize(m_size, m_pixelRatio);
 }
 
+void TimelineScene::returnTo(const Viewport& view, int scrollPx) {
+    remember(false);
+    m_viewport = view;
+    m_rows.scrollTo(scrollPx);
+    resize(m_size, m_pixelRatio);
+}
+
 void TimelineScene::undoZoom() {
     travel(m_earlierViews, m_laterViews);
 }

@@ -66,6 +66,8 @@ public:
     void setBounds(TimeSpan bounds) { m_viewport.setBounds(bounds); }
     /// Shows what another session's timeline shows, `shiftNs` later.
     void follow(const TimelineScene& leader, std::int64_t shiftNs);
+    /// To a view that it had before.
+    void returnTo(const Viewport& view, int scrollPx);
     void undoZoom();
     void redoZoom();
     /// Moves as little as it takes for an event to be seen well at one of these places.
