@@ -189,10 +189,6 @@ private:
         const std::size_t device = add(NodeKind::Device, rows.front(), owner);
         for (const RowId busy : ofKind(rows, RowKind::DeviceBusy)) {
             m_nodes[device].row = busy;
-            if (m_session.untracedOf(m_session.catalog.track(rowOf(busy).track).process).empty()) {
-                m_nodes[device].share =
-                    shareOf(rowOf(busy).totalNs, m_session.index.gpuSpan.value_or(TimeSpan()).durationNs());
-            }
             if (m_isAnalysed) {
                 add(NodeKind::Idle, busy, device);
             }

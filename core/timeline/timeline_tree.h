@@ -25,7 +25,7 @@ struct TreeNode {
     TrackId track{};
     /// What is drawn beside it. A device shows its busy time.
     std::optional<RowId> row;
-    /// Of the device's kernel time for a kernel; of the session's GPU span for a device.
+    /// Of a kernel: its share of the device's kernel time.
     std::optional<double> share;
     bool startsExpanded = true;
     int depth = 0;

@@ -57,8 +57,9 @@ TEST_F(Browsing, OpensOnTheGpuWorkAndDrawsIt) {
     EXPECT_EQ(colourAt(pointAt(RowKind::Stream, 37'500)), ui::Theme::colours().base.rgb());
 }
 
-TEST_F(Browsing, AStrayCopyOfTheSetUpDoesNotWidenTheFirstView) {
+TEST_F(Browsing, AStrayCopyOfTheSetUpDoesNotWidenTheGpuWork) {
     load("UPDATE CUPTI_ACTIVITY_KIND_MEMCPY SET end = start + 100");
+    press(Qt::Key_G);
     EXPECT_NEAR(static_cast<double>(shown().startNs), 15'000, 3000);
 }
 
@@ -117,7 +118,9 @@ TEST_F(Browsing, OverlapsStackAndKernelRowsStartFolded) {
     click(pointAt(RowKind::Compute, 60'000, 1));
     EXPECT_EQ(selected(), "saxpy@50000");
     EXPECT_FALSE(scene().rows().isListed(nodeOf(RowKind::Kernel)));
-    click({40, pointAt(RowKind::Kernel, 0).y()});
+    for (const RowKind kind : {RowKind::DeviceBusy, RowKind::Kernel}) {
+        click({40, scene().plot().top() + scene().rows().place(nodeOf(kind))->topPx + 5});
+    }
     EXPECT_TRUE(scene().rows().isListed(nodeOf(RowKind::Kernel)));
 }
 

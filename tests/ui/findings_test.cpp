@@ -57,7 +57,7 @@ TEST_F(FindingsPanel, OpensOnTheAnswerAndAFindingLightsItsIntervals) {
 TEST_F(FindingsPanel, AGapSaysWhyTheGpuWasIdle) {
     const ui::AnalysisPainter painter(scene());
     EXPECT_THAT(painter.describe(painter.idleAt(onIdleRow(2'000'000))).join(';').toStdString(),
-                HasSubstr("Idle: Host code;In <b>load</b>;For 3.000 ms"));
+                HasSubstr("Idle: Host code;The host was in <b>load</b>;Lasts 3.000 ms"));
     EXPECT_EQ(painter.idleAt(onIdleRow(500'000)).gap, nullptr);
     click(onIdleRow(2'000'000));
     EXPECT_NEAR(static_cast<double>(document().range().value().durationNs()), 3e6, 10);

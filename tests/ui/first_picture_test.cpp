@@ -88,6 +88,18 @@ TEST_F(FirstPicture, ZoomsToSingleEventsAndHandsTheViewToTheSession) {
     EXPECT_LE(std::abs(viewport.nsAt(viewport.widthPx() - Viewport::kMarginPx) - chosen.endNs), 3 * viewport.nsPerPx());
 }
 
+TEST_F(FirstPicture, HandsOverNoZoomThatTheUserDidNotMake) {
+    window->resize(1366, 768);
+    QTest::mousePress(preview().viewport(), Qt::LeftButton, {}, {600, 200});
+    QTest::mouseMove(preview().viewport(), {640, 120});
+    QTest::mouseRelease(preview().viewport(), Qt::LeftButton, {}, {640, 120});
+    for (const Qt::Key key : {Qt::Key_S, Qt::Key_D, Qt::Key_W, Qt::Key_0}) {
+        tap(key);
+    }
+    letNsys("cp \"$here/exported\" \"$5\"");
+    EXPECT_FALSE(scene().isMoved());
+}
+
 TEST_F(FirstPicture, GivesWayToAnError) {
     letNsys("echo Too new; exit 1");
     EXPECT_THAT(tab().failure().toStdString(), HasSubstr("Too new"));

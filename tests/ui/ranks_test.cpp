@@ -41,7 +41,10 @@ protected:
 TEST_F(Ranks, AJobOpensOnThemWithALineForEach) {
     openJob(8);
     EXPECT_FALSE(heat().viewport()->visibleRegion().isEmpty());
-    const std::vector<ui::PlacedRow> rows = scene().rows().rowsInView();
+    std::vector<ui::PlacedRow> rows = scene().rows().rowsInView();
+    std::erase_if(rows, [&](const ui::PlacedRow& row) {
+        return scene().rows().nodes()[row.node].kind != NodeKind::Rank && rankOfNode(row.node) == kSlowRank;
+    });
     ASSERT_EQ(rows.size(), 8);
     EXPECT_EQ(rankOfNode(rows.back().node), 7);
 
@@ -70,6 +73,9 @@ TEST_F(Ranks, ASelectedCollectiveIsLitOnEveryRankWithTheLastMarked) {
     EXPECT_EQ(document().explainer()->highlights().size(), 8);
     const QImage picture = view().viewport()->grab().toImage();
     for (const ui::PlacedRow& row : scene().rows().rowsInView()) {
+        if (scene().rows().nodes()[row.node].kind != NodeKind::Rank) {
+            continue;
+        }
         const QPoint beforeLast(qRound(scene().xOf(lit->lastArrivalNs)) - 2, scene().plot().top() + row.topPx + 4);
         EXPECT_EQ(picture.pixelColor(beforeLast) == ui::Theme::colours().text, rankOfNode(row.node) == kSlowRank);
     }

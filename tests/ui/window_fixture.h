@@ -122,8 +122,14 @@ protected:
         const std::vector<Row>& rows = document().session().index.rows;
         return scene().rows().nodeOf(static_cast<RowId>(std::ranges::find(rows, kind, &Row::kind) - rows.begin()));
     }
+    /// Unfolds the row first, if the timeline has left it out.
     [[nodiscard]] QPoint pointAt(RowKind kind, std::int64_t ns, std::uint32_t lane = 0) const {
-        return scene().boxOf(*scene().rows().place(nodeOf(kind)), lane, {ns, ns}).center().toPoint();
+        const std::size_t node = nodeOf(kind);
+        if (!scene().rows().isListed(node) || !scene().rows().place(node)->draws(lane)) {
+            scene().editRows([&](ui::RowLayout& rows) { rows.uncover({*rows.nodes()[node].row, lane}); });
+            ui::settle();
+        }
+        return scene().boxOf(*scene().rows().place(node), lane, {ns, ns}).center().toPoint();
     }
     /// "name@start", or "nothing".
     [[nodiscard]] std::string selected() const {

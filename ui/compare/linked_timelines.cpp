@@ -95,7 +95,7 @@ void LinkedTimelines::showEvent(QShowEvent* /*event*/) {
     // Once they have their sizes. There is little height, so they start at the GPU's rows.
     QTimer::singleShot(0, this, [this] {
         for (const std::unique_ptr<Side>& side : m_sides) {
-            side->scene.editRows([](RowLayout& rows) { rows.bringUpGpu(0); });
+            side->scene.editRows([](RowLayout& rows) { rows.bringUpGpu(); });
         }
         align(m_anchorsNs.front(), kBase);
         fitGpuWork();

@@ -2,6 +2,7 @@
 
 #include "core/model/kernel_names.h"
 #include "ui/common/event_colours.h"
+#include "ui/common/fitted_label.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
 #include "ui/timeline/ruler_painter.h"
@@ -139,8 +140,7 @@ void PreviewPainter::paintLabel(const PreviewCell& cell, const QRect& bar) {
     }
     const QString label = labelOf(m_picture.names[indexOf(cell.name)]);
     m_painter.setPen(isLight(m_colours[indexOf(cell.name)].rgb()) ? Qt::black : Qt::white);
-    m_painter.drawText(bar, Qt::AlignCenter,
-                       m_painter.fontMetrics().elidedText(label, Qt::ElideMiddle, bar.width() - 6));
+    m_painter.drawText(bar, Qt::AlignCenter, fittedLabel(m_painter.fontMetrics(), label, bar.width() - 6));
 }
 
 } // namespace wg::ui

@@ -176,9 +176,10 @@ QString PreviewView::tooltipAt(QPoint point) const {
     }
     const Name& name = m_picture.names[indexOf(cell->name)];
     const QString label = name.full.empty() ? Wording::kind(name.kind) : labelOf(name);
-    const QString when = tr("%1 from %2").arg(durationText(cell->span.durationNs()), timeText(cell->span.startNs));
+    const QString when =
+        tr("%1 starting at %2").arg(durationText(cell->span.durationNs()), timeText(cell->span.startNs));
     return areEvents ? label + '\n' + when
-                     : tr("In %1\nEvents that start: %2\nUnder way on average: %3\nLongest: %4")
+                     : tr("In the %1\nEvents that start: %2\nEvents running at once, on average: %3\nLongest event: %4")
                            .arg(when, countText(cell->starts), QString::number(cell->depth, 'f', 2), label);
 }
 

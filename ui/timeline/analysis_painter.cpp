@@ -1,7 +1,9 @@
 #include "ui/timeline/analysis_painter.h"
 
 #include "core/analysis/bottlenecks/wording.h"
+#include "core/timeline/opening_stretch.h"
 #include "ui/common/event_colours.h"
+#include "ui/common/fitted_label.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
 #include "ui/document/explainer.h"
@@ -11,8 +13,10 @@
 namespace wg::ui {
 namespace {
 
-constexpr double kGapLabelledFromPx = 40;
+constexpr double kGapLabelledFromPx = 48;
+constexpr double kLabelledIdleShare = 0.9;
 constexpr double kGapFloorShare = 0.12;
+constexpr int kFindingLinePx = 3;
 constexpr float kVeilOpacity = 0.8F;
 
 bool isOf(const collectives::Rank& rank, ProcessId process) {
@@ -90,27 +94,115 @@ void AnalysisPainter::paintIdleRow(QPainter& painter, const PlacedRow& row) cons
         painter.drawText(box.adjusted(8, 0, 0, 0), Qt::AlignVCenter,
                          m_scene.document().explainer()->state() == Explainer::State::Running
                              ? tr("Analysing…")
-                             : tr("Not analysed; see Findings"));
+                             : tr("The analysis has nothing for this GPU. See Findings."));
     }
+    paintGaps(painter, row, columns, GapsFrom::Bottom);
+}
+
+void AnalysisPainter::paintDeviceRow(QPainter& painter, const PlacedRow& row) const {
+    const RowLayout& rows = m_scene.rows();
+    const std::size_t first = row.node + 1;
+    if (rows.nodes()[row.node].children > 0 && rows.nodes()[first].kind == NodeKind::Idle && !rows.isListed(first) &&
+        !rows.isHidden(first)) {
+        paintGaps(painter, row, columnsOf(rows.nodes()[row.node]), GapsFrom::Top);
+    }
+}
+
+const Finding* AnalysisPainter::markedFinding() const {
+    const Document& document = m_scene.document();
+    const Explainer* explainer = document.explainer();
+    if (explainer == nullptr || explainer->shown() == nullptr || explainer->shown()->findings.empty() ||
+        document.hasHighlight() || !explainer->highlights().empty()) {
+        return nullptr;
+    }
+    return &explainer->shown()->findings.front();
+}
+
+void AnalysisPainter::paintFirstFinding(QPainter& painter) const {
+    const Finding* finding = markedFinding();
+    if (finding == nullptr) {
+        return;
+    }
+    const std::vector<bool> isMarked = touchedColumns(finding->spans, m_scene.viewport());
+    const QRect plot = m_scene.plot();
+    for (auto first = std::ranges::find(isMarked, true); first != isMarked.end();) {
+        const auto end = std::find(first, isMarked.end(), false);
+        painter.fillRect(QRectF(plot.left() + static_cast<double>(first - isMarked.begin()) / m_scene.pixelRatio(),
+                                plot.top() - kFindingLinePx, static_cast<double>(end - first) / m_scene.pixelRatio(),
+                                kFindingLinePx),
+                         Theme::colours().warning);
+        first = std::find(end, isMarked.end(), true);
+    }
+}
+
+QString AnalysisPainter::iterationsInView() const {
+    const Explainer* explainer = m_scene.document().explainer();
+    if (explainer == nullptr || explainer->analysis() == nullptr) {
+        return {};
+    }
+    const bottlenecks::IterationTimes& all = explainer->analysis()->iterations;
+    const std::span<const bottlenecks::Iteration> shown = iterationsIn(all.listed, m_scene.viewport().span());
+    if (shown.empty() || all.count < 2) {
+        return {};
+    }
+    const QString first = countText(shown.front().number + 1);
+    if (std::ssize(all.listed) < all.count) {
+        // Their neighbours are not listed, and may be in view too.
+        return shown.size() == 1 ? tr("At iteration %1").arg(first) : QString();
+    }
+    return shown.size() == 1
+               ? tr("Iteration %1 of %2").arg(first, countText(all.count))
+               : tr("Iterations %1–%2 of %3").arg(first, countText(shown.back().number + 1), countText(all.count));
+}
+
+QString AnalysisPainter::describeRuler(QPoint point) const {
+    if (point.x() < m_scene.plot().left()) {
+        return iterationsInView().isEmpty() ? QString()
+                                            : tr("Press > for the next iteration, and < for the previous one");
+    }
+    const Finding* finding = markedFinding();
+    return finding != nullptr ? tr("The line along the ruler marks the first finding:\n%1").arg(oneLine(finding->title))
+                              : QString();
+}
+
+void AnalysisPainter::paintGaps(QPainter& painter, const PlacedRow& row, const std::vector<IdleColumn>& columns,
+                                GapsFrom edge) const {
+    const QRectF box = lineOf(row);
     for (auto first = columns.begin(); first != columns.end();) {
         const auto end = std::find_if(first, columns.end(), [&](const IdleColumn& each) {
             return each.gap != first->gap || each.idleShare != first->idleShare;
         });
         if (const bottlenecks::Gap* gap = first->gap) {
             const QRgb colour = bottlenecks::termsOf(gap->cause).colour;
-            const double heightPx = std::round(box.height() * std::lerp(kGapFloorShare, 1.0, first->idleShare));
+            const double floorShare = edge == GapsFrom::Bottom ? kGapFloorShare : 0;
+            const double heightPx = std::round(box.height() * std::lerp(floorShare, 1.0, first->idleShare));
             const QRectF bar(box.left() + static_cast<double>(first - columns.begin()) / m_scene.pixelRatio(),
-                             box.bottom() - heightPx, static_cast<double>(end - first) / m_scene.pixelRatio(),
-                             heightPx);
+                             edge == GapsFrom::Bottom ? box.bottom() - heightPx : box.top(),
+                             static_cast<double>(end - first) / m_scene.pixelRatio(), heightPx);
             painter.fillRect(bar, QColor(colour));
-            if (bar.width() >= kGapLabelledFromPx && heightPx == box.height()) {
-                painter.setPen(isLight(colour) ? Qt::black : Qt::white);
-                painter.drawText(
-                    bar.adjusted(3, 0, 0, 0), Qt::AlignVCenter,
-                    painter.fontMetrics().elidedText(labelOf(*gap), Qt::ElideRight, static_cast<int>(bar.width()) - 6));
-            }
         }
         first = end;
+    }
+    labelGaps(painter, box, columns);
+}
+
+void AnalysisPainter::labelGaps(QPainter& painter, const QRectF& box, const std::vector<IdleColumn>& columns) const {
+    const auto isFull = [](const IdleColumn& column) { return column.idleShare >= kLabelledIdleShare; };
+    for (auto first = std::ranges::find_if(columns, isFull); first != columns.end();) {
+        const bottlenecks::Gap& gap = *first->gap;
+        // Neighbours that say the same share one label.
+        const auto end = std::find_if(first, columns.end(), [&](const IdleColumn& each) {
+            return !isFull(each) || each.gap->cause != gap.cause || each.gap->name != gap.name;
+        });
+        const QRectF bar(box.left() + static_cast<double>(first - columns.begin()) / m_scene.pixelRatio(), box.top(),
+                         static_cast<double>(end - first) / m_scene.pixelRatio(), box.height());
+        if (bar.width() >= kGapLabelledFromPx) {
+            painter.setPen(isLight(bottlenecks::termsOf(gap.cause).colour) ? Qt::black : Qt::white);
+            painter.drawText(
+                bar.adjusted(3, 0, 0, 0), Qt::AlignVCenter,
+                fittedLabel(painter.fontMetrics(), labelOf(gap), static_cast<int>(bar.width()) - 4, Qt::ElideRight));
+        }
+        first = std::find_if(end, columns.end(), isFull);
     }
 }
 
@@ -170,13 +262,14 @@ QStringList AnalysisPainter::describe(const IdleColumn& column) const {
     }
     QStringList lines{tr("Idle: %1").arg(qs(bottlenecks::termsOf(gap.cause).title))};
     if (gap.name) {
-        lines << tr("In %1").arg(labelOf(gap));
+        lines << tr("The host was in %1").arg(labelOf(gap));
     }
     if (!gap.isSeveral) {
-        lines << tr("For %1, from %2").arg(durationText(gap.idleNs), timeText(gap.span.startNs));
+        lines << tr("Lasts %1, starting at %2").arg(durationText(gap.idleNs), timeText(gap.span.startNs));
     }
     if (gap.isSeveral || column.idleShare < 1) {
-        lines << tr("The main cause here, where the GPU is %1 idle").arg(shareText(column.idleShare));
+        lines << tr("This is the main cause under this pixel, where the GPU is idle for %1 of the time")
+                     .arg(shareText(column.idleShare));
     }
     return lines;
 }

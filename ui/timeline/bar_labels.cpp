@@ -1,5 +1,6 @@
 #include "ui/timeline/bar_labels.h"
 
+#include "ui/common/fitted_label.h"
 #include "ui/common/text.h"
 
 #include <cmath>
@@ -8,7 +9,7 @@ namespace wg::ui {
 namespace {
 
 constexpr qsizetype kCachedGlyphs = 400'000;
-constexpr qsizetype kFewestGlyphs = 3;
+constexpr qsizetype kFewestGlyphs = 4;
 constexpr double kShareOfHead = 0.6;
 /// Latin letters and signs; what follows needs real shaping.
 constexpr char16_t kFirstCombiningMark = 0x300;
@@ -41,10 +42,16 @@ void BarLabels::append(Run& run, const Shaped& shaped, qsizetype from, qsizetype
 
 void BarLabels::add(NameId name, const QRectF& box, QRgb colour) {
     if (!m_shaped.contains(indexOf(name))) {
-        auto* made = new Shaped(shape(oneLine(m_catalog.name(name).brief)));
-        m_shaped.insert(indexOf(name), made, made->text.size() + 1);
+        auto* made = new std::vector<Shaped>;
+        qsizetype glyphs = 1;
+        for (const std::string& form : labelForms(oneLine(m_catalog.name(name).brief).toStdString())) {
+            glyphs += made->emplace_back(shape(qs(form))).text.size();
+        }
+        m_shaped.insert(indexOf(name), made, glyphs);
     }
-    const Shaped& shaped = *m_shaped.object(indexOf(name));
+    const std::vector<Shaped>& forms = *m_shaped.object(indexOf(name));
+    const Shaped& shaped = *std::find_if(forms.begin(), forms.end() - 1,
+                                         [&](const Shaped& form) { return form.offsetsPx.back() <= box.width(); });
     Run& run = m_runs[colour];
     if (shaped.glyphs.isEmpty()) {
         run.otherTexts.emplace_back(box, shaped.text);
@@ -79,7 +86,7 @@ void BarLabels::flush(QPainter& painter) {
         painter.drawGlyphRun({}, glyphs);
         for (const auto& [box, text] : run.otherTexts) {
             painter.drawText(box, Qt::AlignCenter,
-                             painter.fontMetrics().elidedText(text, Qt::ElideMiddle, static_cast<int>(box.width())));
+                             fittedLabel(painter.fontMetrics(), text, static_cast<int>(box.width())));
         }
     }
 }

@@ -14,7 +14,8 @@ class BarLabels {
 public:
     BarLabels(const Catalog& catalog, const QFont& font);
 
-    /// Centres the name in `box`, shortened in the middle to fit, since kernels often differ only at their ends.
+    /// Centres the longest form of the name that fits in `box`. If none does, the shortest loses its middle, since
+    /// kernels often differ only at their ends.
     void add(NameId name, const QRectF& box, QRgb colour);
     /// Draws and forgets what was added.
     void flush(QPainter& painter);
@@ -40,7 +41,8 @@ private:
     QFont m_font;
     QRawFont m_rawFont;
     Shaped m_ellipsis;
-    QCache<std::size_t, Shaped> m_shaped;
+    /// The forms of each name, the longest first.
+    QCache<std::size_t, std::vector<Shaped>> m_shaped;
     std::map<QRgb, Run> m_runs;
 };
 

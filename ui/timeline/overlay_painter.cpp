@@ -98,7 +98,7 @@ void OverlayPainter::outline(LaneId lane, TimeSpan span, const QPen& pen) {
     m_painter.setPen(pen);
     m_painter.setBrush(Qt::NoBrush);
     for (const PlacedRow& row : m_scene.rows().rowsInView()) {
-        if (row.node == m_scene.rows().nodeOf(lane.row) && lane.lane < row.lanes) {
+        if (row.node == m_scene.rows().nodeOf(lane.row) && row.draws(lane.lane)) {
             m_painter.setClipRect(m_scene.plot().adjusted(0, row.isPinned ? 0 : m_scene.rows().pinnedHeightPx(), 0, 0));
             m_painter.drawRect(m_scene.boxOf(row, lane.lane, span).adjusted(-0.5, 0, 0.5, 0));
         }
@@ -171,25 +171,27 @@ QStringList OverlayPainter::describe(const Session& session, const Hit& hit) {
     const bool isBusyRow = session.index.row(hit.lane.row).kind == RowKind::DeviceBusy;
     const QString duration = durationText(hit.bar.span.durationNs());
     if (isBusyRow) {
-        return {hit.busyShare < 1 ? tr("The GPU is %1 busy here").arg(shareText(hit.busyShare))
-                                  : tr("The GPU is busy for %1 without a gap").arg(duration)};
+        return {hit.busyShare < 1
+                    ? tr("The GPU is busy for %1 of the time under this pixel").arg(shareText(hit.busyShare))
+                    : tr("The GPU is busy for %1 without a gap").arg(duration)};
     }
     QStringList lines{oneLine(session.catalog.name(hit.bar.name).brief)};
     if (hit.bar.kind == EventKind::Counter) {
         return lines << Wording::reading(hit.bar.reading(), session.catalog.name(hit.bar.name))
-                     << (hit.events > 1 ? tr("The highest of %1 samples here").arg(countText(hit.events))
+                     << (hit.events > 1 ? tr("The highest of %1 readings under this pixel").arg(countText(hit.events))
                                         : timeText(hit.bar.span.startNs));
     }
     lines << (!lasts(hit.bar.kind, hit.bar.span) ? Wording::kind(hit.bar.kind)
                                                  : Wording::kind(hit.bar.kind) + " · " + duration)
           << tr("Starts at %1").arg(timeText(hit.bar.span.startNs));
     if (session.index.row(hit.lane.row).kind == RowKind::GpuRanges) {
-        lines[1] = tr("The GPU work of this range spans %1").arg(duration);
+        lines[1] = tr("The GPU work that this range launched takes %1 from start to end").arg(duration);
     }
     if (hit.events > 1 && isInstant(hit.bar.kind)) {
-        lines << tr("The first of %1 here").arg(countText(hit.events));
+        lines << tr("The first of %1 events under this pixel").arg(countText(hit.events));
     } else if (hit.events > 1) {
-        lines << tr("The longest of %1 events here, %2 busy").arg(countText(hit.events), shareText(hit.busyShare));
+        lines << tr("The longest of %1 events under this pixel, which fill %2 of its time")
+                     .arg(countText(hit.events), shareText(hit.busyShare));
     }
     return lines;
 }

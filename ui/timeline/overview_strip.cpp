@@ -112,11 +112,11 @@ void OverviewStrip::paintEvent(QPaintEvent* /*event*/) {
     const QRect title(8, 0, leftPx - 16, height());
     const QString whole = durationText(m_scene.document().session().index.wallNs);
     const QString noWork =
-        m_scene.document().session().catalog.mayHideGpuWork() ? tr("GPU load unknown in %1") : tr("No GPU work in %1");
+        m_scene.document().session().catalog.mayHideGpuWork() ? tr("GPU load unknown (%1)") : tr("No GPU work (%1)");
     painter.setPen(theme.faintText);
     painter.drawText(
         title, Qt::AlignVCenter,
-        fontMetrics().elidedText(m_busyRows.empty() ? noWork.arg(whole) : tr("GPU load over all %1").arg(whole),
+        fontMetrics().elidedText(m_busyRows.empty() ? noWork.arg(whole) : tr("GPU load, whole run (%1)").arg(whole),
                                  Qt::ElideRight, title.width()));
 }
 

@@ -16,22 +16,44 @@ constexpr std::uint32_t kMostDrawnLanes = 100'000;
 
 RowLayout::RowLayout(const Session& session, int laneHeightPx, bool isAnalysed)
     : m_index(session.index), m_laneHeightPx(laneHeightPx), m_nodes(buildTimelineTree(session, isAnalysed)),
-      m_nodeOfRow(session.index.rows.size()), m_states(m_nodes.size()) {
+      m_nodeOfRow(session.index.rows.size()), m_states(m_nodes.size()), m_plan(m_nodes.size()) {
     for (std::size_t node = 0; node < m_nodes.size(); ++node) {
-        m_states[node].isExpanded = m_nodes[node].startsExpanded;
         if (const std::optional<RowId> id = m_nodes[node].row) {
             m_nodeOfRow[indexOf(*id)] = node;
-            const Row& row = m_index.row(*id);
-            const bool isNesting = row.kind == RowKind::Ranges || row.kind == RowKind::Operators;
-            m_states[node].isExpanded = row.lanes <= (isNesting ? kMostOpenRangeLanes : kSqueezedLanes);
         }
     }
     arrange();
 }
 
+bool RowLayout::isCutByPlan(std::size_t node) const {
+    return isPlanned(node) && m_nodes[node].row && m_plan[node].lines < m_index.row(*m_nodes[node].row).lanes;
+}
+
 bool RowLayout::canFold(std::size_t node) const {
     const TreeNode& entry = m_nodes[node];
-    return entry.children > 0 || (entry.row && m_index.row(*entry.row).lanes > kSqueezedLanes);
+    return entry.children > 0 || isCutByPlan(node) || (entry.row && m_index.row(*entry.row).lanes > kSqueezedLanes);
+}
+
+bool RowLayout::isExpanded(std::size_t node) const {
+    const TreeNode& entry = m_nodes[node];
+    if (entry.children > 0 || !entry.row) {
+        return m_states[node].leftOut == 0;
+    }
+    const Row& row = m_index.row(*entry.row);
+    const bool isWorthHeight = row.kind == RowKind::Ranges || row.kind == RowKind::Operators;
+    const bool startsExpanded = row.lanes <= (isWorthHeight ? kMostOpenRangeLanes : kSqueezedLanes);
+    return m_states[node].isExpanded.value_or(isPlanned(node) ? !isCutByPlan(node) : startsExpanded);
+}
+
+bool RowLayout::lists(std::size_t group, std::size_t child) const {
+    if (const std::optional<bool> chosen = m_states[group].isExpanded) {
+        return *chosen;
+    }
+    if (m_states[child].isUncovered) {
+        return true;
+    }
+    const bool followsPlan = isPlanned(group) || (!m_nodes[group].parent && isDeferred(group));
+    return followsPlan ? isPlanned(child) : m_nodes[group].startsExpanded;
 }
 
 bool RowLayout::hasHiddenRows() const {
@@ -39,27 +61,65 @@ bool RowLayout::hasHiddenRows() const {
 }
 
 PlacedRow RowLayout::measure(std::size_t node, int topPx) const {
-    PlacedRow row{node, topPx, 0, m_laneHeightPx, 0, false};
-    if (const std::optional<RowId> id = m_nodes[node].row) {
-        row.lanes = std::min(m_index.row(*id).lanes, kMostDrawnLanes);
-    }
-    if (row.lanes > kSqueezedLanes && !isExpanded(node)) {
-        const int roomPx = static_cast<int>(kSqueezedLanes) * m_laneHeightPx;
-        row.laneHeightPx = std::max(roomPx / static_cast<int>(row.lanes), kThinnestLanePx);
-        row.lanes = std::min(row.lanes, static_cast<std::uint32_t>(roomPx / row.laneHeightPx));
+    PlacedRow row{.node = node, .topPx = topPx, .laneHeightPx = m_laneHeightPx};
+    const std::optional<RowId> id = m_nodes[node].row;
+    row.lanes = id ? std::min(m_index.row(*id).lanes, kMostDrawnLanes) : 0;
+    const std::uint32_t lines = isCutByPlan(node) ? m_plan[node].lines : kSqueezedLanes;
+    if (row.lanes > lines && !isExpanded(node)) {
+        if (isCutByPlan(node) && isNesting(m_index.row(*id).kind)) {
+            // A few levels with their labels tell more than all of them without.
+            row.firstLane = m_plan[node].firstLane;
+            row.lanes = lines;
+        } else {
+            const int roomPx = static_cast<int>(lines) * m_laneHeightPx;
+            row.laneHeightPx = std::max(roomPx / static_cast<int>(row.lanes), kThinnestLanePx);
+            row.lanes = std::min(row.lanes, static_cast<std::uint32_t>(roomPx / row.laneHeightPx));
+        }
     }
     row.heightPx = std::max(static_cast<int>(row.lanes) * row.laneHeightPx, m_laneHeightPx) + kRowPaddingPx;
     return row;
 }
 
+void RowLayout::fillWith(std::vector<RowWish> wishes) {
+    m_wishes = std::move(wishes);
+    plan();
+}
+
+void RowLayout::setViewHeight(int heightPx) {
+    if (std::exchange(m_viewHeightPx, heightPx) != heightPx && !m_wishes.empty()) {
+        plan();
+    }
+}
+
+void RowLayout::plan() {
+    m_plan = planRows(m_index, m_nodes, m_wishes,
+                      {.heightPx = m_viewHeightPx, .linePx = m_laneHeightPx, .paddingPx = kRowPaddingPx});
+    arrange();
+}
+
 void RowLayout::arrange() {
-    m_listed.clear();
     for (std::size_t node = 0; node < m_nodes.size(); ++node) {
-        const std::optional<std::size_t> parent = m_nodes[node].parent;
         m_states[node].position.reset();
-        if (!m_states[node].isHidden && (!parent || (isListed(*parent) && isExpanded(*parent)))) {
-            m_states[node].position = m_listed.size();
-            m_listed.push_back(measure(node, m_listed.empty() ? 0 : m_listed.back().bottomPx()));
+        m_states[node].leftOut = 0;
+        if (const std::optional<std::size_t> parent = m_nodes[node].parent; parent && !lists(*parent, node)) {
+            ++m_states[*parent].leftOut;
+        }
+    }
+    m_listed.clear();
+    for (const bool deferred : {false, true}) {
+        for (std::size_t node = 0, top = 0; node < m_nodes.size(); ++node) {
+            const std::optional<std::size_t> parent = m_nodes[node].parent;
+            top = parent ? top : node;
+            if (isDeferred(top) == deferred && !m_states[node].isHidden &&
+                (!parent || (isListed(*parent) && lists(*parent, node)))) {
+                m_states[node].position = m_listed.size();
+                PlacedRow row = measure(node, m_listed.empty() ? 0 : m_listed.back().bottomPx());
+                // The first screen does not end in a sliver of a row.
+                if (deferred && !parent && row.bottomPx() > m_viewHeightPx) {
+                    row.topPx = std::max(row.topPx, m_viewHeightPx);
+                }
+                m_listed.push_back(row);
+            }
         }
     }
     m_pinned.clear();
@@ -111,11 +171,10 @@ void RowLayout::showHiddenRows() {
     arrange();
 }
 
-void RowLayout::bringUpGpu(double share) {
+void RowLayout::bringUpGpu() {
     const auto gpu =
         static_cast<std::size_t>(std::ranges::find(m_nodes, NodeKind::Device, &TreeNode::kind) - m_nodes.begin());
-    const auto excessPx = [&] { return place(gpu)->topPx - static_cast<int>(share * m_viewHeightPx); };
-    if (gpu == m_nodes.size() || !place(gpu) || excessPx() <= 0) {
+    if (gpu == m_nodes.size() || !place(gpu) || place(gpu)->topPx <= 0) {
         return;
     }
     for (std::size_t node = 0; node < gpu; ++node) {
@@ -124,16 +183,21 @@ void RowLayout::bringUpGpu(double share) {
         }
     }
     arrange();
-    scrollTo(m_scrollPx + std::max(excessPx(), 0));
+    scrollTo(m_scrollPx + place(gpu)->topPx);
 }
 
 void RowLayout::uncover(LaneId lane) {
     const std::size_t node = nodeOf(lane.row);
-    m_states[node].isHidden = false;
-    m_states[node].isExpanded = isExpanded(node) || lane.lane >= measure(node, 0).lanes;
-    for (auto group = m_nodes[node].parent; group; group = m_nodes[*group].parent) {
-        m_states[*group].isHidden = false;
-        m_states[*group].isExpanded = true;
+    if (!measure(node, 0).draws(lane.lane)) {
+        m_states[node].isExpanded = true;
+    }
+    for (std::optional<std::size_t> each = node; each; each = m_nodes[*each].parent) {
+        State& state = m_states[*each];
+        state.isHidden = false;
+        state.isUncovered = true;
+        if (*each != node && state.isExpanded == false) {
+            state.isExpanded = true;
+        }
     }
     arrange();
 }
@@ -188,7 +252,13 @@ std::optional<std::size_t> RowLayout::stepFrom(std::optional<std::size_t> node, 
     if (m_listed.empty()) {
         return std::nullopt;
     }
-    const auto from = std::ranges::lower_bound(m_listed, node.value_or(0), {}, &PlacedRow::node) - m_listed.begin();
+    // From a row that is gone, the next one stands in.
+    std::size_t listed = node.value_or(m_listed.front().node);
+    while (listed < m_nodes.size() && !isListed(listed)) {
+        ++listed;
+    }
+    const auto from =
+        static_cast<std::ptrdiff_t>(listed < m_nodes.size() ? *m_states[listed].position : m_listed.size());
     const auto to = std::clamp<std::ptrdiff_t>(from + (node ? steps : 0), 0, std::ssize(m_listed) - 1);
     return m_listed[static_cast<std::size_t>(to)].node;
 }

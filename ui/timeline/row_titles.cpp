@@ -4,6 +4,16 @@
 #include "ui/common/wording.h"
 
 namespace wg::ui {
+namespace {
+
+bool hasSeveralGpuProcesses(const Catalog& catalog) {
+    const auto first =
+        std::ranges::find_if(catalog.tracks, [](const Track& track) { return track.device.has_value(); });
+    return std::any_of(first, catalog.tracks.end(),
+                       [&](const Track& track) { return track.device && track.process != first->process; });
+}
+
+} // namespace
 
 QString RowTitles::rowTitle(const Catalog& catalog, const Row& row) {
     const Track& track = catalog.track(row.track);
@@ -38,7 +48,7 @@ QString RowTitles::title(const Session& session, const TreeNode& node) {
     case NodeKind::Thread: return Wording::thread(catalog, track);
     case NodeKind::MoreThreads: return tr("%1 more threads").arg(children);
     case NodeKind::Device:
-        if (const Process& process = catalog.process(track.process); session.tracedProcessCount() > 1) {
+        if (const Process& process = catalog.process(track.process); hasSeveralGpuProcesses(catalog)) {
             const QString owner = process.rank ? tr("Rank %1").arg(*process.rank) : tr("pid %1").arg(process.key);
             return owner + " · " + Wording::device(catalog, track);
         }
@@ -62,14 +72,22 @@ QString RowTitles::fullTitle(const Session& session, const TreeNode& node) {
     return title(session, node) + " · " + owner;
 }
 
-QString RowTitles::foldedNote(const TreeNode& node) {
+QString RowTitles::foldedNote(const TreeNode& node, std::size_t leftOut) {
+    const auto more = [&](std::string_view noun) {
+        const std::string words = leftOut < node.children ? "more " + std::string(noun) : std::string(noun);
+        return tr("Click to show %1").arg(qs(counted(static_cast<std::int64_t>(leftOut), words)));
+    };
     switch (node.kind) {
-    case NodeKind::Rank: return {};
-    case NodeKind::Kernels: return tr("Expand for a row per kernel, largest first");
-    case NodeKind::Counters: return tr("Expand for a row per metric");
+    case NodeKind::Kernels: return more("kernel");
+    case NodeKind::Counters: return more("metric");
+    case NodeKind::MoreThreads: return more("thread");
+    case NodeKind::MoreStreams: return more("stream");
     case NodeKind::Streams:
-    case NodeKind::MoreStreams: return tr("Expand for a row per stream");
-    default: return tr("Expand for calls and ranges");
+        return leftOut < node.children ? tr("Click to show all streams") : tr("Click to show the streams");
+    case NodeKind::Process:
+        return leftOut < node.children ? tr("Click to show the rest of this process")
+                                       : tr("Click to show the threads of this process");
+    default: return more("row");
     }
 }
 
@@ -77,19 +95,21 @@ QString RowTitles::tooltip(const Session& session, const TreeNode& node) {
     QStringList lines{fullTitle(session, node)};
     if (node.kind == NodeKind::Process) {
         lines << oneLine(session.catalog.process(session.catalog.track(node.track).process).command);
-    } else if (node.kind == NodeKind::Device && node.share) {
-        lines << tr("Busy for %1 of the time from the first GPU work to the last").arg(shareText(*node.share));
+    } else if (node.kind == NodeKind::Device) {
+        if (node.row && session.untracedOf(session.catalog.track(node.track).process).empty()) {
+            lines << tr("Busy for %1 in the whole session").arg(durationText(session.index.row(*node.row).totalNs));
+        }
     } else if (node.row && session.index.row(*node.row).kind == RowKind::Counter) {
         const Row& row = session.index.row(*node.row);
-        lines << tr("From %1 to %2")
+        lines << tr("Values from %1 to %2")
                      .arg(QString::number(row.lowest), Wording::reading(row.highest, session.catalog.name(row.name)));
     } else if (node.row && session.index.row(*node.row).totalNs == 0) {
-        lines << tr("Events: %1").arg(countText(session.index.row(*node.row).bars));
+        lines << qs(counted(session.index.row(*node.row).bars, "event"));
     } else if (node.row) {
         const Row& row = session.index.row(*node.row);
-        lines << tr("Events: %1, taking %2 in all").arg(countText(row.bars), durationText(row.totalNs));
+        lines << tr("%1, with a total time of %2").arg(qs(counted(row.bars, "event")), durationText(row.totalNs));
         if (row.kind == RowKind::Kernel) {
-            lines << tr("%1 of this GPU's kernel time").arg(shareText(node.share.value_or(0)))
+            lines << tr("%1 of this GPU's kernel time in the whole session").arg(shareText(node.share.value_or(0)))
                   << oneLine(session.catalog.name(row.name).full);
         }
     }

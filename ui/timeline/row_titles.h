@@ -16,8 +16,9 @@ public:
     static QString title(const Session& session, const TreeNode& node);
     /// With its device or thread, for a row that is shown away from its group.
     static QString fullTitle(const Session& session, const TreeNode& node);
-    /// Shown in place of bars beside a folded group, so that it does not look idle.
-    static QString foldedNote(const TreeNode& node);
+    /// Of a group that leaves out so many of its children. A folded one shows it in place of bars, so as not to look
+    /// idle.
+    static QString foldedNote(const TreeNode& node, std::size_t leftOut);
     static QString tooltip(const Session& session, const TreeNode& node);
 
 private:

@@ -1,8 +1,10 @@
 #include "ui/timeline/rows_painter.h"
 
+#include "ui/common/fitted_label.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
 #include "ui/timeline/analysis_painter.h"
+#include "ui/timeline/row_shares.h"
 #include "ui/timeline/row_titles.h"
 #include "ui/timeline/ruler_painter.h"
 
@@ -36,12 +38,19 @@ void RowsPainter::paint(QImage& image) {
 
     QPainter painter(&image);
     painter.setFont(m_scene.font());
-    paintRuler(painter, ruler, m_scene.plot(), m_scene.caption(), [this](std::int64_t ns) { return m_scene.xOf(ns); });
+    const QString caption =
+        m_scene.caption().isEmpty() ? AnalysisPainter(m_scene).iterationsInView() : m_scene.caption();
+    paintRuler(painter, ruler, m_scene.plot(), caption, [this](std::int64_t ns) { return m_scene.xOf(ns); });
+    AnalysisPainter(m_scene).paintFirstFinding(painter);
     paintRows(painter, image, ruler, false);
     paintRows(painter, image, ruler, true);
     AnalysisPainter(m_scene).paintVeil(painter);
     AnalysisPainter(m_scene).paintLitCollective(painter);
     painter.setClipping(false);
+    if (m_scene.rows().nodes().empty()) {
+        painter.setPen(Theme::colours().faintText);
+        painter.drawText(m_scene.plot(), Qt::AlignCenter, tr("This session has no events."));
+    }
     painter.fillRect(m_scene.plot().left() - 1, 0, 1, m_scene.size().height(), Theme::colours().line);
     m_scene.tiles().fetchMissing();
 }
@@ -80,6 +89,8 @@ void RowsPainter::paintRows(QPainter& painter, QImage& image, const Ruler& ruler
         paintLanes(image, row, area & plot, (isTopGroup ? theme.window : theme.base).rgb());
         if (m_scene.rows().nodes()[row.node].kind == NodeKind::Rank) {
             AnalysisPainter(m_scene).paintRankRow(painter, row);
+        } else if (m_scene.rows().nodes()[row.node].kind == NodeKind::Device) {
+            AnalysisPainter(m_scene).paintDeviceRow(painter, row);
         }
     }
     m_lanes.drawLabels(painter);
@@ -97,8 +108,8 @@ void RowsPainter::paintLanes(QImage& image, const PlacedRow& row, const QRect& c
         m_lanes.paint(image, {*backdrop, 0}, inDevicePixels(box, ratio), deviceClip, background);
     }
     const int firstTopPx = m_scene.plot().top() + row.laneTopPx(0);
-    for (auto lane = static_cast<std::uint32_t>(std::max(clip.top() - firstTopPx, 0) / row.laneHeightPx);
-         lane < row.lanes; ++lane) {
+    const auto firstInView = static_cast<std::uint32_t>(std::max(clip.top() - firstTopPx, 0) / row.laneHeightPx);
+    for (std::uint32_t lane = std::max(firstInView, row.firstLane); row.draws(lane); ++lane) {
         const int gapPx = row.laneHeightPx > 3 ? 1 : 0;
         const QRect box(clip.left(), m_scene.plot().top() + row.laneTopPx(lane), clip.width(),
                         row.laneHeightPx - gapPx);
@@ -110,13 +121,27 @@ void RowsPainter::paintLanes(QImage& image, const PlacedRow& row, const QRect& c
     }
 }
 
-QString RowsPainter::titleNote(const PlacedRow& row) const {
+QStringList RowsPainter::titleNotes(const PlacedRow& row) const {
     const TreeNode& node = m_scene.rows().nodes()[row.node];
-    const std::uint32_t lanes = node.row ? m_scene.document().session().index.row(*node.row).lanes : 0;
-    if (row.lanes < lanes) {
-        return tr("%1 of %2 lanes").arg(countText(row.lanes), countText(lanes));
+    const std::size_t leftOut = m_scene.rows().leftOutOf(row.node);
+    if (node.kind == NodeKind::Kernels && leftOut < node.children) {
+        return {tr("% of all kernel time"), tr("% of kernel time")};
     }
-    return node.share ? shareText(*node.share) : QString();
+    if (leftOut > 0 && leftOut < node.children) {
+        return {tr("%1 more").arg(countText(static_cast<std::int64_t>(leftOut)))};
+    }
+    const Row* drawn = node.row ? &m_scene.document().session().index.row(*node.row) : nullptr;
+    if (drawn == nullptr || row.lanes == drawn->lanes) {
+        return RowShares::notes(m_scene.document(), node);
+    }
+    const QString all = countText(drawn->lanes);
+    if (!isNesting(drawn->kind)) {
+        return {tr("%1 of %2 lanes").arg(countText(row.lanes), all)};
+    }
+    const QString first = countText(row.firstLane + 1);
+    const QString levels = row.lanes > 1 ? first + "–" + countText(row.firstLane + row.lanes) : first;
+    return {(row.lanes > 1 ? tr("levels %1 of %2") : tr("level %1 of %2")).arg(levels, all),
+            tr("%1 of %2").arg(levels, all)};
 }
 
 void RowsPainter::paintTitle(QPainter& painter, const PlacedRow& row) const {
@@ -137,21 +162,33 @@ void RowsPainter::paintTitle(QPainter& painter, const PlacedRow& row) const {
     box.setRight(plot.left() - 8);
 
     painter.setPen(theme.faintText);
-    if (!node.row && !rows.isExpanded(row.node)) {
+    if (!node.row && node.kind != NodeKind::Rank && node.children > 0 && rows.leftOutOf(row.node) == node.children) {
         painter.drawText(QRect(plot.left() + 8, box.top(), plot.width(), heightPx), Qt::AlignVCenter,
-                         RowTitles::foldedNote(node));
+                         RowTitles::foldedNote(node, node.children));
     }
-    if (const QString note = titleNote(row); !note.isEmpty()) {
-        painter.drawText(box, Qt::AlignRight | Qt::AlignVCenter, note);
-        box.setRight(box.right() - painter.fontMetrics().horizontalAdvance(note) - 6);
+    const QString title = row.isPinned ? RowTitles::fullTitle(session, node) : RowTitles::title(session, node);
+    if (const QStringList notes = titleNotes(row); !notes.isEmpty()) {
+        const auto widthPxOf = [&](const QString& text) { return painter.fontMetrics().horizontalAdvance(text) + 6; };
+        const QString& note = *std::find_if(notes.begin(), notes.end() - 1, [&](const QString& each) {
+            return widthPxOf(each) + widthPxOf(title) <= box.width();
+        });
+        // In a narrow header, the title matters more.
+        if (widthPxOf(note) <= box.width() * 3 / 4) {
+            painter.drawText(box, Qt::AlignRight | Qt::AlignVCenter, note);
+            box.setRight(box.right() - widthPxOf(note));
+        }
     }
     QFont font = m_scene.font();
     font.setWeight(node.depth == 0 ? QFont::DemiBold : QFont::Normal);
     painter.setFont(font);
     painter.setPen(theme.text);
-    const QString title = row.isPinned ? RowTitles::fullTitle(session, node) : RowTitles::title(session, node);
-    const Qt::TextElideMode elision = node.kind == NodeKind::Device ? Qt::ElideRight : Qt::ElideMiddle;
-    painter.drawText(box, Qt::AlignVCenter, painter.fontMetrics().elidedText(title, elision, box.width()));
+    const QFontMetrics metrics = painter.fontMetrics();
+    if (node.kind == NodeKind::Row && node.share) {
+        painter.drawText(box, Qt::AlignVCenter, fittedLabel(metrics, title, box.width()));
+    } else {
+        const Qt::TextElideMode elision = node.kind == NodeKind::Device ? Qt::ElideRight : Qt::ElideMiddle;
+        painter.drawText(box, Qt::AlignVCenter, metrics.elidedText(title, elision, box.width()));
+    }
     painter.setFont(m_scene.font());
 }
 

@@ -21,7 +21,8 @@ private:
     void paintRows(QPainter& painter, QImage& image, const Ruler& ruler, bool arePinned);
     void paintLanes(QImage& image, const PlacedRow& row, const QRect& clip, QRgb background);
     void paintTitle(QPainter& painter, const PlacedRow& row) const;
-    [[nodiscard]] QString titleNote(const PlacedRow& row) const;
+    /// The same note in ever fewer words.
+    [[nodiscard]] QStringList titleNotes(const PlacedRow& row) const;
 
     TimelineScene& m_scene;
     LanePainter m_lanes;

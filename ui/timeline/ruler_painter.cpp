@@ -28,7 +28,7 @@ void paintRuler(QPainter& painter, const Ruler& ruler, const QRect& plot, const 
         const double x = xOf(tick.ns);
         const int lengthPx = tick.label.empty() ? 4 : plot.top() - 5;
         painter.fillRect(QRectF(x, plot.top() - lengthPx, 1, lengthPx), theme.line);
-        if (!tick.label.empty()) {
+        if (!tick.label.empty() && x + 5 + painter.fontMetrics().horizontalAdvance(qs(tick.label)) <= plot.right()) {
             painter.drawText(QPointF(x + 5, plot.top() - 9), qs(tick.label));
         }
     }

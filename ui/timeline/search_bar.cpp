@@ -67,7 +67,8 @@ SearchBar::SearchBar(TimelineView& view, QToolBar& bar, QMenu& menu)
         view.addAction(enter);
     }
 
-    m_field->setToolTip(tr("Finds names, and the values of arguments. Type key=value to name the argument too."));
+    m_field->setToolTip(
+        tr("Searches the names of events and the values of their arguments. Type key=value to search one argument."));
     m_count->setIndent(6);
     m_count->setAccessibleName(tr("Matches"));
     bar.addSeparator();

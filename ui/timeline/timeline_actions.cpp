@@ -1,8 +1,10 @@
 #include "ui/timeline/timeline_actions.h"
 
+#include "core/timeline/opening_stretch.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
 #include "ui/common/widgets.h"
+#include "ui/document/explainer.h"
 #include "ui/document/file_writing.h"
 #include "ui/kernel/collect_action.h"
 #include "ui/timeline/timeline_steps.h"
@@ -61,6 +63,9 @@ void TimelineActions::addViewActions() {
     QAction* all = add(tr("Fit Whole Session"), {Qt::Key_0}, [this, whole] { m_scene.show(whole); });
     QAction* undo = add(tr("Undo Zoom"), {Qt::Key_Backspace}, [this] { m_scene.undoZoom(); });
     add(tr("Redo Zoom"), {Qt::SHIFT | Qt::Key_Backspace}, [this] { m_scene.redoZoom(); });
+    if (m_place == Place::Session) {
+        addIterationActions();
+    }
     m_groups.back()->addSeparator();
     add(tr("Pan Left"), {Qt::Key_A, Qt::Key_Left}, pan(-1), Qt::WidgetShortcut);
     add(tr("Pan Right"), {Qt::Key_D, Qt::Key_Right}, pan(1), Qt::WidgetShortcut);
@@ -75,6 +80,32 @@ void TimelineActions::addViewActions() {
         m_toolActions << action;
     }
     m_menuActions << selection << undo << copy;
+}
+
+void TimelineActions::addIterationActions() {
+    const auto iterations = [this]() -> std::span<const bottlenecks::Iteration> {
+        const Explainer* explainer = m_document.explainer();
+        if (explainer == nullptr || explainer->analysis() == nullptr) {
+            return {};
+        }
+        return explainer->analysis()->iterations.listed;
+    };
+    m_groups.back()->addSeparator();
+    add(
+        tr("Return to the Opening View"), {Qt::Key_Home}, [this] { Q_EMIT openingViewRequested(); },
+        Qt::WidgetShortcut);
+    const auto addStep = [&](const QString& text, Qt::Key key, Direction direction) {
+        QAction* action = add(text, {key}, [this, iterations, direction] {
+            if (const auto* next = iterationBeside(iterations(), m_scene.viewport().span(), direction)) {
+                m_scene.frame(next->span);
+            }
+        });
+        action->setEnabled(!iterations().empty());
+        connect(&m_document, &Document::analysisChanged, action,
+                [action, iterations] { action->setEnabled(!iterations().empty()); });
+    };
+    addStep(tr("Previous Iteration"), Qt::Key_Less, Direction::Earlier);
+    addStep(tr("Next Iteration"), Qt::Key_Greater, Direction::Later);
 }
 
 void TimelineActions::addSelectionActions() {

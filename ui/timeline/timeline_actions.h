@@ -23,12 +23,16 @@ public:
     void fill(QToolBar& bar) const;
     [[nodiscard]] QList<QAction*> zoomActions() const { return m_toolActions.first(2); }
 
+Q_SIGNALS:
+    void openingViewRequested();
+
 private:
     /// Keys that tables and lists need work only while the timeline has the focus.
     QAction* add(const QString& text, const QList<QKeySequence>& keys, const std::function<void()>& act,
                  Qt::ShortcutContext context = Qt::WindowShortcut);
     void beginGroup(const QString& title);
     void addViewActions();
+    void addIterationActions();
     void addSelectionActions();
     void addRowActions();
     void addColourActions();

@@ -4,13 +4,13 @@
 #include "ui/timeline/search_bar.h"
 
 #include <QBoxLayout>
-#include <QTimer>
 
 namespace wg::ui {
 
 TimelinePanel::TimelinePanel(Document& document)
     : m_corner(panelToolBar()), m_scene(document, timelineFont()), m_overview(m_scene), m_view(m_scene),
-      m_actions(m_view), m_bookmarks(m_view) {
+      m_actions(m_view), m_bookmarks(m_view), m_opening(m_scene) {
+    connect(&m_actions, &TimelineActions::openingViewRequested, &m_opening, &OpeningView::showAgain);
     QToolBar* bar = panelToolBar();
     m_actions.fill(*bar);
     addMenuButton(*bar, m_bookmarks, "bookmark");
@@ -25,15 +25,6 @@ TimelinePanel::TimelinePanel(Document& document)
     layout->addWidget(&m_overview);
     layout->addWidget(&m_view);
     setFocusProxy(&m_view);
-}
-
-void TimelinePanel::showEvent(QShowEvent* /*event*/) {
-    // Leaves room for the GPU's first rows, once the docks have taken theirs.
-    constexpr double kLowestGpuShare = 0.6;
-    if (!std::exchange(m_isArranged, true)) {
-        QTimer::singleShot(0, this,
-                           [this] { m_scene.editRows([](RowLayout& rows) { rows.bringUpGpu(kLowestGpuShare); }); });
-    }
 }
 
 void TimelinePanel::addTool(QAction* action) {

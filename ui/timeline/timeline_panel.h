@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ui/timeline/bookmark_menu.h"
+#include "ui/timeline/opening_view.h"
 #include "ui/timeline/overview_strip.h"
 #include "ui/timeline/timeline_actions.h"
 
@@ -19,9 +20,6 @@ public:
     void addTool(QAction* action);
     void showSpan(TimeSpan span) { m_scene.show(span); }
 
-protected:
-    void showEvent(QShowEvent* event) override;
-
 private:
     QToolBar* m_corner;
     TimelineScene m_scene;
@@ -29,7 +27,7 @@ private:
     TimelineView m_view;
     TimelineActions m_actions;
     BookmarkMenu m_bookmarks;
-    bool m_isArranged = false;
+    OpeningView m_opening;
 };
 
 } // namespace wg::ui

@@ -14,6 +14,11 @@ constexpr std::chrono::milliseconds kPauseAfterBurst{500};
 constexpr double kWellSeenPx = 4;
 constexpr std::int64_t kRevealedShareOfView = 12;
 
+TimeSpan withMargin(TimeSpan span) {
+    const std::int64_t marginNs = span.durationNs() / 50;
+    return {span.startNs - marginNs, span.endNs + marginNs};
+}
+
 } // namespace
 
 QFont timelineFont() {
@@ -28,8 +33,7 @@ TimelineScene::TimelineScene(Document& document, const QFont& font)
       m_viewport(document.session().index.wallNs, 1000),
       m_rows(document.session(), m_lineHeightPx, document.explainer() != nullptr), m_colours(document),
       m_tiles(document) {
-    frame(mainGpuSpan(document.session().index));
-    m_earlierViews.clear();
+    openOn(mainGpuSpan(document.session().index));
     connect(&m_tiles, &TileCache::arrived, this, &TimelineScene::changed);
     connect(&document, &Document::analysisChanged, this, &TimelineScene::changed);
     connect(&document, &Document::jobRead, this, &TimelineScene::changed);
@@ -71,7 +75,7 @@ std::optional<PlacedRow> TimelineScene::rowAt(QPointF point) const {
 
 QRectF TimelineScene::boxOf(const PlacedRow& row, std::uint32_t lane, TimeSpan span) const {
     const double left = xOf(span.startNs);
-    const int topPx = row.lanes == 0 ? row.topPx : row.laneTopPx(std::min(lane, row.lanes - 1));
+    const int topPx = row.lanes == 0 ? row.topPx : row.laneTopPx(row.nearestLane(lane));
     return {left, static_cast<double>(plot().top() + topPx), std::max(xOf(span.endNs) - left, 1.0),
             static_cast<double>(row.laneHeightPx - 1)};
 }
@@ -83,7 +87,7 @@ std::optional<Hit> TimelineScene::hit(QPointF point) {
     }
     const int number = (static_cast<int>(point.y()) - plot().top() - row->laneTopPx(0)) / row->laneHeightPx;
     const LaneId lane{*m_rows.nodes()[row->node].row,
-                      std::min(static_cast<std::uint32_t>(std::max(number, 0)), row->lanes - 1)};
+                      row->nearestLane(static_cast<std::uint32_t>(std::max(number, 0)))};
     LaneRaster raster;
     m_tiles.rasterise(lane, m_viewport, raster);
     const std::optional<PixelColumn> column =
@@ -96,7 +100,7 @@ std::optional<Placement> TimelineScene::bestPlace(std::span<const Placement> pla
         const LaneId lane = place.lane;
         const std::size_t node = m_rows.nodeOf(lane.row);
         const std::optional<PlacedRow> row = m_rows.place(node);
-        const bool isDrawn = row && row->node == node && lane.lane < row->lanes;
+        const bool isDrawn = row && row->node == node && row->draws(lane.lane);
         const bool isInView =
             isDrawn && row->laneTopPx(lane.lane) >= 0 && row->laneTopPx(lane.lane + 1) <= plot().height();
         const RowKind kind = m_document.session().index.row(lane.row).kind;
@@ -112,6 +116,7 @@ std::optional<TimeSpan> TimelineScene::selectedSpan() const {
 }
 
 void TimelineScene::remember(bool isPartOfBurst) {
+    m_isMoved = true;
     const auto now = std::chrono::steady_clock::now();
     if ((!isPartOfBurst || now > m_burstEnd) && (m_earlierViews.empty() || m_earlierViews.back() != m_viewport)) {
         m_earlierViews.push_back(m_viewport);
@@ -161,16 +166,22 @@ void TimelineScene::show(TimeSpan span) {
 }
 
 void TimelineScene::frame(TimeSpan span) {
-    const std::int64_t marginNs = span.durationNs() / 50;
-    show({span.startNs - marginNs, span.endNs + marginNs});
+    show(withMargin(span));
+}
+
+void TimelineScene::openOn(TimeSpan span) {
+    m_viewport.show(withMargin(span));
+    Q_EMIT changed();
 }
 
 void TimelineScene::pan(double distancePx) {
+    m_isMoved = m_isMoved || distancePx != 0;
     m_viewport.pan(distancePx * m_pixelRatio);
     Q_EMIT changed();
 }
 
 void TimelineScene::centreOn(std::int64_t ns) {
+    m_isMoved = true;
     m_viewport.centreOn(ns);
     Q_EMIT changed();
 }
@@ -229,7 +240,7 @@ void TimelineScene::revealTrack(TrackId id, bool unfolds) {
 
 void TimelineScene::scrollToLane(std::size_t node, std::uint32_t lane) {
     if (const std::optional<PlacedRow> row = m_rows.place(node); row && !row->isPinned) {
-        const int topPx = lane == 0 ? row->topPx : row->laneTopPx(lane);
+        const int topPx = lane <= row->firstLane ? row->topPx : row->laneTopPx(lane);
         const int abovePx = std::min(topPx - m_rows.pinnedHeightPx(), 0);
         const int belowPx = std::max(topPx + m_lineHeightPx + 3 - plot().height(), 0);
         m_rows.scrollTo(m_rows.scrollPx() + abovePx + belowPx);

@@ -56,6 +56,10 @@ public:
     /// Of the selected event, at its best place.
     [[nodiscard]] std::optional<TimeSpan> selectedSpan() const;
 
+    /// Whether anything but `openOn` has changed the time in view.
+    [[nodiscard]] bool isMoved() const { return m_isMoved; }
+    /// Like `frame`, but as the view that the timeline starts with: there is nothing to undo.
+    void openOn(TimeSpan span);
     /// Zooms and jumps can be undone; a burst of wheel steps counts as one.
     void zoom(double factor, double aboutX);
     void show(TimeSpan span);
@@ -103,6 +107,7 @@ private:
     double m_pixelRatio = 1;
     int m_headerWidthPx;
     Viewport m_viewport;
+    bool m_isMoved = false;
     std::vector<Viewport> m_earlierViews;
     std::vector<Viewport> m_laterViews;
     std::chrono::steady_clock::time_point m_burstEnd;

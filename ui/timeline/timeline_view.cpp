@@ -4,6 +4,7 @@
 #include "ui/common/theme.h"
 #include "ui/timeline/analysis_painter.h"
 #include "ui/timeline/overlay_painter.h"
+#include "ui/timeline/row_shares.h"
 #include "ui/timeline/row_titles.h"
 #include "ui/timeline/timeline_steps.h"
 
@@ -240,11 +241,22 @@ void TimelineView::wheelEvent(QWheelEvent* event) {
     }
 }
 
-void TimelineView::showRowTooltip(const QPoint& position) {
+void TimelineView::showTooltip(const QPoint& position) {
     const std::optional<PlacedRow> row = position.x() < m_scene.plot().left() ? m_scene.rowAt(position) : std::nullopt;
-    const QString text =
-        row ? asTooltip(RowTitles::tooltip(m_scene.document().session(), m_scene.rows().nodes()[row->node])) : "";
-    QToolTip::showText(viewport()->mapToGlobal(position), text, viewport());
+    QStringList lines;
+    if (row) {
+        const TreeNode& node = m_scene.rows().nodes()[row->node];
+        lines << RowTitles::tooltip(m_scene.document().session(), node)
+              << RowShares::explanation(m_scene.document(), node);
+        if (const std::size_t leftOut = m_scene.rows().leftOutOf(row->node); leftOut > 0) {
+            lines << RowTitles::foldedNote(node, leftOut);
+        }
+    } else if (position.y() < m_scene.plot().top()) {
+        lines << AnalysisPainter(m_scene).describeRuler(position);
+    }
+    lines.removeAll(QString());
+    QToolTip::showText(viewport()->mapToGlobal(position), lines.isEmpty() ? QString() : asTooltip(lines.join('\n')),
+                       viewport());
 }
 
 bool TimelineView::viewportEvent(QEvent* event) {
@@ -252,7 +264,7 @@ bool TimelineView::viewportEvent(QEvent* event) {
         m_pointer.reset();
         viewport()->update();
     } else if (event->type() == QEvent::ToolTip) {
-        showRowTooltip(static_cast<QHelpEvent*>(event)->pos());
+        showTooltip(static_cast<QHelpEvent*>(event)->pos());
         return true;
     } else if (event->type() == QEvent::NativeGesture) {
         const auto* gesture = static_cast<QNativeGestureEvent*>(event);

@@ -48,7 +48,7 @@ private:
     void drag(QPointF position);
     void click(QPointF position);
     void onSceneChanged();
-    void showRowTooltip(const QPoint& position);
+    void showTooltip(const QPoint& position);
 
     TimelineScene& m_scene;
     RowsPainter m_rowsPainter;

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "core/analysis/bottlenecks/analysis.h"
+#include "core/storage/session.h"
+
+#include <span>
+
+namespace wg {
+
+/// What to show first: a typical iteration, a few if they are simple, or with no loop all that the headline is about.
+/// The first finding can be seen in it.
+TimeSpan openingStretch(const Session& session, const bottlenecks::Analysis& analysis);
+
+/// Those that lie at least half in `view`, or else the one that holds its middle.
+std::span<const bottlenecks::Iteration> iterationsIn(std::span<const bottlenecks::Iteration> iterations, TimeSpan view);
+
+/// The neighbour of the iteration in view. Of several in view, the first or the last. Null if there is none that way.
+const bottlenecks::Iteration* iterationBeside(std::span<const bottlenecks::Iteration> iterations, TimeSpan view,
+                                              Direction direction);
+
+} // namespace wg
