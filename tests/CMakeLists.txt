@@ -105,7 +105,7 @@ if(WARPGLASS_HAS_CUDA)
         TOOLKIT_CUPTI="${tested_cupti}" CUPTI_HEADERS="${CUPTI_INCLUDE_DIR}")
     set_source_files_properties(collector/mpi_test.cpp PROPERTIES COMPILE_DEFINITIONS
         NVTX_HEADERS="$<JOIN:$<TARGET_PROPERTY:wg_cuda_headers,INTERFACE_INCLUDE_DIRECTORIES>,:>")
-    set_source_files_properties(collector/doctor_test.cpp PROPERTIES
+    set_source_files_properties(collector/doctor_test.cpp collector/sampling_test.cpp PROPERTIES
         COMPILE_DEFINITIONS TOOLKIT_NVCC="${CUDAToolkit_NVCC_EXECUTABLE}")
 endif()
 

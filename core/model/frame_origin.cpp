@@ -1,6 +1,7 @@
 #include "core/model/frame_origin.h"
 
 #include "core/base/text.h"
+#include "core/model/kernel_names.h"
 
 #include <algorithm>
 #include <vector>
@@ -50,6 +51,17 @@ bool isInstalledNative(const SourceFrame& frame) {
            startsWithAny(frame.function, {"std::", "__", "_start", "libcudart_static_", "thrust::", "nvtx"}) ||
            holdsAny(frame.function.substr(0, frame.function.find_first_of("(<")), {" std::", " __gnu_cxx::"}) ||
            (frame.file.empty() && frame.function.starts_with("cuda"));
+}
+
+/// nvcc gives each kernel a host function of its name and at its line, which only passes the launch on to a stub.
+bool isKernelsHostSide(const SourceFrame& frame, const SourceFrame& callee) {
+    if (callee.function.find("__device_stub_") == std::string::npos) {
+        return false;
+    }
+    // The name must match, since a tail call may have removed that function and left its caller in its place.
+    const std::string name(bareKernelName(frame.function));
+    return bareKernelName(callee.function) == "__wrapper__device_stub_" + name ||
+           callee.function.find(std::to_string(name.size()) + name) != std::string::npos;
 }
 
 struct WaitSign {
@@ -102,7 +114,8 @@ bool isOfInterpreter(const SourceFrame& frame) {
 bool isInstalledHeader(std::string_view file) {
     return holdsAny(file, {"/usr/include/", "/include/c++/", "/include/cuda", "/include/cccl/", "/include/crt/",
                            "/include/thrust/", "/include/cub/", "/include/nvtx3/", "/include/sm_", "/include/device_",
-                           "/include/cooperative_groups", "-linux/include/", "cudafe1.stub"});
+                           "/include/cooperative_groups", "/include/vector_types.h", "/include/vector_functions.h",
+                           "-linux/include/", "cudafe1.stub"});
 }
 
 bool isUsers(const SourceFrame& frame) {
@@ -119,10 +132,17 @@ bool isModelCode(const SourceFrame& frame) {
 }
 
 std::optional<std::size_t> usersFrameOf(std::span<const SourceFrame> frames) {
-    auto found =
-        std::ranges::find_if(frames, [](const SourceFrame& frame) { return frame.line > 0 && isUsers(frame); });
-    found = found != frames.end() ? found : std::ranges::find_if(frames, isUsers);
-    return found != frames.end() ? std::optional(static_cast<std::size_t>(found - frames.begin())) : std::nullopt;
+    std::optional<std::size_t> withoutLine;
+    for (std::size_t depth = 0; depth < frames.size(); ++depth) {
+        if (!isUsers(frames[depth]) || (depth > 0 && isKernelsHostSide(frames[depth], frames[depth - 1]))) {
+            continue;
+        }
+        if (frames[depth].line > 0) {
+            return depth;
+        }
+        withoutLine = withoutLine.value_or(depth);
+    }
+    return withoutLine;
 }
 
 Awaited awaitedBy(std::span<const SourceFrame> frames) {

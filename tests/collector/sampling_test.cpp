@@ -52,6 +52,22 @@ TEST(Sampling, FindsRunningAndWaitingFunctionsWithTheirLines) {
               "running|10000000;waiting|10000000");
 }
 
+TEST(Sampling, ALaunchCountsAtItsOwnLineAndNotAtTheKernels) {
+    const fs::path source = sourceFolder() / "tests/support/launch_loop.cu";
+    ASSERT_EQ(runProgram({TOOLKIT_NVCC, "-g", source, "-o", "launches"}).status, 0);
+    ASSERT_EQ(
+        warpglass({"record", "-qo", kSampled, "--trace", "cpu", "--sample-rate", "250", "--", "./launches"}).status, 0);
+    const nlohmann::json hotspots = hotspotsOf(kSampled);
+    for (const std::string_view kernel : {"plain", "templated"}) {
+        const nlohmann::json stub = functionIn(hotspots, kernel);
+        EXPECT_LT(stub["own_ns"].get<double>(), stub["total_ns"].get<double>() / 2) << kernel;
+    }
+    for (const nlohmann::json& function : hotspots["functions"]) {
+        EXPECT_TRUE(function["own_ns"] == 0 || function["file"].dump().find("launch_loop.cu") != std::string::npos)
+            << function;
+    }
+}
+
 TEST(Sampling, TheRateChangesTheNumberOfSamplesAndNotTheTimes) {
     expectTimes(recordSampled({"planted", "10"}, {"--sample-rate", "500"}), "doze");
     EXPECT_EQ(query(kSampled, "SELECT DISTINCT period_ns FROM samples"), "2000000");
