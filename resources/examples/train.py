@@ -1,6 +1,6 @@
 """Trains a small transformer on random tokens. Usage: python train.py naive|tuned
 
-naive has the usual faults: data is prepared between the steps, attention is written out, and the loss is read every step.
+naive has the usual faults: it prepares data between the steps, writes attention out, and reads the loss every step.
 tuned trains the same model without them.
 """
 

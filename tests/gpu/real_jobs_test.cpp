@@ -79,11 +79,15 @@ TEST_F(Gpu, AProcessWithAClearedEnvironmentIsNamed) {
 }
 
 TEST_F(Gpu, TwoRanksOfAnNcclJobAreRecordedWithEveryRangeClosed) {
-    if (runProgram({"python3", "-c", "import torch; assert torch.cuda.device_count() >= 2"}).status != 0) {
-        GTEST_SKIP() << "this needs two GPUs, and python3 with PyTorch";
+    if (!hasPyTorch()) {
+        GTEST_SKIP() << "python3 has no PyTorch with CUDA";
     }
+    // NCCL lets two ranks share a GPU only if it takes them for different machines.
     writeFile("script.py", "import os, torch, torch.distributed as job\n"
-                           "torch.cuda.set_device(int(os.environ['LOCAL_RANK']))\n"
+                           "rank = int(os.environ['LOCAL_RANK'])\n"
+                           "if torch.cuda.device_count() == 1:\n"
+                           "    os.environ.update(NCCL_HOSTID=f'rank{rank}', NCCL_SOCKET_IFNAME='lo')\n"
+                           "torch.cuda.set_device(rank % torch.cuda.device_count())\n"
                            "job.init_process_group('nccl')\n"
                            "x = torch.ones(1 << 20, device='cuda')\n"
                            "for _ in range(5):\n"
