@@ -38,7 +38,7 @@ TEST(Analyze, PredictsWithinARangeAndSaysWhatWasInferred) {
     EXPECT_EQ(result["is_bound"], false);
     writeFile("no-launch.json", pyTorchTrace(kernelEvent("orphan")));
     EXPECT_THAT(warpglass({"analyze", "no-launch.json", "--what-if", "orphan=0"}).out,
-                HasSubstr("The replay had to infer"));
+                HasSubstr("The prediction had to guess"));
     expectRefusal({"analyze", "run", "--what-if", "gmem=0.5"}, "The nearest: gemm");
     for (const std::string text : {"gemm", "gemm=-1", "gemm=nan", "gemm=0,5", "=1", "gemm=1e9"}) {
         expectRefusal({"analyze", "run", "--what-if", text}, "NAME=FACTOR");

@@ -201,7 +201,7 @@ TEST(Answers, NameAPythonFunctionAndNeverTheProfilersStep) {
                 AllOf(Not(HasSubstr("ProfilerStep")), HasSubstr("with_stack")));
     const std::string withStack = traceEvent("cpu_op", "aten::empty", {}, 1, 2, R"-("Call stack": "t.py(9): main")-");
     EXPECT_THAT(wordsOf(answerOfTrace(step + withStack), "host_code"),
-                AllOf(HasSubstr("no name"), Not(HasSubstr("with_stack"))));
+                AllOf(HasSubstr("does not name"), Not(HasSubstr("with_stack"))));
     const std::string frames = traceEvent("python_function", "app/train.py(9): main", {}, 1, 5900) +
                                traceEvent("python_function", "app/data.py(41): prepare", {}, 2, 4900) +
                                traceEvent("python_function", "app/data.py(80): resize", {}, 3, 4000);
@@ -278,7 +278,7 @@ TEST(Answers, AdviceFitsWhoseCodeItIs) {
         });
     });
     EXPECT_THAT(wordsOf(mpi, "host_code"), AllOf(HasSubstr("slower rank"), Not(HasSubstr("another thread"))));
-    EXPECT_THAT(wordsOf(mpi, "top_kernel"), AllOf(HasSubstr("library's"), HasSubstr("mixed precision")));
+    EXPECT_THAT(wordsOf(mpi, "top_kernel"), AllOf(HasSubstr("library code"), HasSubstr("mixed precision")));
     EXPECT_THAT(mpi["findings"].dump(), AllOf(Not(HasSubstr("torch")), Not(HasSubstr("Collect its metrics"))));
 }
 

@@ -145,7 +145,8 @@ TEST(SampledFindings, NameTheUsersLineAndPredictWhatItsTwinGains) {
     EXPECT_THAT(reportOf({"analyze", "run"})["headline"], HasSubstr("mostly in load (data.py:41)"));
     const json findings = reportOf({"analyze", "run"})["findings"];
     EXPECT_EQ(findings[0]["title"], "The GPU waits for the host in load (data.py:41)");
-    EXPECT_THAT(findings[0]["evidence"], HasSubstr("In 100% it calls resize. It is called from train (train.py:20)."));
+    EXPECT_THAT(findings[0]["evidence"],
+                HasSubstr("In 100% of the samples it is calling resize. It is called from train (train.py:20)."));
     EXPECT_EQ(findings[0]["file"], "/me/data.py");
     expectMs(findings[0]["saving_ns"], 525);
     EXPECT_THAT(findings.dump(), HasSubstr("in log (train.py:9)"));
@@ -185,7 +186,50 @@ TEST(SampledFindings, KnowADataLoaderWithoutWorkers) {
             cuda.syncDevice();
         });
     });
-    EXPECT_THAT(reportOf({"analyze", "run"})["findings"][0]["change"], HasSubstr("Give the DataLoader workers"));
+    EXPECT_THAT(reportOf({"analyze", "run"})["findings"][0]["change"], HasSubstr("Load the data in worker processes"));
+}
+
+TEST(SampledFindings, AboutCudaCallsNameTheLineThatMakesThem) {
+    using Memory = PretendCuda::Memory;
+    const auto at = [](PretendCuda& cuda, int line, const std::function<void()>& body) {
+        cuda.function("step", fmt::format("/me/a.py:{}", line),
+                      [&] { cuda.function("call", kPackages + "cupy/cuda.py:9", body); });
+    };
+    recordProgram("run", [&](PretendCuda& cuda) {
+        repeat(40, [&] {
+            at(cuda, 10, [&] { cuda.copy(PretendCuda::Towards::Device, 16 << 20, Memory::Pageable); });
+            repeat(20, [&] {
+                at(cuda, 12, [&] { cuda.launch("small", 30); });
+                at(cuda, 13, [&] { cuda.syncDevice(); });
+                at(cuda, 14, [&] { cuda.host(20); });
+            });
+            repeat(200, [&] { at(cuda, 16, [&] { cuda.launch("tiny", 1); }); });
+            // The longest wait of all, but one that is needed.
+            cuda.launch("long", 5000);
+            at(cuda, 20, [&] { cuda.copy(PretendCuda::Towards::Host, 4, Memory::Pageable); });
+        });
+    });
+    std::map<std::string, json> lines;
+    const json report = reportOf({"analyze", "run"});
+    for (const json& finding : report["findings"]) {
+        lines[finding["rule"]] = finding["line"];
+    }
+    EXPECT_EQ(lines["pageable_copies"], 10);
+    EXPECT_EQ(lines["needless_sync"], 13);
+    EXPECT_EQ(lines["launch_bound"], 16);
+}
+
+TEST(SampledFindings, NameNoLineOnTheStrengthOfOneSample) {
+    recordProgram("run", [](PretendCuda& cuda) {
+        repeat(3, [&] {
+            cuda.function("step", "/me/a.py:10",
+                          [&] { cuda.copy(PretendCuda::Towards::Device, 3 << 20, PretendCuda::Memory::Pageable); });
+            cuda.launch("small", 30);
+        });
+    });
+    const json first = reportOf({"analyze", "run"})["findings"].at(0);
+    EXPECT_EQ(first["rule"], "pageable_copies");
+    EXPECT_EQ(first["line"], nullptr);
 }
 
 TEST(SampledComparison, ListsOnlyTheFunctionsThatChanged) {

@@ -59,7 +59,7 @@ TEST(Diagnosis, EachLaunchRuleFiresAndHasANearMiss) {
 
     const Advice advice = adviceOn(factsWith({}, launchOf(100'000, 256, 24, 40'000))).at(0);
     EXPECT_THAT(advice.title, HasSubstr("shared memory"));
-    EXPECT_THAT(advice.change, HasSubstr("At most 32.25 KiB of shared memory a block would give 50%"));
+    EXPECT_THAT(advice.change, HasSubstr("At most 32.25 KiB of shared memory per block would give 50%"));
     EXPECT_EQ(rulesOf(factsWith({{kMemory, 90}}, launchOf(100'000, 256, 65))), "");
 }
 

@@ -185,7 +185,7 @@ TEST(PyTorchFindings, ALoaderWithNoWorkersAndOneWithTooFew) {
         });
         return findingOf(analysis, "host_code").value().change;
     };
-    EXPECT_THAT(adviceFor("_SingleProcessDataLoaderIter"), HasSubstr("Give the DataLoader workers"));
+    EXPECT_THAT(adviceFor("_SingleProcessDataLoaderIter"), HasSubstr("Load the data in worker processes"));
     EXPECT_THAT(adviceFor("_MultiProcessingDataLoaderIter"), HasSubstr("do not keep up"));
 }
 

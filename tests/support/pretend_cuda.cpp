@@ -29,7 +29,7 @@ PretendCuda::PretendCuda(SessionWriter& writer, std::int64_t rank)
 void PretendCuda::callUntil(std::string_view name, std::int64_t endNs) {
     m_events.addCall(EventKind::RuntimeCall, {m_hostNs, endNs}, m_writer.name(EventKind::RuntimeCall, name), m_thread,
                      ++m_correlation, 0);
-    m_hostNs = endNs + 100;
+    sampleUntil(endNs + 100, ThreadState::Running);
 }
 
 void PretendCuda::sampleUntil(std::int64_t endNs, ThreadState state) {

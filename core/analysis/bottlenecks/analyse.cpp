@@ -1,6 +1,7 @@
 #include "core/analysis/bottlenecks/analyse.h"
 
 #include "core/analysis/bottlenecks/analysis_store.h"
+#include "core/analysis/bottlenecks/call_sites.h"
 #include "core/analysis/bottlenecks/graph_builder.h"
 #include "core/analysis/bottlenecks/rules/torch_code.h"
 #include "core/base/error.h"
@@ -128,7 +129,7 @@ std::string describeGuesses(const Guesses& guesses, const Session& session) {
     }
     return parts.empty()
                ? ""
-               : fmt::format("The replay had to infer what the trace does not record: {}.", fmt::join(parts, "; "));
+               : fmt::format("The prediction had to guess what the trace does not record: {}.", fmt::join(parts, "; "));
 }
 
 Analysis outlineOf(const Setting& setting) {
@@ -172,6 +173,7 @@ Analysis analyse(SessionReader& reader, const Graph& graph, const Progress& prog
     }
     for (Finding& finding : findings) {
         if (evidence.isWorthSaying(finding.saving.ns)) {
+            nameCallSite(evidence, finding);
             const std::int64_t bridgedNs = gapNsToBridge(finding.spans.size(), analysis.wallNs);
             finding.spans = SpanSet::of(std::move(finding.spans), bridgedNs).spans();
             finding.saving = finding.saving.cappedAt(analysis.focus.ns);

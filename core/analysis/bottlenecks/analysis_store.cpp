@@ -10,7 +10,7 @@ namespace wg::bottlenecks {
 namespace {
 
 /// Raise it whenever an analysis would come out differently.
-constexpr std::int64_t kAnalysisVersion = 12;
+constexpr std::int64_t kAnalysisVersion = 13;
 
 std::string derivedName() {
     return fmt::format("analysis-{}", kAnalysisVersion);

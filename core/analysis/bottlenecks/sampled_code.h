@@ -2,14 +2,9 @@
 
 #include "core/analysis/bottlenecks/graph.h"
 #include "core/analysis/host/host_profile.h"
+#include "core/analysis/summary/finding.h"
 
 namespace wg::bottlenecks {
-
-/// A stretch of one thread.
-struct ThreadSpan {
-    TrackId track{};
-    TimeSpan span;
-};
 
 /// How much of each node's time some code takes.
 struct NodeShares {

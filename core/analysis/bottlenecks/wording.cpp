@@ -150,7 +150,7 @@ std::string headlineOf(const Analysis& analysis, const Catalog& catalog) {
     const std::int64_t recordedNs = analysis.focus.ns - std::exchange(parts[indexOf(Cause::NotRecorded)], 0);
     if (analysis.devices.empty()) {
         if (catalog.mayHideGpuWork()) {
-            return "This session seems to hold GPU work, but in a spelling that Warpglass does not know.";
+            return "This session seems to hold GPU work, but in a format that Warpglass does not recognise.";
         }
         return analysis.breakdown[indexOf(Cause::NotRecorded)] > 0
                    ? "No GPU work was recorded, and there may have been some."

@@ -154,9 +154,9 @@ std::string describeLateness(const Inquiry& inquiry, const Stragglers& straggler
     // Ranks that are late together take turns at being last.
     const std::string text =
         stragglers.ranks.size() > 1
-            ? fmt::format("It is late at {} of {}, in all by {}.", formatCount(worst.timesLate), calls,
+            ? fmt::format("It is late at {} of {}, by a total of {}.", formatCount(worst.timesLate), calls,
                           inquiry.describe(worst.lateNs))
-            : fmt::format("It arrives last at {} of {}. In all, the first rank to arrive waits {} for it.",
+            : fmt::format("It arrives last at {} of {}. The first rank to arrive waits a total of {} for it.",
                           formatCount(worst.timesLast), calls, inquiry.describe(worst.heldNs));
     return text + describeHabit(inquiry.job, worst) + describeOthers(inquiry.job, stragglers);
 }
@@ -165,13 +165,14 @@ Finding findingOf(const Inquiry& inquiry, const Stragglers& stragglers) {
     const Job& job = inquiry.job;
     const Lateness& worst = stragglers.ranks.front();
     const std::int64_t others = std::ssize(stragglers.ranks) - 1;
-    Finding finding{.rule = "straggler",
-                    .title = others == 0 ? fmt::format("{} keeps the others waiting", rankTitle(job, worst.rank))
-                                         : fmt::format("{} keeps the others waiting, with {} more",
-                                                       rankTitle(job, worst.rank), others),
-                    .evidence = describeLateness(inquiry, stragglers),
-                    .remedy = others == 0 ? "Its coming on time" : "Their coming on time",
-                    .saving = inquiry.estimateOf(stragglers.savingNs)};
+    Finding finding{
+        .rule = "straggler",
+        .title = others == 0
+                     ? fmt::format("{} keeps the others waiting", rankTitle(job, worst.rank))
+                     : fmt::format("{} keeps the others waiting, with {} more", rankTitle(job, worst.rank), others),
+        .evidence = describeLateness(inquiry, stragglers),
+        .remedy = others == 0 ? "Making this rank as fast as the others" : "Making these ranks as fast as the others",
+        .saving = inquiry.estimateOf(stragglers.savingNs)};
     ScratchVector<TimeSpan> spans;
     for (const Collective* collective : inquiry.matched) {
         if (collective->heldNs > 0 && stragglers.isAmongThem[collective->lastRank()]) {
@@ -202,10 +203,10 @@ std::vector<Finding> findMovingLateness(const Inquiry& inquiry) {
     }
     Finding finding{.rule = "moving_lateness",
                     .title = "The ranks wait for each other, and which one is late changes",
-                    .change = "Give every rank the same work in each step, for instance by batching samples of like "
+                    .change = "Give every rank the same work in each step, for instance by batching samples of similar "
                               "length. Pauses that strike one rank at a time, such as Python's garbage collection or "
                               "logging, cost least when all ranks take them in the same step.",
-                    .remedy = "Evening that out",
+                    .remedy = "Balancing the ranks",
                     .saving = inquiry.estimateOf(savingNs)};
     std::vector<std::int64_t> heldNs(job.ranks.size());
     std::int64_t allNs = 0;
@@ -221,7 +222,8 @@ std::vector<Finding> findMovingLateness(const Inquiry& inquiry) {
     // One long wait is no pattern, but it is still worth its name.
     if (longest->heldNs >= allNs / 2) {
         finding.rule = "long_wait";
-        finding.title = fmt::format("The others wait long for {}, once", rankTitle(job, longest->lastRank()));
+        finding.title =
+            fmt::format("The other ranks wait once, for a long time, for {}", rankTitle(job, longest->lastRank()));
         finding.evidence =
             fmt::format("It arrives at {} number {} of {} after they have waited for {}.", titleOf(longest->op),
                         longest->sequence, groupTitle(job.groups[longest->group]), inquiry.describe(longest->heldNs));

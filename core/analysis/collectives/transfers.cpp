@@ -89,7 +89,7 @@ std::vector<Finding> findSmallCollectives(const Inquiry& inquiry) {
                     .title = "Collectives are too small to reach the job's bandwidth",
                     .change = "Send fewer and larger ones: pack small buffers into one, put NCCL calls between "
                               "ncclGroupStart and ncclGroupEnd, or raise the framework's bucket size.",
-                    .remedy = "Joining those of each step"};
+                    .remedy = "Merging the small collectives of each step"};
     ScratchVector<TimeSpan> spans;
     Scenario scenario{.shortenedNs = ScratchVector<std::int64_t>(job.collectives.size())};
     sortStably(small, batchOf);
@@ -126,7 +126,7 @@ std::vector<Finding> findUnhiddenTransfers(const Inquiry& inquiry) {
     const Job& job = inquiry.job;
     Finding finding{.rule = std::string(kUnhiddenTransfers),
                     .title = "Transfers could overlap compute",
-                    .remedy = "Hiding them behind compute"};
+                    .remedy = "Overlapping them with compute"};
     // By rank: how much it had computed by the end of its previous collective, and what of that is not yet spent on
     // hiding one.
     std::vector<MaybeInt> computedNs(job.ranks.size());
@@ -166,10 +166,9 @@ std::vector<Finding> findUnhiddenTransfers(const Inquiry& inquiry) {
     const auto& [kind, ns] =
         *std::ranges::max_element(hiddenNsByKind, {}, [](const auto& entry) { return entry.second; });
     const Group& group = job.groups[kind.first];
-    finding.evidence =
-        fmt::format("Once all ranks have arrived, they compute nothing while the data moves. The most of "
-                    "that is in {} of {}: {}.",
-                    titleOf(kind.second), groupTitle(group), inquiry.describe(ns));
+    finding.evidence = fmt::format("Once all ranks have arrived, they compute nothing while the data moves. The "
+                                   "largest part of that is in {} of {}: {}.",
+                                   titleOf(kind.second), groupTitle(group), inquiry.describe(ns));
     finding.change = group.isOnGpu
                          ? "Start each collective on a stream of its own as soon as its data is ready, beside "
                            "work that does not need its result; or send less."

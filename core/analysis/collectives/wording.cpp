@@ -84,7 +84,7 @@ std::string describeGroups(const Job& job) {
         return "Open the other ranks' files with this one to see who waits for whom.";
     }
     return std::ranges::any_of(job.groups, &Group::isInferred)
-               ? "Where no argument names a group, it is the ranks whose calls end together."
+               ? "Where the trace names no group, the ranks whose calls end together are taken to be one."
                : "";
 }
 

@@ -42,10 +42,11 @@ MaybeAdvice uncoalescedAccess(const KernelFacts& facts) {
     }
     const std::string evidence =
         facts.coalescedPercent
-            ? fmt::format(
-                  "Global {} use {:.0f}% of the bytes that they move{}.", facts.coalescedAccesses,
-                  *facts.coalescedPercent,
-                  facts.sectorsPerRequest ? fmt::format(", at {:.1f} sectors a request", *facts.sectorsPerRequest) : "")
+            ? fmt::format("Global {} use {:.0f}% of the bytes that they move{}.", facts.coalescedAccesses,
+                          *facts.coalescedPercent,
+                          facts.sectorsPerRequest
+                              ? fmt::format(", at {:.1f} sectors per request", *facts.sectorsPerRequest)
+                              : "")
             : fmt::format("A warp's request touches {:.1f} sectors, where 4-byte words need 4 and 16-byte words 16.",
                           *facts.sectorsPerRequest);
     return Advice{"uncoalesced_access",
@@ -189,12 +190,12 @@ std::string waysToMoreWarps(const LaunchFit& fit) {
         }
     };
     offer(&BlockNeeds::threadRegisters,
-          [](std::int64_t count) { return fmt::format("At most {} registers a thread (__launch_bounds__)", count); });
+          [](std::int64_t count) { return fmt::format("At most {} registers per thread (__launch_bounds__)", count); });
     offer(&BlockNeeds::sharedBytes,
-          [](std::int64_t bytes) { return fmt::format("At most {} of shared memory a block", formatBytes(bytes)); });
+          [](std::int64_t bytes) { return fmt::format("At most {} of shared memory per block", formatBytes(bytes)); });
     offer(&BlockNeeds::threads, [](std::int64_t threads) { return fmt::format("Blocks of {} threads", threads); });
-    return (ways.empty() ? "Several limits meet here, so lower registers and shared memory together. " : ways) +
-           "More warps help only a kernel that waits, so measure.";
+    return (ways.empty() ? "Several limits apply at once, so lower registers and shared memory together. " : ways) +
+           "More warps help only if the kernel stalls on latency, so measure the change.";
 }
 
 MaybeAdvice lowOccupancy(const KernelFacts& facts) {
@@ -213,15 +214,16 @@ MaybeAdvice lowOccupancy(const KernelFacts& facts) {
                       Waste::Warps,
                       missing};
     }
-    return Advice{"low_occupancy",
-                  fmt::format("Low occupancy, limited by {}", nameOf(fit.occupancy->limiter())),
-                  fmt::format("An SM holds {} of its {} warps ({:.0f}%), with {} threads, {} registers a thread and {} "
-                              "of shared memory a block.",
-                              fit.occupancy->warps, fit.sm->maxWarps, fit.occupancy->share * 100, fit.block.threads,
-                              fit.block.threadRegisters, formatBytes(fit.block.sharedBytes)),
-                  waysToMoreWarps(fit),
-                  Waste::Warps,
-                  missing};
+    return Advice{
+        "low_occupancy",
+        fmt::format("Low occupancy, limited by {}", nameOf(fit.occupancy->limiter())),
+        fmt::format("An SM holds {} of its {} warps ({:.0f}%), with {} threads, {} registers per thread and {} "
+                    "of shared memory per block.",
+                    fit.occupancy->warps, fit.sm->maxWarps, fit.occupancy->share * 100, fit.block.threads,
+                    fit.block.threadRegisters, formatBytes(fit.block.sharedBytes)),
+        waysToMoreWarps(fit),
+        Waste::Warps,
+        missing};
 }
 
 MaybeAdvice unreachedOccupancy(const KernelFacts& facts) {
@@ -238,9 +240,10 @@ MaybeAdvice unreachedOccupancy(const KernelFacts& facts) {
                   "Low occupancy in practice",
                   fmt::format("The kernel reaches {:.0f}% occupancy of a possible {:.0f}%.",
                               *facts.achievedOccupancyPercent, *facts.theoreticalOccupancyPercent),
-                  waves < 1 ? fmt::format("The grid is only {:.2f} of a wave: launch {} blocks or more.", waves,
-                                          formatCount(*facts.fit.waveBlocks()))
-                            : "Some warps or blocks finish early. Even out their work, or give very short blocks more.",
+                  waves < 1
+                      ? fmt::format("The grid is only {:.2f} of a wave: launch {} blocks or more.", waves,
+                                    formatCount(*facts.fit.waveBlocks()))
+                      : "Some warps or blocks finish early. Even out their work, or give very short blocks more work.",
                   Waste::Warps,
                   1 - reached};
 }

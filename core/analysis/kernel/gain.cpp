@@ -124,8 +124,8 @@ std::string describeGain(const Advice& advice, std::int64_t runNs) {
     const auto [share, low, high, moved] = *advice.gain;
     const auto percent = [](double part) { return fmt::format("{:.0f}%", part * 100); };
     if (share < kLeastSavingShare) {
-        return high < kLeastSavingShare ? "Curing it would save next to nothing."
-                                        : fmt::format("Curing it would likely save nothing, as the kernel has another "
+        return high < kLeastSavingShare ? "Fixing it would save next to nothing."
+                                        : fmt::format("Fixing it would likely save nothing, as the kernel has another "
                                                       "limit; at best {} of its time.",
                                                       percent(high));
     }
@@ -134,12 +134,12 @@ std::string describeGain(const Advice& advice, std::int64_t runNs) {
             ? fmt::format("up to {} of the kernel's time", percent(share))
             : fmt::format("about {} of the kernel's time ({} to {})", percent(share), percent(low), percent(high));
     if (!advice.runSaving) {
-        return fmt::format("Curing it would save {}.", ofKernel);
+        return fmt::format("Fixing it would save {}.", ofKernel);
     }
     const Estimate& run = *advice.runSaving;
     const bool isCeiling = !advice.isRunReplayed || (run.lowNs == 0 && run.highNs == run.ns);
     const std::int64_t ns = isCeiling ? run.highNs : run.ns;
-    return fmt::format("Curing it would save {}, and {} {} of the run ({}).", ofKernel, isCeiling ? "up to" : "about",
+    return fmt::format("Fixing it would save {}, and {} {} of the run ({}).", ofKernel, isCeiling ? "up to" : "about",
                        formatDuration(ns), formatShare(shareOf(ns, runNs)));
 }
 

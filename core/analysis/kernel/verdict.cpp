@@ -35,14 +35,15 @@ Verdict withoutThroughputs(const KernelFacts& facts) {
                 fmt::format("The grid has {} for {} SMs, so it cannot fill the GPU.", counted(*fit.gridBlocks, "block"),
                             *fit.multiprocessors)};
     }
-    const std::string need = facts.hasCounters ? "Telling compute from memory needs the 'basic' metrics."
-                                               : "Telling compute from memory needs counters.";
+    const std::string need = facts.hasCounters
+                                 ? "Collect the 'basic' metrics to see whether compute or memory limits it."
+                                 : "Collect its metrics to see whether compute or memory limits it.";
     if (!fit.occupancy) {
-        return {Bound::Unknown, "Bound unknown", need};
+        return {Bound::Unknown, "Limiter not measured", need};
     }
     const std::string limit =
         fit.occupancy->share < 1 ? fmt::format(", limited by {}", nameOf(fit.occupancy->limiter())) : "";
-    return {Bound::Unknown, "Bound unknown",
+    return {Bound::Unknown, "Limiter not measured",
             fmt::format("Occupancy can reach {:.0f}%{}. {}", fit.occupancy->share * 100, limit, need)};
 }
 

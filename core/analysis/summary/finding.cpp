@@ -16,7 +16,7 @@ std::string savingText(const Finding& finding, std::int64_t wholeNs) {
     }
     const bool isWide = shareOf(saving.highNs - saving.lowNs, saving.ns) > kWideRange;
     return fmt::format("{} would save about {} ({}){}", finding.remedy, formatDuration(saving.ns), share,
-                       isWide ? fmt::format(", and anything from {} to {}",
+                       isWide ? fmt::format("; the saving could be anything from {} to {}",
                                             saving.lowNs > 0 ? formatDuration(saving.lowNs) : "nothing",
                                             formatDuration(saving.highNs))
                               : "");

@@ -33,6 +33,12 @@ inline std::int64_t gapNsToBridge(std::size_t spans, std::int64_t wallNs) {
     return static_cast<std::int64_t>(spans) > kFinestParts ? wallNs / kFinestParts : 0;
 }
 
+/// A stretch of one thread.
+struct ThreadSpan {
+    TrackId track{};
+    TimeSpan span;
+};
+
 struct Finding {
     /// Stable, for scripts.
     std::string rule;
@@ -49,6 +55,8 @@ struct Finding {
     /// The user's own function and line, where they are known.
     SourceFrame place;
     std::vector<TimeSpan> spans;
+    /// The first of the host's calls that it is about. They serve only to find `place`, and are not kept.
+    std::vector<ThreadSpan> calls;
 };
 
 /// "Pinning it would save about 360.0 ms (33.8%)", with a range if that is wide.

@@ -21,7 +21,7 @@ std::string changeForAllocating(const ProgramFacts& program) {
 Findings findSlowAllocation(const Evidence& evidence) {
     Finding finding{.rule = "slow_allocation",
                     .title = "The GPU waits while the host allocates or frees memory",
-                    .remedy = "Moving it out of this stretch"};
+                    .remedy = "Doing this beforehand"};
     const auto [idleNs, parts] = evidence.tallyWaits(finding, Cause::Allocation, &HostWait::allIdleNs);
     if (parts.empty() || shareOf(idleNs, evidence.analysis.focus.recordedNs()) < threshold::kMuchAllocating) {
         return {};
@@ -75,6 +75,7 @@ Findings findAllocation(const Evidence& evidence) {
         if (const Name* caller = evidence.callerOf(node.context);
             evidence.concerns(node) && (caller == nullptr || caller->meaning.origin != Origin::Nccl)) {
             dropped.set(id);
+            evidence.noteCall(finding, id);
             hasFreed = hasFreed || role == Role::Free;
             rounds += role == Role::Allocate && std::exchange(hasWorkedSince, false) ? 1 : 0;
             totalNs = saturatingAdd(totalNs, graph.ownSpanOf(node).durationNs());
@@ -85,7 +86,7 @@ Findings findAllocation(const Evidence& evidence) {
         return findSlowAllocation(evidence);
     }
     const std::string time = evidence.describe(totalNs / evidence.setting.session.tracedProcessCount());
-    finding.evidence = fmt::format("The host goes back to allocating {} times, and spends {} in allocations and frees. "
+    finding.evidence = fmt::format("The host allocates memory again {} times, and spends {} in allocations and frees. "
                                    "A free also waits for the GPU.",
                                    formatCount(rounds), time);
     if (!hasFreed && evidence.program.framework == Framework::PyTorch) {

@@ -65,6 +65,7 @@ Findings findUnhiddenCopies(const Evidence& evidence) {
             exposure.pageable += copy.isPageable ? 1 : 0;
             exposure.streams.insert(graph.nodes[work.start].track);
             evidence.highlight(finding, span);
+            evidence.noteCall(finding, copy);
         }
     }
     const std::int64_t devices = std::ssize(evidence.analysis.devices);
@@ -73,7 +74,7 @@ Findings findUnhiddenCopies(const Evidence& evidence) {
     if (!evidence.isWorthSaying(exposedNs)) {
         return {};
     }
-    finding.evidence = fmt::format("With no kernel running, {} moves {} to or from the host in {}.",
+    finding.evidence = fmt::format("While no kernel is running, {} copies {} to or from the host, which takes {}.",
                                    devices > 1 ? "each GPU on average" : "the GPU",
                                    formatQuantity(exposure.bytes / static_cast<double>(devices), "byte"),
                                    evidence.describe(exposedNs));
@@ -88,7 +89,7 @@ Findings findUnhiddenCopies(const Evidence& evidence) {
         finding.title = "Copies take far longer than the kernels";
         finding.evidence += fmt::format(" Kernels run for {}, so overlap cannot hide them.", formatDuration(computeNs));
         finding.change = "Move less: keep the data on the GPU, do more with it there, or use a narrower type.";
-        finding.remedy = "Half of the bytes";
+        finding.remedy = "Copying half as many bytes";
         finding.saving = evidence.savingOf([&](NodeId id, const Node&) { return Edit{exposure.nodes[id] ? 0.5 : 1}; });
         return {finding};
     }
@@ -98,7 +99,7 @@ Findings findUnhiddenCopies(const Evidence& evidence) {
     finding.rule = "copy_overlap";
     finding.title = "Copies do not overlap compute";
     finding.change = changeForOverlap(evidence.program, exposure);
-    finding.remedy = "Hiding them behind kernels";
+    finding.remedy = "Overlapping them with kernels";
     finding.saving = evidence.savingWithout(exposure.nodes).cappedAt(std::min(computeNs, exposedNs));
     // The trace does not say whether the kernels need these data.
     finding.saving.widenTo(0);

@@ -6,7 +6,7 @@ Findings findDefaultStreamWaits(const Evidence& evidence) {
     const Graph& graph = evidence.graph;
     Finding finding{.rule = "default_stream",
                     .title = "The default stream serialises the others",
-                    .remedy = "Running them side by side"};
+                    .remedy = "Running the streams concurrently"};
     std::int64_t count = 0;
     for (const Node& node : graph.nodes) {
         if (node.step == Step::DefaultStreamJoin && evidence.concerns(graph.nodes[node.other])) {

@@ -18,7 +18,7 @@ Findings findDeviceCopies(const Evidence& evidence) {
                     .change = evidence.program.framework == Framework::None
                                   ? "Work in place, or swap buffers, where a copy is not needed."
                                   : "",
-                    .remedy = "Half as many copies",
+                    .remedy = "Making half as many copies",
                     .name = onPath->name};
     const WorkTally copies = evidence.tallyWork(finding, [&](NameId name) { return name == onPath->name; });
     finding.evidence = fmt::format("{} copies are on the critical path for {}.{}", formatCount(copies.count),

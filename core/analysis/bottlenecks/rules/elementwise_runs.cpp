@@ -99,14 +99,14 @@ Findings findElementwiseRuns(const Evidence& evidence, const TorchCodes& codes) 
         names.push_back(std::string_view(codes[graph.nodes[work.end].context].called->brief).substr(0, 60));
     }
     finding.evidence =
-        fmt::format("{} kernels in {} take {}. The longest run is {}{}.", formatCount(kernels),
+        fmt::format("{} kernels in {} take {}. The longest sequence is {}{}.", formatCount(kernels),
                     counted(runs, "such run"), evidence.describe(totalNs / std::ssize(evidence.analysis.devices)),
                     fmt::join(names, ", "), names.size() < longest.second.size() ? " and more" : "");
     site.explain(evidence, codes, finding);
     finding.change = compilesSome
                          ? "These lie outside the code that is compiled. Put them within torch.compile too, or "
                            "find the graph breaks with TORCH_LOGS=graph_breaks."
-                         : "Compile this code with torch.compile, which makes one kernel of such a run.";
+                         : "Compile this code with torch.compile, which fuses such a sequence into one kernel.";
     const auto savingAt = [&](double factor) {
         return evidence.savingOf([&](NodeId id, const Node&) { return Edit{fused[id] ? factor : 1}; });
     };

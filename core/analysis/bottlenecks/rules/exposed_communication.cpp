@@ -53,7 +53,7 @@ Findings findExposedCommunication(const Evidence& evidence) {
     finding.title = "Communication is not hidden behind compute";
     finding.change = "First see whether one rank comes late. If none does, start each collective as soon as its data "
                      "is ready, beside work that does not need its result; or send less.";
-    finding.remedy = "Hiding it behind compute";
+    finding.remedy = "Overlapping it with compute";
     finding.saving = savingAt(0).cappedAt(std::min(exposedNs, computeNs));
     // The trace does not say whether the kernels need its result.
     finding.saving.widenTo(0);

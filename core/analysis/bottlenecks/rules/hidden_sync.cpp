@@ -21,15 +21,16 @@ std::optional<HiddenWait> hiddenWaitOf(const TorchCode& code, const Node& sync) 
 std::string_view changeForHiddenWait(HiddenWait wait) {
     switch (wait) {
     case HiddenWait::Value:
-        return "That is .item(), or float(), print() or an if on a tensor. Keep such values on the GPU: add them up "
-               "there and read them once in many steps, and choose with torch.where.";
+        return "This comes from .item(), or from float(), print() or an if on a tensor. Keep such values on the GPU: "
+               "accumulate them there and read them only every few steps, and use torch.where in place of an if.";
     case HiddenWait::Shape:
         return "The size of its result depends on the data, as with nonzero, unique and indexing by a mask. Keep "
                "shapes "
                "fixed with torch.where, or multiply by the mask.";
     case HiddenWait::Copy: break;
     }
-    return "That is .cpu(), .numpy() or .tolist(). Collect results on the GPU and copy them once, or copy into pinned "
+    return "This comes from .cpu(), .numpy() or .tolist(). Collect results on the GPU and copy them once, or copy into "
+           "pinned "
            "memory with non_blocking=True.";
 }
 
@@ -63,7 +64,7 @@ Findings findHiddenSyncs(const Evidence& evidence, const TorchCodes& codes) {
     const Graph& graph = evidence.graph;
     Finding finding{.rule = "hidden_sync",
                     .title = "PyTorch waits for the GPU in order to read a result",
-                    .remedy = "Doing without these waits"};
+                    .remedy = "Removing these waits"};
     NodeSet dropped = evidence.noNodes();
     std::map<std::pair<const Name*, const Name*>, SyncSite> byCaller;
     std::int64_t count = 0;
@@ -101,9 +102,9 @@ Findings findHiddenSyncs(const Evidence& evidence, const TorchCodes& codes) {
         parts.push_back(fmt::format("{} in {:.80}{}", formatDuration(site.ns), codes[node.context].called->brief,
                                     place.file.empty() ? "" : fmt::format(" from {:.120}", host::titleOf(place))));
     }
-    finding.evidence = fmt::format("{} times the host waits until the GPU has run dry, and only then launches more. It "
-                                   "waits {}.",
-                                   formatCount(count), fmt::join(parts, "; "));
+    finding.evidence = fmt::format(
+        "The host waits {} times for the GPU to finish all its work, and only then launches more. It waits {}.",
+        formatCount(count), fmt::join(parts, "; "));
     finding.change = changeForHiddenWait(sites.front().wait);
     finding.saving = evidence.savingWithout(dropped);
     // The program may need the result at once.

@@ -120,13 +120,14 @@ Finding hostFindingOf(const Evidence& evidence, std::optional<NameId> owner, con
     const bool isApart = blames[largest].isApart || (name != nullptr && isApiCall(name->kind));
     Finding finding{.rule = "host_code", .name = owner, .spans = wait.spans};
     const std::string title = owner ? fmt::format("{:.120}", titleOf(evidence.analysis, catalog, owner)) : "";
-    finding.title = owner ? "The GPU waits for the host in " + title : "The GPU waits for host code that has no name";
-    std::string place = "in code that no range, operator or call names";
+    finding.title =
+        owner ? "The GPU waits for the host in " + title : "The GPU waits for host code that the trace does not name";
+    std::string place = "running code outside any range, operator or CUDA call";
     if (owner) {
-        place = isApart ? "in it" : "in it, outside the ranges and calls that it holds";
+        place = isApart ? "running this code" : "running this code, not counting the ranges and calls nested in it";
     }
     if (name != nullptr && !isApart && name->meaning.backward == BackwardPart::Pass) {
-        place = "in it, between the operators of the backward pass";
+        place = "running this code, between the operators of the backward pass";
     }
     place += !isApart && evidence.program.isEager() ? ", apart from short gaps between launches" : "";
     finding.evidence = fmt::format("{} idle for {} while the host is {}.", gpuIs(evidence.analysis),
@@ -156,7 +157,7 @@ Finding hostFindingOf(const Evidence& evidence, std::optional<NameId> owner, con
         finding.saving = finding.saving.cappedAt(wait.idleNs);
     }
     if (!isApart && evidence.isMuchUnexplained()) {
-        finding.evidence += " Much else in this trace is unexplained, so it may lack records here too.";
+        finding.evidence += " The trace leaves much other idle time unexplained, so records may be missing here too.";
         finding.saving.widenTo(0);
     }
     return finding;

@@ -6,7 +6,8 @@ namespace wg::bottlenecks {
 
 // Advice that is the same whether a range, a traced function or samples name the code.
 inline constexpr std::string_view kGiveLoaderWorkers =
-    "Give the DataLoader workers (num_workers=4 or more), so that the next batch is ready while the GPU works.";
+    "Load the data in worker processes, with DataLoader(num_workers=4) or more, so that the next batch is ready while "
+    "the GPU works.";
 inline constexpr std::string_view kSpeedUpWorkers =
     "The DataLoader's workers do not keep up. Raise num_workers if there are cores to spare, or make each sample "
     "cheaper: cache what is decoded, or augment on the GPU.";
@@ -14,9 +15,9 @@ inline constexpr std::string_view kOverlapMessages =
     "Give the GPU work that does not need these messages, and launch it before the exchange. The time may also be a "
     "wait for a slower rank.";
 inline constexpr std::string_view kMoveHostCode =
-    "Leave it out if the result does not need it. Otherwise let the GPU work meanwhile: do it ahead of time on another "
-    "thread or in a worker process, or launch work that does not need it first.";
-inline constexpr std::string_view kHostCodeRemedy = "Taking it out of the GPU's way";
+    "Make this code faster, or let the GPU work while it runs: run it ahead of time on another thread or in a worker "
+    "process, or first launch the work that does not depend on it.";
+inline constexpr std::string_view kHostCodeRemedy = "Removing or overlapping this code";
 
 /// One for each of the user's functions that much of a wait's samples lie in. None if there are too few to tell.
 Findings findSampledFunctions(const Evidence& evidence, const SampledCode& code, std::optional<NameId> owner,

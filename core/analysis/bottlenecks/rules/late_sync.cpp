@@ -9,7 +9,7 @@ Findings findLateSyncs(const Evidence& evidence) {
                     .change =
                         "The trace does not show what holds them up. See whether another process shares this GPU, "
                         "or the host has more busy threads than cores.",
-                    .remedy = "Their returning at once"};
+                    .remedy = "Removing that delay"};
     NodeSet late = evidence.noNodes();
     std::int64_t count = 0;
     std::int64_t totalNs = 0;
@@ -30,9 +30,9 @@ Findings findLateSyncs(const Evidence& evidence) {
     if (count < threshold::kLeastRepeats || idleNs < totalNs / evidence.setting.session.tracedProcessCount() / 2) {
         return {};
     }
-    finding.evidence = fmt::format("{} go on for up to {} after the last work that the trace shows them waiting for, "
-                                   "{} in all.",
-                                   counted(count, "call"), formatDuration(longestNs), evidence.describe(totalNs));
+    finding.evidence =
+        fmt::format("{} return up to {} after the GPU work that they wait for has ended. That adds up to {}.",
+                    counted(count, "call"), formatDuration(longestNs), evidence.describe(totalNs));
     finding.saving =
         evidence.savingOf([&](NodeId id, const Node&) { return Edit{late[id] ? 0.0 : 1.0}; }).cappedAt(idleNs);
     return {finding};

@@ -59,7 +59,7 @@ std::string describeLaunching(const Evidence& evidence, const Stretch& all) {
     } else if (evidence.program.isEager()) {
         text += fmt::format(" The host dispatches them one operator at a time{}.",
                             evidence.program.hasPythonFrames ? ", and tracing every Python call adds much to that"
-                                                             : ", and tracing each adds to that");
+                                                             : ", and tracing each operator adds to that");
     }
     return text;
 }
@@ -71,7 +71,7 @@ Findings findLaunchBoundStretches(const Evidence& evidence) {
     Finding finding{.rule = "launch_bound",
                     .title = "The host cannot launch kernels as fast as the GPU runs them",
                     .change = changeForLaunching(evidence.program),
-                    .remedy = "One launch for each such stretch"};
+                    .remedy = "Launching each such sequence as one graph"};
     NodeSet dropped = evidence.noNodes();
     Stretch all;
     const auto settle = [&](const Stretch& stretch) {
@@ -89,6 +89,7 @@ Findings findLaunchBoundStretches(const Evidence& evidence) {
         all.callsNs = saturatingAdd(all.callsNs, stretch.callsNs);
         all.starvedNs = saturatingAdd(all.starvedNs, stretch.starvedNs);
         evidence.highlight(finding, stretch.span);
+        evidence.noteCalls(finding, graph.nodes[stretch.firstLaunch].before, stretch.lastLaunch);
     };
     std::map<TrackId, Stretch> open;
     Places places(evidence.catalog());

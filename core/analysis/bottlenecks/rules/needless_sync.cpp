@@ -65,7 +65,7 @@ Findings findNeedlessSyncs(const Evidence& evidence) {
     }
     Finding finding{.rule = "needless_sync",
                     .title = "The host waits for the GPU without reading a result",
-                    .remedy = "Doing without these waits"};
+                    .remedy = "Removing these waits"};
     NodeSet dropped = evidence.noNodes();
     struct Site {
         std::int64_t waitedNs = 0;
@@ -86,6 +86,7 @@ Findings findNeedlessSyncs(const Evidence& evidence) {
             Site& site = sites[{graph.contextOf(node).name, evidence.callerOf(node.context)}];
             site = {saturatingAdd(site.waitedNs, graph.spanUpTo(node).durationNs()), id};
             ++count;
+            evidence.noteCall(finding, id);
             evidence.highlight(finding, graph.spanUpTo(node));
         }
     }
@@ -96,11 +97,12 @@ Findings findNeedlessSyncs(const Evidence& evidence) {
         *std::ranges::max_element(sites, {}, [](const auto& entry) { return entry.second.waitedNs; });
     const auto [call, caller] = where;
     finding.name = call;
-    finding.evidence = fmt::format(
-        "{} times it waits with no copy to the host pending, and then launches more into the same stream, so the GPU "
-        "runs dry. {} in {}{}.",
-        formatCount(count), sites.size() > 1 ? "It waits longest" : "That is", evidence.catalog().name(call).brief,
-        caller != nullptr ? fmt::format(", called by {:.120}", titleOf(*caller)) : "");
+    finding.evidence =
+        fmt::format("The host synchronises {} times with no copy to the host pending, and then launches more work into "
+                    "the same stream. The GPU sits idle until that launch arrives. {} in {}{}.",
+                    formatCount(count), sites.size() > 1 ? "Most of the waiting is" : "The waiting is",
+                    evidence.catalog().name(call).brief,
+                    caller != nullptr ? fmt::format(", called by {:.120}", titleOf(*caller)) : "");
     finding.change = changeForSyncs(evidence.program, caller, followsCopyCall(graph, graph.nodes[site.example]));
     finding.saving = evidence.savingWithout(dropped);
     return {finding};

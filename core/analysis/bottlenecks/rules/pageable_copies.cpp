@@ -82,6 +82,7 @@ Findings findPageableCopies(const Evidence& evidence) {
             ends.set(work.end);
             allGainsNs += gainNsOf(copy);
             evidence.markCall(staging, copy);
+            evidence.noteCall(finding, copy);
             evidence.highlight(finding, graph.spanOf(work));
         }
     }
@@ -90,7 +91,7 @@ Findings findPageableCopies(const Evidence& evidence) {
                     formatQuantity(pageable.bytes, "byte"), formatQuantity(pageable.bytesPerNs * 1e9, "byte/s"),
                     pinned.bytesPerNs > 0
                         ? "Pinned memory reaches " + formatQuantity(bytesPerNs * 1e9, "byte/s") + " in this session"
-                        : fmt::format("Pinned memory is taken to be {:.1f} times as fast, if the link allows",
+                        : fmt::format("The estimate assumes that pinned memory is {:.1f} times as fast",
                                       bytesPerNs / pageable.bytesPerNs));
     std::size_t number = 0;
     finding.saving = evidence.savingOf([&](NodeId id, const Node& node) {

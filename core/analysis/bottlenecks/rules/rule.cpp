@@ -103,9 +103,22 @@ WaitTally Evidence::tallyWaits(Finding& finding, Cause cause, std::int64_t HostW
 }
 
 std::string describeCaller(const WorkTally& work) {
-    return work.caller == nullptr ? ""
-                                  : fmt::format(" {} launched within {:.120}.",
-                                                work.count == 1 ? "It is" : "Most of that is", titleOf(*work.caller));
+    return work.caller == nullptr
+               ? ""
+               : fmt::format(" {} launched within {:.120}.", work.count == 1 ? "It is" : "Most of that time is in work",
+                             titleOf(*work.caller));
+}
+
+void Evidence::noteCalls(Finding& finding, NodeId from, NodeId to) const {
+    constexpr std::size_t kMostCalls = 10'000;
+    if (from != kOrigin && to != kOrigin && finding.calls.size() < kMostCalls) {
+        finding.calls.push_back({graph.nodes[to].track, {graph.nsOf(from), graph.nsOf(to)}});
+    }
+}
+
+void Evidence::noteCall(Finding& finding, const Copy& copy) const {
+    const NodeId launch = graph.nodes[graph.work[copy.work].start].other;
+    noteCalls(finding, graph.nodes[launch].before, std::max(launch, copy.callEnd));
 }
 
 void Evidence::markCall(NodeSet& nodes, const Copy& copy) const {

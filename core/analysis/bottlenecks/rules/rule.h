@@ -72,6 +72,10 @@ public:
     void highlight(Finding& finding, TimeSpan span) const {
         bottlenecks::highlight(finding.spans, span, setting.session.index.wallNs);
     }
+    /// Adds to the calls by which a finding's line is found: the host's time from one node to another.
+    void noteCalls(Finding& finding, NodeId from, NodeId to) const;
+    void noteCall(Finding& finding, NodeId end) const { noteCalls(finding, graph.nodes[end].before, end); }
+    void noteCall(Finding& finding, const Copy& copy) const;
     [[nodiscard]] NodeSet noNodes() const { return {graph.tuning.paging, graph.nodes.size()}; }
 
     /// Edits count only for what the findings concern.

@@ -134,20 +134,21 @@ Finding findingOfFunction(const Evidence& evidence, const SampledCode& code, std
                     .place = line,
                     .spans = wait.spans};
     finding.evidence =
-        fmt::format("{} idle for {} while the host is in this function{}, going by {}.", gpuIs(evidence.analysis),
-                    evidence.describe(idleNs),
+        fmt::format("{} idle for {} while the host is running this function{} (estimated from {}).",
+                    gpuIs(evidence.analysis), evidence.describe(idleNs),
                     owner ? fmt::format(", within {:.120}", titleOf(evidence.analysis, evidence.catalog(), owner)) : "",
                     counted(conduct.times.samples, "sample"));
     if (line.line > 0 && shareOf(conduct.line.ns(), conduct.times.ns) < threshold::kNearlyAll) {
-        finding.evidence += fmt::format(" That line has {} of them.", shareText(conduct.line.ns()));
+        finding.evidence += fmt::format(" {} of those samples are on this line.", shareText(conduct.line.ns()));
     }
     std::optional<Awaited> awaited;
     if (conduct.times.waitingNs > conduct.times.ns / 2) {
         awaited = conduct.awaited.key();
-        finding.evidence += fmt::format(" In {} the thread {}.", shareText(conduct.awaited.ns()), describe(*awaited));
-    } else if (shareOf(conduct.callee.ns(), conduct.times.ns) >= threshold::kNotableCallee) {
         finding.evidence +=
-            fmt::format(" In {} it calls {:.120}.", shareText(conduct.callee.ns()), *conduct.callee.key());
+            fmt::format(" In {} of the samples the thread {}.", shareText(conduct.awaited.ns()), describe(*awaited));
+    } else if (shareOf(conduct.callee.ns(), conduct.times.ns) >= threshold::kNotableCallee) {
+        finding.evidence += fmt::format(" In {} of the samples it is calling {:.120}.", shareText(conduct.callee.ns()),
+                                        *conduct.callee.key());
     }
     if (conduct.caller.ns() > conduct.times.ns / 2) {
         finding.evidence +=

@@ -7,7 +7,7 @@ namespace wg::bottlenecks {
 Findings findSetUp(const Evidence& evidence) {
     constexpr std::size_t kMostNames = 3;
     const Catalog& catalog = evidence.catalog();
-    Finding finding{.rule = "set_up", .remedy = "Moving it out of this stretch"};
+    Finding finding{.rule = "set_up", .remedy = "Doing this beforehand"};
     const auto [idleNs, parts] = evidence.tallyWaits(finding, Cause::StartUp, &HostWait::idleNs);
     if (parts.empty()) {
         return {};

@@ -8,8 +8,8 @@ Findings findShortKernels(const Evidence& evidence) {
     constexpr double kLeastShare = 0.1;
     const Graph& graph = evidence.graph;
     Finding finding{.rule = "short_kernels",
-                    .title = "Kernels are short beside the pauses between them",
-                    .remedy = "Fewer and longer kernels"};
+                    .title = "Kernels are so short that the gaps between them matter",
+                    .remedy = "Launching fewer and longer kernels"};
     Places places(evidence.catalog());
     std::vector<std::int64_t> busyUntilNs(evidence.analysis.devices.size());
     std::int64_t kernels = 0;
@@ -37,12 +37,13 @@ Findings findShortKernels(const Evidence& evidence) {
     if (kernels < threshold::kStretchKernels || shareOf(idleNs, evidence.analysis.focus.ns) < kLeastShare) {
         return {};
     }
-    finding.evidence = fmt::format("{} of {} on average were queued in time, yet the GPU pauses {} before each: {}.",
-                                   counted(kernels, "kernel"), formatDuration(busyNs / kernels),
-                                   formatDuration(pausesNs / kernels), evidence.describe(idleNs));
+    finding.evidence = fmt::format(
+        "{} of {} on average were queued in time, yet the GPU pauses for {} before each of them. That adds up to {}.",
+        counted(kernels, "kernel"), formatDuration(busyNs / kernels), formatDuration(pausesNs / kernels),
+        evidence.describe(idleNs));
     finding.change = evidence.program.framework == Framework::PyTorch
-                         ? "Fuse them with torch.compile, or give each more to do with a larger batch."
-                         : "Fuse them, or give each more to do.";
+                         ? "Fuse them with torch.compile, or give each kernel more work with a larger batch."
+                         : "Fuse them, or give each kernel more work.";
     if (fromGraphs * 2 < kernels) {
         finding.change += " In a CUDA graph the pauses are shorter too.";
     }

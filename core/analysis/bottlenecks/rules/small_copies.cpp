@@ -4,7 +4,7 @@ namespace wg::bottlenecks {
 
 Findings findSmallCopies(const Evidence& evidence) {
     const Graph& graph = evidence.graph;
-    Finding finding{.rule = "small_copies", .title = "Many small copies", .remedy = "Making them one"};
+    Finding finding{.rule = "small_copies", .title = "Many small copies", .remedy = "Merging them into one copy"};
     NodeSet calls = evidence.noNodes();
     NodeSet copies = evidence.noNodes();
     std::int64_t count = 0;
@@ -17,6 +17,7 @@ Findings findSmallCopies(const Evidence& evidence) {
             bytes += *copy.bytes;
             copies.set(graph.work[copy.work].end);
             evidence.markCall(calls, copy);
+            evidence.noteCall(finding, copy);
             evidence.highlight(finding, graph.spanOf(graph.work[copy.work]));
         }
     }

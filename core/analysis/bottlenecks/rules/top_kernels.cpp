@@ -123,7 +123,7 @@ const Advice* cureIn(const KernelReport& report) {
 Gain judgeOwnKernel(const KernelReport& report, const Name& name, bool isCuda, Finding& finding) {
     constexpr double kTuned = 1 - threshold::kTunedKernelFactor;
     const Advice* cure = cureIn(report);
-    finding.remedy = cure != nullptr ? "Curing that" : "Twice the speed";
+    finding.remedy = cure != nullptr ? "Fixing that" : "Making it twice as fast";
     const bool isMeasured = report.verdict.bound != Bound::Unknown;
     if (cure == nullptr && (report.advice.empty() || isMeasured)) {
         finding.evidence += isMeasured ? fmt::format(" {}. {}", report.verdict.headline, report.verdict.reason) : "";
@@ -171,15 +171,15 @@ std::optional<Finding> kernelFindingOf(const Evidence& evidence, const KernelGro
         return std::nullopt;
     }
     if (!isUsersOwn(name.meaning.origin) || isLaunchedByLibrary(evidence, work.context)) {
-        finding.evidence += " That is a library's code, so only what it is asked to do can change.";
+        finding.evidence += " This is library code, so you can only change how it is called.";
         finding.change = changeForLibraryKernel(evidence, name, report.gpu);
         // Where the cause is known, far more than tuning is to be had.
         factor = finding.change.empty() ? factor : threshold::kTunedKernelFactor;
-        finding.remedy = finding.change.empty() ? "A quarter less time there" : "Twice the speed";
+        finding.remedy = finding.change.empty() ? "Making it 25% shorter" : "Making it twice as fast";
     } else if (isGroup) {
-        finding.evidence += fmt::format(" The longest there is {:.120}.", name.brief);
+        finding.evidence += fmt::format(" The one that takes longest is {:.120}.", name.brief);
         finding.change = evidence.program.usesHip ? "" : "Collect their metrics to see what limits them.";
-        finding.remedy = "Twice the speed";
+        finding.remedy = "Making it twice as fast";
         factor = threshold::kTunedKernelFactor;
     } else {
         // Triton, Numba and the directives' compilers have no C++ to change.

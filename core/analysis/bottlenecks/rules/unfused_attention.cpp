@@ -19,8 +19,8 @@ struct AttentionSoFar {
 Findings findUnfusedAttention(const Evidence& evidence, const TorchCodes& codes) {
     const Graph& graph = evidence.graph;
     Finding finding{.rule = "unfused_attention",
-                    .title = "Attention is written out as two products and a softmax",
-                    .remedy = "One fused kernel for each"};
+                    .title = "Attention runs as two matrix products and a softmax, not as one fused kernel",
+                    .remedy = "Using a fused attention kernel"};
     NodeSet dropped = evidence.noNodes();
     NodeSet products = evidence.noNodes();
     std::map<TrackId, AttentionSoFar> open;

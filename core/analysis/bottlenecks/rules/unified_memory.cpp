@@ -76,7 +76,7 @@ Findings findUnifiedMemoryStalls(const Evidence& evidence) {
     }
     Finding finding{.rule = "unified_memory_thrashing",
                     .title = "Unified memory moves back and forth",
-                    .remedy = "One trip each way",
+                    .remedy = "Moving the data only once in each direction",
                     .saving = savingWithoutStalls(evidence, repeats)};
     std::ranges::for_each(repeats.spans(), [&](TimeSpan span) { evidence.highlight(finding, span); });
     finding.evidence = fmt::format(
