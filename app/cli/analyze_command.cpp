@@ -1,5 +1,6 @@
 #include "app/cli/commands.h"
 #include "app/cli/input_options.h"
+#include "app/cli/page_options.h"
 #include "app/cli/part_options.h"
 #include "app/cli/report_console.h"
 #include "core/analysis/bottlenecks/analyse.h"
@@ -8,7 +9,7 @@
 #include "core/analysis/bottlenecks/phases.h"
 #include "core/base/text.h"
 #include "core/base/text_file.h"
-#include "core/import/input_list.h"
+#include "core/output/page/analysis_page.h"
 #include "core/output/report/analysis_report.h"
 #include "core/output/report/summary_report.h"
 
@@ -21,15 +22,11 @@ struct AnalyzeOptions {
     std::vector<std::string> whatIfs;
     PartOptions part;
     std::size_t maxRows = 0;
-    std::string page;
-    bool force = false;
+    PageOptions page;
 };
 
 int run(const AnalyzeOptions& options) {
-    if (!options.page.empty()) {
-        checkIsNotAmong(options.page, options.input.files);
-        checkOutput(options.page, options.force);
-    }
+    options.page.check(options.input.files);
     const Limits limits = options.part.limits();
     SessionReader reader(options.input.open());
     const Session& session = reader.session();
@@ -55,9 +52,9 @@ int run(const AnalyzeOptions& options) {
                 bottlenecks::predictWallNs(reader, graph, asked, prediction->changes, console.progress());
         }
     }
-    if (!options.page.empty()) {
-        writeTextFile(options.page, options.force, [&](std::ostream& out) {
-            writeAnalysisPage(out, session, *analysis, prediction);
+    if (!options.page.file.empty()) {
+        writeTextFile(options.page.file, options.page.force, [&](std::ostream& out) {
+            writeAnalysisPage(out, reader, *analysis, {.limits = limits, .prediction = prediction}, console.progress());
             console.throwIfCancelled();
         });
     }
@@ -71,21 +68,19 @@ int run(const AnalyzeOptions& options) {
 
 Action defineAnalyze(CLI::App& command) {
     const auto options = std::make_shared<AnalyzeOptions>();
-    command.description("Say where the time went, what to change, and what that would gain");
+    command.description("Say where the time went, what to change, and how much time that would save");
     command.footer("Examples:\n  warpglass analyze app-1.wgdb --html report.html\n  warpglass analyze app-1.wgdb "
                    "--what-if gemm=0.5 --what-if HtoD=0");
     options->input.addTo(command)->required();
     addFormatOption(command, options->format);
-    options->part.addTo(command, "Keep only the ranges of this name, with the work that they launch");
-    command.add_option("--top", options->maxRows, "Keep only this many findings, and names on the critical path");
+    options->part.addTo(command, "Look only at the ranges of this name, and the GPU work that they launch");
+    command.add_option("--top", options->maxRows, "Print at most this many findings, and this many names on the critical path");
     command
         .add_option("--what-if", options->whatIfs,
-                    "Predict the run with a kernel, copy kind, call, range or function at FACTOR times its time; may "
-                    "be repeated")
+                    "Predict the wall time if a kernel, kind of copy, call, range or function took FACTOR times as long; may be repeated")
         ->type_name("NAME=FACTOR")
         ->allow_extra_args(false);
-    command.add_option("--html", options->page, "Also write the report as one self-contained page");
-    command.add_flag("-f,--force", options->force, "Replace that page if it exists");
+    options->page.addTo(command);
     return [options] { return run(*options); };
 }
 

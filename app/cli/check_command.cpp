@@ -55,10 +55,10 @@ Action defineCheck(CLI::App& command) {
         "Build with 'nvcc -lineinfo'. The exit status is 1 for faults, and 2 if the run was not fully checked.");
     command
         .add_option("--tool", options->check.checker,
-                    "Bad addresses (the default), races on shared memory, reads of unset memory, or bad barriers")
+                    "What to look for: invalid addresses (the default), races on shared memory, uninitialised reads, or misused barriers")
         ->check(CLI::IsMember(std::vector<std::string>(debug::kCheckers.begin(), debug::kCheckers.end())));
     command.add_flag("--race-threads", options->check.namesRacingThreads,
-                     "With racecheck, also give the threads and the host's stack; one race may then hide the rest");
+                     "With racecheck, also report the racing threads and the host's stack. One race may then hide the others");
     addFormatOption(command, options->format);
     addProgramOptions(command, options->run);
     return [options, &command] {

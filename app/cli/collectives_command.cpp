@@ -63,9 +63,9 @@ Action defineCollectives(CLI::App& command) {
     command.footer("Examples:\n  warpglass collectives traces/\n  warpglass collectives run.*.wgdb --format csv");
     options->input.addTo(command)->required();
     addFormatOption(command, options->format);
-    options->part.addTo(command, "Keep only the collectives within the ranges of this name");
+    options->part.addTo(command, "Look only at the collectives inside the ranges of this name");
     command.add_option("--top", options->maxRows,
-                       "Keep only this many ranks and collectives, those with the longest waits");
+                       "Print only this many ranks and collectives: those with the longest waits");
     return [options] { return printCollectives(*options); };
 }
 

@@ -89,7 +89,7 @@ inline ReportFormat formatNamed(const std::string& word) {
 
 inline void addFormatOption(CLI::App& command, ReportFormat& format) {
     const auto choose = [&format](const std::string& word) { format = formatNamed(word); };
-    command.add_option_function<std::string>("--format", choose, "How to print it (default: table)")
+    command.add_option_function<std::string>("--format", choose, "The format of the report (default: table)")
         ->check(CLI::IsMember(&kFormats));
 }
 

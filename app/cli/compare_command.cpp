@@ -1,11 +1,14 @@
 #include "app/cli/commands.h"
+#include "app/cli/page_options.h"
 #include "app/cli/report_console.h"
 #include "core/analysis/collectives/alignment.h"
 #include "core/analysis/compare/wording.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/base/text_file.h"
 #include "core/model/kernel_names.h"
 #include "core/model/time_text.h"
+#include "core/output/page/compare_page.h"
 #include "core/output/report/compare_report.h"
 
 namespace wg::cli {
@@ -31,6 +34,7 @@ struct CompareFlags {
     MaybeReal leastEffectPercent;
     std::uint32_t maxRows = 12;
     CompareOptions compare;
+    PageOptions page;
 };
 
 Limits limitsOf(const CompareFlags& options, std::size_t side) {
@@ -65,7 +69,7 @@ Both<std::vector<std::string>> filesOf(const CompareFlags& options) {
     }
     if (!options.files.empty() || base.empty() || next.empty()) {
         throw Error(
-            "Name two files, as in 'warpglass compare A B', or the runs of each side with --base A... --new B...");
+            "Name two files, as in 'warpglass compare A B', or several runs of each version with --base A... --new B...");
     }
     return options.sideFiles;
 }
@@ -74,7 +78,7 @@ int gateStatus(const Comparison& comparison, double gatePercent) {
     switch (applyGate(comparison, gatePercent / 100)) {
     case GateResult::Passed: return 0;
     case GateResult::Regressed:
-        std::cerr << fmt::format("warpglass: The gate failed: {} is {}, beyond {:g}%.\n", printable(comparison.subject),
+        std::cerr << fmt::format("warpglass: The gate failed: {} changed by {}, and --fail-on-regression allows {:g}%.\n", printable(comparison.subject),
                                  formatChange(comparison.judged.share()), gatePercent);
         return kExitCheckFailed;
     case GateResult::Broken: break;
@@ -101,6 +105,9 @@ bool namesLevels(const std::string& by, const Sides& sides) {
 
 Comparison printComparison(const CompareFlags& options) {
     const Both<std::vector<std::string>> files = filesOf(options);
+    for (const std::vector<std::string>& side : files) {
+        options.page.check({side.begin(), side.end()});
+    }
     CompareOptions compareOptions = compareOptionsOf(options);
     operators::Levels levels = options.levels.empty() ? operators::Levels() : operators::parseLevels(options.levels);
     ReportConsole console;
@@ -121,14 +128,13 @@ Comparison printComparison(const CompareFlags& options) {
     if (!levels.empty()) {
         comparison.tree = treeChangesOf(*sides, levels, comparison.leastEffect, console.progress());
     }
-    console.print([&](std::ostream& out) {
-        switch (options.format) {
-        case ReportFormat::Table: writeComparisonTable(out, comparison, options.maxRows); break;
-        case ReportFormat::Markdown: writeComparisonMarkdown(out, comparison, options.maxRows); break;
-        case ReportFormat::Csv: writeComparisonCsv(out, comparison); break;
-        case ReportFormat::Json: writeComparisonJson(out, comparison); break;
-        }
-    });
+    if (!options.page.file.empty()) {
+        writeTextFile(options.page.file, options.page.force, [&](std::ostream& out) {
+            writeComparisonPage(out, comparison, options.maxRows);
+            console.throwIfCancelled();
+        });
+    }
+    console.print([&](std::ostream& out) { writeComparison(out, comparison, options.format, options.maxRows); });
     return comparison;
 }
 
@@ -150,7 +156,7 @@ void addLimitOptions(CLI::App& command, const std::string& prefix, LimitWords& w
     add("from", words.from, "Start at this time, such as 1.5s or 200ms");
     add("to", words.to, "End at this time");
     add("range", words.range, "Only NVTX ranges of this name, and the GPU work that they launched");
-    add("warm-up", words.warmUp, "Skip this many iterations, or with a unit, this long from the first GPU work");
+    add("warm-up", words.warmUp, "Skip this many iterations. With a unit, as in 200ms, skip that long after the first GPU work");
 }
 
 } // namespace
@@ -167,39 +173,40 @@ Action defineCompare(CLI::App& command) {
         "PERCENT");
     command.description("Say what changed between two sessions, and whether it is more than noise");
     command.footer(
-        "The options for a part of each run have twins for one side, such as --base-from and --new-range.\n\n"
-        "Examples:\n  warpglass compare before.wgdb after.wgdb\n"
+        "To limit only one side, put base- or new- before the option, as in --base-from or --new-range.\n\n"
+        "Examples:\n  warpglass compare before.wgdb after.wgdb --html change.html\n"
         "  warpglass compare --base main-*.wgdb --new branch-*.wgdb --fail-on-regression 3 --format markdown\n"
         "  warpglass compare a.wgdb b.sqlite --range step --warm-up 2 --by gemm\n"
         "  warpglass compare before.json after.json --by module,operator");
     command.add_option("FILE", options->files, "The base and the new session, or any files that can be imported");
-    command.add_option("--base", options->sideFiles[kBase], "Runs of the base");
+    command.add_option("--base", options->sideFiles[kBase], "Runs of the old version, which is called the base");
     command.add_option("--new", options->sideFiles[kNext], "Runs of the new version");
     addFormatOption(command, options->format);
+    options->page.addTo(command);
     command.add_option("--top", options->maxRows, "Rows in each table; 0 for all (default: 12). CSV and JSON have all");
     command.add_option(
         "--by", options->compare.by,
-        "What to judge: wall (default), gpu, kernels, or the name of a kernel or range. Or levels, as for --tree");
+        "The time that decides the verdict: wall (default), gpu, kernels, or the name of a kernel or range. It also takes the levels of --tree");
     command
         .add_option("--tree", options->levels,
                     "Show the changes by these levels of 'warpglass tree', such as layer,operator")
         ->type_name("LEVEL,...");
     command
         .add_option("--fail-on-regression", options->gatePercent,
-                    "Exit 1 on a regression beyond this, and 2 if a side is broken or not comparable")
+                    "Exit with 1 if the new version is slower by more than this percentage of the base's time, and with 2 if a run failed or the two cannot be compared")
         ->check(percent);
     command
         .add_option("--min-effect", options->leastEffectPercent,
-                    "Ignore smaller changes (default: 1 with repeats, 5 without)")
+                    "Ignore changes below this percentage of the base's time (default: 1 with repeated runs, 5 without)")
         ->check(percent);
     command
         .add_option("--per", options->basis,
-                    "Compare whole runs or iterations (default: iterations if their numbers differ)")
+                    "Compare whole runs or iterations (default: iterations, if the runs made different numbers of them)")
         ->check(CLI::IsMember({"auto", "run", "iteration"}));
-    command.add_option("--pair", options->pairs, "Treat the kernels BASE=NEW as one; may be repeated")
+    command.add_option("--pair", options->pairs, "Compare two kernels whose names differ, given as BASE=NEW; may be repeated")
         ->allow_extra_args(false);
-    command.add_flag("--pair-suggested", options->compare.pairing.takesSuggestions, "Take every suggested pair");
-    command.add_option("--unpair", options->compare.pairing.unpaired, "Match this kernel with none; may be repeated")
+    command.add_flag("--pair-suggested", options->compare.pairing.takesSuggestions, "Match all the kernels that seem to have been renamed");
+    command.add_option("--unpair", options->compare.pairing.unpaired, "Do not match this kernel with one of the other side; may be repeated")
         ->allow_extra_args(false);
     addLimitOptions(command, "", options->limits);
     addLimitOptions(command, "base-", options->sideLimits[kBase]);

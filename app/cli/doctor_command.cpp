@@ -14,9 +14,9 @@ Action defineDoctor(CLI::App& command) {
     command.description("Check that this machine can record, and say how to fix it");
     command.footer(
         "Examples:\n  warpglass doctor\n  warpglass doctor ./app\nThe exit status is 1 if a problem stops recording.");
-    command.add_option("PROGRAM", options->run.executable, "Also check its GPU code. It is not run");
+    command.add_option("PROGRAM", options->run.executable, "Also check this program's GPU code, without running it");
     command.add_option("--cupti", options->run.cuptiPath, "The libcupti to use, or its folder");
-    command.add_option("--host", options->run.host, "Check this machine instead, through ssh");
+    command.add_option("--host", options->run.host, "Check that remote machine instead, through ssh");
     addFormatOption(command, options->format);
     return [options] {
         const CaughtSignals signals;

@@ -34,7 +34,7 @@ std::set<ScopedId> threadsMeantBy(const Session& session, const std::vector<std:
             }
         }
         if (!isFound) {
-            throw Error("No thread with stacks has the id or the name '{}'. --format json lists them.", word);
+            throw Error("No thread with stacks has the id or the name '{}'. --format json lists the threads.", word);
         }
     }
     return threads;
@@ -70,20 +70,20 @@ int printHotspots(const HotspotsOptions& options) {
 
 Action defineHotspots(CLI::App& command) {
     const auto options = std::make_shared<HotspotsOptions>();
-    command.description("List the host's functions and lines by their time, or by that in which the GPU waits");
+    command.description("List the host functions that take the most time, or that keep the GPU waiting");
     command.footer(
         "Examples:\n  warpglass hotspots app-1.wgdb --while-idle\n  warpglass hotspots train.wgdb --range step "
         "--thread pt_data_worker\n  warpglass hotspots app-1.wgdb --format folded >stacks.txt");
     options->input.addTo(command)->required();
     command
-        .add_option("--format", options->format, "How to print it (default: table); folded is for flame graph tools")
+        .add_option("--format", options->format, "The format of the report (default: table); folded is for flame graph tools")
         ->check(CLI::IsMember({"table", "csv", "json", "markdown", "folded"}));
-    command.add_flag("--while-idle", options->isOnlyWhileIdle, "Keep only the time in which the GPU has nothing to do");
-    options->part.addTo(command, "Keep only the time in which a range of this name is open");
+    command.add_flag("--while-idle", options->isOnlyWhileIdle, "Count only the time in which the GPU is idle");
+    options->part.addTo(command, "Count only the time inside the ranges of this name");
     command
-        .add_option("--thread", options->threads, "Keep only the threads with this id or name, or all; may be repeated")
+        .add_option("--thread", options->threads, "Count only the threads with this id or name, or 'all' for every thread; may be repeated")
         ->allow_extra_args(false);
-    command.add_option("--top", options->maxRows, "Keep only this many functions");
+    command.add_option("--top", options->maxRows, "Print only this many functions");
     return [options] { return printHotspots(*options); };
 }
 

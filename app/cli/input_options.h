@@ -10,7 +10,7 @@ namespace wg::cli {
 inline void addClocksOption(CLI::App& command, collectives::Clocks& clocks) {
     command.add_flag_callback(
         "--no-align", [&clocks] { clocks = collectives::Clocks::AsRecorded; },
-        "Keep the ranks' clocks as recorded, though their collectives show that they differ");
+        "Do not correct the ranks' clocks, even if their collectives show that the clocks differ");
 }
 
 /// FILE... and --no-align.
@@ -23,7 +23,7 @@ struct InputOptions {
         const auto take = [this](const std::vector<std::string>& words) { files.assign(words.begin(), words.end()); };
         addClocksOption(command, clocks);
         return command.add_option_function<std::vector<std::string>>(
-            "FILE", take, "Sessions, or any files, folders or archives that can be imported, as one session");
+            "FILE", take, "Sessions, or any files, folders or archives that can be imported. Several are merged into one session");
     }
     [[nodiscard]] SessionPtr open() const { return openWithClocks(files, clocks, TerminalProgress().callback()); }
 };

@@ -36,7 +36,7 @@ int printMemory(const MemoryOptions& options) {
     if (pool == pools.end()) {
         throw Error("'{}' records no allocation{}{}.", session.title(),
                     options.device.empty() ? "" : fmt::format(" on the device '{}'", options.device),
-                    limits != Limits() ? " up to the end of that stretch" : "");
+                    limits != Limits() ? " before the end of the time that you chose" : "");
     }
     console.print([&](std::ostream& out) { writeMemory(out, session, pools, *pool, options.format, options.maxRows); });
     return 0;
@@ -46,14 +46,14 @@ int printMemory(const MemoryOptions& options) {
 
 Action defineMemory(CLI::App& command) {
     const auto options = std::make_shared<MemoryOptions>();
-    command.description("Give the peak of allocated memory, and the operators, modules and lines that hold it");
+    command.description("Show the peak of allocated memory, and the operators, modules and lines that hold it");
     command.footer(
         "Examples:\n  warpglass memory trace.json\n  warpglass memory trace.json --range backward --device 1");
     options->input.addTo(command)->required();
     addFormatOption(command, options->format);
-    options->part.addTo(command, "Keep only the time in which a range of this name is open");
+    options->part.addTo(command, "Look for the peak only inside the ranges of this name");
     command.add_option("--device", options->device, "A GPU's number, or host (default: the GPU with the highest peak)");
-    command.add_option("--top", options->maxRows, "Keep only this many holders");
+    command.add_option("--top", options->maxRows, "Print only this many of the operators that hold memory");
     return [options] { return printMemory(*options); };
 }
 

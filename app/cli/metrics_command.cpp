@@ -31,7 +31,7 @@ void printMetrics(const MetricsOptions& options) {
     if (kernels.empty()) {
         std::cerr << (options.kernels.empty() ? "note: There are no kernels.\n" : "note: No kernel's name matches.\n");
     } else if (session.measuredKernels.empty()) {
-        std::cerr << "note: There are no counters here. To collect them: warpglass record --metrics basic -- PROGRAM\n";
+        std::cerr << "note: This session has no counters. To collect them: warpglass record --metrics basic -- PROGRAM\n";
     }
     kernels.resize(options.maxKernels == 0 ? kernels.size()
                                            : std::min<std::size_t>(options.maxKernels, kernels.size()));
@@ -50,12 +50,12 @@ Action defineMetrics(CLI::App& command) {
     CLI::Option* files = options->input.addTo(command);
     addFormatOption(command, options->format);
     command.add_option("--kernels", options->kernels, "Only the kernels whose names match this regular expression");
-    command.add_option("--top", options->maxKernels, "Only this many of the largest kernels");
+    command.add_option("--top", options->maxKernels, "Only this many kernels: those that take the most time");
     CLI::Option* list = command.add_option("--list", options->listed, "List the metrics, or those that mention TEXT")
                             ->expected(0, 1)
                             ->excludes(files);
     CLI::Option* explain =
-        command.add_option("--explain", options->explained, "Explain a metric, by either of its names")
+        command.add_option("--explain", options->explained, "Explain a metric, given its nvprof or Nsight Compute name")
             ->excludes(files)
             ->excludes(list);
     return [options, list, explain] {

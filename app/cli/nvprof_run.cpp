@@ -42,7 +42,7 @@ MetricRequest metricRequestOf(const NvprofFlags& flags) {
     for (const std::string& text : flags.kernels) {
         const KernelScope scope = kernelScopeOf(text);
         if (!names.empty() && scope.invocation != request.launchSkip + request.launchCount) {
-            throw Error("Each --kernels must choose the same invocation, or all must leave the number out.");
+            throw Error("Each --kernels must choose the same invocation, or none may give a number.");
         }
         names.push_back(scope.name);
         request.launchSkip = std::max<std::int64_t>(scope.invocation - 1, 0);

@@ -16,8 +16,8 @@ struct PartOptions {
     std::string range;
 
     void addTo(CLI::App& command, const std::string& rangeHelp) {
-        command.add_option("--from", from, "Keep only what follows this time, such as 1.5s or 200ms");
-        command.add_option("--to", to, "Keep only what comes before this time");
+        command.add_option("--from", from, "Start at this time in the session, such as 1.5s or 200ms");
+        command.add_option("--to", to, "End at this time in the session");
         command.add_option("--range", range, rangeHelp);
     }
     [[nodiscard]] Limits limits() const { return {.time = parseTimeRange(from, to), .range = range}; }
@@ -25,7 +25,7 @@ struct PartOptions {
 
 inline void requireTimeIn(const SpanSet& part, const std::string& title, std::int64_t wallNs) {
     if (part.overlapNs({0, wallNs}) == 0) {
-        throw Error("Nothing of '{}' lies in that stretch. The session runs from 0 to {}.", title,
+        throw Error("The time that you chose is outside '{}', which runs from 0 to {}.", title,
                     formatDuration(wallNs));
     }
 }

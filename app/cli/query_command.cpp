@@ -18,7 +18,7 @@ Action defineQuery(CLI::App& command) {
         "  warpglass query app-1.wgdb \"SELECT name FROM sqlite_master WHERE type = 'view'\"");
     options->input.addTo(command)->required();
     // FILE takes every word, so this one is only for the help.
-    command.add_option("SQL", "Over kernels, memcpys, memsets, api_calls, ranges and the other views");
+    command.add_option("SQL", "A query on kernels, memcpys, memsets, api_calls, ranges and the other views");
     addFormatOption(command, options->format);
     return [options] {
         if (options->input.files.size() < 2) {

@@ -56,7 +56,7 @@ void writeMeasuredKernels(const SessionPtr& session) {
                      ReportFormat::Table);
     });
     if (kernels.size() > kMostKernels) {
-        std::cerr << "For all " << kernels.size()
+        std::cerr << "To see all " << kernels.size()
                   << " kernels: " << printable(shellWords({"warpglass", "metrics", session->sourcePath})) << '\n';
     }
 }
@@ -65,17 +65,17 @@ void addMetricOptions(CLI::App& command, MetricRequest& metrics) {
     const auto count = CLI::Range(std::int64_t{0}, SessionWriter::kMaxEvents).description("N");
     command
         .add_option("-m,--metrics", metrics.metrics,
-                    "Run again to read these: nvprof or Nsight Compute names, or basic, memory, roofline, full")
+                    "Run the program again to measure these metrics: nvprof or Nsight Compute names, or basic, memory, roofline, full")
         ->delimiter(',')
         ->allow_extra_args(false);
     command.add_flag("--pc-sampling", metrics.samplesPcs,
-                     "Run again to find where warps stall; build with -lineinfo for source lines");
+                     "Run the program again to find where warps stall; build with -lineinfo for source lines");
     command.add_option("--kernels", metrics.kernels,
                        "Measure only the kernels whose names match this regular expression");
-    command.add_option("--launch-skip", metrics.launchSkip, "Pass over this many of their launches first")
+    command.add_option("--launch-skip", metrics.launchSkip, "Skip this many launches of those kernels before measuring")
         ->check(count);
-    command.add_option("--launch-count", metrics.launchCount, "Measure only this many of their launches")->check(count);
-    command.add_flag("--per-kernel", metrics.isPerKernel, "Skip and count the launches of each kernel apart");
+    command.add_option("--launch-count", metrics.launchCount, "Measure only this many launches of those kernels")->check(count);
+    command.add_flag("--per-kernel", metrics.isPerKernel, "Apply --launch-skip and --launch-count to each kernel separately");
 }
 
 /// -t is --timeout for nvprof's users, and --trace for those of Nsight Systems. Only a timeout is a number.
@@ -92,7 +92,7 @@ void addTimeoutOrTrace(CLI::App& command, RecordOptions& options, const CLI::Val
         }
     };
     command
-        .add_option_function<std::vector<std::string>>("-t", take, "--timeout with a number, and --trace with words")
+        .add_option_function<std::vector<std::string>>("-t", take, "Short for --timeout when given a number, and for --trace when given words")
         ->allow_extra_args(false);
 }
 
@@ -170,31 +170,31 @@ Action defineRecord(CLI::App& command) {
                      "Replace the output if it exists, unless the run fails and records nothing");
     command.add_option(
         "--trace", options->traced,
-        "What to trace: gpu,api,nvtx,memory,cpu (the default), unified-memory, power, mpi; all is all but mpi. "
+        "What to trace: gpu,api,nvtx,memory,cpu (the default), unified-memory, power, mpi; 'all' is everything except mpi. "
         "Nsight Systems' words work too, as in cuda,nvtx,osrt");
-    command.add_option("--sample-rate", run.sampleRateHz, "How often a second each thread is sampled (default: 100)")
+    command.add_option("--sample-rate", run.sampleRateHz, "CPU samples per second for each thread (default: 100)")
         ->check(CLI::Range(1, sample::kHighestRateHz).description("HZ"));
     command.add_flag("--call-stacks", run.traceCallStacks, "Also record where each launch was called from");
     command.add_flag("--pytorch", run.tracePyTorch, "Also record PyTorch's operators, their shapes, and its modules");
     const auto seconds = CLI::Range(0.0, 1e9).description("SECONDS");
-    command.add_option("--delay", run.delaySeconds, "Keep nothing of the first seconds")->check(seconds);
-    command.add_option("--duration", run.durationSeconds, "Keep only this long a stretch; the program runs on")
+    command.add_option("--delay", run.delaySeconds, "Start recording after this many seconds")->check(seconds);
+    command.add_option("--duration", run.durationSeconds, "Stop recording after this many seconds; the program keeps running")
         ->check(seconds);
-    command.add_option("--capture-range", run.captureRange, "Keep only what lies inside the NVTX ranges of this name");
+    command.add_option("--capture-range", run.captureRange, "Record only inside the NVTX ranges of this name");
     command
         .add_option("--profile-from-start", options->fromStart,
-                    "off: keep only what lies between cudaProfilerStart() and cudaProfilerStop()")
+                    "off: record only between cudaProfilerStart() and cudaProfilerStop()")
         ->check(CLI::IsMember({"on", "off"}));
     command.add_option("--timeout", run.timeoutSeconds, "Stop the program after this many seconds")->check(seconds);
     addTimeoutOrTrace(command, *options, seconds);
     command
         .add_option("--wait", options->awaited,
-                    "program: end the recording with the program, though its children may run on")
+                    "program: stop recording when the program exits, even if its child processes still run")
         ->check(CLI::IsMember({"all", "program"}));
     addProgramOptions(command, run);
     command
         .add_option("--fetch", options->request.fetchedRun,
-                    "Run nothing, but get the recording of a run whose link was lost")
+                    "Run nothing, but fetch the recording of a remote run whose connection was lost")
         ->needs("--host");
     command.add_option("--cupti", run.cuptiPath, "The libcupti to use, or its folder");
     command

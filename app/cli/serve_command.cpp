@@ -5,7 +5,7 @@ namespace wg::cli {
 
 Action defineServe(CLI::App& command) {
     // Not listed: only --host runs it.
-    command.description("Work for a Warpglass on another machine, over standard input and output")->group("");
+    command.description("The remote end of --host, which Warpglass starts itself through ssh")->group("");
     return [] {
         remote::serve();
         return 0;

@@ -16,7 +16,7 @@ Action defineSummary(CLI::App& command) {
     command.footer("Example:\n  warpglass summary app-1.wgdb --format json");
     options->input.addTo(command)->required();
     addFormatOption(command, options->format);
-    command.add_option("--top", options->maxRows, "Keep only the largest rows of each group");
+    command.add_option("--top", options->maxRows, "Print only this many rows of each table, the largest first");
     return [options] {
         const SessionPtr session = options->input.open();
         writeWarnings(std::cerr, *session);

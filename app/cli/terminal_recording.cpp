@@ -23,7 +23,7 @@ void addProgramOptions(CLI::App& command, RunSettings& run) {
     command.add_option("-C,--directory", run.directory, "Run the program in this folder");
     command.add_option("--env", run.environment, "Set NAME=VALUE for the program; may be repeated")
         ->allow_extra_args(false);
-    command.add_option("--host", run.host, "Run it on this machine, through ssh");
+    command.add_option("--host", run.host, "Run it on that remote machine, through ssh");
     command.prefix_command();
 }
 
@@ -52,7 +52,7 @@ Recording recordInTerminal(const RecordRequest& request, const MetricRequest& me
     // Even when quiet: otherwise a daemon would look like a hang.
     const auto sayWaiting = [](const std::string& children) {
         std::cerr << "warpglass: The program has ended. Waiting for " << printable(children)
-                  << ". Ctrl+C ends the wait.\n";
+                  << ". Press Ctrl+C to stop waiting.\n";
     };
     const TargetEnd end = recorder.run({.progress = progress.callback(), .onWaiting = sayWaiting});
     Recording recording{recorder.output(), recorder.start().pid, end.status.value_or(ExitStatus{kExitBadInput}),

@@ -22,7 +22,7 @@ Action defineTrace(CLI::App& command) {
     command.footer("Example:\n  warpglass trace app-1.wgdb --kind kernel,memcpy --format csv");
     options->input.addTo(command)->required();
     addFormatOption(command, options->format);
-    command.add_option("--kind", options->kinds, "Only these kinds")
+    command.add_option("--kind", options->kinds, "Only events of these kinds")
         ->delimiter(',')
         ->allow_extra_args(false)
         ->check(CLI::IsMember(kindNames));

@@ -46,7 +46,7 @@ std::vector<TraceWord> traceWords() {
          "its own calls are not traced, but its kernels and CUDA calls are"},
         {{"opengl", "opengl-annotations", "vulkan", "vulkan-annotations", "nvvideo", "oshmem", "ucx", "gds"},
          {},
-         "nothing of it is recorded"},
+         "Warpglass does not record this"},
     };
 }
 

@@ -23,7 +23,7 @@ int printTree(const TreeOptions& options) {
     const Session& session = reader.session();
     writeWarnings(std::cerr, session);
     if (!session.hasTimeline()) {
-        throw Error("'{}' has counters and no timeline. 'warpglass metrics' shows them.", session.title());
+        throw Error("'{}' has counters but no timeline. 'warpglass metrics' shows them.", session.title());
     }
     ReportConsole console(reader);
     const operators::Part part = operators::Part::of(reader, limits);
@@ -44,7 +44,7 @@ int printTree(const TreeOptions& options) {
 
 Action defineTree(CLI::App& command) {
     const auto options = std::make_shared<TreeOptions>();
-    command.description("Give GPU and host time by range, module, operator or shape, and how near each is to the peak");
+    command.description("Break GPU and host time down by range, module, operator or shape, and show how close each gets to the GPU's peak");
     command.footer("Examples:\n  warpglass tree train.wgdb --by layer\n  warpglass tree trace.json --by "
                    "pass,operator,shape\n  warpglass tree decode.json capture.json --by operator,kernel");
     options->input.addTo(command)->required();
@@ -54,8 +54,8 @@ Action defineTree(CLI::App& command) {
             "--by", [options](const std::string& levels) { options->levels = levels; },
             "Levels in any order: range, module, layer, operator, shape, python, class, kernel, pass")
         ->type_name("LEVEL,...");
-    options->part.addTo(command, "Keep only the ranges of this name, with the work that they launch");
-    command.add_option("--top", options->mostChildren, "Keep only this many rows below each row");
+    options->part.addTo(command, "Look only at the ranges of this name, and the GPU work that they launch");
+    command.add_option("--top", options->mostChildren, "Print only this many rows below each row");
     return [options] { return printTree(*options); };
 }
 

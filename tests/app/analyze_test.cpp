@@ -47,23 +47,6 @@ TEST(Analyze, PredictsWithinARangeAndSaysWhatWasInferred) {
     expectRefusal({"analyze", "metrics.csv"}, "no timeline");
 }
 
-TEST(Analyze, WritesAPageInWhichNamesStayText) {
-    recordProgram("run", [](PretendCuda& cuda) {
-        repeat(5, [&] {
-            cuda.launch("<script>'k'</script>", 1000);
-            cuda.syncDevice();
-            cuda.range("<img src=x>", [&] { cuda.host(1000); });
-        });
-    });
-    ASSERT_EQ(warpglass({"analyze", "run", "--html", "page.html"}).status, 0);
-    const std::string page = readFile("page.html");
-    EXPECT_THAT(page, HasSubstr("in &lt;img src=x&gt;"));
-    EXPECT_THAT(page, testing::AllOf(Not(HasSubstr("<script")), Not(HasSubstr("<img")), Not(HasSubstr("'k'")),
-                                     Not(HasSubstr("http"))));
-    expectRefusal({"analyze", "run", "--html", "page.html"}, "--force");
-    EXPECT_EQ(warpglass({"analyze", "run", "--html", "run", "--force"}).status, 2);
-}
-
 TEST(Analyze, NamesTheDataLoaderOfARealTrace) {
     if (sharedTraces().empty()) {
         GTEST_SKIP() << "../shared/traces is absent";

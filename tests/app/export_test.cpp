@@ -100,7 +100,7 @@ TEST(Export, ARefusalChangesNothing) {
     expectRefusal({"export", "a.json", "-o", "old.csv"}, "--force");
     expectRefusal({"export", "a.json", "-o", "a.json", "--force"}, "both an input and the output");
     expectRefusal({"export", "a.json", "-o", "out.txt"}, "Cannot tell the format");
-    expectRefusal({"export", "a.json", "-o", "old.csv", "--force", "--from", "5s"}, "No event lies in that range");
+    expectRefusal({"export", "a.json", "-o", "old.csv", "--force", "--from", "5s"}, "no events in that time range");
     expectRefusal({"export", "a.json", "-o", "out.csv", "--from", "soon"}, "'soon' is not a time");
     expectRefusal({"export", "a.json", "-o", "out.csv", "--from", "2", "--to", "1"}, "later than");
     const Outcome full = runProgram({"sh", "-c", R"(trap '' XFSZ; ulimit -f 1; exec "$0" export a.json -f -o old.csv)",

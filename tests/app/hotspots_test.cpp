@@ -53,7 +53,7 @@ TEST(Hotspots, SplitEachFunctionsTimeByWhetherTheGpuWaits) {
     expectMs(hotspotsOf("run", {"--to", "184ms"})["total_ns"], 164);
     EXPECT_EQ(hotspotsOf("run", {"--top", "2"})["functions"].size(), 2);
     EXPECT_THAT(warpglass({"hotspots", "run"}).out, HasSubstr("log (train.py:9), sleeps"));
-    expectRefusal({"hotspots", "run", "--from", "1000s"}, "lies in that stretch");
+    expectRefusal({"hotspots", "run", "--from", "1000s"}, "is outside");
 }
 
 TEST(Hotspots, TellApartWorkAndGapsThatAreShorterThanThePeriod) {

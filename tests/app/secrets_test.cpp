@@ -34,6 +34,11 @@ void expectNoneIsExportedOrReported(const fs::path& file) {
         const Outcome outcome = warpglass(command);
         EXPECT_THAT(outcome.out + outcome.err, isMasked()) << command.front();
     }
+    for (const std::vector<std::string>& command : std::vector<std::vector<std::string>>{
+             {"analyze", file, "-f", "--html", "page.html"}, {"compare", file, file, "-f", "--html", "page.html"}}) {
+        ASSERT_EQ(warpglass(command).status, 0) << command.front();
+        EXPECT_THAT(readFile("page.html"), Not(HasSubstr("madeUp"))) << command.front();
+    }
 }
 
 TEST(Secrets, ReachTheProgramButNeitherItsSpoolNorItsSession) {

@@ -53,7 +53,7 @@ TEST_F(Browsing, OpensOnTheGpuWorkAndDrawsIt) {
     EXPECT_NEAR(static_cast<double>(shown().startNs), 4000, 3000);
     EXPECT_NEAR(static_cast<double>(shown().endNs), 80'000, 3000);
     const NameId saxpy = document().summary().rows(SummaryGroup::Gpu).front().name;
-    EXPECT_EQ(colourAt(pointAt(RowKind::Stream, 42'000)), ui::colourOf(document().catalog().name(saxpy)));
+    EXPECT_EQ(colourAt(pointAt(RowKind::Stream, 42'000)), colourOf(document().catalog().name(saxpy)));
     EXPECT_EQ(colourAt(pointAt(RowKind::Stream, 37'500)), ui::Theme::colours().base.rgb());
 }
 
@@ -189,7 +189,7 @@ TEST_F(Browsing, DamageToOneEventOrOneRowLeavesTheRestInView) {
     open("a.wgdb");
     EXPECT_THAT(tab().findChild<ui::NoticeBar*>()->findChild<QLabel*>()->text().toStdString(), HasSubstr("damaged"));
     const Name& saxpy = *std::ranges::find(document().catalog().names, "saxpy", &Name::brief);
-    EXPECT_EQ(colourAt(pointAt(RowKind::Compute, 42'000)), ui::colourOf(saxpy));
+    EXPECT_EQ(colourAt(pointAt(RowKind::Compute, 42'000)), colourOf(saxpy));
     press(Qt::Key_3, Qt::ControlModifier);
     press(Qt::Key_End);
     EXPECT_THAT(column(named<QTableView>("Events"), EventsModel::Correlation), testing::EndsWith(";20000"));

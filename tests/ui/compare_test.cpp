@@ -58,6 +58,8 @@ TEST_F(Comparing, GivesTheVerdictAndSwapsSides) {
     EXPECT_TRUE(QApplication::clipboard()->text().startsWith("### Regression"));
     chooseFile(Qt::Key_E, "out.md");
     EXPECT_THAT(readFile("out.md"), testing::StartsWith("### Regression"));
+    chooseFile(Qt::Key_E, "out");
+    EXPECT_THAT(readFile("out.html"), testing::AllOf(HasSubstr("<h1>Regression</h1>"), HasSubstr("<title>gelu: ")));
     press(Qt::Key_W, Qt::ControlModifier);
     EXPECT_EQ(window->currentComparison(), nullptr);
 }

@@ -81,6 +81,16 @@ TEST_F(DataOut, TheSessionOrItsSelectedRangeIsExported) {
     EXPECT_EQ(query("cut.wgdb", "SELECT duration_ns FROM kernels"), "40000");
 }
 
+TEST_F(DataOut, TheReportOfTheSessionOrItsSelectedRangeIsExportedAsAPage) {
+    chooseFile(Qt::Key_E, "all.html");
+    EXPECT_THAT(readFile("all.html"),
+                testing::AllOf(HasSubstr("<title>saxpy: 20.00 µs"), HasSubstr("<title>saxpy: 40.00 µs")));
+    document().selectRange(TimeSpan{45000, 60000});
+    chooseFile(Qt::Key_E, "cut.html", Qt::ControlModifier | Qt::ShiftModifier);
+    EXPECT_THAT(readFile("cut.html"), testing::AllOf(HasSubstr("The timeline of the chosen stretch"),
+                                                     testing::Not(HasSubstr("<title>saxpy: 20.00 µs"))));
+}
+
 TEST_F(DataOut, SeveralFilesOpenAsOneSessionWithTheirOwnRows) {
     writeFile("torch", pyTorchTrace());
     writeNsysFile("nsys");

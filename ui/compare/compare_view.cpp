@@ -4,6 +4,7 @@
 #include "core/base/error.h"
 #include "core/base/text_file.h"
 #include "core/import/input_list.h"
+#include "core/output/page/compare_page.h"
 #include "core/output/report/compare_report.h"
 #include "ui/common/change_colours.h"
 #include "ui/common/fact_sheet.h"
@@ -30,8 +31,20 @@
 namespace wg::ui {
 namespace {
 
-constexpr std::size_t kMarkdownRows = 12;
+constexpr std::size_t kExportedRows = 12;
 constexpr std::size_t kShownSuggestions = 20;
+
+void writeByEnding(std::ostream& out, const Comparison& comparison, const std::filesystem::path& ending) {
+    if (ending == ".html" || ending == ".htm") {
+        writeComparisonPage(out, comparison, kExportedRows);
+    } else if (ending == ".csv") {
+        writeComparisonCsv(out, comparison);
+    } else if (ending == ".json") {
+        writeComparisonJson(out, comparison);
+    } else {
+        writeComparison(out, comparison, ReportFormat::Markdown, kExportedRows);
+    }
+}
 
 } // namespace
 
@@ -92,7 +105,7 @@ QWidget* CompareView::makeToolBar() {
     m_menu->addSeparator();
     QAction* copy = m_menu->addAction(tr("Copy as Markdown"), Qt::CTRL | Qt::SHIFT | Qt::Key_M, this, [this] {
         std::ostringstream text;
-        writeComparisonMarkdown(text, *m_comparison, kMarkdownRows);
+        writeComparison(text, *m_comparison, ReportFormat::Markdown, kExportedRows);
         QApplication::clipboard()->setText(qs(text.str()));
     });
     QAction* save = m_menu->addAction(icon("save"), tr("Export…"), this, &CompareView::askToExport);
@@ -215,7 +228,8 @@ void CompareView::unpair() {
 }
 
 void CompareView::askToExport() {
-    askWhereToWrite(*this, tr("Export the Comparison"), {tr("Markdown (*.md)"), tr("CSV (*.csv)"), tr("JSON (*.json)")},
+    askWhereToWrite(*this, tr("Export the Comparison"),
+                    {tr("Web page (*.html)"), tr("Markdown (*.md)"), tr("CSV (*.csv)"), tr("JSON (*.json)")},
                     "comparison", [this](const std::filesystem::path& output) {
                         try {
                             for (const std::vector<RunProfile>& side : m_comparison->sides->runs) {
@@ -224,10 +238,7 @@ void CompareView::askToExport() {
                                 });
                             }
                             writeTextFile(output, true, [&](std::ostream& out) {
-                                output.extension() == ".csv" ? writeComparisonCsv(out, *m_comparison)
-                                : output.extension() == ".json"
-                                    ? writeComparisonJson(out, *m_comparison)
-                                    : writeComparisonMarkdown(out, *m_comparison, kMarkdownRows);
+                                writeByEnding(out, *m_comparison, output.extension());
                             });
                         } catch (const Error& error) {
                             showError(this, error.what());

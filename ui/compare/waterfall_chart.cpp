@@ -28,10 +28,8 @@ void WaterfallChart::setComparison(const Comparison& comparison) {
     std::int64_t ns = waterfall.endsNs[kBase];
     m_lines = {{isWall ? tr("Base wall time") : tr("Base kernel time"), durationText(ns), ns, ns, {}, true}};
     for (const WaterfallStep& step : waterfall.steps) {
-        const bool isReal = step.row ? comparison.rows[*step.row].status != RowStatus::Unchanged
-                                     : step.isIdle && comparison.outcome != Outcome::Unchanged;
         m_lines.push_back({oneLine(step.label), qs(formatDelta(static_cast<double>(step.deltaNs))), ns,
-                           ns + step.deltaNs, step.row, false, isReal});
+                           ns + step.deltaNs, step.row, false, comparison.isReal(step)});
         ns += step.deltaNs;
     }
     m_lines.push_back({isWall ? tr("New wall time") : tr("New kernel time"), durationText(ns), ns, ns, {}, true});

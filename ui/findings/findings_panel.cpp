@@ -5,7 +5,7 @@
 #include "core/analysis/bottlenecks/wording.h"
 #include "core/base/text_file.h"
 #include "core/import/input_list.h"
-#include "core/output/report/analysis_report.h"
+#include "core/output/page/analysis_page.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
 #include "ui/common/widgets.h"
@@ -207,16 +207,17 @@ void FindingsPanel::lightCause(bottlenecks::Cause cause) {
 }
 
 void FindingsPanel::askForPage() {
-    askWhereToWrite(
-        *this, tr("Save the Report"), {tr("Web page (*.html)")}, qs(m_document.session().sourcePath.stem()),
-        [this](const std::filesystem::path& output) {
-            writeWithProgress(
-                *this, m_document, [output, analysis = *m_explainer.shown()](SessionReader& reader, const Progress&) {
-                    checkIsNotAmong(output, std::array{reader.session().sourcePath});
-                    writeTextFile(output, true,
-                                  [&](std::ostream& out) { writeAnalysisPage(out, reader.session(), analysis, {}); });
-                });
-        });
+    askWhereToWrite(*this, tr("Save the Report"), {tr("Web page (*.html)")}, qs(m_document.session().sourcePath.stem()),
+                    [this](const std::filesystem::path& output) {
+                        writeWithProgress(
+                            *this, m_document,
+                            [output, analysis = *m_explainer.shown()](SessionReader& reader, const Progress& progress) {
+                                checkIsNotAmong(output, std::array{reader.session().sourcePath});
+                                writeTextFile(output, true, [&](std::ostream& out) {
+                                    writeAnalysisPage(out, reader, analysis, {}, progress);
+                                });
+                            });
+                    });
 }
 
 } // namespace wg::ui

@@ -91,6 +91,11 @@ struct Comparison {
     Waterfall waterfall;
     std::vector<Suggestion> suggestions;
     std::vector<Caveat> caveats;
+
+    /// Whether a step of the waterfall is more than noise.
+    [[nodiscard]] bool isReal(const WaterfallStep& step) const {
+        return step.row ? rows[*step.row].status != RowStatus::Unchanged : step.isIdle && outcome != Outcome::Unchanged;
+    }
 };
 
 /// Reads no events. Throws `Error` if `options` name something that neither side has.

@@ -50,7 +50,7 @@ void exportSession(SessionReader& reader, const fs::path& output, std::optional<
     const ExportFormat format = exportFormatOf(output);
     checkIsNotInput(output, session.sourcePath);
     if (range && !findAllowed(reader, {.range = range}, 0, Direction::Later)) {
-        throw Error("No event lies in that range. The session runs from 0 to {}.",
+        throw Error("There are no events in that time range. The session runs from 0 to {}.",
                     formatDuration(session.index.wallNs));
     }
     if (format == ExportFormat::Session) {

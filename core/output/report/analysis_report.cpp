@@ -65,9 +65,9 @@ table::Columns<Finding> namedFindingColumns(const Catalog& catalog, const Analys
 
 void writeBreakdown(table::TextPage& page, const Catalog& catalog, const Analysis& analysis) {
     table::Columns<TimePart> columns = partColumns("Cause", analysis.focus.recordedNs());
-    std::string heading = fmt::format("Where the time of {} went", nameOf(analysis.focus));
+    std::string heading = breakdownTitle(analysis.focus);
     if (analysis.devices.size() > 1) {
-        for (const char* separator = ": the mean, then ";
+        for (const char* separator = ". Columns: the mean of all GPUs, then ";
              const DeviceTime& device : table::topRows(analysis.devices, kPrintedDevices)) {
             const std::string title = deviceTitle(catalog, device.track);
             heading += std::exchange(separator, "; ") + title;
@@ -113,26 +113,15 @@ void writePage(table::TextPage page, const Session& session, const Analysis& ana
         writeBreakdown(page, catalog, analysis);
     }
     if (!analysis.findings.empty()) {
-        writeFindings(page, analysis.findings, analysis.focus.recordedNs());
+        writeFindings(page, analysis.findings, analysis.focus.recordedNs(),
+ analysis.focus.recordedNs() < analysis.focus.ns ? "what was recorded" : nameOf(analysis.focus));
     } else if (!analysis.devices.empty()) {
         page.paragraph(describeNoFindings(analysis));
     }
     if (!analysis.inferred.empty()) {
         page.line(analysis.inferred);
     }
-    std::vector<TimePart> path;
-    const std::vector<NamedTime> names = withinFocus(analysis.criticalPath.byName);
-    for (const NamedTime& each : table::topRows(names, maxRows > 0 ? maxRows : kPrintedPathNames)) {
-        path.push_back({.title = titleOf(analysis, catalog, each.name), .ns = each.focusNs});
-    }
-    if (path.empty()) {
-        return;
-    }
-    const bool hasUnrecordedTime = analysis.focus.recordedNs() < analysis.focus.ns;
-    page.heading(hasUnrecordedTime
-                     ? fmt::format("On the critical path, as shares of all {}", formatDuration(analysis.focus.ns))
-                     : "On the critical path");
-    page.rows(partColumns("Name", analysis.focus.ns), path, {.hasHeader = false});
+    writeCriticalPath(page, catalog, analysis, maxRows);
 }
 
 /// CSV has all of the analysis in one table.
@@ -265,6 +254,27 @@ void writeJson(std::ostream& out, const Session& session, const Analysis& analys
 
 } // namespace
 
+std::string breakdownTitle(const Focus& focus) {
+    const bool hasUnrecordedTime = focus.recordedNs() < focus.ns;
+    return fmt::format("Where the time of {} went, as shares of {} {}{}", nameOf(focus),
+                       hasUnrecordedTime ? "the" : "its", formatDuration(focus.recordedNs()),
+                       hasUnrecordedTime ? " that were recorded" : "");
+}
+
+void writeCriticalPath(table::TextPage& page, const Catalog& catalog, const Analysis& analysis, std::size_t maxRows) {
+    std::vector<TimePart> path;
+    const std::vector<NamedTime> names = withinFocus(analysis.criticalPath.byName);
+    for (const NamedTime& each : table::topRows(names, maxRows > 0 ? maxRows : kPrintedPathNames)) {
+        path.push_back({.title = titleOf(analysis, catalog, each.name), .ns = each.focusNs});
+    }
+    if (path.empty()) {
+        return;
+    }
+    page.heading(fmt::format("On the critical path, as shares of {} ({})", nameOf(analysis.focus),
+                             formatDuration(analysis.focus.ns)));
+    page.rows(partColumns("Name", analysis.focus.ns), path, {.hasHeader = false});
+}
+
 std::string describe(const Prediction& prediction, const Analysis& analysis) {
     std::vector<std::string> changes;
     changes.reserve(prediction.changes.size());
@@ -288,6 +298,7 @@ void writeAnalysis(std::ostream& out, const Session& session, Analysis analysis,
     }
     switch (format) {
     case ReportFormat::Table:
+    case ReportFormat::Html:
     case ReportFormat::Markdown: writePage({out, format}, session, analysis, prediction, maxRows); break;
     case ReportFormat::Csv: writeCsv(out, session.catalog, analysis, prediction); break;
     case ReportFormat::Json: writeJson(out, session, analysis, prediction); break;

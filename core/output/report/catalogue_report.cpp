@@ -45,7 +45,7 @@ CatalogueRow rowOf(const MetricInfo& metric) {
 
 std::string listedMeaning(const CatalogueRow& row) {
     return fmt::format("{}{}{}{}", row.from == "set" ? "Set: " : "", row.meaning,
-                       row.unit.empty() ? "" : " [" + row.unit + "]", row.isCollectable ? "" : " (only from files)");
+                       row.unit.empty() ? "" : " [" + row.unit + "]", row.isCollectable ? "" : " (only in imported files)");
 }
 
 table::Columns<CatalogueRow> catalogueColumns() {
@@ -97,7 +97,7 @@ void writeParagraphs(table::TextPage page, const Entries& entries) {
     for (const MetricSet& set : entries.sets) {
         std::vector<table::Fact> facts{{.label = "Meaning", .text = set.meaning}};
         for (const std::string& member : set.members) {
-            facts.push_back({.label = "Has", .text = member});
+            facts.push_back({.label = "Includes", .text = member});
         }
         page.heading(set.name);
         page.facts(facts, kLayout);
@@ -155,7 +155,7 @@ void writeMetricExplanation(std::ostream& out, const std::string& name, ReportFo
             {.name = name,
              .unit = plan.units.at(name),
              .meaning = catalogue.meaningOf(name),
-             .note = plan.chip.empty() && users.empty() ? "No CUPTI here could confirm that it exists." : ""});
+             .note = plan.chip.empty() && users.empty() ? "No CUPTI library on this machine could confirm that this counter exists." : ""});
     }
     entries.metrics.insert(entries.metrics.end(), users.begin(), users.end());
     if (isForPeople(format)) {

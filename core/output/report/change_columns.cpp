@@ -138,7 +138,7 @@ table::Columns<ChangeLine> changeColumns() {
          .shown = shownDelta,
          .sortValue = [](const ChangeLine& line) { return -static_cast<std::int64_t>(line.rank); }},
         {.key = "change_percent",
-         .title = "%",
+         .title = "% of base",
          .quantity = Quantity::Number,
          .value =
              [](const ChangeLine& line) {
@@ -147,7 +147,7 @@ table::Columns<ChangeLine> changeColumns() {
              },
          .shown = [](const ChangeLine& line) { return formatChange(line.change().share()); },
          .sortValue = relativeChange},
-        {.title = "Interval",
+        {.title = "Likely range",
          .quantity = Quantity::Number,
          .shown = [](const ChangeLine& line) { return formatInterval(line.change()); },
          .sortValue = relativeChange},
@@ -181,8 +181,8 @@ table::Columns<ChangeLine> changeColumns() {
          .quantity = Quantity::Duration,
          .value = [](const ChangeLine& line) { return medianOf(line, kNext); },
          .appliesTo = isTimeLine},
-        causeColumn("from_calls_ns", "From calls", &ChangeRow::fromCallsNs),
-        causeColumn("from_duration_ns", "From duration", &ChangeRow::fromDurationNs),
+        causeColumn("from_calls_ns", "From call count", &ChangeRow::fromCallsNs),
+        causeColumn("from_duration_ns", "From call time", &ChangeRow::fromDurationNs),
         {.key = "base_name",
          .value =
              [](const ChangeLine& line) {
@@ -194,12 +194,12 @@ table::Columns<ChangeLine> changeColumns() {
          .value = [](const ChangeLine& line) { return formatLaunchChanges(line.row->launchChanges); },
          .appliesTo = isTimeLine},
         {.key = "basis",
-         .title = "Time of",
+         .title = "Timed on",
          .value = [](const ChangeLine& line) { return line.row->isOfLaunchedWork ? "gpu" : "host"; },
          .shown = [](const ChangeLine& line) { return line.row->isOfLaunchedWork ? "GPU" : "host"; },
          .appliesTo = isHostLine},
         {.key = "host_delta_ns",
-         .title = "On the host",
+         .title = "Host change",
          .quantity = Quantity::Duration,
          .value = [](const ChangeLine& line) { return line.row->hostDeltaNs; },
          .shown = [](const ChangeLine& line) { return formatDelta(line.row->hostDeltaNs.value_or(0)); },

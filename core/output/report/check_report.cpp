@@ -82,7 +82,7 @@ void writeFault(table::TextPage& page, const Fault& fault) {
         {.label = "And at", .text = describeOther(fault)},
         {.label = "Kernel", .text = fault.kernel == fault.place.function ? "" : fault.kernel},
         {.label = "First",
-         .text = fault.thread.empty() ? "" : fmt::format("thread {} of block {}", fault.thread, fault.block)},
+         .text = fault.thread.empty() ? "" : fmt::format("seen in thread {} of block {}", fault.thread, fault.block)},
         {.label = "Access", .text = fault.access},
     };
     // A stack of one frame says no more than the place does.

@@ -21,6 +21,7 @@ using collectives::Job;
 using collectives::RankTimes;
 
 constexpr std::size_t kPrintedJobRows = 10;
+constexpr std::size_t kJobIndent = 2;
 
 Cell bandwidthCell(std::optional<double> bytesPerS) {
     return bytesPerS ? Cell(collectives::formatBandwidth(*bytesPerS)) : Cell();
@@ -93,12 +94,12 @@ table::Columns<RankTimes> rankColumns(const Job& job) {
          .value = [&job](const RankTimes& each) { return job.numbers[each.rank]; },
          .shown = [&job](const RankTimes& each) { return rankTitle(job, each.rank); }},
         {.key = "collectives", .title = "Collectives", .quantity = Quantity::Count, .value = &RankTimes::collectives},
-        {.key = "times_last", .title = "Times last", .quantity = Quantity::Count, .value = &RankTimes::timesLast},
-        {.key = "late_ns", .title = "Others wait", .quantity = Quantity::Duration, .value = &RankTimes::lateNs},
-        {.key = "wait_ns", .title = "It waits", .quantity = Quantity::Duration, .value = &RankTimes::waitNs},
+        {.key = "times_last", .title = "Arrived last", .quantity = Quantity::Count, .value = &RankTimes::timesLast},
+        {.key = "late_ns", .title = "Kept others waiting", .quantity = Quantity::Duration, .value = &RankTimes::lateNs},
+        {.key = "wait_ns", .title = "Waited", .quantity = Quantity::Duration, .value = &RankTimes::waitNs},
         {.key = "transfer_ns", .title = "Transfer", .quantity = Quantity::Duration, .value = &RankTimes::transferNs},
         {.key = "clock_offset_ns",
-         .title = wasAligned ? "Clock ahead" : "",
+         .title = wasAligned ? "Clock ahead by" : "",
          .quantity = Quantity::Duration,
          .value = [&job](const RankTimes& each) { return job.ranks[each.rank].clockOffsetNs; }},
         {.key = "unmatched",
@@ -139,7 +140,6 @@ std::vector<RankTimes> latestOf(std::vector<RankTimes> ranks, std::size_t maxRow
 
 void writeJobPage(table::TextPage page, const Job& job, const SpanSet& part, const collectives::Focus& focus,
                   std::size_t maxRows) {
-    constexpr std::size_t kIndent = 2;
     const CollectiveList list = collectivesIn(job, part);
     page.facts({{.label = "Session", .text = job.title},
                 {.label = "Job", .text = describeJob(job)},
@@ -148,24 +148,19 @@ void writeJobPage(table::TextPage page, const Job& job, const SpanSet& part, con
                {.labelWidth = 8});
     const bool isMatched = std::ranges::any_of(list, &Collective::isMatched);
     if (const std::vector<Finding> findings = findingsOf(job, focus); !findings.empty()) {
-        writeFindings(page, findings, focus.ns);
+        writeFindings(page, findings, focus.ns, focus.name);
     } else if (isMatched) {
         page.paragraph(fmt::format("No finding would save 1% of {}.", focus.name));
     }
-    if (job.ranks.size() > 1) {
-        const std::vector<RankTimes> ranks = latestOf(rankTimesOf(job, part), maxRows);
-        page.heading("Ranks, by how long the others wait for them");
-        page.rows(rankColumns(job), ranks, {.indent = kIndent});
-        page.more(job.ranks.size() - ranks.size(), kIndent);
-    }
+    writeRanks(page, job, part, maxRows);
     if (const std::vector<CollectiveKind> kinds = kindsOf(list); !kinds.empty()) {
-        page.heading("Collectives, by their time from the first arrival to the end");
-        page.rows(kindColumns(job), table::topRows(kinds, maxRows), {.indent = kIndent});
-        page.more(kinds.size() - table::topRows(kinds, maxRows).size(), kIndent);
+        page.heading("Collectives, timed from the first rank's arrival to their end");
+        page.rows(kindColumns(job), table::topRows(kinds, maxRows), {.indent = kJobIndent});
+        page.more(kinds.size() - table::topRows(kinds, maxRows).size(), kJobIndent);
     }
     if (isMatched) {
         page.heading("The longest waits");
-        page.rows(collectiveColumns(job), withLongestWaits(list, maxRows), {.indent = kIndent});
+        page.rows(collectiveColumns(job), withLongestWaits(list, maxRows), {.indent = kJobIndent});
     }
 }
 
@@ -186,13 +181,13 @@ table::Columns<const Collective*> collectiveColumns(const Job& job) {
     };
     return {
         {.key = "start_ns",
-         .title = "Start",
+         .title = "Start (s)",
          .quantity = Quantity::Time,
          .value = [](Listed each) { return each->firstArrivalNs; }},
         {.key = "end_ns", .quantity = Quantity::Time, .value = [](Listed each) { return each->endNs; }},
         {.key = "name", .title = "Collective", .value = [](Listed each) { return titleOf(each->op); }},
         {.key = "last_rank",
-         .title = "Last",
+         .title = "Last to arrive",
          .quantity = Quantity::Number,
          .value = ifMatched([&job](Listed each) { return job.numbers[each->lastRank()]; }),
          .shown = ifMatched([&job](Listed each) { return rankTitle(job, each->lastRank()); })},
@@ -212,11 +207,20 @@ table::Columns<const Collective*> collectiveColumns(const Job& job) {
          .shown = [](Listed each) { return bandwidthCell(each->busBytesPerS); }},
         {.key = "ranks", .quantity = Quantity::List, .value = numbersOf},
         {.key = "sequence",
-         .title = "Number",
+         .title = "Sequence",
          .quantity = Quantity::Number,
          .value = [](Listed each) { return each->sequence; }},
         {.key = "group", .title = "Group", .value = [&job](Listed each) { return job.groups[each->group].name; }},
     };
+}
+
+void writeRanks(table::TextPage& page, const Job& job, const SpanSet& part, std::size_t maxRows) {
+    if (job.ranks.size() > 1) {
+        const std::vector<RankTimes> ranks = latestOf(rankTimesOf(job, part), maxRows);
+        page.heading("Ranks, by how long the others wait for them");
+        page.rows(rankColumns(job), ranks, {.indent = kJobIndent});
+        page.more(job.ranks.size() - ranks.size(), kJobIndent);
+    }
 }
 
 void writeCollectives(std::ostream& out, const Job& job, const std::optional<SpanSet>& chosen, ReportFormat format,

@@ -14,57 +14,38 @@ struct WaterfallLine {
     std::string time;
 };
 
-/// What both the terminal and Markdown show.
-class ComparisonPage {
+/// The tables that follow the verdict.
+class ChangeTables {
 public:
-    ComparisonPage(std::ostream& out, ReportFormat format, const Comparison& comparison, std::size_t maxRows)
-        : m_out(out), m_page(out, format), m_comparison(comparison), m_lines(changeLines(comparison)),
-          m_maxRows(maxRows) {}
+    ChangeTables(table::TextPage& page, const Comparison& comparison, std::size_t maxRows)
+        : m_page(page), m_comparison(comparison), m_lines(changeLines(comparison)), m_maxRows(maxRows) {}
 
     void write() {
-        writeVerdict();
         if (m_comparison.tree) {
             writeChangedTree(*m_comparison.tree);
             return;
         }
-        if (m_comparison.outcome != Outcome::NotComparable) {
+        // A web page has a picture of it.
+        if (m_comparison.outcome != Outcome::NotComparable && !m_page.isHtml()) {
             writeWaterfall();
         }
         writeGroup(SummaryGroup::Gpu);
-        writeSection("Host functions, each with the libraries that it calls", functionChangeColumns(),
+        writeSection("Your host functions, including the library code that they call", functionChangeColumns(),
                      m_comparison.functions);
         writeSuggestions();
         writeLaunchChanges();
-        m_foldsNextTable = m_page.isMarkdown();
+        m_foldsNextTable = true;
         writeKernelMetrics();
         for (const SummaryGroup group : std::span(kSummaryGroups).subspan(1)) {
             writeGroup(group);
         }
-        if (m_page.isMarkdown() && !m_foldsNextTable) {
-            m_out << "\n</details>\n";
+        if (!m_foldsNextTable) {
+            m_page.endFold();
         }
     }
 
 private:
     static constexpr std::size_t kIndent = 2;
-
-    void writeVerdict() {
-        std::vector<table::Fact> facts{{.label = "Base", .text = m_comparison.sides->titleOf(kBase)},
-                                       {.label = "New", .text = m_comparison.sides->titleOf(kNext)}};
-        if (m_page.isMarkdown()) {
-            m_page.title(headlineOf(m_comparison));
-            m_page.paragraph(verdictOf(m_comparison));
-        } else {
-            facts.push_back({.label = "Verdict", .text = headlineOf(m_comparison) + ". " + verdictOf(m_comparison)});
-        }
-        if (m_comparison.outcome != Outcome::NotComparable) {
-            facts.push_back({.label = "Evidence", .text = evidenceOf(m_comparison)});
-        }
-        for (const Caveat& caveat : m_comparison.caveats) {
-            facts.push_back({.label = "Caution", .text = caveat.message});
-        }
-        m_page.facts(facts, {.labelWidth = 9});
-    }
 
     /// `m_maxRows` is for the rows below each row.
     void writeChangedTree(const std::vector<TreeChange>& tree) {
@@ -100,21 +81,24 @@ private:
              .shown = &WaterfallLine::part},
             {.title = "Time", .quantity = table::Quantity::Duration, .shown = &WaterfallLine::time},
         };
-        m_page.heading(m_comparison.sides->hasTimelines() ? "From base to new wall time"
-                                                          : "From base to new kernel time");
+        m_page.heading(waterfallTitle(m_comparison));
         m_page.rows(columns, lines, {.indent = kIndent});
     }
 
     void writeGroup(SummaryGroup group) {
         table::Columns<ChangeLine> columns =
-            table::pick(changeColumns(), {"name", "status", "delta", "change_percent", "Interval", "base", "new",
+            table::pick(changeColumns(), {"name", "status", "delta", "change_percent", "Likely range", "base", "new",
                                           "Calls", "base_median_ns", "new_median_ns", "from_calls_ns"});
         // The medians are the host's, and would not go with totals that are the GPU's.
         if (std::ranges::any_of(m_comparison.rows, [group](const ChangeRow& row) {
                 return row.group() == group && row.isOfLaunchedWork;
             })) {
-            columns = table::pick(changeColumns(), {"name", "status", "basis", "delta", "change_percent", "Interval",
+            columns = table::pick(changeColumns(), {"name", "status", "basis", "delta", "change_percent", "Likely range",
                                                     "base", "new", "Calls", "host_delta_ns", "from_calls_ns"});
+        }
+        // A page has no room for them beside the names.
+        if (m_page.isHtml()) {
+            std::erase_if(columns, [](const auto& column) { return column.key.ends_with("_median_ns"); });
         }
         table::columnOf(columns, "from_calls_ns").appliesTo = [](const ChangeLine& line) {
             return line.row->calls[kBase] != line.row->calls[kNext];
@@ -132,14 +116,14 @@ private:
             {.title = "Kernels", .quantity = table::Quantity::Name, .width = kChangeNameWidth, .shown = names},
             {.title = "Why", .shown = &Suggestion::reason},
         };
-        writeSection("Perhaps renamed (pair them with --pair BASE=NEW, or all with --pair-suggested)", columns,
+        writeSection("Kernels that may have been renamed (match them with --pair BASE=NEW, or all with --pair-suggested)", columns,
                      m_comparison.suggestions);
     }
 
     void writeLaunchChanges() {
         table::Columns<ChangeLine> columns = table::pick(changeColumns(), {"name", "launch_changes"});
         table::columnOf(columns, "name").title = "Kernel";
-        writeSection("Changed launches", columns, linesWhere([](const ChangeLine& line) {
+        writeSection("Kernels whose launch configuration changed", columns, linesWhere([](const ChangeLine& line) {
                          return line.metric == nullptr && !line.row->launchChanges.empty();
                      }));
     }
@@ -161,7 +145,7 @@ private:
             return;
         }
         if (std::exchange(m_foldsNextTable, false)) {
-            m_out << "\n<details><summary>More</summary>\n";
+            m_page.beginFold("More tables");
         }
         const std::span<const Row> shown = table::topRows(rows, m_maxRows);
         m_page.heading(title);
@@ -175,23 +159,52 @@ private:
         return lines;
     }
 
-    std::ostream& m_out;
-    table::TextPage m_page;
+    table::TextPage& m_page;
     const Comparison& m_comparison;
     std::vector<ChangeLine> m_lines;
     std::size_t m_maxRows;
-    /// Markdown folds the details away, if there turn out to be any.
+    /// The details are folded away, if there turn out to be any.
     bool m_foldsNextTable = false;
 };
 
 } // namespace
 
-void writeComparisonTable(std::ostream& out, const Comparison& comparison, std::size_t maxRows) {
-    ComparisonPage(out, ReportFormat::Table, comparison, maxRows).write();
+std::string_view waterfallTitle(const Comparison& comparison) {
+    return comparison.sides->hasTimelines() ? "Why the wall time changed" : "Why the kernel time changed";
 }
 
-void writeComparisonMarkdown(std::ostream& out, const Comparison& comparison, std::size_t maxRows) {
-    ComparisonPage(out, ReportFormat::Markdown, comparison, maxRows).write();
+void writeVerdict(table::TextPage& page, const Comparison& comparison) {
+    std::vector<table::Fact> facts{{.label = "Base", .text = comparison.sides->titleOf(kBase)},
+                                   {.label = "New", .text = comparison.sides->titleOf(kNext)}};
+    if (page.isMarkdown() || page.isHtml()) {
+        page.title(headlineOf(comparison));
+        page.paragraph(verdictOf(comparison));
+    } else {
+        facts.push_back({.label = "Verdict", .text = headlineOf(comparison) + ". " + verdictOf(comparison)});
+    }
+    if (comparison.outcome != Outcome::NotComparable) {
+        facts.push_back({.label = "Evidence", .text = evidenceOf(comparison)});
+    }
+    for (const Caveat& caveat : comparison.caveats) {
+        facts.push_back({.label = "Caution", .text = caveat.message});
+    }
+    page.facts(facts, {.labelWidth = 9});
+}
+
+void writeChanges(table::TextPage& page, const Comparison& comparison, std::size_t maxRows) {
+    ChangeTables(page, comparison, maxRows).write();
+}
+
+void writeComparison(std::ostream& out, const Comparison& comparison, ReportFormat format, std::size_t maxRows) {
+    if (format == ReportFormat::Csv) {
+        writeComparisonCsv(out, comparison);
+    } else if (format == ReportFormat::Json) {
+        writeComparisonJson(out, comparison);
+    } else {
+        table::TextPage page(out, format);
+        writeVerdict(page, comparison);
+        writeChanges(page, comparison, maxRows);
+    }
 }
 
 } // namespace wg

@@ -1,5 +1,7 @@
 #include "core/output/report/finding_report.h"
 
+#include "core/base/text.h"
+
 #include <fmt/format.h>
 
 namespace wg {
@@ -24,8 +26,8 @@ table::Columns<Finding> findingColumns(std::int64_t wholeNs) {
     };
 }
 
-void writeFindings(table::TextPage& page, const std::vector<Finding>& findings, std::int64_t wholeNs) {
-    page.heading("Findings, each for that fix alone");
+void writeFindings(table::TextPage& page, const std::vector<Finding>& findings, std::int64_t wholeNs, std::string_view wholeName) {
+    page.heading(fmt::format("Findings. Each saving is for that change alone, as a share of {} ({})", wholeName, formatDuration(wholeNs)));
     if (page.isMarkdown()) {
         page.rows(findingColumns(wholeNs), findings);
         return;

@@ -51,7 +51,7 @@ table::Columns<host::Function> printedColumns(const char* title, host::Times hos
                                               SourceFrame host::Function::*line, std::int64_t allNs, bool showsIdle) {
     using host::Function;
     table::Columns<Function> columns{
-        {.title = "Share",
+        {.title = "% of time",
          .quantity = table::Quantity::Share,
          .value = [part, allNs](const Function& each) { return shareOf((each.*part).ns, allNs); }},
         timeColumn("", title, part),
@@ -78,11 +78,11 @@ void writeHotspotsPage(table::TextPage page, const Session& session, const host:
             page.more(functions.size() - shown.size(), 2);
         }
     };
-    writeList("Your own functions, each with the libraries that it calls", profile.usersFunctions(),
+    writeList("Your own functions. Own time includes the library code that they call", profile.usersFunctions(),
               printedColumns("Own", &host::Function::own, &host::Function::ownSource, profile.all.ns, showsIdle));
     std::vector<host::Function> innermost = profile.functions;
     std::erase_if(innermost, [](const host::Function& function) { return function.self.ns == 0; });
-    writeList("All functions, without what they call", innermost,
+    writeList("All functions. Self time leaves out the functions that they call", innermost,
               printedColumns("Self", &host::Function::self, &host::Function::source, profile.all.ns, showsIdle));
 }
 
@@ -96,10 +96,10 @@ std::string describeTime(const host::HostProfile& profile, const host::Question&
     return fmt::format(
         "{}{}, summed over threads{}.{}", formatDuration(profile.all.ns), when,
         profile.all.waitingNs > 0
-            ? fmt::format("; {} of it waiting", formatShare(shareOf(profile.all.waitingNs, profile.all.ns)))
+            ? fmt::format(", which wait for {} of it", formatShare(shareOf(profile.all.waitingNs, profile.all.ns)))
             : "",
         profile.parkedNs > 0
-            ? fmt::format(" Left out: {} in which libraries' threads wait for work.", formatDuration(profile.parkedNs))
+            ? fmt::format(" That leaves out {} in which library threads are waiting for work.", formatDuration(profile.parkedNs))
             : "");
 }
 

@@ -29,7 +29,7 @@ void writeMemoryPage(table::TextPage page, const Session& session, std::span<con
     }
     page.facts(facts, {.labelWidth = 8});
     const std::span<const MemoryHolder> shown = table::topRows(pool.atPeak, maxRows);
-    page.heading("What holds it at the peak");
+    page.heading("What holds the memory at the peak");
     page.rows(holderColumns(pool), shown, {.indent = 2});
     page.more(pool.atPeak.size() - shown.size(), 2);
 }
@@ -62,7 +62,7 @@ table::Columns<MemoryHolder> holderColumns(const MemoryPool& pool) {
          .quantity = Quantity::Name,
          .value =
              [](const MemoryHolder& each) { return titleOf(each) + (each.shape.empty() ? "" : "  " + each.shape); }},
-        {.title = "Of peak",
+        {.title = "% of peak",
          .quantity = Quantity::Share,
          .value = [peak = pool.peak](const MemoryHolder& each) { return shareOf(each.bytes, peak.allocatedBytes); }},
         {.key = "bytes", .title = "Size", .quantity = Quantity::Bytes, .value = &MemoryHolder::bytes},

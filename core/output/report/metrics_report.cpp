@@ -67,7 +67,7 @@ std::string describeFit(const KernelFacts& facts) {
     if (!fit.occupancy) {
         return achieved + fit.obstacle;
     }
-    return fmt::format("{}{:.1f}% in theory{}{}", achieved, fit.occupancy->share * 100,
+    return fmt::format("{}{:.1f}% theoretical{}{}", achieved, fit.occupancy->share * 100,
                        fit.occupancy->share < 1 ? fmt::format(", limited by {}", nameOf(fit.occupancy->limiter())) : "",
                        fit.waves() ? fmt::format("; {:.2f} waves.", *fit.waves()) : ".");
 }
@@ -80,7 +80,7 @@ std::string describeHotLine(const HotCode& code, const HotLine& hot) {
     if (std::string waste = hot.describeWaste(); !waste.empty()) {
         notes.push_back(std::move(waste));
     }
-    return fmt::format("{:>6}  {}  {}{}", formatShare(code.shareOfAll(hot)),
+    return fmt::format("{:>6} of {}  {}  {}{}", formatShare(code.shareOfAll(hot)), code.all.samples > 0 ? "samples" : "instructions",
                        SourceFrame{.file = hot.file, .line = hot.line}.place(), hot.text,
                        notes.empty() ? "" : fmt::format("  ({})", fmt::join(notes, "; ")));
 }
@@ -94,7 +94,7 @@ void writeKernel(table::TextPage& page, const Name& name, const KernelEntry& ent
     line("Verdict", report.verdict.headline + ". " + report.verdict.reason);
     line("Launches",
          (entry.timed == nullptr ? ""
-                                 : fmt::format("{} on the timeline, {} in all; ", formatCount(entry.timed->calls),
+                                 : fmt::format("{} on the timeline, taking {} in all; ", formatCount(entry.timed->calls),
                                                formatDuration(entry.timed->totalNs))) +
              fmt::format("{} measured", formatCount(report.counters.launches)));
     line("Occupancy", describeFit(report.facts));

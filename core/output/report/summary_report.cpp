@@ -59,14 +59,14 @@ std::vector<table::Fact> sessionFacts(const Session& session, const Totals& tota
         }
     }
     if (!session.hasTimeline()) {
-        add("Time", "Counters, with no timeline. 'warpglass metrics' prints them.");
+        add("Time", "This file has kernel counters but no timeline. 'warpglass metrics' prints them.");
         return facts;
     }
     const std::optional<double> busyShare = session.gpuBusyShare();
     const char* whyUnknown =
         session.untraced.empty() ? "GPU work was not recognised" : "part of the run was not recorded";
     add("Time", fmt::format("{} wall, GPU busy {} ({})", formatDuration(totals.wallNs),
-                            formatDuration(totals.gpuBusyNs), busyShare ? formatShare(*busyShare) : whyUnknown));
+                            formatDuration(totals.gpuBusyNs), busyShare ? formatShare(*busyShare) + " of the wall time" : whyUnknown));
     add("Events",
         fmt::format("{}, {} ({}), {}, {}, {}", counted(totals.kernels, "kernel"), counted(totals.memcpys, "memcpy"),
                     totals.knownMemcpyBytes() ? formatBytes(totals.memcpyBytes) : "size unknown",
@@ -96,7 +96,7 @@ void writePage(table::TextPage page, const Session& session, const Summary& summ
     for (const SummaryGroup group : kSummaryGroups) {
         const std::span<const SummaryRow> rows = table::topRows(summary.rows(group), maxRows);
         if (!rows.empty()) {
-            page.heading(titleOf(group));
+            page.heading(fmt::format("{}, as shares of their summed time", titleOf(group)));
             page.rows(groupColumns(session, group), rows);
             page.more(summary.rows(group).size() - rows.size(), kLabelWidth);
         }
@@ -173,6 +173,7 @@ void writeSummary(std::ostream& out, const Session& session, ReportFormat format
     const Summary summary = summarise(session);
     switch (format) {
     case ReportFormat::Table:
+    case ReportFormat::Html:
     case ReportFormat::Markdown: writePage({out, format}, session, summary, maxRows); break;
     case ReportFormat::Csv: writeCsv(out, session, summary, maxRows); break;
     case ReportFormat::Json: writeJson(out, session, summary, maxRows); break;

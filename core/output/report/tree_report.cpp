@@ -38,12 +38,6 @@ auto ofNode(Get get) {
     return [get](const TreeRow& row) { return std::invoke(get, row.node()); };
 }
 
-/// Of the GPU's time; or of the host's, in a tree with no GPU work.
-double shareOfAll(const TreeRow& row) {
-    const TreeNode& root = row.tree->root();
-    return root.gpuNs > 0 ? shareOf(row.node().gpuNs, root.gpuNs) : shareOf(row.node().hostNs, root.hostNs);
-}
-
 table::Columns<TreeRow> arithmeticColumns() {
     using table::Quantity;
     return {
@@ -57,8 +51,8 @@ table::Columns<TreeRow> arithmeticColumns() {
              const std::optional<double> rate = node.flopsPerS();
              return rate ? std::string(trimmed(operators::formatLarge(*rate, ""))) : "";
          })},
-        {.key = "peak_share", .title = "Of peak", .quantity = Quantity::Share, .value = ofNode(&TreeNode::peakShare)},
-        {.key = "bound", .title = "Bound", .value = ofNode([](const TreeNode& node) {
+        {.key = "peak_share", .title = "% of peak", .quantity = Quantity::Share, .value = ofNode(&TreeNode::peakShare)},
+        {.key = "bound", .title = "Bound by", .value = ofNode([](const TreeNode& node) {
                                                const std::optional<operators::Bound> bound = node.bound();
                                                return bound ? std::optional(keyOf(*bound)) : std::nullopt;
                                            })},
@@ -90,14 +84,8 @@ void writeTreePage(table::TextPage page, const operators::WorkProfile& profile, 
                {.labelWidth = 8});
     const std::size_t hidden =
         std::erase_if(rows, [&](const TreeRow& row) { return !showsAll && shareOfAll(row) < kLeastShownShare; });
-    table::Columns<TreeRow> columns = treeColumns(tree);
-    table::columnOf(columns, "Name").shown = [](const TreeRow& row) {
-        const std::vector<std::string> fused = fusedInto(row.node(), *row.catalog);
-        return indented(row.node().depth, titleOf(row.node(), *row.catalog)) +
-               (fused.empty() ? "" : fmt::format(" (fuses {})", fmt::join(fused, ", ")));
-    };
     page.heading("Each row includes those below it");
-    page.rows(std::move(columns), rows, {.indent = 2});
+    page.rows(indentedTreeColumns(tree), rows, {.indent = 2});
     if (hidden > 0) {
         page.line(fmt::format("Not shown: {} with under 1% of the {} time. --top N shows the N largest below each row.",
                               counted(static_cast<std::int64_t>(hidden), "row"), root.gpuNs > 0 ? "GPU" : "host"),
@@ -117,6 +105,11 @@ Json utilisationJson(const std::optional<operators::Utilisation>& use) {
 
 } // namespace
 
+double shareOfAll(const TreeRow& row) {
+    const TreeNode& root = row.tree->root();
+    return root.gpuNs > 0 ? shareOf(row.node().gpuNs, root.gpuNs) : shareOf(row.node().hostNs, root.hostNs);
+}
+
 table::Columns<TreeRow> treeColumns(const operators::WorkTree& tree) {
     using table::Quantity;
     const auto has = [&](auto isWanted) { return std::ranges::any_of(tree.nodes, isWanted); };
@@ -131,13 +124,13 @@ table::Columns<TreeRow> treeColumns(const operators::WorkTree& tree) {
          .quantity = Quantity::Name,
          .width = 200,
          .value = [](const TreeRow& row) { return titleOf(row.node(), *row.catalog); }},
-        {.title = hasGpu ? "Of GPU" : "Of host", .quantity = Quantity::Share, .value = shareOfAll},
+        {.title = hasGpu ? "% of GPU time" : "% of host time", .quantity = Quantity::Share, .value = shareOfAll},
         {.key = "gpu_ns",
-         .title = hasGpu ? "GPU" : "",
+         .title = hasGpu ? "GPU time" : "",
          .quantity = Quantity::Duration,
          .value = ofNode(&TreeNode::gpuNs)},
         {.key = "host_ns",
-         .title = tree.root().hostNs > 0 ? "Host" : "",
+         .title = tree.root().hostNs > 0 ? "Host time" : "",
          .quantity = Quantity::Duration,
          .value = ofNode(&TreeNode::hostNs),
          .shown = ofNode([](const TreeNode& node) { return node.hostNs > 0 ? MaybeInt(node.hostNs) : std::nullopt; })},
@@ -160,6 +153,16 @@ table::Columns<TreeRow> treeColumns(const operators::WorkTree& tree) {
                            const std::vector<std::string> fused = fusedInto(row.node(), *row.catalog);
                            return table::textOrNull(fused.empty() ? "" : dump(Json(fused), -1));
                        }});
+    return columns;
+}
+
+table::Columns<TreeRow> indentedTreeColumns(const operators::WorkTree& tree) {
+    table::Columns<TreeRow> columns = treeColumns(tree);
+    table::columnOf(columns, "Name").shown = [](const TreeRow& row) {
+        const std::vector<std::string> fused = fusedInto(row.node(), *row.catalog);
+        return indented(row.node().depth, titleOf(row.node(), *row.catalog)) +
+               (fused.empty() ? "" : fmt::format(" (fuses {})", fmt::join(fused, ", ")));
+    };
     return columns;
 }
 
@@ -189,12 +192,12 @@ table::Columns<TreeChange> treeChangeColumns() {
          .value = [](const TreeChange& row) { return indented(row.path.size(), row.title); }},
         {.key = "status", .title = "Status", .value = [](const TreeChange& row) { return keyOf(row.status); }},
         {.key = "basis",
-         .title = "Time on",
+         .title = "Timed on",
          .value = [](const TreeChange& row) { return row.isOfLaunchedWork ? "gpu" : "host"; },
          .shown = [](const TreeChange& row) { return row.isOfLaunchedWork ? "GPU" : "host"; }},
         delta("delta_ns", "Change", [](const TreeChange& row) { return row.total.delta(); }),
         {.key = "change_percent",
-         .title = "%",
+         .title = "% of base",
          .quantity = Quantity::Metric,
          .value =
              [](const TreeChange& row) {
@@ -204,7 +207,7 @@ table::Columns<TreeChange> treeChangeColumns() {
          .shown = [](const TreeChange& row) { return formatChange(row.total.share()); }},
         time("base_ns", "Base", [](const TreeChange& row) { return row.total.base; }),
         time("new_ns", "New", [](const TreeChange& row) { return row.total.next; }),
-        delta("host_delta_ns", "On the host", [](const TreeChange& row) { return row.hostDeltaNs; }),
+        delta("host_delta_ns", "Host change", [](const TreeChange& row) { return row.hostDeltaNs; }),
         calls("base_calls", kBase),
         calls("new_calls", kNext),
         {.key = "line", .value = [](const TreeChange& row) { return table::textOrNull(operators::lineOf(row.place)); }},

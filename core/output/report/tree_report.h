@@ -17,8 +17,13 @@ struct TreeRow {
     [[nodiscard]] const operators::TreeNode& node() const { return tree->nodes[number]; }
 };
 
+/// Of the GPU's time; or of the host's, in a tree with no GPU work.
+double shareOfAll(const TreeRow& row);
+
 /// Those that this tree has something for have titles.
 table::Columns<TreeRow> treeColumns(const operators::WorkTree& tree);
+/// The same, with names that show their depth.
+table::Columns<TreeRow> indentedTreeColumns(const operators::WorkTree& tree);
 table::Columns<TreeChange> treeChangeColumns();
 
 /// `mostChildren` is for each row; 0 is all, or for people those that matter.

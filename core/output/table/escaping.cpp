@@ -4,6 +4,8 @@
 #include "core/base/text.h"
 
 #include <csv.h>
+#include <fmt/format.h>
+#include <utf8.h>
 
 #include <algorithm>
 
@@ -23,6 +25,23 @@ std::string inCsvQuotes(const std::string& cell) {
     std::string quoted(2 * cell.size() + 2, '\0');
     quoted.resize(csv_write(quoted.data(), quoted.size(), cell.data(), cell.size()));
     return quoted;
+}
+
+/// As `printable`, which lets through the characters that set the direction of writing. In a browser, one of those in a
+/// name would reverse the rest of its sentence, figures included.
+std::string printableInBrowser(std::string_view text) {
+    if (isPlainAscii(text)) {
+        return std::string(text);
+    }
+    std::string line;
+    for (const char32_t point : utf8::utf8to32(printable(text))) {
+        if ((point >= 0x202A && point <= 0x202E) || (point >= 0x2066 && point <= 0x2069)) {
+            line += fmt::format("\\u{:04x}", static_cast<std::uint32_t>(point));
+        } else {
+            utf8::append(point, line);
+        }
+    }
+    return line;
 }
 
 } // namespace
@@ -51,7 +70,7 @@ std::string jsonString(std::string_view text) {
 std::string markdownText(std::string_view text) {
     constexpr std::string_view kMarkup = "\\`*_[]<>|&~$!:";
     constexpr std::string_view kZeroWidthSpace = "&#8203;";
-    const std::string line = isPlainAscii(text) ? std::string(text) : printable(text);
+    const std::string line = printableInBrowser(text);
     const std::size_t indent = std::min(line.find_first_not_of(' '), line.size());
     std::string escaped;
     for (std::size_t space = 0; space < indent; ++space) {
@@ -69,6 +88,23 @@ std::string markdownText(std::string_view text) {
         }
     }
     return escaped;
+}
+
+std::string htmlText(std::string_view text) {
+    constexpr std::size_t kMostCharacters = 2000;
+    const std::u32string points = utf8::utf8to32(printableInBrowser(text));
+    std::string html;
+    for (const char32_t point : std::u32string_view(points).substr(0, kMostCharacters)) {
+        switch (point) {
+        case U'&': html += "&amp;"; break;
+        case U'<': html += "&lt;"; break;
+        case U'>': html += "&gt;"; break;
+        case U'"': html += "&quot;"; break;
+        case U'\'': html += "&#39;"; break;
+        default: utf8::append(point, html);
+        }
+    }
+    return points.size() > kMostCharacters ? html + "…" : html;
 }
 
 } // namespace wg

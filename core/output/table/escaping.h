@@ -20,4 +20,7 @@ std::string jsonString(std::string_view text);
 /// Within a line, nothing in it can become markup, a link or a mention.
 std::string markdownText(std::string_view text);
 
+/// For the content of an HTML or SVG element, or a quoted attribute. A very long text is cut, to bound a page's size.
+std::string htmlText(std::string_view text);
+
 } // namespace wg

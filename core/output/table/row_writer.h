@@ -48,6 +48,7 @@ std::unique_ptr<RowWriter> makeTextRows(std::ostream& out, std::vector<Heading> 
 std::unique_ptr<RowWriter> makeCsvRows(std::ostream& out, std::vector<Heading> headings);
 std::unique_ptr<RowWriter> makeJsonRows(std::ostream& out, std::vector<Heading> headings, const Layout& layout);
 std::unique_ptr<RowWriter> makeMarkdownRows(std::ostream& out, std::vector<Heading> headings);
+std::unique_ptr<RowWriter> makeHtmlRows(std::ostream& out, std::vector<Heading> headings);
 
 inline std::unique_ptr<RowWriter> makeRowWriter(std::ostream& out, ReportFormat format, std::vector<Heading> headings,
                                                 const Layout& layout) {
@@ -55,12 +56,13 @@ inline std::unique_ptr<RowWriter> makeRowWriter(std::ostream& out, ReportFormat 
     case ReportFormat::Csv: return makeCsvRows(out, std::move(headings));
     case ReportFormat::Json: return makeJsonRows(out, std::move(headings), layout);
     case ReportFormat::Markdown: return makeMarkdownRows(out, std::move(headings));
+    case ReportFormat::Html: return makeHtmlRows(out, std::move(headings));
     case ReportFormat::Table: break;
     }
     return makeTextRows(out, std::move(headings), layout);
 }
 
-/// For the terminal and Markdown: on one line, and a name cut to its width.
+/// For people: on one line, and a name cut to its width.
 std::string printedText(const Heading& heading, const Cell& cell);
 Json cellJson(Quantity quantity, const Cell& cell);
 

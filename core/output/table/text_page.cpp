@@ -8,18 +8,22 @@
 namespace wg::table {
 
 void TextPage::title(std::string_view text) {
-    writeApart("### ", text);
+    writeApart("### ", "h1", text);
 }
 
 void TextPage::heading(std::string_view text) {
-    writeApart("#### ", text);
+    writeApart("#### ", "h2", text);
 }
 
 void TextPage::paragraph(std::string_view text) {
-    writeApart("", text);
+    writeApart("", "p", text);
 }
 
 void TextPage::line(std::string_view text, std::size_t indent) {
+    if (isHtml()) {
+        m_out << "<p class='note'>" << htmlText(text) << "</p>\n";
+        return;
+    }
     startBlock(isMarkdown());
     m_out << (isMarkdown() ? markdownText(text) : std::string(indent, ' ') + printable(text)) << '\n';
 }
@@ -30,7 +34,10 @@ void TextPage::facts(const std::vector<Fact>& list, FactLayout layout) {
         if (fact.text.empty()) {
             continue;
         }
-        if (!isMarkdown()) {
+        if (isHtml()) {
+            lines.push_back(
+                fmt::format("<p class='fact'><b>{}</b><span>{}</span></p>", htmlText(fact.label), htmlText(fact.text)));
+        } else if (!isMarkdown()) {
             lines.push_back(
                 fmt::format("{:{}}{:<{}} {}", "", layout.indent, fact.label, layout.labelWidth, printable(fact.text)));
         } else if (fact.label.empty() && !lines.empty()) {
@@ -48,7 +55,21 @@ void TextPage::facts(const std::vector<Fact>& list, FactLayout layout) {
 
 void TextPage::more(std::size_t hiddenRows, std::size_t indent) {
     if (hiddenRows > 0) {
-        line(isMarkdown() ? fmt::format("And {} more.", hiddenRows) : fmt::format("and {} more", hiddenRows), indent);
+        line(m_format != ReportFormat::Table ? fmt::format("And {} more.", hiddenRows)
+                                             : fmt::format("and {} more", hiddenRows),
+             indent);
+    }
+}
+
+void TextPage::beginFold(std::string_view summary) {
+    if (m_format != ReportFormat::Table) {
+        m_out << "\n<details><summary>" << htmlText(summary) << "</summary>\n";
+    }
+}
+
+void TextPage::endFold() {
+    if (m_format != ReportFormat::Table) {
+        m_out << "\n</details>\n";
     }
 }
 
@@ -58,7 +79,11 @@ void TextPage::startBlock(bool needsBlankLine) {
     }
 }
 
-void TextPage::writeApart(std::string_view markdownPrefix, std::string_view text) {
+void TextPage::writeApart(std::string_view markdownPrefix, std::string_view htmlTag, std::string_view text) {
+    if (isHtml()) {
+        m_out << fmt::format("<{0}>{1}</{0}>\n", htmlTag, htmlText(text));
+        return;
+    }
     startBlock(true);
     m_out << (isMarkdown() ? std::string(markdownPrefix) + markdownText(text) : printable(text)) << '\n';
 }

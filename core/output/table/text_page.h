@@ -16,12 +16,13 @@ struct FactLayout {
     std::size_t labelWidth = 0;
 };
 
-/// A report for people that has more than one table, as plain text or as Markdown. It escapes all that it is given.
+/// A report for people that has more than one table, as plain text, Markdown or HTML. It escapes all that it is given.
 class TextPage {
 public:
     TextPage(std::ostream& out, ReportFormat format) : m_out(out), m_format(format) {}
 
     [[nodiscard]] bool isMarkdown() const { return m_format == ReportFormat::Markdown; }
+    [[nodiscard]] bool isHtml() const { return m_format == ReportFormat::Html; }
 
     void title(std::string_view text);
     void heading(std::string_view text);
@@ -33,6 +34,9 @@ public:
     void facts(const std::vector<Fact>& list, FactLayout layout);
     /// "and 3 more", or nothing for 0.
     void more(std::size_t hiddenRows, std::size_t indent);
+    /// What comes between these two shows only after a click, except in a terminal.
+    void beginFold(std::string_view summary);
+    void endFold();
 
     template <typename Row, typename Rows>
     void rows(Columns<Row> columns, const Rows& list, const Layout& layout = {}) {
@@ -42,7 +46,7 @@ public:
 
 private:
     void startBlock(bool needsBlankLine);
-    void writeApart(std::string_view markdownPrefix, std::string_view text);
+    void writeApart(std::string_view markdownPrefix, std::string_view htmlTag, std::string_view text);
 
     std::ostream& m_out;
     ReportFormat m_format;
