@@ -1,7 +1,5 @@
 #include "core/timeline/opening_stretch.h"
 
-#include "core/model/span_set.h"
-
 #include <algorithm>
 #include <numeric>
 
@@ -72,6 +70,12 @@ TimeSpan typicalStretch(const Session& session, const bottlenecks::Analysis& ana
 }
 
 } // namespace
+
+std::optional<Iteration> typicalIteration(const bottlenecks::IterationTimes& iterations, TimeSpan part,
+                                          const SpanSet& finding) {
+    const std::span<const Iteration> inPart = centredIn(iterations.listed, part);
+    return inPart.empty() ? std::nullopt : std::optional(typicalOf(inPart, iterations.medianNs, finding));
+}
 
 TimeSpan openingStretch(const Session& session, const bottlenecks::Analysis& analysis) {
     if (analysis.devices.empty() || analysis.focus.span.durationNs() <= 0) {

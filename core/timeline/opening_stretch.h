@@ -1,11 +1,17 @@
 #pragma once
 
 #include "core/analysis/bottlenecks/analysis.h"
+#include "core/model/span_set.h"
 #include "core/storage/session.h"
 
+#include <optional>
 #include <span>
 
 namespace wg {
+
+/// Of those in `part`, the nearest to the median that has a fair part of `finding`. Empty if there are none.
+std::optional<bottlenecks::Iteration> typicalIteration(const bottlenecks::IterationTimes& iterations, TimeSpan part,
+                                                       const SpanSet& finding = {});
 
 /// What to show first: a typical iteration, a few if they are simple, or with no loop all that the headline is about.
 /// The first finding can be seen in it.

@@ -137,22 +137,21 @@ TEST(Page, ShowsAPauseThatATypicalIterationLacks) {
 }
 
 TEST(Page, KeepsNamesAsText) {
-    const std::string markup =
-        "</title></svg><script>'k'</script><img src=x onerror=\"y\">&amp;\xFF";
+    const std::string markup = "</title></svg><script>'k'</script><img src=x onerror=\"y\">&amp;\xFF";
     recordLoadingLoop("<i>base", 3000, markup);
     recordLoadingLoop("new", 1000, markup);
     for (const std::string& page : {pageOf({"analyze", "<i>base"}), pageOf({"compare", "<i>base", "new"}),
                                     pageOf({"compare", "<i>base", "new", "--tree", "range,kernel"})}) {
         expectOnlyOurMarkup(page);
-        EXPECT_THAT(page,
-                    AllOf(HasSubstr("load&lt;/title&gt;"), HasSubstr("&amp;amp;"), HasSubstr("&lt;i&gt;base")));
+        EXPECT_THAT(page, AllOf(HasSubstr("load&lt;/title&gt;"), HasSubstr("&amp;amp;"), HasSubstr("&lt;i&gt;base")));
         EXPECT_THAT(page, AllOf(Not(HasSubstr("'k'")), Not(HasSubstr("\xFF")), Not(HasSubstr("://"))));
     }
 }
 
 TEST(Page, AndMarkdownLetNoNameReverseItsSentence) {
     recordLoadingLoop("run", 3000, kRightToLeft);
-    for (const std::string& text : {pageOf({"analyze", "run"}), warpglass({"analyze", "run", "--format", "markdown"}).out}) {
+    for (const std::string& text :
+         {pageOf({"analyze", "run"}), warpglass({"analyze", "run", "--format", "markdown"}).out}) {
         EXPECT_THAT(text, AllOf(HasSubstr("\\u202e"), Not(HasSubstr(kRightToLeft))));
     }
 }
@@ -221,6 +220,15 @@ TEST(Page, ReplacesNothingUnasked) {
     }
     EXPECT_EQ(readFile("page.html"), "mine");
     EXPECT_EQ(query("run", "SELECT count(*) FROM kernels"), "20");
+}
+
+TEST(Page, KeepsThePartOfALabelThatTellsItApart) {
+    recordProgram("run", [](PretendCuda& cuda) {
+        cuda.range("enumerate(DataLoader)#_SingleProcessDataLoaderIter.__next__", [&] { cuda.host(1000); });
+        cuda.launch("gemm", 9000);
+        cuda.syncDevice();
+    });
+    EXPECT_THAT(sectionOf(pageOf({"analyze", "run", "--from", "0"}), "The timeline of"), HasSubstr(">DataLoader<"));
 }
 
 TEST(Page, OfARealTraceShowsTheFunctionOfItsFirstFinding) {

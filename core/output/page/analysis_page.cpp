@@ -12,6 +12,7 @@
 #include "core/output/report/summary_report.h"
 #include "core/output/report/tree_report.h"
 #include "core/output/table/escaping.h"
+#include "core/timeline/opening_stretch.h"
 
 #include <fmt/format.h>
 
@@ -48,12 +49,24 @@ std::vector<TreeRow> largestRowsOf(const operators::WorkTree& tree, const Catalo
     return rows;
 }
 
+SpanSet spansOfFirstFinding(const Analysis& analysis) {
+    return analysis.findings.empty() ? SpanSet() : SpanSet::of(analysis.findings.front().spans);
+}
+
+/// The one that the window opens on, unless that is an unusually slow one.
+std::optional<Iteration> iterationToDraw(const Analysis& analysis) {
+    const std::optional<Iteration> opening =
+        typicalIteration(analysis.iterations, analysis.focus.span, spansOfFirstFinding(analysis));
+    return opening && opening->kind == Iteration::Kind::Usual
+               ? opening
+               : typicalIteration(analysis.iterations, analysis.focus.span);
+}
+
 class AnalysisPage {
 public:
     AnalysisPage(std::ostream& out, table::TextPage& page, SessionReader& reader, const Analysis& analysis)
         : m_out(out), m_page(page), m_reader(reader), m_session(reader.session()), m_catalog(m_session.catalog),
-          m_analysis(analysis), m_focus(analysis.focus),
-          m_typical(page::typicalIterationOf(analysis.iterations, m_focus.span)) {}
+          m_analysis(analysis), m_focus(analysis.focus), m_typical(iterationToDraw(analysis)) {}
 
     void write(const AnalysisPageOptions& options, const Progress& progress) {
         m_page.title(m_session.title());
@@ -114,7 +127,7 @@ private:
 
     void writeTimeline(const std::string& heading, const std::string& caption, TimeSpan span) {
         m_page.heading(heading);
-        writeNote(fmt::format("{} It starts {} into the session.", caption, formatDuration(span.startNs)));
+        writeNote(fmt::format("{} In the session, it starts at {}.", caption, formatDuration(span.startNs)));
         page::writeTimelinePicture(m_out, m_reader,
                                    {.span = span, .scaleNs = span.durationNs(), .analysis = &m_analysis});
     }
@@ -138,10 +151,7 @@ private:
 
     /// A finding about a rare pause has next to nothing in a typical iteration.
     [[nodiscard]] bool showsFirstFinding(TimeSpan span) const {
-        if (m_analysis.findings.empty()) {
-            return true;
-        }
-        const SpanSet spans = SpanSet::of(m_analysis.findings.front().spans);
+        const SpanSet spans = spansOfFirstFinding(m_analysis);
         return shareOf(spans.overlapNs(span), span.durationNs()) * 4 >=
                shareOf(spans.overlapNs(m_focus.span), m_focus.span.durationNs());
     }

@@ -6,6 +6,7 @@
 #include "core/output/page/timeline_picture.h"
 #include "core/output/page/web_page.h"
 #include "core/output/report/compare_report.h"
+#include "core/timeline/opening_stretch.h"
 
 #include <fmt/format.h>
 
@@ -29,7 +30,7 @@ void writeBothTimelines(std::ostream& out, table::TextPage& page, const Sides& s
     Both<std::optional<bottlenecks::Iteration>> typical;
     if (runs[kBase]->scope.iterations.isSameLoop(runs[kNext]->scope.iterations)) {
         for (const std::size_t side : {kBase, kNext}) {
-            typical[side] = page::typicalIterationOf(bottlenecks::timesOf(runs[side]->scope.iterations), spans[side]);
+            typical[side] = typicalIteration(bottlenecks::timesOf(runs[side]->scope.iterations), spans[side]);
         }
     }
     const bool hasIterations = typical[kBase] && typical[kNext];
@@ -43,11 +44,10 @@ void writeBothTimelines(std::ostream& out, table::TextPage& page, const Sides& s
     page.heading(hasIterations ? "A typical iteration of each, on the same scale"
                                : "Both timelines, on the same scale");
     for (const std::size_t side : {kBase, kNext}) {
-        page.facts(
-            {{.label = side == kBase ? "Base" : "New",
-              .text = fmt::format("{} of {}, starting {} into the session", formatDuration(spans[side].durationNs()),
-                                  runs[side]->session->title(), formatDuration(spans[side].startNs))}},
-            {});
+        page.facts({{.label = side == kBase ? "Base" : "New",
+                     .text = fmt::format("{} of {}, starting at {}", formatDuration(spans[side].durationNs()),
+                                         runs[side]->session->title(), formatDuration(spans[side].startNs))}},
+                   {});
         SessionReader reader(runs[side]->session);
         page::writeTimelinePicture(out, reader, {.span = spans[side], .scaleNs = scaleNs});
     }

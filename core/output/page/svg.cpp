@@ -1,6 +1,7 @@
 #include "core/output/page/svg.h"
 
 #include "core/base/text.h"
+#include "core/model/short_labels.h"
 #include "core/output/table/escaping.h"
 
 #include <fmt/format.h>
@@ -19,10 +20,11 @@ constexpr double kPaddingPx = 2;
 constexpr std::size_t kFewestCharacters = 6;
 constexpr std::size_t kLongestTooltip = 160;
 
-std::string withoutMiddle(std::string_view text, std::size_t characters) {
+/// A long one loses its middle, since it ends in a figure.
+std::string tooltipOf(std::string_view text) {
     std::u32string points = utf8::utf8to32(printable(text));
-    if (points.size() > characters) {
-        points.replace(characters * 3 / 5, points.size() - characters + 1, U"…");
+    if (points.size() > kLongestTooltip) {
+        points.replace(kLongestTooltip * 3 / 4, points.size() - kLongestTooltip + 1, U"…");
     }
     return utf8::utf32to8(points);
 }
@@ -45,9 +47,7 @@ bool Svg::fits(std::string_view label, double widthPx) {
 
 void Svg::fill(Box box, std::string_view colour, std::string_view tooltip) {
     m_elements += fmt::format("<rect {} fill='{}'", placeOf(box), colour);
-    m_elements += tooltip.empty()
-                      ? "/>\n"
-                      : fmt::format("><title>{}</title></rect>\n", htmlText(withoutMiddle(tooltip, kLongestTooltip)));
+    m_elements += tooltip.empty() ? "/>\n" : fmt::format("><title>{}</title></rect>\n", htmlText(tooltipOf(tooltip)));
 }
 
 void Svg::fillAll(std::span<const Box> boxes, std::string_view colour) {
@@ -74,7 +74,7 @@ void Svg::label(Box box, std::string_view text, Align align, std::string_view co
     // An inner <svg> clips what it holds.
     m_elements +=
         fmt::format("<svg {} pointer-events='none'><text{} y='50%' dy='4' fill='{}'>{}</text></svg>\n", placeOf(box),
-                    kAnchors.at(indexOf(align)), colour, htmlText(withoutMiddle(text, characters)));
+                    kAnchors.at(indexOf(align)), colour, htmlText(shortLabel(printable(text), characters)));
 }
 
 void Svg::write(std::ostream& out, double heightPx, std::string_view description) const {

@@ -43,7 +43,7 @@ public:
     void fillAll(std::span<const Box> boxes, std::string_view colour);
     /// A box with a label inside it, if that has room.
     void bar(Box box, Argb colour, std::string_view label, std::string_view tooltip);
-    /// A text that is too long loses its middle.
+    /// A text that is too long keeps the part that tells it apart.
     void label(Box box, std::string_view text, Align align, std::string_view colour = kTextColour);
 
     /// `description` is for screen readers.

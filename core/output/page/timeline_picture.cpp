@@ -15,7 +15,6 @@
 #include <cmath>
 #include <map>
 #include <set>
-#include <tuple>
 #include <vector>
 
 namespace wg::page {
@@ -237,21 +236,6 @@ private:
 
 void writeTimelinePicture(std::ostream& out, SessionReader& reader, const TimelineView& view) {
     TimelinePicture(reader, view).write(out);
-}
-
-std::optional<bottlenecks::Iteration> typicalIterationOf(const bottlenecks::IterationTimes& iterations, TimeSpan part) {
-    using bottlenecks::Iteration;
-    std::vector<Iteration> inPart = iterations.listed;
-    std::erase_if(inPart,
-                  [part](const Iteration& each) { return each.span.overlapNs(part) * 2 <= each.span.durationNs(); });
-    if (inPart.empty()) {
-        return std::nullopt;
-    }
-    return std::ranges::min(inPart, {}, [&](const Iteration& each) {
-        const bool isCutShort = iterations.isOfKernels && each.number + 1 == iterations.count;
-        return std::tuple(isCutShort, each.kind != Iteration::Kind::Usual,
-                          std::abs(each.span.durationNs() - iterations.medianNs));
-    });
 }
 
 } // namespace wg::page

@@ -3,7 +3,6 @@
 #include "core/analysis/bottlenecks/analysis.h"
 #include "core/storage/session.h"
 
-#include <optional>
 #include <ostream>
 
 namespace wg::page {
@@ -18,8 +17,5 @@ struct TimelineView {
 
 /// It reads only tiles, so its cost and its size follow its pixels.
 void writeTimelinePicture(std::ostream& out, SessionReader& reader, const TimelineView& view);
-
-/// Of those that lie in `part`, the one whose time is nearest to the median.
-std::optional<bottlenecks::Iteration> typicalIterationOf(const bottlenecks::IterationTimes& iterations, TimeSpan part);
 
 } // namespace wg::page
