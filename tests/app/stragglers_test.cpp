@@ -24,6 +24,21 @@ TEST(Stragglers, AreToldFromTheRanksThatTheyHoldUpAndSaveWhatTheirTwinDoes) {
     EXPECT_THAT(findingsIn(reportOf({even.write("even")}), "straggler"), IsEmpty());
 }
 
+TEST(Stragglers, AreJudgedOnTheStepsOfAShortRunAndNotOnItsSetUp) {
+    // As DistributedDataParallel does: it checks the model, and sorts its buckets after the first step.
+    SimulatedJob job(4);
+    job.collective(job.all(), 50'000, "allgather", 2);
+    job.collective(job.all(), 100, "broadcast", 24);
+    job.collective(job.all(), 100, "broadcast", 1 << 18);
+    runSteps(job, 1, 3);
+    job.collective(job.all(), 100, "broadcast", 5);
+    job.collective(job.all(), 100, "broadcast", 1);
+    runSteps(job, 11, 3);
+    const json report = reportOf({job.write()});
+    EXPECT_EQ(report["steps"], 12);
+    EXPECT_THAT(textOf(stragglerIn(report)), HasSubstr("of the steady state"));
+}
+
 TEST(Stragglers, OfOneSlowMachineAreNamedTogether) {
     const SimulatedJob job = twoLevelJob(
         3, [](SimulatedJob& each, int rank, int) { each.compute(rank, rank / 4 == 2 ? 700 : 200, "attention"); });

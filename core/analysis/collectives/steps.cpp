@@ -21,7 +21,7 @@ Signature signatureOf(const Collective* collective) {
 }
 
 /// After how many the collectives in the middle of the run repeat, or 0.
-std::size_t periodOf(const ScratchVector<Signature>& signatures) {
+std::size_t periodOf(std::span<const Signature> signatures) {
     constexpr std::size_t kLongestPeriod = 20'000;
     constexpr std::size_t kComparedPerMismatch = 10;
     for (std::size_t period = 1; period <= std::min(signatures.size() / kLeastSteps, kLongestPeriod); ++period) {
@@ -86,12 +86,18 @@ void extendStretch(TimeSpan& stretch, const OwnCall& call, const Job& job) {
 ScratchVector<TimeSpan> stepsOfRepeats(const ScratchVector<OwnCall>& calls, const Job& job) {
     ScratchVector<Signature> signatures;
     std::ranges::transform(calls, std::back_inserter(signatures), signatureOf, &OwnCall::collective);
-    const std::size_t period = periodOf(signatures);
+    std::span<const Signature> loop = signatures;
+    std::size_t period = periodOf(loop);
+    // In a short run, the calls that set the job up reach into the middle.
+    if (period == 0) {
+        loop = loop.subspan(loop.size() / 3);
+        period = periodOf(loop);
+    }
     if (period == 0) {
         return {};
     }
-    const auto middle = signatures.begin() + static_cast<std::ptrdiff_t>((signatures.size() - period) / 2);
-    const std::multiset<Signature> cycle(middle, middle + static_cast<std::ptrdiff_t>(period));
+    const std::span<const Signature> middle = loop.subspan((loop.size() - period) / 2, period);
+    const std::multiset<Signature> cycle(middle.begin(), middle.end());
     // Counting one of its calls keeps in step past a call that is no part of the loop.
     const Signature opening =
         *std::ranges::find_if(signatures, [&](const Signature& each) { return cycle.contains(each); });
