@@ -71,7 +71,7 @@ TEST(Daemon, IsNamedWaitedForAndRecordedWhole) {
 
 TEST(Daemon, CtrlCEndsTheWaitAndLeavesItRunning) {
     ChildProcess recorder = start(recording({"sh", "-c", "\"$0\" daemon 6000; exit 3", jobProgram()}));
-    ASSERT_TRUE(comesToSay("Ctrl+C ends the wait"));
+    ASSERT_TRUE(comesToSay("Press Ctrl+C to stop waiting"));
     recorder.sendSignal(SIGINT);
     EXPECT_EQ(recorder.wait().code, 3);
     const std::string pid = ofTracedProcesses(kSession, "pid");
