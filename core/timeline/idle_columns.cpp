@@ -28,6 +28,14 @@ std::vector<IdleColumn> idleColumns(std::span<const bottlenecks::Gap> gaps, cons
     return columns;
 }
 
+void sharpenMergedGaps(std::span<IdleColumn> columns, std::span<const PixelColumn> busy) {
+    for (std::size_t x = 0; x < std::min(columns.size(), busy.size()); ++x) {
+        if (IdleColumn& column = columns[x]; column.gap != nullptr && column.gap->isSeveral) {
+            column = busy[x].fill < 1 ? IdleColumn{column.gap, 1 - static_cast<double>(busy[x].fill)} : IdleColumn();
+        }
+    }
+}
+
 std::vector<bool> touchedColumns(std::span<const TimeSpan> spans, const Viewport& viewport) {
     std::vector<bool> columns(static_cast<std::size_t>(viewport.widthPx()));
     const TimeSpan view = viewport.span();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/analysis/bottlenecks/analysis.h"
+#include "core/timeline/lane_raster.h"
 #include "core/timeline/viewport.h"
 
 #include <span>
@@ -16,6 +17,9 @@ struct IdleColumn {
 };
 
 std::vector<IdleColumn> idleColumns(std::span<const bottlenecks::Gap> gaps, const Viewport& viewport);
+
+/// A long run's short gaps are merged, and know only their total. The GPU's `busy` columns say where they lie.
+void sharpenMergedGaps(std::span<IdleColumn> columns, std::span<const PixelColumn> busy);
 
 /// By pixel: whether any of these spans, which are in order, touches it.
 std::vector<bool> touchedColumns(std::span<const TimeSpan> spans, const Viewport& viewport);

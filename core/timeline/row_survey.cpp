@@ -8,7 +8,7 @@
 namespace wg {
 namespace {
 
-constexpr std::uint32_t kMostSurveyedLanes = 100;
+constexpr std::uint32_t kMostSurveyedLanes = 256;
 
 } // namespace
 
@@ -39,8 +39,7 @@ bool RowSurvey::isSought(NameId name) const {
     }
     const Name& sought = m_reader.session().catalog.name(*m_sought);
     const Name& own = m_reader.session().catalog.name(name);
-    // One name stands for "step 1", "step 2" and so on.
-    return name == *m_sought || (ownsWork(own.kind) && own.kind == sought.kind && own.stem() == sought.stem());
+    return name == *m_sought || (m_isSeries && own.kind == sought.kind && own.stem() == sought.stem());
 }
 
 RowUse RowSurvey::read(LaneId lane) {

@@ -19,8 +19,9 @@ struct RowUse {
 /// Tells what rows hold within a stretch. It reads two or three tiles of a lane, however many events there are.
 class RowSurvey {
 public:
-    RowSurvey(SessionReader& reader, TimeSpan stretch, std::optional<NameId> sought)
-        : m_reader(reader), m_stretch(stretch), m_sought(sought) {}
+    /// If it `isSeries`, `sought` stands for all names that differ from it only in a running number.
+    RowSurvey(SessionReader& reader, TimeSpan stretch, std::optional<NameId> sought, bool isSeries)
+        : m_reader(reader), m_stretch(stretch), m_sought(sought), m_isSeries(isSeries) {}
 
     /// Of very many lanes, only the first.
     const std::vector<RowUse>& lanesOf(RowId id);
@@ -36,6 +37,7 @@ private:
     SessionReader& m_reader;
     TimeSpan m_stretch;
     std::optional<NameId> m_sought;
+    bool m_isSeries;
     std::map<RowId, std::vector<RowUse>> m_rows;
 };
 

@@ -64,7 +64,7 @@ class RowRanking {
 public:
     RowRanking(SessionReader& reader, std::span<const TreeNode> nodes, const Subject& subject)
         : m_session(reader.session()), m_nodes(nodes), m_subject(subject),
-          m_survey(reader, subject.stretch, subject.name) {}
+          m_survey(reader, subject.stretch, subject.name, subject.isSeries) {}
 
     std::vector<RowWish> rank() {
         const Nodes ranks = ofKind(NodeKind::Rank);
@@ -362,6 +362,7 @@ private:
 
 Subject subjectOf(const bottlenecks::Analysis& analysis, TimeSpan stretch) {
     Subject subject{stretch, analysis.findings.empty() ? std::nullopt : analysis.findings.front().name};
+    subject.isSeries = subject.name && std::ranges::binary_search(analysis.series, *subject.name);
     for (const bottlenecks::Highlight& part : analysis.criticalPath.highlights) {
         if (part.track) {
             subject.criticalNs.emplace_back(*part.track, SpanSet::of(part.spans).overlapNs(stretch));

@@ -10,6 +10,8 @@ struct Subject {
     TimeSpan stretch;
     /// What the first finding is about.
     std::optional<NameId> name;
+    /// Whether `name` stands for "step 1", "step 2" and so on.
+    bool isSeries = false;
     /// How long the critical path runs through each track within the stretch.
     std::vector<std::pair<TrackId, std::int64_t>> criticalNs;
 };

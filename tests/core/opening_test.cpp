@@ -1,7 +1,10 @@
 // What the timeline opens on, as plain values.
 #include "core/model/short_labels.h"
+#include "core/storage/session_writer.h"
+#include "core/timeline/idle_columns.h"
 #include "core/timeline/opening_stretch.h"
 #include "core/timeline/row_plan.h"
+#include "core/timeline/useful_rows.h"
 #include "tests/support/harness.h"
 
 #include <utility>
@@ -102,6 +105,36 @@ TEST_F(OpeningStretch, StepsToANeighbourFromAnyView) {
     EXPECT_EQ(beside({0, 100}, Direction::Later), 0);
     EXPECT_EQ(beside({15'000, 16'000}, Direction::Earlier), 5);
     EXPECT_EQ(iterationBeside({}, {0, 100}, Direction::Later), nullptr);
+}
+
+TEST(MergedGaps, AreNotDrawnWhereTheGpuIsBusy) {
+    const bottlenecks::Gap merged{.isSeveral = true};
+    const bottlenecks::Gap single;
+    std::vector<IdleColumn> columns{{&merged, 0.5}, {&merged, 0.5}, {&merged, 0.5}, {&single, 0.5}};
+    sharpenMergedGaps(columns, std::vector<PixelColumn>{{.fill = 1}, {.fill = 0.75F}, {}, {}});
+    EXPECT_EQ(columns[0].gap, nullptr);
+    EXPECT_EQ(columns[1].idleShare, 0.25);
+    EXPECT_EQ(columns[2].idleShare, 1);
+    EXPECT_EQ(columns[3].idleShare, 0.5);
+}
+
+TEST(UsefulRows, StartAtTheLevelOfTheFindingAndNotAtANamesake) {
+    {
+        SessionWriter writer("a.wgdb", {.scratchFolder = "."});
+        const TrackId thread = writer.track({.process = writer.addProcess({.pid = 1}), .thread = 1});
+        for (std::int64_t depth = 0; depth < 150; ++depth) {
+            writer.add({.kind = EventKind::Range,
+                        .span = {depth, 100'000 - depth},
+                        .track = thread,
+                        .name = writer.name(EventKind::Range, fmt::format("layer {}", depth))});
+        }
+        writer.finish(ignoreProgress);
+    }
+    SessionReader reader(loadSession("a.wgdb", "a.wgdb"));
+    const auto& names = reader.session().catalog.names;
+    const auto name = static_cast<NameId>(std::ranges::find(names, "layer 140", &Name::full) - names.begin());
+    const std::vector<TreeNode> nodes = buildTimelineTree(reader.session(), true);
+    EXPECT_EQ(usefulRows(reader, nodes, {.stretch = {0, 100'000}, .name = name}).at(0).at(0).lane, 140U);
 }
 
 TEST(RowPlan, GrantsWholeWishesThatFitWithTheirGroups) {

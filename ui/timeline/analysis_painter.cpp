@@ -28,7 +28,15 @@ bool isOf(const collectives::Rank& rank, ProcessId process) {
 std::vector<IdleColumn> AnalysisPainter::columnsOf(const TreeNode& node) const {
     const Explainer* explainer = m_scene.document().explainer();
     const bottlenecks::DeviceTime* device = explainer != nullptr ? explainer->deviceOf(node.track) : nullptr;
-    return device != nullptr ? idleColumns(device->gaps, m_scene.viewport()) : std::vector<IdleColumn>();
+    const std::optional<RowId> busy = node.kind == NodeKind::Idle ? m_scene.rows().nodes()[*node.parent].row : node.row;
+    if (device == nullptr || !busy) {
+        return {};
+    }
+    std::vector<IdleColumn> columns = idleColumns(device->gaps, m_scene.viewport());
+    LaneRaster raster;
+    m_scene.tiles().rasterise({*busy, 0}, m_scene.viewport(), raster);
+    sharpenMergedGaps(columns, raster.columns());
+    return columns;
 }
 
 QString AnalysisPainter::labelOf(const bottlenecks::Gap& gap) const {

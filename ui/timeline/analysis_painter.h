@@ -15,7 +15,7 @@ class AnalysisPainter {
     Q_DECLARE_TR_FUNCTIONS(AnalysisPainter)
 
 public:
-    explicit AnalysisPainter(const TimelineScene& scene) : m_scene(scene) {}
+    explicit AnalysisPainter(TimelineScene& scene) : m_scene(scene) {}
 
     void paintIdleRow(QPainter& painter, const PlacedRow& row) const;
     /// Between its busy bars, the causes, unless their own row is listed.
@@ -52,7 +52,7 @@ private:
     [[nodiscard]] std::vector<IdleColumn> columnsOf(const TreeNode& node) const;
     [[nodiscard]] QString labelOf(const bottlenecks::Gap& gap) const;
 
-    const TimelineScene& m_scene;
+    TimelineScene& m_scene;
 };
 
 } // namespace wg::ui
