@@ -5,6 +5,7 @@
 
 #include <QClipboard>
 #include <QComboBox>
+#include <QHeaderView>
 #include <QLabel>
 #include <QLineEdit>
 #include <QMenu>
@@ -139,6 +140,17 @@ TEST_F(Comparing, ABaselineAddsDeltasToTheKernelPanel) {
     press(Qt::Key_B, Qt::ControlModifier | Qt::ShiftModifier);
     open("b.csv");
     EXPECT_THAT(column(named<QTableView>("Metrics"), 2), HasSubstr("−50.0%"));
+}
+
+TEST_F(Comparing, CountersGoByTheirTitlesAndFitALaptop) {
+    writeFile("a.csv", ncuDetails());
+    writeFile("b.csv", ncuDetails());
+    window->resize(1366, 768);
+    window->compare({{std::vector<fs::path>{"a.csv"}, std::vector<fs::path>{"b.csv"}}});
+    ui::settle();
+    const auto& changes = part<QTableView>("Changes");
+    EXPECT_THAT(column(changes, 0), testing::AllOf(HasSubstr("Elapsed Cycles"), testing::Not(HasSubstr("__"))));
+    EXPECT_LE(changes.horizontalHeader()->length(), changes.viewport()->width());
 }
 
 } // namespace

@@ -9,6 +9,7 @@
 #include <QSplitter>
 #include <QTabBar>
 #include <QToolButton>
+#include <QTreeView>
 
 namespace wg::test {
 namespace {
@@ -172,6 +173,36 @@ TEST_F(Layout, BackReturnsToTheViewTheSelectionAndThePanel) {
     EXPECT_THAT(document().explainer()->highlights(), Not(testing::IsEmpty()));
     QTest::mouseClick(view().viewport(), Qt::ForwardButton);
     EXPECT_TRUE(named<QTableView>("Events").isVisible());
+}
+
+TEST_F(Layout, WithoutStacksAGapLeadsToTheRangeThatTheHostWasIn) {
+    press(Qt::Key_0);
+    const auto row =
+        std::ranges::find(scene().rows().nodes(), NodeKind::Idle, &TreeNode::kind) - scene().rows().nodes().begin();
+    click(scene()
+              .boxOf(*scene().rows().place(static_cast<std::size_t>(row)), 0, {2'000'000, 2'000'000})
+              .center()
+              .toPoint());
+    const auto& tree = named<QTreeView>("Tree");
+    EXPECT_TRUE(tree.isVisible());
+    EXPECT_THAT(tree.model()->match(tree.model()->index(0, 0), Qt::DisplayRole, "load"), testing::SizeIs(1));
+    press(Qt::Key_Left, Qt::AltModifier);
+    EXPECT_FALSE(tree.isVisible());
+    EXPECT_FALSE(document().range());
+}
+
+TEST_F(Layout, ALongNameInTheHeadlineWrapsAndIsNotCutOff) {
+    recordProgram("long", [](PretendCuda& cuda) {
+        repeat(4, [&] {
+            cuda.launch("gemm", 1000);
+            cuda.range(std::string(90, 'n'), [&] { cuda.host(9000); });
+        });
+    });
+    open("long");
+    const auto& headline = named<QLabel>("Headline");
+    ASSERT_THAT(headline.text().toStdString(), HasSubstr("nnnn"));
+    const QRect needed = headline.fontMetrics().boundingRect(headline.rect(), Qt::TextWordWrap, headline.text());
+    EXPECT_TRUE(headline.rect().contains(needed));
 }
 
 TEST_F(Layout, ARowOfTheCriticalPathLeadsToItsEvents) {

@@ -78,15 +78,21 @@ QLabel* headingLabel(const QString& text, double scale) {
 QString wrappable(const QString& text) {
     constexpr qsizetype kLongestWordChars = 32;
     constexpr QChar kZeroWidthSpace(0x200B);
-    QString wrapped;
-    for (qsizetype wordChars = 0; const QChar each : text) {
-        wordChars = each.isSpace() ? 0 : wordChars + 1;
-        if (wordChars > kLongestWordChars && !each.isLowSurrogate()) {
-            wrapped += kZeroWidthSpace;
+    QStringList words = text.split(' ');
+    for (QString& word : words) {
+        // After a sign such as "_" if there is one in the second half of a line, and else anywhere.
+        for (qsizetype start = 0; word.size() - start > kLongestWordChars;) {
+            qsizetype end = start + kLongestWordChars;
+            while (end > start + kLongestWordChars / 2 && word[end - 1].isLetterOrNumber()) {
+                --end;
+            }
+            end = word[end - 1].isLetterOrNumber() ? start + kLongestWordChars : end;
+            end += word[end].isLowSurrogate() ? 1 : 0;
+            word.insert(end, kZeroWidthSpace);
+            start = end + 1;
         }
-        wrapped += each;
     }
-    return wrapped;
+    return words.join(' ');
 }
 
 QLineEdit* filterField(const QString& placeholder) {

@@ -7,6 +7,15 @@
 namespace wg::ui {
 namespace {
 
+/// What Nsight Compute's details page calls it, or else its meaning. nvprof's names are readable as they are.
+std::string titleOfMetric(const std::string& name) {
+    const MetricCatalogue& catalogue = MetricCatalogue::instance();
+    if (const MetricInfo* known = catalogue.find(name); known != nullptr && !known->labels.empty()) {
+        return known->labels.front();
+    }
+    return looksLikeCounter(name) ? catalogue.meaningOf(name) : name;
+}
+
 /// In the order of `ChangeModel::Column`. One table serves rows and metrics, so a metric's kernel is beside its name.
 table::Columns<ChangeLine> changeTableColumns() {
     table::Columns<ChangeLine> columns =
@@ -14,7 +23,7 @@ table::Columns<ChangeLine> changeTableColumns() {
                                       "Calls", "Median", "from_calls_ns", "from_duration_ns"});
     columns[ChangeModel::Title].shown = [](const ChangeLine& line) {
         if (line.metric != nullptr) {
-            return line.metric->metric;
+            return titleOfMetric(line.metric->metric);
         }
         return line.row->label() + (line.row->isOfLaunchedWork ? " (its GPU work)" : "");
     };
@@ -47,9 +56,11 @@ ChangeModel::ChangeModel() : ColumnModel(changeTableColumns()) {
 void ChangeModel::setRows(const Comparison& comparison, std::optional<SummaryGroup> group, const std::string& filter) {
     const auto isWanted = [&](const ChangeLine& line) {
         const bool isListed = line.metric != nullptr ? !group : line.row->group() == group;
-        return isListed && (containsIgnoringCase(line.row->shown().full, filter) ||
-                            containsIgnoringCase(line.row->label(), filter) ||
-                            (line.metric != nullptr && containsIgnoringCase(line.metric->metric, filter)));
+        return isListed &&
+               (containsIgnoringCase(line.row->shown().full, filter) ||
+                containsIgnoringCase(line.row->label(), filter) ||
+                (line.metric != nullptr && (containsIgnoringCase(line.metric->metric, filter) ||
+                                            containsIgnoringCase(titleOfMetric(line.metric->metric), filter))));
     };
     std::vector<ChangeLine> lines;
     std::ranges::copy_if(changeLines(comparison), std::back_inserter(lines), isWanted);

@@ -15,7 +15,6 @@ namespace {
 
 /// In digits, by column. The name takes what is left, and at least this.
 constexpr std::array<int, ChangeModel::ColumnCount> kColumnWidths{30, 24, 11, 12, 9, 20, 11, 11, 15, 21, 12, 14};
-constexpr int kMetricValueWidth = 19;
 
 std::optional<SummaryGroup> groupAt(qsizetype position) {
     return position < std::ssize(kSummaryGroups) ? std::optional(static_cast<SummaryGroup>(position)) : std::nullopt;
@@ -90,19 +89,30 @@ void ChangeTable::refresh() {
 
 void ChangeTable::fitColumns() {
     const int digitPx = fontMetrics().horizontalAdvance('0');
+    const int leastTitlePx = digitPx * kColumnWidths.front();
     int freePx = m_table->width() - 2 * digitPx;
+    bool isFull = false;
     for (int column = ChangeModel::Kernel; column < ChangeModel::ColumnCount; ++column) {
-        const bool isMetricValue =
-            !m_group && (column == ChangeModel::Delta || column == ChangeModel::Base || column == ChangeModel::Next);
-        const bool isHidden =
-            m_group ? column == ChangeModel::Kernel
-                    : column >= ChangeModel::Calls || (column == ChangeModel::Spread && !m_comparison->usesRepeats);
-        m_table->setColumnHidden(column, isHidden);
-        m_table->setColumnWidth(
-            column, digitPx * (isMetricValue ? kMetricValueWidth : kColumnWidths.at(static_cast<std::size_t>(column))));
-        freePx -= isHidden ? 0 : m_table->columnWidth(column);
+        m_table->setColumnHidden(column, false);
+        if (m_group || column == ChangeModel::Kernel) {
+            m_table->setColumnWidth(column, digitPx * kColumnWidths.at(static_cast<std::size_t>(column)));
+        } else {
+            m_table->resizeColumnToContents(column);
+        }
+        // The details beside the table give the figures from the calls on, so those go where they would be cut off.
+        isFull = isFull || (column >= ChangeModel::Calls && freePx - m_table->columnWidth(column) < leastTitlePx);
+        m_table->setColumnHidden(column, isFull || !isWanted(column));
+        freePx -= m_table->columnWidth(column);
     }
-    m_table->setColumnWidth(ChangeModel::Title, std::max(freePx, digitPx * kColumnWidths.front()));
+    m_table->setColumnWidth(ChangeModel::Title, std::max(freePx, leastTitlePx));
+}
+
+bool ChangeTable::isWanted(int column) const {
+    if (column == ChangeModel::Kernel) {
+        return !m_group && m_comparison != nullptr &&
+               std::ranges::count_if(m_comparison->rows, [](const ChangeRow& row) { return !row.metrics.empty(); }) > 1;
+    }
+    return m_group || (column < ChangeModel::Calls && (column != ChangeModel::Spread || m_comparison->usesRepeats));
 }
 
 void ChangeTable::resizeEvent(QResizeEvent* /*event*/) {

@@ -35,6 +35,7 @@ protected:
 private:
     void refresh();
     void fitColumns();
+    [[nodiscard]] bool isWanted(int column) const;
     void selectPosition(int position);
 
     const Comparison* m_comparison = nullptr;

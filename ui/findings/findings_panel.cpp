@@ -108,7 +108,7 @@ std::vector<FindingList::Link> FindingsPanel::linksOf(const Finding& finding) {
     if (finding.place.line > 0) {
         links.push_back({tr("Go to %1").arg(oneLine(finding.place.place())), [this, finding] { showLine(finding); }});
     }
-    if (isAboutKernel(finding)) {
+    if (isAboutKernel(finding) && m_document.catalog().name(*finding.name).meaning.role == Role::Compute) {
         links.push_back({tr("Open in the Kernel panel"), [this, name = *finding.name] {
                              m_document.selectName(name);
                              Q_EMIT m_document.kernelRequested();
@@ -173,7 +173,8 @@ void FindingsPanel::showBreakdown() {
     const auto chosen = static_cast<std::size_t>(m_device->currentIndex());
     m_bar->setBreakdown(bottlenecks::recordedPartOf(chosen == 0 ? analysis.focus.breakdown
                                                                 : analysis.devices.at(chosen - 1).focusBreakdown),
-                        analysis.focus.recordedNs() < analysis.focus.ns ? tr("what was recorded") : qs(bottlenecks::nameOf(analysis.focus)));
+                        analysis.focus.recordedNs() < analysis.focus.ns ? tr("what was recorded")
+                                                                        : qs(bottlenecks::nameOf(analysis.focus)));
     m_bar->setVisible(!analysis.devices.empty());
 }
 

@@ -37,7 +37,7 @@ PathPanel::PathPanel(Document& document)
     : m_document(document), m_model(0, 3), m_table(new QTableView), m_slider(new QSlider(Qt::Horizontal)),
       m_prediction(plainLabel()), m_iterations(new IterationChart), m_placeholder(new Placeholder),
       m_highlight(addAction(tr("Highlight the Critical Path"))) {
-    m_model.setHorizontalHeaderLabels({tr("Name"), tr("Time on the critical path"), tr("Share")});
+    m_model.setHorizontalHeaderLabels({tr("Name"), tr("On the path"), tr("Share")});
     for (int column = 0; column < m_model.columnCount(); ++column) {
         m_model.setHeaderData(column, Qt::Horizontal,
                               QVariant::fromValue((column == 0 ? Qt::AlignLeft : Qt::AlignRight) | Qt::AlignVCenter),
@@ -139,7 +139,11 @@ void PathPanel::fill(const bottlenecks::Analysis& analysis) {
         m_table->selectionModel()->clear();
         m_model.setRowCount(0);
     }
-    m_model.setHeaderData(2, Qt::Horizontal, tr("Share of %1").arg(qs(bottlenecks::nameOf(analysis.focus))));
+    // The path also runs through what was not recorded, which the findings' shares leave out.
+    const bottlenecks::Focus& focus = analysis.focus;
+    m_model.setHeaderData(2, Qt::Horizontal,
+                          focus.recordedNs() < focus.ns ? tr("Of all %1").arg(durationText(focus.ns))
+                                                        : tr("Of %1").arg(qs(bottlenecks::nameOf(focus))));
     const Catalog& catalog = m_document.catalog();
     const std::vector<bottlenecks::NamedTime> names = bottlenecks::withinFocus(analysis.criticalPath.byName);
     for (const bottlenecks::NamedTime& each : names | std::views::take(kMostRows)) {

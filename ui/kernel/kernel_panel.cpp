@@ -102,7 +102,7 @@ void KernelPanel::fillToolBar() {
         }
     }
     m_toolBar->addWidget(m_chooser);
-    m_toolBar->setVisible(m_chooser->count() > 0);
+    m_toolBar->setVisible(m_chooser->count() > (m_document.session().hasTimeline() ? 0 : 1));
     connect(m_chooser, &QComboBox::activated, this,
             [this] { m_document.selectName(static_cast<NameId>(m_chooser->currentData().toUInt())); });
 }

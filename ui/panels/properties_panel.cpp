@@ -135,6 +135,7 @@ void PropertiesPanel::describeEvent(const EventDetails& details) {
     if (event.kind == EventKind::Kernel) {
         addLink(tr("Open in the Kernel panel"), [this] { Q_EMIT m_document.kernelRequested(); });
     }
+    addLink(tr("List all events of this name"), [this, id = event.name] { Q_EMIT m_document.listingRequested(id); });
     if (const std::optional<double> reading = readingOf(event)) {
         addFact(tr("Value"), Wording::reading(*reading, name, QLocale::FloatingPointShortest));
     } else if (lasts(event.kind, event.span)) {

@@ -79,7 +79,8 @@ QToolBar* SummaryPanel::makeToolBar() {
     for (const SummaryGroup group : kSummaryGroups) {
         QAction* action = m_groups->addAction(tabTitleOf(group));
         action->setCheckable(true);
-        action->setVisible(group <= SummaryGroup::Ranges || !m_document.summary().rows(group).empty());
+        action->setVisible((group <= SummaryGroup::Ranges && m_document.session().hasTimeline()) ||
+                           !m_document.summary().rows(group).empty());
         connect(action, &QAction::triggered, this, [this, group] {
             m_group = group;
             refresh();

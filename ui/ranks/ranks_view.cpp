@@ -37,7 +37,7 @@ RanksView::RanksView(JobMapsPtr maps, collectives::Clocks clocks)
     layout->setSpacing(0);
     fillBar(clocks);
     layout->addLayout(m_bar);
-    layout->addWidget(splitterOf(Qt::Horizontal, {{m_heat, 38}, {m_table, 62}}), 1);
+    layout->addWidget(splitterOf(Qt::Horizontal, {{m_heat, 33}, {m_table, 67}}), 1);
     const bool hasSeveralRanks = m_maps->job.ranks.size() > 1;
     for (QWidget* part : std::initializer_list<QWidget*>{m_heat, m_measure, m_least, m_scale, m_most}) {
         part->setVisible(hasSeveralRanks);

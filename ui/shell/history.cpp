@@ -5,6 +5,7 @@
 
 #include <QAction>
 #include <QApplication>
+#include <QLineEdit>
 #include <QMouseEvent>
 
 namespace wg::ui {
@@ -43,7 +44,11 @@ bool History::eventFilter(QObject* watched, QEvent* event) {
         (button == Qt::BackButton ? m_back : m_forward)->trigger();
         return true;
     }
-    m_departure = here();
+    // Typing a filter changes the highlight with every letter, and none of those is a place.
+    const auto* key = isClick ? nullptr : static_cast<QKeyEvent*>(event);
+    const bool isTyping = key != nullptr && qobject_cast<QLineEdit*>(QApplication::focusWidget()) != nullptr &&
+                          key->key() != Qt::Key_Return && !key->modifiers().testFlag(Qt::ControlModifier);
+    m_departure = isTyping ? std::nullopt : std::optional(here());
     return false;
 }
 

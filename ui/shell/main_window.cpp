@@ -72,8 +72,10 @@ MainWindow::MainWindow()
     bar->addActions({m_comparing->previousRunAction(), ways[0], m_running->againAction(), m_running->stopAction(),
                      ways[1], m_saveAs, m_comparing->compareAction()});
     m_tabs->setCornerWidget(bar);
-    // Room for its two buttons also where there are none, so that the tabs stay under the pointer.
-    m_history->setFixedWidth(m_history->iconSize().width() * 5);
+    for (const auto& [name, text] : {std::pair("go-back", tr("Back")), {"go-forward", tr("Forward")}}) {
+        m_noHistory << new QAction(icon(name), text, this);
+        m_noHistory.back()->setEnabled(false);
+    }
     m_tabs->setCornerWidget(m_history, Qt::TopLeftCorner);
     m_tabs->setTabsClosable(true);
     m_tabs->setElideMode(Qt::ElideMiddle);
@@ -184,6 +186,7 @@ void MainWindow::refresh() {
     m_running->refresh();
     m_totals->clear();
     m_history->clear();
+    m_history->addActions(document != nullptr ? tab->workspace()->historyActions() : m_noHistory);
     menuBar()->clear();
     menuBar()->addMenu(m_fileMenu);
     menuBar()->addMenu(m_running);
@@ -191,7 +194,6 @@ void MainWindow::refresh() {
         for (QMenu* menu : tab->workspace()->menus()) {
             menuBar()->addMenu(menu);
         }
-        m_history->addActions(tab->workspace()->historyActions());
         connect(document, &Document::debuggingRequested, m_running, &RunActions::debugKernel, Qt::UniqueConnection);
         if (const Explainer* explainer = document->explainer()) {
             connect(explainer, &Explainer::changed, this, &MainWindow::showTotals, Qt::UniqueConnection);
@@ -218,7 +220,8 @@ void MainWindow::showTotals() {
     const bottlenecks::Analysis* analysis = document->explainer() != nullptr ? document->explainer()->shown() : nullptr;
     const QString gpu = analysis != nullptr && !analysis->devices.empty()
                             ? tr("GPU compute: %1").arg(qs(bottlenecks::describeCompute(analysis->focus)))
-                            : tr("GPU busy time as a share of the whole run: %1").arg(Wording::gpuBusyShare(session));
+                            : (session.gpuBusyShare() ? tr("GPU busy: %1 of the whole run") : tr("GPU work: %1"))
+                                  .arg(Wording::gpuBusyShare(session));
     m_totals->setText(session.hasTimeline()
                           ? tr("Events: %1 · Wall time: %2 · %3")
                                 .arg(countText(session.index.events), durationText(session.index.wallNs), gpu)

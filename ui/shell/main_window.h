@@ -57,6 +57,8 @@ private:
 
     QTabWidget* m_tabs;
     QToolBar* m_history;
+    /// Stand in for Back and Forward on other tabs, so that the tabs do not move.
+    QList<QAction*> m_noHistory;
     QLabel* m_totals;
     QMenu* m_fileMenu;
     RunActions* m_running;

@@ -135,10 +135,10 @@ void PanelLayout::restore(const State& state) {
     arrange();
 }
 
-void PanelLayout::reset(std::optional<PanelId> lower) {
+void PanelLayout::reset(const State& state) {
     QSettings().remove(kLayoutGroup);
     m_isLowerInUse = false;
-    restore({.lower = lower});
+    restore(state);
 }
 
 void PanelLayout::arrange() {

@@ -48,7 +48,7 @@ public:
     [[nodiscard]] State state() const;
     void restore(const State& state);
     /// Also forgets the sizes that the user dragged.
-    void reset(std::optional<PanelId> lower);
+    void reset(const State& state);
 
 Q_SIGNALS:
     /// Another panel came into sight.

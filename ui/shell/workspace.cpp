@@ -51,7 +51,7 @@ Workspace::Workspace(Document& document)
         m_panelsMenu->addActions(panel->actions());
     }
     m_menus.push_back(m_panelsMenu);
-    m_layout->restore({.lower = m_firstPanel});
+    m_layout->restore(m_firstLayout);
 }
 
 void Workspace::showSpan(TimeSpan span) {
@@ -107,16 +107,18 @@ void Workspace::addPanelsOfTimeline() {
             [this] { m_layout->pane(Area::Lower).setHasContent(PanelId::Console, true); });
 
     if (hasManyRanks(session)) {
-        m_firstPanel = PanelId::Ranks;
+        m_firstLayout.lower = PanelId::Ranks;
         m_document.readJob();
     } else if (hasGpuWork) {
-        m_firstPanel = PanelId::CriticalPath;
+        m_firstLayout.lower = PanelId::CriticalPath;
     }
 }
 
 void Workspace::addPanelsOfCounters() {
     addKernelPanels(Area::Centre, {control(Qt::Key_1), control(Qt::Key_6)});
     addTables();
+    // With one kernel, the Summary only repeats the Kernel panel.
+    m_firstLayout.isLowerFolded = m_document.summary().rows(SummaryGroup::Gpu).size() < 2;
 }
 
 void Workspace::addSidePanels() {
@@ -153,9 +155,11 @@ void Workspace::addCodePanels() {
         m_layout->open(PanelId::Host);
         stacks->goTo(frame);
     });
-    if (hasStacks) {
-        // The keys stay with the timeline.
-        connect(&m_document, &Document::hostGapSelected, this, [this] { m_layout->uncover(PanelId::Host); });
+    // Without stacks, the ranges and operators tell where the host was. The keys stay with the timeline.
+    const Summary& summary = m_document.summary();
+    if (hasStacks || !summary.rows(SummaryGroup::Ranges).empty() || !summary.rows(SummaryGroup::Operators).empty()) {
+        connect(&m_document, &Document::hostGapSelected, this,
+                [this, hasStacks] { m_layout->uncover(hasStacks ? PanelId::Host : PanelId::Tree); });
     }
 }
 
@@ -177,7 +181,7 @@ void Workspace::addKernelPanels(Area area, const QList<QKeySequence>& keys) {
     if (area == Area::Centre) {
         const auto showHottestLine = [this](const KernelReport& report) {
             if (!report.hotCode.code.instructions.empty()) {
-                m_firstPanel = PanelId::Source;
+                m_firstLayout = {.lower = PanelId::Source};
                 m_layout->open(PanelId::Source);
             }
         };
@@ -229,7 +233,7 @@ void Workspace::addLayoutActions() {
             m_layout->fill(m_layout->areaOf(PanelId::Kernel));
         }
     }));
-    m_panelsMenu->addAction(tr("Reset Layout"), this, [this] { m_layout->reset(m_firstPanel); });
+    m_panelsMenu->addAction(tr("Reset Layout"), this, [this] { m_layout->reset(m_firstLayout); });
     m_panelsMenu->addSeparator();
 }
 

@@ -46,8 +46,8 @@ private:
     QList<QAction*> m_historyActions;
     QList<QWidget*> m_panels;
     TimelinePanel* m_timeline = nullptr;
-    /// In front of the lower pane when the session opens.
-    PanelId m_firstPanel = PanelId::Summary;
+    /// What the session opens with.
+    PanelLayout::State m_firstLayout{.lower = PanelId::Summary};
 };
 
 } // namespace wg::ui
