@@ -13,7 +13,13 @@ std::string titleOfMetric(const std::string& name) {
     if (const MetricInfo* known = catalogue.find(name); known != nullptr && !known->labels.empty()) {
         return known->labels.front();
     }
-    return looksLikeCounter(name) ? catalogue.meaningOf(name) : name;
+    if (!looksLikeCounter(name)) {
+        return name;
+    }
+    // That a count is summed over the whole GPU goes without saying.
+    constexpr std::string_view kSum = ".sum";
+    const bool isPlainSum = name.ends_with(kSum) && catalogue.find(name) == nullptr;
+    return catalogue.meaningOf(isPlainSum ? name.substr(0, name.size() - kSum.size()) : name);
 }
 
 /// In the order of `ChangeModel::Column`. One table serves rows and metrics, so a metric's kernel is beside its name.

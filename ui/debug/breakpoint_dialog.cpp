@@ -16,7 +16,7 @@ BreakpointDialog::BreakpointDialog(debug::Spot spot, const std::string& conditio
     setAttribute(Qt::WA_DeleteOnClose);
     setWindowTitle(m_spot.line > 0 ? tr("Breakpoint at Line %1").arg(m_spot.line) : tr("Breakpoint at a Function"));
     setMinimumWidth(fontMetrics().horizontalAdvance('0') * 60);
-    m_condition->setPlaceholderText(tr("Always; or such as index >= count"));
+    m_condition->setPlaceholderText(tr("Optional, such as index >= count"));
     m_block->setPlaceholderText(tr("Any; or such as 3, or 3,1,0"));
     m_thread->setPlaceholderText(m_block->placeholderText());
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);

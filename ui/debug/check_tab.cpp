@@ -59,7 +59,7 @@ CheckTab::CheckTab(RunSettings run, std::string checker)
     if (m_check.checker == "racecheck") {
         QAction* threads = m_menu->addAction(tr("Name the Threads of Races"));
         threads->setCheckable(true);
-        threads->setStatusTip(tr("From the next check on. One race may then hide the rest"));
+        threads->setStatusTip(tr("Applies to the next check. One race may then hide the others"));
         connect(threads, &QAction::toggled, this, [this](bool isOn) { m_check.namesRacingThreads = isOn; });
     }
     connect(m_button, &QPushButton::clicked, this, [this] {

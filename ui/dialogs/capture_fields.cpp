@@ -37,10 +37,10 @@ CaptureFields::CaptureFields(QWidget* dialog)
                 &CaptureFields::changed);
     }
     m_pyTorch = m_switches.back().second;
-    m_pyTorch->setToolTip(tr("Operators with their shapes, and modules. The script needs no change"));
+    m_pyTorch->setToolTip(tr("Record operators, their input shapes and modules. No change to the script is needed"));
     for (const auto& [member, name, tip] :
-         {std::tuple(&RunSettings::delaySeconds, tr("Delay"), tr("Keep nothing of the first seconds")),
-          {&RunSettings::durationSeconds, tr("Duration"), tr("Keep only this long a stretch. The program runs on")},
+         {std::tuple(&RunSettings::delaySeconds, tr("Delay"), tr("Start recording after this many seconds")),
+          {&RunSettings::durationSeconds, tr("Duration"), tr("Stop recording after this long. The program keeps running")},
           {&RunSettings::timeoutSeconds, tr("Timeout"), tr("Stop the program after this long")}}) {
         QDoubleSpinBox* field = m_times.emplace_back(member, new QDoubleSpinBox).second;
         field->setAccessibleName(name);
@@ -51,7 +51,7 @@ CaptureFields::CaptureFields(QWidget* dialog)
         field->setSpecialValueText(tr("%1: none").arg(name));
     }
     m_sampleRate->setAccessibleName(tr("Sample rate"));
-    m_sampleRate->setToolTip(tr("How often a second each thread is sampled"));
+    m_sampleRate->setToolTip(tr("CPU samples per second for each thread"));
     m_sampleRate->setRange(1, sample::kHighestRateHz);
     m_sampleRate->setPrefix(tr("Samples: "));
     m_sampleRate->setSuffix(tr(" Hz"));

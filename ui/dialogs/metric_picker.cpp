@@ -60,7 +60,7 @@ MetricPicker::MetricPicker(Purpose purpose) : m_purpose(purpose) {
 
     QLineEdit* search =
         filterField(purpose == Purpose::Choose ? tr("Search, or type any counter's name and press Enter")
-                                               : tr("Search by either name, or by meaning"));
+                                               : tr("Search by nvprof name, Nsight Compute name or meaning"));
     search->setMaximumWidth(QWIDGETSIZE_MAX);
     connect(search, &QLineEdit::textChanged, &m_filtered, &QSortFilterProxyModel::setFilterFixedString);
     if (purpose == Purpose::Choose) {

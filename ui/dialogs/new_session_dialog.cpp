@@ -90,7 +90,7 @@ void NewSessionDialog::addFields(QFormLayout& form) {
     m_environment->setProperty("role", "field");
     m_environment->setTabChangesFocus(true);
     m_environment->setFixedHeight(fontMetrics().height() * 4);
-    m_host->setPlaceholderText(tr("This machine; or another, as ssh takes it"));
+    m_host->setPlaceholderText(tr("This machine, or an ssh host such as user@server"));
 
     form.addRow(tr("&Executable"), withBrowser(m_executable, tr("Executable"), false));
     form.addRow(tr("&Arguments"), m_arguments);
@@ -107,7 +107,7 @@ void NewSessionDialog::addFields(QFormLayout& form) {
     if (m_purpose == RunPurpose::Check) {
         m_checker = new QComboBox;
         m_checker->addItems({tr("Bad addresses and failed calls (memcheck)"), tr("Races on shared memory (racecheck)"),
-                             tr("Reads of memory that was never set (initcheck)"), tr("Misused barriers (synccheck)")});
+                             tr("Reads of uninitialised memory (initcheck)"), tr("Misused barriers (synccheck)")});
         form.addRow(tr("&Look for"), m_checker);
     }
     form.addRow(tr("&GPU"), m_machine);

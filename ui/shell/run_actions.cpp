@@ -28,7 +28,7 @@ RunActions::RunActions(MainWindow& window)
         ask(RunPurpose::Check, currentRun(), [this](const NewSessionDialog& dialog) {
             m_window.addTool(new CheckTab(dialog.settings(), dialog.checker()));
         });
-    })->setStatusTip(tr("Find bad addresses, races and unset memory, with compute-sanitizer"));
+    })->setStatusTip(tr("Find bad addresses, races and uninitialised memory, with compute-sanitizer"));
     addAction(ui::icon("go"), tr("&Debug…"), Qt::CTRL | Qt::Key_F5, this, [this] {
         ask(RunPurpose::Debug, currentRun(),
             [this](const NewSessionDialog& dialog) { m_window.addTool(new DebugTab(dialog.settings())); });

@@ -256,7 +256,7 @@ void SessionTab::explainCollecting() {
 }
 
 void SessionTab::saveAs(const std::function<void()>& then) {
-    const QString title = then ? tr("Save the Session, to Add to It") : tr("Save As");
+    const QString title = then ? tr("Save the Session First") : tr("Save As");
     // A session of an older format cannot be replaced, so its own name is no offer.
     const bool isOlderSession =
         m_document->session().isImported() && m_document->ownFile().empty() && m_file.extension() == ".wgdb";
