@@ -1,14 +1,21 @@
-add_executable(simulate-demo demo/simulate_demo.cpp)
+add_executable(simulate-demo)
+add_sources(simulate-demo demo)
 target_link_libraries(simulate-demo PRIVATE wg_core)
 set_target_properties(simulate-demo PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 
-set(demo "${PROJECT_BINARY_DIR}/${WARPGLASS_DATA_DIR}/demo.wgdb")
-set(tuned_demo "${PROJECT_BINARY_DIR}/${WARPGLASS_DATA_DIR}/demo-tuned.wgdb")
-file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/${WARPGLASS_DATA_DIR}")
-add_custom_command(OUTPUT "${demo}" "${tuned_demo}" DEPENDS simulate-demo COMMENT "Simulating the demo"
-    COMMAND simulate-demo naive "${demo}" COMMAND simulate-demo tuned "${tuned_demo}")
-add_custom_target(demo ALL DEPENDS "${demo}" "${tuned_demo}")
-install(FILES "${demo}" "${tuned_demo}" DESTINATION "${WARPGLASS_DATA_DIR}")
+set(data "${PROJECT_BINARY_DIR}/${WARPGLASS_DATA_DIR}")
+set(demos "${data}/demo.wgdb" "${data}/demo-tuned.wgdb" "${data}/demo-pytorch.wgdb")
+file(MAKE_DIRECTORY "${data}")
+add_custom_command(OUTPUT ${demos} DEPENDS simulate-demo examples/pipeline.cpp examples/train.py
+    COMMENT "Simulating the demos" COMMAND simulate-demo "${CMAKE_CURRENT_SOURCE_DIR}/examples" "${data}")
+add_custom_target(demo ALL DEPENDS ${demos})
+install(FILES ${demos} DESTINATION "${WARPGLASS_DATA_DIR}")
+
+# The demos show these too, so they come with a build that has no toolkit.
+foreach(source bugs.cu cuda_check.h pipeline.cpp pipeline_kernels.cu pipeline_kernels.h pipeline_shape.h ranks.py train.py)
+    configure_file(examples/${source} "${data}/examples/${source}" COPYONLY)
+    install(FILES examples/${source} DESTINATION "${WARPGLASS_DATA_DIR}/examples")
+endforeach()
 
 if(WARPGLASS_GUI)
     install(FILES desktop/org.warpglass.Warpglass.desktop DESTINATION share/applications COMPONENT window)
@@ -29,10 +36,5 @@ if(CMAKE_CUDA_COMPILER_LOADED)
             RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${WARPGLASS_PRIVATE_DIR}/examples")
         # Not as a target, which would be stripped of the lines that the examples are there to show.
         install(PROGRAMS $<TARGET_FILE:${example}> DESTINATION "${WARPGLASS_PRIVATE_DIR}/examples")
-    endforeach()
-    foreach(source bugs.cu cuda_check.h pipeline.cpp pipeline_kernels.cu pipeline_kernels.h pipeline_shape.h ranks.py
-            train.py)
-        configure_file(examples/${source} "${PROJECT_BINARY_DIR}/${WARPGLASS_DATA_DIR}/examples/${source}" COPYONLY)
-        install(FILES examples/${source} DESTINATION "${WARPGLASS_DATA_DIR}/examples")
     endforeach()
 endif()

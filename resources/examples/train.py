@@ -14,7 +14,7 @@ from torch.utils.data import DataLoader, Dataset
 
 STEPS = 12
 BATCH = 16
-TOKENS = 2048
+TOKENS = 1024
 VOCABULARY = 4096
 WIDTH = 512
 HEADS = 8

@@ -6,8 +6,8 @@ namespace wg::test {
 namespace {
 
 /// Runs its `sh` blocks in one shell, as on a machine with no GPU. Each line of a `text` block must be printed.
-TEST(Tutorial, ItsCommandsRunAndPrintWhatItShows) {
-    std::istringstream page(readFile(sourceFolder() / "docs/tutorial.md"));
+void expectPageToHold(const fs::path& file) {
+    std::istringstream page(readFile(sourceFolder() / "docs" / file));
     std::string script;
     std::vector<std::string> shown;
     std::string block;
@@ -28,6 +28,14 @@ TEST(Tutorial, ItsCommandsRunAndPrintWhatItShows) {
     for (const std::string& line : shown) {
         EXPECT_THAT(outcome.out, HasSubstr(line));
     }
+}
+
+TEST(Tutorial, ItsCommandsRunAndPrintWhatItShows) {
+    expectPageToHold("tutorial.md");
+}
+
+TEST(Tutorial, OnPyTorchRunsAndPrintsWhatItShows) {
+    expectPageToHold("tutorial-pytorch.md");
 }
 
 } // namespace

@@ -111,6 +111,8 @@ QList<QAction*> MainWindow::addFileMenu() {
     QAction* demo =
         menu.addAction(icon("demo"), tr("Open the &Demo"), this, [this] { open(qs(installation::demoSession())); });
     menu.addAction(tr("Open the Demo, &Tuned"), this, [this] { open(qs(installation::tunedDemoSession())); });
+    menu.addAction(tr("Open the &PyTorch Demo"), this,
+                   [this] { open(qs(installation::demoSession().replace_filename("demo-pytorch.wgdb"))); });
     m_saveAs = menu.addAction(icon("save"), tr("&Save As…"), this, [this] { currentSession()->saveAs(); });
     m_saveAs->setShortcuts({Qt::CTRL | Qt::Key_S, Qt::CTRL | Qt::SHIFT | Qt::Key_S});
     m_exporting = new ExportActions(*this, menu);

@@ -54,9 +54,9 @@ void nameCallSite(const Evidence& evidence, Finding& finding) {
         return;
     }
     finding.place = line;
-    finding.evidence += fmt::format(
-        " Of the host's time in these calls, {:.0f}% is in those from {:.120}{}.", 100 * share, host::titleOf(line),
-        samples > 0 ? fmt::format(" (estimated from {})", counted(profile.all.samples, "sample")) : "");
+    finding.evidence +=
+        fmt::format(" Those made by {:.120} take {:.0f}% of the host's time in these calls{}.", host::titleOf(line),
+                    100 * share, samples > 0 ? ", estimated from " + counted(profile.all.samples, "sample") : "");
 }
 
 } // namespace wg::bottlenecks

@@ -130,7 +130,7 @@ std::string verdictOf(const Comparison& comparison) {
         return figures + ".";
     }
     if (std::abs(*change.share()) <= comparison.leastEffect) {
-        return figures + fmt::format(", which is under the least effect of {:g}%.", comparison.leastEffect * 100);
+        return figures + fmt::format(", which is under the minimum effect of {:g}%.", comparison.leastEffect * 100);
     }
     return figures + ", which is within the noise.";
 }
@@ -146,7 +146,8 @@ std::string evidenceOf(const Comparison& comparison) {
     const bool hasIterations = sides.iterations[kBase] > 2 && sides.iterations[kNext] > 2;
     const char* noiseWithoutLoop = sides.hasTimelines() ? "only that between batches of launches" : "unknown";
     return fmt::format("{}, so the evidence is weaker: the noise is {}. {} Repeat the runs to be sure.",
-                       sides.runs[kBase].size() + sides.runs[kNext].size() > 2 ? "Only three runs" : "One run a side",
+                       sides.runs[kBase].size() + sides.runs[kNext].size() > 2 ? "Only three runs"
+                                                                               : "One run on each side",
                        hasIterations ? "only that between iterations" : noiseWithoutLoop, least);
 }
 

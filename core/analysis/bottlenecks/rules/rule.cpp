@@ -105,7 +105,7 @@ WaitTally Evidence::tallyWaits(Finding& finding, Cause cause, std::int64_t HostW
 std::string describeCaller(const WorkTally& work) {
     return work.caller == nullptr
                ? ""
-               : fmt::format(" {} launched within {:.120}.", work.count == 1 ? "It is" : "Most of that time is in work",
+               : fmt::format(" {} launched within {:.120}.", work.count == 1 ? "It is" : "Most of them, by time, are",
                              titleOf(*work.caller));
 }
 

@@ -2,6 +2,7 @@
 #include "core/analysis/kernel/fault_places.h"
 #include "core/analysis/kernel/kernel_report.h"
 #include "core/model/kernel_names.h"
+#include "core/model/short_labels.h"
 
 #include <cmath>
 
@@ -36,6 +37,7 @@ std::string_view familyPrefixOf(const Name& name) {
 
 std::vector<KernelGroup> groupsOnPath(const Evidence& evidence) {
     constexpr std::size_t kLeastMembers = 4;
+    constexpr std::size_t kLongestTitleName = 100;
     const Catalog& catalog = evidence.catalog();
     std::vector<std::int64_t> onPathNs(catalog.names.size());
     for (const NamedTime& time : evidence.analysis.criticalPath.byName) {
@@ -63,7 +65,8 @@ std::vector<KernelGroup> groupsOnPath(const Evidence& evidence) {
         const bool isGroup = isOnePiece || (!use.empty() && members.size() > 1);
         for (const NameStats* member : members) {
             if (!isGroup) {
-                groups.push_back({.title = fmt::format("the kernel {:.600}", catalog.name(member->name).brief)});
+                groups.push_back(
+                    {.title = "the kernel " + shortLabel(catalog.name(member->name).brief, kLongestTitleName)});
             } else if (member == members.front()) {
                 groups.push_back({.title = isOnePiece ? fmt::format("the {}_* kernels", prefix) : std::string(use)});
             }
