@@ -7,6 +7,7 @@
 #include "ui/operators/tree_flames.h"
 #include "ui/operators/tree_table.h"
 #include "ui/source/source_view.h"
+#include <QHeaderView>
 
 #include <QComboBox>
 #include <QLabel>
@@ -68,6 +69,27 @@ TEST_F(OperatorPanels, ARowLightsItsEventsAndShowsItsLimitAndItsLine) {
 
     typeLevels("nonsense");
     EXPECT_EQ(rows().model()->index(0, 0).data(), "Block_0");
+}
+
+TEST_F(OperatorPanels, TheTreesColumnsAreWideEnoughForTheirTitles) {
+    press(Qt::Key_T, Qt::ControlModifier);
+    typeLevels("layer");
+    const QHeaderView& header = *rows().header();
+    ASSERT_GT(header.count(), 2);
+    for (int section = 1; section < header.count(); ++section) {
+        EXPECT_GE(header.sectionSize(section), header.sectionSizeHint(section)) << section;
+    }
+}
+
+TEST_F(OperatorPanels, ASourcePaneKeepsItsLineInViewWhenItShrinks) {
+    ui::SourceView view;
+    view.resize(400, 600);
+    view.show();
+    view.setSource(QString("line\n").repeated(200), {});
+    view.goToLine(80);
+    view.resize(400, 150);
+    QCoreApplication::processEvents();
+    EXPECT_TRUE(view.viewport()->rect().contains(view.cursorRect().center()));
 }
 
 TEST_F(OperatorPanels, TheChosenRowStaysChosenInEveryView) {

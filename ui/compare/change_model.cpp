@@ -25,8 +25,8 @@ std::string titleOfMetric(const std::string& name) {
 /// In the order of `ChangeModel::Column`. One table serves rows and metrics, so a metric's kernel is beside its name.
 table::Columns<ChangeLine> changeTableColumns() {
     table::Columns<ChangeLine> columns =
-        table::pick(changeColumns(), {"name", "name", "status", "delta", "change_percent", "Likely range", "base", "new",
-                                      "Calls", "Median", "from_calls_ns", "from_duration_ns"});
+        table::pick(changeColumns(), {"name", "name", "status", "delta", "change_percent", "Likely range", "base",
+                                      "new", "Calls", "Median", "from_calls_ns", "from_duration_ns"});
     columns[ChangeModel::Title].shown = [](const ChangeLine& line) {
         if (line.metric != nullptr) {
             return titleOfMetric(line.metric->metric);

@@ -40,7 +40,8 @@ CaptureFields::CaptureFields(QWidget* dialog)
     m_pyTorch->setToolTip(tr("Record operators, their input shapes and modules. No change to the script is needed"));
     for (const auto& [member, name, tip] :
          {std::tuple(&RunSettings::delaySeconds, tr("Delay"), tr("Start recording after this many seconds")),
-          {&RunSettings::durationSeconds, tr("Duration"), tr("Stop recording after this long. The program keeps running")},
+          {&RunSettings::durationSeconds, tr("Duration"),
+           tr("Stop recording after this long. The program keeps running")},
           {&RunSettings::timeoutSeconds, tr("Timeout"), tr("Stop the program after this long")}}) {
         QDoubleSpinBox* field = m_times.emplace_back(member, new QDoubleSpinBox).second;
         field->setAccessibleName(name);

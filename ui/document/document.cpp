@@ -119,7 +119,8 @@ void Document::editBookmarks(const std::optional<Bookmark>& removed, const std::
         m_bookmarks = wg::editBookmarks(m_ownFile, removed, added);
         Q_EMIT bookmarksChanged();
     } catch (const Error& error) {
-        Q_EMIT failed(tr("%1 The bookmark was not saved; use Save As to make a copy that you can add bookmarks to.").arg(error.what()));
+        Q_EMIT failed(tr("%1 The bookmark was not saved; use Save As to make a copy that you can add bookmarks to.")
+                          .arg(error.what()));
     }
 }
 

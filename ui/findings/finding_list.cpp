@@ -53,7 +53,8 @@ void FindingList::mouseReleaseEvent(QMouseEvent* event) {
     // The arrow before a title, and the blank after it, count as the title.
     const QPoint point = event->position().toPoint();
     const QPoint lineStart(qRound(document()->documentMargin()) + kTextIndentPx, point.y());
-    const bool isBeside = event->button() == Qt::LeftButton && anchorAt(point).isEmpty() && !textCursor().hasSelection();
+    const bool isBeside =
+        event->button() == Qt::LeftButton && anchorAt(point).isEmpty() && !textCursor().hasSelection();
     FactSheet::mouseReleaseEvent(event);
     if (const QString link = isBeside ? anchorAt(lineStart) : QString(); !link.isEmpty()) {
         Q_EMIT anchorClicked(QUrl(link));

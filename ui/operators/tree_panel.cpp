@@ -219,8 +219,9 @@ void TreePanel::describeAll() {
     m_details->begin();
     m_details->addTitle(m_stretch ? tr("The selected range") : tr("The whole run"),
                         tr("Click a row to highlight its events. Double-click to go to the longest one."));
+    const std::string peaks = describePeaks(profile);
     for (const std::string& text : {describeMissing(*m_shown.tree), describeUtilisation(profile),
-                                    describePeaks(profile), describeReplays(profile)}) {
+                                    peaks.empty() ? "" : "The GPU's peak rates: " + peaks, describeReplays(profile)}) {
         if (!text.empty()) {
             m_details->addParagraph(oneLine(text));
         }

@@ -32,7 +32,8 @@ void TreeTable::showTree(ShownTree shown) {
     header()->setSectionResizeMode(0, QHeaderView::Stretch);
     for (int section = 1; section < m_model.columnCount({}); ++section) {
         const bool isTime = m_model.quantityOf(section) == table::Quantity::Duration;
-        header()->resizeSection(section, fontMetrics().horizontalAdvance(isTime ? "000.0 ms00" : "compute00"));
+        const int cellWidth = fontMetrics().horizontalAdvance(isTime ? "000.0 ms00" : "compute00");
+        header()->resizeSection(section, std::max(cellWidth, header()->sectionSizeHint(section)));
     }
     unfold();
 }

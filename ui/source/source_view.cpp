@@ -2,6 +2,7 @@
 
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
+#include <QResizeEvent>
 
 #include "ui/source/source_highlighter.h"
 #include <QHelpEvent>
@@ -62,7 +63,13 @@ void SourceView::highlightCurrentLine() {
 }
 
 void SourceView::resizeEvent(QResizeEvent* event) {
+    // A pane is often given its line before it has its final size.
+    const int lineY = cursorRect().center().y();
+    const bool wasLineInView = !event->oldSize().isValid() || (lineY >= 0 && lineY < event->oldSize().height());
     QPlainTextEdit::resizeEvent(event);
+    if (wasLineInView && cursorRect().bottom() >= viewport()->height()) {
+        centerCursor();
+    }
     m_gutter->setGeometry(0, 0, viewportMargins().left(), viewport()->height());
 }
 
