@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Makes the manual's pictures from the demos. Run it after ./dev build; it needs xvfb, openbox, xdotool and imagemagick.
+# Makes the manual's pictures from the demos. Run it after ./dev build; it needs xvfb, openbox, xdotool and imagemagick,
+# and the PyTorch that ./dev test installs.
 set -euo pipefail
 cd "$(dirname "$0")"
 [[ -n ${IN_XVFB:-} ]] || IN_XVFB=1 exec xvfb-run --auto-servernum --server-args='-screen 0 1600x1000x24' ./screenshots.sh
@@ -11,11 +12,12 @@ export XDG_CONFIG_HOME
 openbox 2>/dev/null &
 trap "kill $!; rm -r $XDG_CONFIG_HOME" EXIT
 
-# Usage: picture OUT KEYS ARGUMENTS...
+# Usage: picture OUT XDOTOOL_COMMANDS ARGUMENTS...
 picture() {
-    "$build/bin/warpglass-gui" --size 1500x900 "${@:3}" &
+    "$build/bin/warpglass-gui" --size 1366x768 "${@:3}" &
     local program=$! window
-    window=$(xdotool sleep 5 mousemove 1599 999 ${2:+key $2} sleep 1 getactivewindow)
+    window=$(xdotool sleep 8 getactivewindow)
+    xdotool ${2//point/mousemove --window $window} sleep 2 mousemove 1599 999 sleep 1
     import -window "$window" -strip "$1"
     kill "$program"
     wait "$program" || true
@@ -23,5 +25,10 @@ picture() {
 
 sleep 1
 picture window.png '' --theme light "$demos/demo.wgdb"
-picture kernel.png ctrl+k --theme light "$demos/demo.wgdb"
+picture kernel.png 'key ctrl+k' --theme light "$demos/demo.wgdb"
 picture compare.png '' --theme dark --compare "$demos/demo.wgdb" "$demos/demo-tuned.wgdb"
+picture pytorch-host.png 'point 150 543 click 1 sleep 2 point 70 606 click 1' --theme light "$demos/demo-pytorch.wgdb"
+picture pytorch-tree.png 'key ctrl+t sleep 2 key F11 sleep 2 point 90 213 click 1' --theme light "$demos/demo-pytorch.wgdb"
+"$build/bin/warpglass" record --quiet --pytorch -o "$XDG_CONFIG_HOME/job.wgdb" -- \
+    "${TORCH_PYTHON:-../.toolkit/torch/bin/python}" -m torch.distributed.run --nproc-per-node 4 "$demos/examples/ranks.py" naive
+picture ranks.png 'key ctrl+j sleep 2 point 470 540 click 1' --theme light "$XDG_CONFIG_HOME/job.wgdb"
