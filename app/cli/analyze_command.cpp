@@ -74,10 +74,12 @@ Action defineAnalyze(CLI::App& command) {
     options->input.addTo(command)->required();
     addFormatOption(command, options->format);
     options->part.addTo(command, "Look only at the ranges of this name, and the GPU work that they launch");
-    command.add_option("--top", options->maxRows, "Print at most this many findings, and this many names on the critical path");
+    command.add_option("--top", options->maxRows,
+                       "Print at most this many findings, and this many names on the critical path");
     command
         .add_option("--what-if", options->whatIfs,
-                    "Predict the wall time if a kernel, kind of copy, call, range or function took FACTOR times as long; may be repeated")
+                    "Predict the wall time if a kernel, kind of copy, call, range or function took FACTOR times as "
+                    "long; may be repeated")
         ->type_name("NAME=FACTOR")
         ->allow_extra_args(false);
     options->page.addTo(command);

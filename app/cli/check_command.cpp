@@ -55,10 +55,12 @@ Action defineCheck(CLI::App& command) {
         "Build with 'nvcc -lineinfo'. The exit status is 1 for faults, and 2 if the run was not fully checked.");
     command
         .add_option("--tool", options->check.checker,
-                    "What to look for: invalid addresses (the default), races on shared memory, uninitialised reads, or misused barriers")
+                    "What to look for: invalid addresses (the default), races on shared memory, uninitialised reads, "
+                    "or misused barriers")
         ->check(CLI::IsMember(std::vector<std::string>(debug::kCheckers.begin(), debug::kCheckers.end())));
-    command.add_flag("--race-threads", options->check.namesRacingThreads,
-                     "With racecheck, also report the racing threads and the host's stack. One race may then hide the others");
+    command.add_flag(
+        "--race-threads", options->check.namesRacingThreads,
+        "With racecheck, also report the racing threads and the host's stack. One race may then hide the others");
     addFormatOption(command, options->format);
     addProgramOptions(command, options->run);
     return [options, &command] {

@@ -68,8 +68,8 @@ Both<std::vector<std::string>> filesOf(const CompareFlags& options) {
         return {std::vector{options.files[0]}, std::vector{options.files[1]}};
     }
     if (!options.files.empty() || base.empty() || next.empty()) {
-        throw Error(
-            "Name two files, as in 'warpglass compare A B', or several runs of each version with --base A... --new B...");
+        throw Error("Name two files, as in 'warpglass compare A B', or several runs of each version with --base A... "
+                    "--new B...");
     }
     return options.sideFiles;
 }
@@ -78,8 +78,9 @@ int gateStatus(const Comparison& comparison, double gatePercent) {
     switch (applyGate(comparison, gatePercent / 100)) {
     case GateResult::Passed: return 0;
     case GateResult::Regressed:
-        std::cerr << fmt::format("warpglass: The gate failed: {} changed by {}, and --fail-on-regression allows {:g}%.\n", printable(comparison.subject),
-                                 formatChange(comparison.judged.share()), gatePercent);
+        std::cerr << fmt::format(
+            "warpglass: The gate failed: {} changed by {}, and --fail-on-regression allows {:g}%.\n",
+            printable(comparison.subject), formatChange(comparison.judged.share()), gatePercent);
         return kExitCheckFailed;
     case GateResult::Broken: break;
     }
@@ -156,7 +157,8 @@ void addLimitOptions(CLI::App& command, const std::string& prefix, LimitWords& w
     add("from", words.from, "Start at this time, such as 1.5s or 200ms");
     add("to", words.to, "End at this time");
     add("range", words.range, "Only NVTX ranges of this name, and the GPU work that they launched");
-    add("warm-up", words.warmUp, "Skip this many iterations. With a unit, as in 200ms, skip that long after the first GPU work");
+    add("warm-up", words.warmUp,
+        "Skip this many iterations. With a unit, as in 200ms, skip that long after the first GPU work");
 }
 
 } // namespace
@@ -184,29 +186,37 @@ Action defineCompare(CLI::App& command) {
     addFormatOption(command, options->format);
     options->page.addTo(command);
     command.add_option("--top", options->maxRows, "Rows in each table; 0 for all (default: 12). CSV and JSON have all");
-    command.add_option(
-        "--by", options->compare.by,
-        "The time that decides the verdict: wall (default), gpu, kernels, or the name of a kernel or range. It also takes the levels of --tree");
+    command.add_option("--by", options->compare.by,
+                       "The time that decides the verdict: wall (default), gpu, kernels, or the name of a kernel or "
+                       "range. It also takes the levels of --tree");
     command
         .add_option("--tree", options->levels,
                     "Show the changes by these levels of 'warpglass tree', such as layer,operator")
         ->type_name("LEVEL,...");
     command
         .add_option("--fail-on-regression", options->gatePercent,
-                    "Exit with 1 if the new version is slower by more than this percentage of the base's time, and with 2 if a run failed or the two cannot be compared")
+                    "Exit with 1 if the new version is slower by more than this percentage of the base's time, and "
+                    "with 2 if a run failed or the two cannot be compared")
         ->check(percent);
     command
-        .add_option("--min-effect", options->leastEffectPercent,
-                    "Ignore changes below this percentage of the base's time (default: 1 with repeated runs, 5 without)")
+        .add_option(
+            "--min-effect", options->leastEffectPercent,
+            "Ignore changes below this percentage of the base's time (default: 1 with repeated runs, 5 without)")
         ->check(percent);
     command
-        .add_option("--per", options->basis,
-                    "Compare whole runs or iterations (default: iterations, if the runs made different numbers of them)")
+        .add_option(
+            "--per", options->basis,
+            "Compare whole runs or iterations (default: iterations, if the runs made different numbers of them)")
         ->check(CLI::IsMember({"auto", "run", "iteration"}));
-    command.add_option("--pair", options->pairs, "Compare two kernels whose names differ, given as BASE=NEW; may be repeated")
+    command
+        .add_option("--pair", options->pairs,
+                    "Compare two kernels whose names differ, given as BASE=NEW; may be repeated")
         ->allow_extra_args(false);
-    command.add_flag("--pair-suggested", options->compare.pairing.takesSuggestions, "Match all the kernels that seem to have been renamed");
-    command.add_option("--unpair", options->compare.pairing.unpaired, "Do not match this kernel with one of the other side; may be repeated")
+    command.add_flag("--pair-suggested", options->compare.pairing.takesSuggestions,
+                     "Match all the kernels that seem to have been renamed");
+    command
+        .add_option("--unpair", options->compare.pairing.unpaired,
+                    "Do not match this kernel with one of the other side; may be repeated")
         ->allow_extra_args(false);
     addLimitOptions(command, "", options->limits);
     addLimitOptions(command, "base-", options->sideLimits[kBase]);

@@ -25,7 +25,9 @@ Action defineExport(CLI::App& command) {
     command.footer("Examples:\n  warpglass export app-1.wgdb -o for-perfetto.json.gz\n"
                    "  warpglass export app-1.wgdb --from 1.5s --to 1700ms -o one-step.wgdb");
     options->input.addTo(command)->required();
-    command.add_option("-o,--output", options->output, "The file to write. Its extension picks the format: .json, .json.gz, .csv or .wgdb")
+    command
+        .add_option("-o,--output", options->output,
+                    "The file to write. Its extension picks the format: .json, .json.gz, .csv or .wgdb")
         ->required();
     command.add_option("--from", options->from, "Leave out what ends before this time, such as 1.5s or 200ms");
     command.add_option("--to", options->to, "Leave out what starts from this time on");

@@ -76,12 +76,14 @@ Action defineHotspots(CLI::App& command) {
         "--thread pt_data_worker\n  warpglass hotspots app-1.wgdb --format folded >stacks.txt");
     options->input.addTo(command)->required();
     command
-        .add_option("--format", options->format, "The format of the report (default: table); folded is for flame graph tools")
+        .add_option("--format", options->format,
+                    "The format of the report (default: table); folded is for flame graph tools")
         ->check(CLI::IsMember({"table", "csv", "json", "markdown", "folded"}));
     command.add_flag("--while-idle", options->isOnlyWhileIdle, "Count only the time in which the GPU is idle");
     options->part.addTo(command, "Count only the time inside the ranges of this name");
     command
-        .add_option("--thread", options->threads, "Count only the threads with this id or name, or 'all' for every thread; may be repeated")
+        .add_option("--thread", options->threads,
+                    "Count only the threads with this id or name, or 'all' for every thread; may be repeated")
         ->allow_extra_args(false);
     command.add_option("--top", options->maxRows, "Print only this many functions");
     return [options] { return printHotspots(*options); };

@@ -23,7 +23,8 @@ struct InputOptions {
         const auto take = [this](const std::vector<std::string>& words) { files.assign(words.begin(), words.end()); };
         addClocksOption(command, clocks);
         return command.add_option_function<std::vector<std::string>>(
-            "FILE", take, "Sessions, or any files, folders or archives that can be imported. Several are merged into one session");
+            "FILE", take,
+            "Sessions, or any files, folders or archives that can be imported. Several are merged into one session");
     }
     [[nodiscard]] SessionPtr open() const { return openWithClocks(files, clocks, TerminalProgress().callback()); }
 };

@@ -31,7 +31,8 @@ void printMetrics(const MetricsOptions& options) {
     if (kernels.empty()) {
         std::cerr << (options.kernels.empty() ? "note: There are no kernels.\n" : "note: No kernel's name matches.\n");
     } else if (session.measuredKernels.empty()) {
-        std::cerr << "note: This session has no counters. To collect them: warpglass record --metrics basic -- PROGRAM\n";
+        std::cerr
+            << "note: This session has no counters. To collect them: warpglass record --metrics basic -- PROGRAM\n";
     }
     kernels.resize(options.maxKernels == 0 ? kernels.size()
                                            : std::min<std::size_t>(options.maxKernels, kernels.size()));
@@ -55,7 +56,8 @@ Action defineMetrics(CLI::App& command) {
                             ->expected(0, 1)
                             ->excludes(files);
     CLI::Option* explain =
-        command.add_option("--explain", options->explained, "Explain a metric, given its nvprof or Nsight Compute name")
+        command
+            .add_option("--explain", options->explained, "Explain a metric, given its nvprof or Nsight Compute name")
             ->excludes(files)
             ->excludes(list);
     return [options, list, explain] {

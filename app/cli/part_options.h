@@ -25,8 +25,7 @@ struct PartOptions {
 
 inline void requireTimeIn(const SpanSet& part, const std::string& title, std::int64_t wallNs) {
     if (part.overlapNs({0, wallNs}) == 0) {
-        throw Error("The time that you chose is outside '{}', which runs from 0 to {}.", title,
-                    formatDuration(wallNs));
+        throw Error("The time that you chose is outside '{}', which runs from 0 to {}.", title, formatDuration(wallNs));
     }
 }
 

@@ -65,17 +65,21 @@ void addMetricOptions(CLI::App& command, MetricRequest& metrics) {
     const auto count = CLI::Range(std::int64_t{0}, SessionWriter::kMaxEvents).description("N");
     command
         .add_option("-m,--metrics", metrics.metrics,
-                    "Run the program again to measure these metrics: nvprof or Nsight Compute names, or basic, memory, roofline, full")
+                    "Run the program again to measure these metrics: nvprof or Nsight Compute names, or basic, memory, "
+                    "roofline, full")
         ->delimiter(',')
         ->allow_extra_args(false);
     command.add_flag("--pc-sampling", metrics.samplesPcs,
                      "Run the program again to find where warps stall; build with -lineinfo for source lines");
     command.add_option("--kernels", metrics.kernels,
                        "Measure only the kernels whose names match this regular expression");
-    command.add_option("--launch-skip", metrics.launchSkip, "Skip this many launches of those kernels before measuring")
+    command
+        .add_option("--launch-skip", metrics.launchSkip, "Skip this many launches of those kernels before measuring")
         ->check(count);
-    command.add_option("--launch-count", metrics.launchCount, "Measure only this many launches of those kernels")->check(count);
-    command.add_flag("--per-kernel", metrics.isPerKernel, "Apply --launch-skip and --launch-count to each kernel separately");
+    command.add_option("--launch-count", metrics.launchCount, "Measure only this many launches of those kernels")
+        ->check(count);
+    command.add_flag("--per-kernel", metrics.isPerKernel,
+                     "Apply --launch-skip and --launch-count to each kernel separately");
 }
 
 /// -t is --timeout for nvprof's users, and --trace for those of Nsight Systems. Only a timeout is a number.
@@ -92,7 +96,8 @@ void addTimeoutOrTrace(CLI::App& command, RecordOptions& options, const CLI::Val
         }
     };
     command
-        .add_option_function<std::vector<std::string>>("-t", take, "Short for --timeout when given a number, and for --trace when given words")
+        .add_option_function<std::vector<std::string>>(
+            "-t", take, "Short for --timeout when given a number, and for --trace when given words")
         ->allow_extra_args(false);
 }
 
@@ -168,17 +173,19 @@ Action defineRecord(CLI::App& command) {
         "The session to write (default: the first free PROGRAM-N.wgdb). %h, %p and %q{VAR} are filled in");
     command.add_flag("-f,--force", options->request.force,
                      "Replace the output if it exists, unless the run fails and records nothing");
-    command.add_option(
-        "--trace", options->traced,
-        "What to trace: gpu,api,nvtx,memory,cpu (the default), unified-memory, power, mpi; 'all' is everything except mpi. "
-        "Nsight Systems' words work too, as in cuda,nvtx,osrt");
+    command.add_option("--trace", options->traced,
+                       "What to trace: gpu,api,nvtx,memory,cpu (the default), unified-memory, power, mpi; 'all' is "
+                       "everything except mpi. "
+                       "Nsight Systems' words work too, as in cuda,nvtx,osrt");
     command.add_option("--sample-rate", run.sampleRateHz, "CPU samples per second for each thread (default: 100)")
         ->check(CLI::Range(1, sample::kHighestRateHz).description("HZ"));
     command.add_flag("--call-stacks", run.traceCallStacks, "Also record where each launch was called from");
     command.add_flag("--pytorch", run.tracePyTorch, "Also record PyTorch's operators, their shapes, and its modules");
     const auto seconds = CLI::Range(0.0, 1e9).description("SECONDS");
     command.add_option("--delay", run.delaySeconds, "Start recording after this many seconds")->check(seconds);
-    command.add_option("--duration", run.durationSeconds, "Stop recording after this many seconds; the program keeps running")
+    command
+        .add_option("--duration", run.durationSeconds,
+                    "Stop recording after this many seconds; the program keeps running")
         ->check(seconds);
     command.add_option("--capture-range", run.captureRange, "Record only inside the NVTX ranges of this name");
     command

@@ -44,7 +44,8 @@ int printTree(const TreeOptions& options) {
 
 Action defineTree(CLI::App& command) {
     const auto options = std::make_shared<TreeOptions>();
-    command.description("Break GPU and host time down by range, module, operator or shape, and show how close each gets to the GPU's peak");
+    command.description("Break GPU and host time down by range, module, operator or shape, and show how close each "
+                        "gets to the GPU's peak");
     command.footer("Examples:\n  warpglass tree train.wgdb --by layer\n  warpglass tree trace.json --by "
                    "pass,operator,shape\n  warpglass tree decode.json capture.json --by operator,kernel");
     options->input.addTo(command)->required();

@@ -233,7 +233,8 @@ TEST(Answers, TimeWhoseRecordsAreMissingIsNotIdle) {
     EXPECT_NEAR(msOf(answer["breakdown"]["not_recorded"]), 12, 0.1);
     EXPECT_EQ(wordsOf(answer, "host_code"), "");
     writeFile("lost.json", traceOf(lost));
-    EXPECT_THAT(warpglass({"analyze", "lost.json"}).out, HasSubstr("On the critical path, as shares of the steady state (23.99 ms)"));
+    EXPECT_THAT(warpglass({"analyze", "lost.json"}).out,
+                HasSubstr("On the critical path, as shares of the steady state (23.99 ms)"));
     writeFile("early.json", traceOf(callEvent(1, 0) + workEvent(1, 10, 1000)));
     writeFile("late.json", traceOf(callEvent(1, 9e6, {"500", 500}) + workEvent(1, 9e6 + 10, 1000)));
     EXPECT_LT(msOf(answerOf("early.json", {"late.json"})["breakdown"]["idle_host_code"]), 1);

@@ -231,12 +231,16 @@ void writeWaterfallChart(std::ostream& out, const Comparison& comparison) {
     drawRow("Base", formatDuration(levelNs), 0, levelNs, kTextColour);
     for (const WaterfallStep& step : waterfall.steps) {
         const std::string_view colour = step.deltaNs > 0 ? kWorseColour : kBetterColour;
-        drawRow(step.label, formatDelta(static_cast<double>(step.deltaNs)), levelNs, levelNs + step.deltaNs, comparison.isReal(step) ? colour : kFaintColour);
+        drawRow(step.label, formatDelta(static_cast<double>(step.deltaNs)), levelNs, levelNs + step.deltaNs,
+                comparison.isReal(step) ? colour : kFaintColour);
         levelNs += step.deltaNs;
     }
     drawRow("New", formatDuration(waterfall.endsNs[kNext]), 0, waterfall.endsNs[kNext], kTextColour);
     svg.write(out, topPx, "The steps from the base's time to the new one");
-    writeLegend(out, std::to_array<LegendEntry>({{std::string(kBetterColour), "Less time"}, {std::string(kWorseColour), "More time"}, {std::string(kFaintColour), "Within the noise, or the sum of the other rows"}}));
+    writeLegend(out, std::to_array<LegendEntry>(
+                         {{std::string(kBetterColour), "Less time"},
+                          {std::string(kWorseColour), "More time"},
+                          {std::string(kFaintColour), "Within the noise, or the sum of the other rows"}}));
 }
 
 } // namespace wg::page

@@ -70,7 +70,8 @@ std::pair<std::int64_t, std::int64_t> orderOfInterest(const Gpu& gpu) {
 double busyPxOf(const PictureLane& lane) {
     double busyPx = 0;
     std::ranges::for_each(lane.bars, [&](const PictureBar& bar) { busyPx += bar.rightPx - bar.leftPx; });
-    std::ranges::for_each(lane.pixels, [&](const CrowdedPixel& pixel) { busyPx += static_cast<double>(pixel.busyShare); });
+    std::ranges::for_each(lane.pixels,
+                          [&](const CrowdedPixel& pixel) { busyPx += static_cast<double>(pixel.busyShare); });
     return busyPx;
 }
 
@@ -217,7 +218,7 @@ private:
             };
             for (const RowId id : ids | std::views::filter(isWanted) | std::views::take(kMostRowsOfAKind)) {
                 if (PictureRow row = read(id, choice.mostLanes);
- !row.lanes.empty() && busyPxOf(row.lanes.front()) >= choice.leastShare * m_viewport.widthPx()) {
+                    !row.lanes.empty() && busyPxOf(row.lanes.front()) >= choice.leastShare * m_viewport.widthPx()) {
                     rows.push_back(std::move(row));
                 }
             }

@@ -114,7 +114,7 @@ void writePage(table::TextPage page, const Session& session, const Analysis& ana
     }
     if (!analysis.findings.empty()) {
         writeFindings(page, analysis.findings, analysis.focus.recordedNs(),
- analysis.focus.recordedNs() < analysis.focus.ns ? "what was recorded" : nameOf(analysis.focus));
+                      analysis.focus.recordedNs() < analysis.focus.ns ? "what was recorded" : nameOf(analysis.focus));
     } else if (!analysis.devices.empty()) {
         page.paragraph(describeNoFindings(analysis));
     }

@@ -45,7 +45,8 @@ CatalogueRow rowOf(const MetricInfo& metric) {
 
 std::string listedMeaning(const CatalogueRow& row) {
     return fmt::format("{}{}{}{}", row.from == "set" ? "Set: " : "", row.meaning,
-                       row.unit.empty() ? "" : " [" + row.unit + "]", row.isCollectable ? "" : " (only in imported files)");
+                       row.unit.empty() ? "" : " [" + row.unit + "]",
+                       row.isCollectable ? "" : " (only in imported files)");
 }
 
 table::Columns<CatalogueRow> catalogueColumns() {
@@ -155,7 +156,9 @@ void writeMetricExplanation(std::ostream& out, const std::string& name, ReportFo
             {.name = name,
              .unit = plan.units.at(name),
              .meaning = catalogue.meaningOf(name),
-             .note = plan.chip.empty() && users.empty() ? "No CUPTI library on this machine could confirm that this counter exists." : ""});
+             .note = plan.chip.empty() && users.empty()
+                         ? "No CUPTI library on this machine could confirm that this counter exists."
+                         : ""});
     }
     entries.metrics.insert(entries.metrics.end(), users.begin(), users.end());
     if (isForPeople(format)) {

@@ -93,8 +93,9 @@ private:
         if (std::ranges::any_of(m_comparison.rows, [group](const ChangeRow& row) {
                 return row.group() == group && row.isOfLaunchedWork;
             })) {
-            columns = table::pick(changeColumns(), {"name", "status", "basis", "delta", "change_percent", "Likely range",
-                                                    "base", "new", "Calls", "host_delta_ns", "from_calls_ns"});
+            columns =
+                table::pick(changeColumns(), {"name", "status", "basis", "delta", "change_percent", "Likely range",
+                                              "base", "new", "Calls", "host_delta_ns", "from_calls_ns"});
         }
         // A page has no room for them beside the names.
         if (m_page.isHtml()) {
@@ -116,8 +117,9 @@ private:
             {.title = "Kernels", .quantity = table::Quantity::Name, .width = kChangeNameWidth, .shown = names},
             {.title = "Why", .shown = &Suggestion::reason},
         };
-        writeSection("Kernels that may have been renamed (match them with --pair BASE=NEW, or all with --pair-suggested)", columns,
-                     m_comparison.suggestions);
+        writeSection(
+            "Kernels that may have been renamed (match them with --pair BASE=NEW, or all with --pair-suggested)",
+            columns, m_comparison.suggestions);
     }
 
     void writeLaunchChanges() {

@@ -26,8 +26,10 @@ table::Columns<Finding> findingColumns(std::int64_t wholeNs) {
     };
 }
 
-void writeFindings(table::TextPage& page, const std::vector<Finding>& findings, std::int64_t wholeNs, std::string_view wholeName) {
-    page.heading(fmt::format("Findings. Each saving is for that change alone, as a share of {} ({})", wholeName, formatDuration(wholeNs)));
+void writeFindings(table::TextPage& page, const std::vector<Finding>& findings, std::int64_t wholeNs,
+                   std::string_view wholeName) {
+    page.heading(fmt::format("Findings. Each saving is for that change alone, as a share of {} ({})", wholeName,
+                             formatDuration(wholeNs)));
     if (page.isMarkdown()) {
         page.rows(findingColumns(wholeNs), findings);
         return;

@@ -9,6 +9,7 @@ namespace wg {
 table::Columns<Finding> findingColumns(std::int64_t wholeNs);
 
 /// Under a heading of their own. `wholeName` is what takes `wholeNs`, such as "the steady state".
-void writeFindings(table::TextPage& page, const std::vector<Finding>& findings, std::int64_t wholeNs, std::string_view wholeName);
+void writeFindings(table::TextPage& page, const std::vector<Finding>& findings, std::int64_t wholeNs,
+                   std::string_view wholeName);
 
 } // namespace wg

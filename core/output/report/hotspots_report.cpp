@@ -98,9 +98,9 @@ std::string describeTime(const host::HostProfile& profile, const host::Question&
         profile.all.waitingNs > 0
             ? fmt::format(", which wait for {} of it", formatShare(shareOf(profile.all.waitingNs, profile.all.ns)))
             : "",
-        profile.parkedNs > 0
-            ? fmt::format(" That leaves out {} in which library threads are waiting for work.", formatDuration(profile.parkedNs))
-            : "");
+        profile.parkedNs > 0 ? fmt::format(" That leaves out {} in which library threads are waiting for work.",
+                                           formatDuration(profile.parkedNs))
+                             : "");
 }
 
 void writeHotspots(std::ostream& out, const Session& session, const host::Question& question,

@@ -80,7 +80,8 @@ std::string describeHotLine(const HotCode& code, const HotLine& hot) {
     if (std::string waste = hot.describeWaste(); !waste.empty()) {
         notes.push_back(std::move(waste));
     }
-    return fmt::format("{:>6} of {}  {}  {}{}", formatShare(code.shareOfAll(hot)), code.all.samples > 0 ? "samples" : "instructions",
+    return fmt::format("{:>6} of {}  {}  {}{}", formatShare(code.shareOfAll(hot)),
+                       code.all.samples > 0 ? "samples" : "instructions",
                        SourceFrame{.file = hot.file, .line = hot.line}.place(), hot.text,
                        notes.empty() ? "" : fmt::format("  ({})", fmt::join(notes, "; ")));
 }
@@ -94,8 +95,8 @@ void writeKernel(table::TextPage& page, const Name& name, const KernelEntry& ent
     line("Verdict", report.verdict.headline + ". " + report.verdict.reason);
     line("Launches",
          (entry.timed == nullptr ? ""
-                                 : fmt::format("{} on the timeline, taking {} in all; ", formatCount(entry.timed->calls),
-                                               formatDuration(entry.timed->totalNs))) +
+                                 : fmt::format("{} on the timeline, taking {} in all; ",
+                                               formatCount(entry.timed->calls), formatDuration(entry.timed->totalNs))) +
              fmt::format("{} measured", formatCount(report.counters.launches)));
     line("Occupancy", describeFit(report.facts));
     if (const std::optional<Roofline>& roofline = report.facts.roofline) {

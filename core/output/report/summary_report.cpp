@@ -65,8 +65,9 @@ std::vector<table::Fact> sessionFacts(const Session& session, const Totals& tota
     const std::optional<double> busyShare = session.gpuBusyShare();
     const char* whyUnknown =
         session.untraced.empty() ? "GPU work was not recognised" : "part of the run was not recorded";
-    add("Time", fmt::format("{} wall, GPU busy {} ({})", formatDuration(totals.wallNs),
-                            formatDuration(totals.gpuBusyNs), busyShare ? formatShare(*busyShare) + " of the wall time" : whyUnknown));
+    add("Time",
+        fmt::format("{} wall, GPU busy {} ({})", formatDuration(totals.wallNs), formatDuration(totals.gpuBusyNs),
+                    busyShare ? formatShare(*busyShare) + " of the wall time" : whyUnknown));
     add("Events",
         fmt::format("{}, {} ({}), {}, {}, {}", counted(totals.kernels, "kernel"), counted(totals.memcpys, "memcpy"),
                     totals.knownMemcpyBytes() ? formatBytes(totals.memcpyBytes) : "size unknown",

@@ -53,9 +53,9 @@ table::Columns<TreeRow> arithmeticColumns() {
          })},
         {.key = "peak_share", .title = "% of peak", .quantity = Quantity::Share, .value = ofNode(&TreeNode::peakShare)},
         {.key = "bound", .title = "Bound by", .value = ofNode([](const TreeNode& node) {
-                                               const std::optional<operators::Bound> bound = node.bound();
-                                               return bound ? std::optional(keyOf(*bound)) : std::nullopt;
-                                           })},
+                                                  const std::optional<operators::Bound> bound = node.bound();
+                                                  return bound ? std::optional(keyOf(*bound)) : std::nullopt;
+                                              })},
     };
 }
 
