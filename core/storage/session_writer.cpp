@@ -93,11 +93,11 @@ void SessionWriter::describeProcess(ProcessId id, Process process) {
 }
 
 void SessionWriter::nameThread(ScopedId thread, std::string_view name) {
-    m_catalog.threadNames[thread] = validUtf8(name);
+    m_catalog.threadNames[thread] = validUtf8(spool::maskUrls(name));
 }
 
 void SessionWriter::nameStream(ScopedId stream, std::string_view name) {
-    m_catalog.streams[stream].name = validUtf8(name);
+    m_catalog.streams[stream].name = validUtf8(spool::maskUrls(name));
 }
 
 void SessionWriter::markDefaultStream(ScopedId stream) {

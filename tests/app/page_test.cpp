@@ -1,10 +1,13 @@
 // The web pages of `analyze` and `compare`.
 #include "core/base/text.h"
+#include "core/output/page/timeline_picture.h"
 #include "tests/support/harness.h"
 #include "tests/support/loop_sessions.h"
 #include "tests/support/pretend_cuda.h"
+#include "tests/support/rule_checks.h"
 #include "tests/support/sample_traces.h"
 #include "tests/support/simulated_job.h"
+#include <sstream>
 
 #include <fmt/format.h>
 
@@ -240,6 +243,37 @@ TEST(Page, OfARealTraceShowsTheFunctionOfItsFirstFinding) {
     // It lies deep in Python's stack, and takes 57% of the step.
     EXPECT_THAT(widthsOf(sectionOf(page, "The timeline of"), "preprocess (video_classification.py:129): "),
                 testing::ElementsAre(testing::DoubleNear(0.57 * 940, 15)));
+}
+
+TEST(PagePicture, DrawsMergedGapsWhereTheGpuIsIdleAndNotAsTheirAverage) {
+    const SessionPtr session = recordProgram("run", [](PretendCuda& cuda) {
+        repeat(4, [&] {
+            cuda.host(500);
+            cuda.launch("gemm", 500);
+            cuda.syncDevice();
+        });
+    });
+    SessionReader reader(session);
+    bottlenecks::Analysis analysis = analysisOf(session);
+    const TimeSpan all{0, session->index.wallNs};
+    const auto pictureWith = [&](std::vector<bottlenecks::Gap> gaps) {
+        analysis.devices.at(0).gaps = std::move(gaps);
+        std::ostringstream out;
+        page::writeTimelinePicture(out, reader, {all, all.durationNs(), &analysis});
+        return out.str();
+    };
+    const auto merged = [&](std::int64_t idleNs) {
+        return pictureWith({{.span = all, .cause = bottlenecks::Cause::HostCode, .idleNs = idleNs, .isSeveral = true}});
+    };
+    EXPECT_EQ(merged(all.durationNs() / 2), merged(all.durationNs() / 4));
+    EXPECT_NE(merged(all.durationNs() / 2), pictureWith({}));
+}
+
+TEST(PagePicture, HasNoPasswordOfAUrlInAThreadsName) {
+    writeFile("trace.json", R"({"traceEvents":[
+        {"ph":"M","name":"thread_name","pid":1,"tid":1,"args":{"name":"get https://bob:madeUp@h.example/x"}},
+        {"ph":"X","cat":"user_annotation","name":"load","pid":1,"tid":1,"ts":1,"dur":100}]})");
+    EXPECT_THAT(pageOf({"analyze", "trace.json"}), AllOf(HasSubstr("h.example"), Not(HasSubstr("madeUp"))));
 }
 
 } // namespace

@@ -101,7 +101,7 @@ public:
                 {.title = bottlenecks::deviceTitle(m_catalog, gpu.track) + (model.empty() ? "" : " · " + model),
                  .track = gpu.track,
                  .isGpu = true,
-                 .time = gpu.time,
+                 .idle = idleColumnsOf(gpu),
                  .rows =
                      gpus.size() > kMostDetailedGpus ? rowsOf(gpu.rows, kBriefGpuRows) : rowsOf(gpu.rows, kGpuRows)});
         }
@@ -268,9 +268,8 @@ private:
         return std::clamp<std::ptrdiff_t>(first, 0, std::ssize(lanes) - count);
     }
 
-    PictureLane read(LaneId id) {
-        // The raster points into them.
-        std::deque<Tile> tiles;
+    /// The raster points into `tiles`.
+    LaneRaster rasterise(LaneId id, std::deque<Tile>& tiles) {
         LaneRaster raster;
         raster.reset(m_viewport);
         const auto [firstTile, lastTile] = tilesOf(m_span, m_viewport.level());
@@ -279,6 +278,24 @@ private:
             raster.add(key, tiles.emplace_back(m_reader.tile(key)),
                        {std::max(key.span().startNs, m_span.startNs), std::min(key.span().endNs, m_span.endNs)});
         }
+        return raster;
+    }
+
+    std::vector<IdleColumn> idleColumnsOf(const Gpu& gpu) {
+        if (gpu.time == nullptr) {
+            return {};
+        }
+        const RowId busy =
+            *std::ranges::find(gpu.rows, RowKind::DeviceBusy, [this](RowId id) { return rowOf(id).kind; });
+        std::vector<IdleColumn> columns = idleColumns(gpu.time->gaps, m_viewport);
+        std::deque<Tile> tiles;
+        sharpenMergedGaps(columns, rasterise({busy, 0}, tiles).columns());
+        return columns;
+    }
+
+    PictureLane read(LaneId id) {
+        std::deque<Tile> tiles;
+        const LaneRaster raster = rasterise(id, tiles);
         PictureLane lane;
         for (const WideBar& wide : raster.wideBars()) {
             lane.bars.push_back({.bar = *wide.bar, .leftPx = wide.leftPx, .rightPx = wide.rightPx});

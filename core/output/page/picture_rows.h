@@ -2,6 +2,7 @@
 
 #include "core/analysis/bottlenecks/analysis.h"
 #include "core/storage/session.h"
+#include "core/timeline/idle_columns.h"
 #include "core/timeline/viewport.h"
 
 #include <optional>
@@ -42,8 +43,8 @@ struct PictureGroup {
     std::string title;
     TrackId track{};
     bool isGpu = false;
-    /// Only of a GPU that was analysed.
-    const bottlenecks::DeviceTime* time = nullptr;
+    /// By pixel. Empty unless it is a GPU that was analysed.
+    std::vector<IdleColumn> idle;
     std::vector<PictureRow> rows;
 };
 

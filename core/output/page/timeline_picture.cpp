@@ -144,8 +144,8 @@ private:
         m_svg.fill({0, m_topPx, kPictureWidthPx, kLanePx}, kBandColour);
         m_svg.label({6, m_topPx, kPictureWidthPx - 12, kLanePx}, group.title, Align::Left);
         m_topPx += kLanePitchPx;
-        if (group.time != nullptr) {
-            drawIdleRow(*group.time);
+        if (!group.idle.empty()) {
+            drawIdleRow(group.idle);
         } else if (group.isGpu) {
             std::vector<TimeSpan> untraced;
             for (const UntracedSpan& each : m_session.untracedOf(m_session.catalog.track(group.track).process)) {
@@ -160,8 +160,7 @@ private:
         }
     }
 
-    void drawIdleRow(const bottlenecks::DeviceTime& device) {
-        const std::vector<IdleColumn> columns = idleColumns(device.gaps, m_viewport);
+    void drawIdleRow(std::span<const IdleColumn> columns) {
         const auto columnOf = [&](int px) -> const IdleColumn& { return columns[static_cast<std::size_t>(px)]; };
         PixelRuns runs;
         for (int px = m_firstPx, endPx = px; px < m_endPx; px = endPx) {
