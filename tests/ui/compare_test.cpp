@@ -2,6 +2,7 @@
 #include "tests/support/sample_traces.h"
 #include "tests/ui/window_fixture.h"
 #include "ui/common/fact_sheet.h"
+#include "ui/compare/compare_dialog.h"
 
 #include <QClipboard>
 #include <QComboBox>
@@ -124,6 +125,19 @@ TEST_F(Comparing, BadLimitsAreExplainedAndLoseNothing) {
     EXPECT_THAT(verdict(), HasSubstr("Regression"));
     change("1");
     EXPECT_THAT(verdict(), HasSubstr("Improvement. Wall time went from 900.0 µs to 675.0 µs"));
+}
+
+TEST_F(Comparing, TheNewSideTakesTheBasesRangeUntilItHasItsOwn) {
+    const ui::CompareDialog dialog({}, {}, {"batch", "step"}, nullptr);
+    const auto rangeOf = [&](const QString& side) {
+        const QList<QComboBox*> boxes = dialog.findChildren<QComboBox*>();
+        return *std::ranges::find(boxes, side + " range", &QComboBox::accessibleName);
+    };
+    rangeOf("Base")->setCurrentText("batch");
+    EXPECT_EQ(rangeOf("New")->currentText(), "batch");
+    rangeOf("New")->setCurrentText("renamed");
+    rangeOf("Base")->setCurrentText("step");
+    EXPECT_EQ(rangeOf("New")->currentText(), "renamed");
 }
 
 TEST_F(Comparing, ABaselineAddsDeltasToTheKernelPanel) {

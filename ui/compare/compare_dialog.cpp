@@ -35,6 +35,14 @@ CompareDialog::CompareDialog(CompareRequest request, const QStringList& offered,
     for (const std::size_t side : {kBase, kNext}) {
         sides->addWidget(makeSide(side, offered, rangeNames));
     }
+    // A range against a whole run is seldom meant, so the new side follows until it is given a range of its own.
+    connect(m_fields[kBase].range, &QComboBox::currentTextChanged, this,
+            [next = m_fields[kNext].range, before = m_fields[kBase].range->currentText()](const QString& text) mutable {
+                if (next->currentText() == before) {
+                    next->setCurrentText(text);
+                }
+                before = text;
+            });
     m_basis->setAccessibleName(tr("Basis"));
     m_basis->addItems({tr("Per iteration if their numbers differ"), tr("Whole runs"), tr("Per iteration")});
     m_basis->setCurrentIndex(static_cast<int>(m_request.basis));
