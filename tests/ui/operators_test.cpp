@@ -81,7 +81,7 @@ TEST_F(OperatorPanels, TheTreesColumnsAreWideEnoughForTheirTitles) {
     }
 }
 
-TEST_F(OperatorPanels, ASourcePaneKeepsItsLineInViewWhenItShrinks) {
+TEST_F(OperatorPanels, ASourcePaneKeepsItsLineInTheMiddleWhenItsSizeChanges) {
     ui::SourceView view;
     view.resize(400, 600);
     view.show();
@@ -90,6 +90,9 @@ TEST_F(OperatorPanels, ASourcePaneKeepsItsLineInViewWhenItShrinks) {
     view.resize(400, 150);
     QCoreApplication::processEvents();
     EXPECT_TRUE(view.viewport()->rect().contains(view.cursorRect().center()));
+    view.resize(400, 600);
+    QCoreApplication::processEvents();
+    EXPECT_NEAR(view.cursorRect().center().y(), 300, 50);
 }
 
 TEST_F(OperatorPanels, TheChosenRowStaysChosenInEveryView) {

@@ -58,7 +58,7 @@ HostPanel::HostPanel(Document& document)
     layout->setSpacing(0);
     QToolBar* bar = makeToolBar();
     layout->addWidget(bar);
-    layout->addWidget(splitterOf(Qt::Horizontal, {{calls, 58}, {m_source, 42}}), 1);
+    layout->addWidget(splitterOf(Qt::Horizontal, {{calls, 42}, {m_source, 58}}), 1);
     setFocusProxy(m_flames);
     if (!hasStacks) {
         bar->hide();

@@ -52,7 +52,7 @@ TreePanel::TreePanel(Document& document)
     layout->setSpacing(0);
     layout->addWidget(makeToolBar());
     layout->addWidget(
-        splitterOf(Qt::Horizontal, {{views, 75}, {splitterOf(Qt::Vertical, {{m_details, 60}, {m_source, 40}}), 25}}),
+        splitterOf(Qt::Horizontal, {{views, 62}, {splitterOf(Qt::Vertical, {{m_details, 45}, {m_source, 55}}), 38}}),
         1);
     m_source->hide();
     setFocusProxy(m_table);

@@ -65,9 +65,10 @@ void SourceView::highlightCurrentLine() {
 void SourceView::resizeEvent(QResizeEvent* event) {
     // A pane is often given its line before it has its final size.
     const int lineY = cursorRect().center().y();
-    const bool wasLineInView = !event->oldSize().isValid() || (lineY >= 0 && lineY < event->oldSize().height());
+    const bool wasLineInView = !event->oldSize().isValid() || firstVisibleBlock() == textCursor().block() ||
+                               (lineY >= 0 && lineY < event->oldSize().height());
     QPlainTextEdit::resizeEvent(event);
-    if (wasLineInView && cursorRect().bottom() >= viewport()->height()) {
+    if (wasLineInView && event->oldSize().height() != event->size().height()) {
         centerCursor();
     }
     m_gutter->setGeometry(0, 0, viewportMargins().left(), viewport()->height());
