@@ -31,4 +31,4 @@ picture pytorch-host.png 'point 150 543 click 1 sleep 2 point 70 606 click 1' --
 picture pytorch-tree.png 'key ctrl+t sleep 2 key F11 sleep 2 point 90 213 click 1' --theme light "$demos/demo-pytorch.wgdb"
 "$build/bin/warpglass" record --quiet --pytorch -o "$XDG_CONFIG_HOME/job.wgdb" -- \
     "${TORCH_PYTHON:-../.toolkit/torch/bin/python}" -m torch.distributed.run --nproc-per-node 4 "$demos/examples/ranks.py" naive
-picture ranks.png 'key ctrl+j sleep 2 point 470 540 click 1' --theme light "$XDG_CONFIG_HOME/job.wgdb"
+picture ranks.png 'key ctrl+j sleep 2 point 560 513 click 1' --theme light "$XDG_CONFIG_HOME/job.wgdb"
