@@ -39,6 +39,25 @@ TEST(Stragglers, AreJudgedOnTheStepsOfAShortRunAndNotOnItsSetUp) {
     EXPECT_THAT(textOf(stragglerIn(report)), HasSubstr("of the steady state"));
 }
 
+TEST(Stragglers, HaveTheSameSteadyStateInEveryReport) {
+    SimulatedJob job(4);
+    for (int step = 0; step < 10; ++step) {
+        const double startUs = job.endUs();
+        for (const int rank : job.all()) {
+            job.compute(rank, (rank == 2 ? 1500 : 1000) + (step == 0 ? 600 : 0));
+        }
+        job.collective(job.all(), 400);
+        for (const int rank : job.all()) {
+            job.add(rank, "user_annotation", fmt::format("ProfilerStep#{}", step), false, startUs - 3,
+                    job.endUs() - startUs, "");
+        }
+    }
+    const fs::path folder = job.write();
+    const json report = reportOf({folder});
+    EXPECT_EQ(report["steady_steps"], 9);
+    EXPECT_EQ(textOf(stragglerIn(report)), textOf(stragglerIn(reportOf({folder}, "analyze"))));
+}
+
 TEST(Stragglers, OfOneSlowMachineAreNamedTogether) {
     const SimulatedJob job = twoLevelJob(
         3, [](SimulatedJob& each, int rank, int) { each.compute(rank, rank / 4 == 2 ? 700 : 200, "attention"); });

@@ -1,7 +1,6 @@
 #include "core/analysis/bottlenecks/iteration_times.h"
 
-#include "core/analysis/bottlenecks/thresholds.h"
-#include "core/analysis/paging/order_statistic.h"
+#include "core/analysis/summary/usual_duration.h"
 
 #include <numeric>
 
@@ -9,7 +8,6 @@ namespace wg::bottlenecks {
 namespace {
 
 constexpr std::int64_t kMostListedIterations = 5000;
-constexpr double kDeviationsPerMad = 1.4826;
 
 } // namespace
 
@@ -19,23 +17,18 @@ IterationTimes timesOf(const Iterations& iterations) {
     }
     IterationTimes times{iterations.describeSource(), std::ssize(iterations.spans)};
     const auto durationsNs = iterations.spans | std::views::transform(&TimeSpan::durationNs);
-    // Of two iterations, the shorter is the usual one.
-    const std::size_t lowerMiddle = (iterations.spans.size() - 1) / 2;
-    const std::int64_t usualNs = valueOfRank(durationsNs, lowerMiddle);
-    times.medianNs = std::midpoint(usualNs, valueOfRank(durationsNs, iterations.spans.size() / 2));
+    const UsualDuration usual = UsualDuration::of(durationsNs);
+    times.medianNs = std::midpoint(usual.medianNs, valueOfRank(durationsNs, iterations.spans.size() / 2));
     times.isOfKernels = iterations.range.empty();
-    const std::int64_t deviationNs = valueOfRank(
-        durationsNs | std::views::transform([&](std::int64_t ns) { return std::abs(ns - usualNs); }), lowerMiddle);
-    const auto medianNs = static_cast<double>(usualNs);
-    const double slowFromNs =
-        std::max(medianNs * threshold::kOutlierRatio,
-                 medianNs + threshold::kOutlierDeviations * kDeviationsPerMad * static_cast<double>(deviationNs));
     const std::int64_t iterationsPerPoint = (times.count + kMostListedIterations - 1) / kMostListedIterations;
     for (std::int64_t number = 0; const TimeSpan span : iterations.spans) {
         Iteration iteration{number, span};
-        if (static_cast<double>(span.durationNs()) > slowFromNs) {
-            iteration.kind = times.warmUps == number ? Iteration::Kind::WarmUp : Iteration::Kind::Outlier;
-            ++(iteration.kind == Iteration::Kind::WarmUp ? times.warmUps : times.outliers);
+        if (times.warmUps == number && usual.isWarmUp(span.durationNs())) {
+            iteration.kind = Iteration::Kind::WarmUp;
+            ++times.warmUps;
+        } else if (usual.isOutlier(span.durationNs())) {
+            iteration.kind = Iteration::Kind::Outlier;
+            ++times.outliers;
         }
         if (number++ % iterationsPerPoint == 0) {
             times.listed.push_back(iteration);

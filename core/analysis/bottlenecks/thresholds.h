@@ -61,8 +61,4 @@ inline constexpr std::size_t kTopKernels = 3;
 inline constexpr double kTunedKernelFactor = 0.5;
 inline constexpr double kLibraryKernelFactor = 0.75;
 
-/// An iteration stands out if it is this much longer than the median, and this many deviations.
-inline constexpr double kOutlierRatio = 1.2;
-inline constexpr double kOutlierDeviations = 5;
-
 } // namespace wg::bottlenecks::threshold

@@ -1,6 +1,6 @@
 #include "core/analysis/collectives/steps.h"
 
-#include "core/base/median.h"
+#include "core/analysis/summary/usual_duration.h"
 
 #include <algorithm>
 #include <set>
@@ -115,11 +115,9 @@ ScratchVector<TimeSpan> stepsOfRepeats(const ScratchVector<OwnCall>& calls, cons
 }
 
 TimeSpan steadyPartOf(const ScratchVector<TimeSpan>& steps) {
-    ScratchVector<std::int64_t> durationsNs;
-    std::ranges::transform(steps, std::back_inserter(durationsNs), &TimeSpan::durationNs);
-    const std::int64_t medianNs = lowerMedianOf(std::move(durationsNs));
+    const UsualDuration usual = UsualDuration::of(steps | std::views::transform(&TimeSpan::durationNs));
     const auto firstUsual =
-        std::ranges::find_if(steps, [&](TimeSpan step) { return step.durationNs() - medianNs <= medianNs / 2; });
+        std::ranges::find_if(steps, [&](TimeSpan step) { return !usual.isWarmUp(step.durationNs()); });
     return firstUsual->united(steps.back());
 }
 
@@ -127,9 +125,13 @@ TimeSpan steadyPartOf(const ScratchVector<TimeSpan>& steps) {
 
 ScratchVector<TimeSpan> stretchesOfCalls(const Job& job) {
     ScratchVector<TimeSpan> stretches;
-    for (const OwnCall& call : callsOfBusiestRank(job)) {
+    ScratchVector<OwnCall> calls = callsOfBusiestRank(job);
+    sortStably(calls, [](const OwnCall& call) { return call.collective->lastArrivalNs; });
+    for (const OwnCall& call : calls) {
         beginStretch(stretches, call);
         extendStretch(stretches.back(), call, job);
+        // A root does not wait for the last rank, but that rank's lateness still belongs to this call.
+        stretches.back().endNs = std::max(stretches.back().endNs, call.collective->lastArrivalNs + 1);
     }
     return stretches;
 }

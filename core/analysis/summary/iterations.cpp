@@ -112,16 +112,28 @@ void endWithActivity(TimeSpan& last, const IndexTop& index) {
     }
 }
 
+/// On the GPU, or with no GPU work, in the first operator.
+std::int64_t startOfComputing(const IndexTop& index) {
+    std::optional<TimeSpan> operators;
+    for (const Row& row : index.rows) {
+        if (row.kind == RowKind::Operators && !index.gpuSpan) {
+            extend(operators, row.span);
+        }
+    }
+    return operators.value_or(mainGpuSpan(index)).startNs;
+}
+
 /// In training that has no range around its steps, each ends with the optimizer's.
 Iterations iterationsOfOptimizer(SessionReader& reader) {
     const Session& session = reader.session();
     for (const NameStats& stats : session.index.stats) {
-        if (const Name& name = session.catalog.name(stats.name); name.meaning.isOptimizerStep && stats.launchedNs > 0) {
+        if (const Name& name = session.catalog.name(stats.name);
+            name.meaning.isOptimizerStep && (stats.launchedNs > 0 || !session.index.gpuSpan)) {
             Iterations iterations =
                 iterationsOf(rangeInstances(reader, rangesNamed(session.catalog, name.full)), name.full);
             if (std::ssize(iterations.spans) >= kLeastIterations) {
                 TimeSpan& first = iterations.spans.front();
-                first.startNs = std::min(first.startNs, mainGpuSpan(session.index).startNs);
+                first.startNs = std::min(first.startNs, startOfComputing(session.index));
                 return iterations;
             }
         }
