@@ -1,6 +1,7 @@
 #include "core/storage/tables/run_settings_json.h"
 #include "ui/common/theme.h"
 #include "ui/debug/debug_tab.h"
+#include "ui/document/explainer.h"
 #include "ui/shell/main_window.h"
 #include "ui/shell/settle.h"
 
@@ -21,8 +22,16 @@ int fail(const QString& message) {
     return kBadInput;
 }
 
-int saveScreenshot(wg::ui::MainWindow& window, const QString& path) {
-    wg::ui::settle();
+bool isAnalysing(const wg::ui::SessionTab* tab) {
+    const wg::ui::Explainer* explainer = tab->document() != nullptr ? tab->document()->explainer() : nullptr;
+    return explainer != nullptr && explainer->state() == wg::ui::Explainer::State::Running;
+}
+
+int saveScreenshot(wg::ui::MainWindow& window, const QString& path, bool awaitsAnalysis) {
+    // A large session's analysis starts only after a pause.
+    do {
+        wg::ui::settle();
+    } while (awaitsAnalysis && std::ranges::any_of(window.sessions(), isAnalysing));
     for (const wg::ui::SessionTab* tab : window.sessions()) {
         if (!tab->failure().isEmpty()) {
             return fail(tab->failure());
@@ -45,7 +54,8 @@ int main(int argc, char** argv) {
         "screenshot",
         "Save the window as a picture and exit. For a large import, that is the first picture of the whole run.",
         "OUT.png");
-    const QCommandLineOption wait("wait", "With --screenshot, always wait for the full session.");
+    const QCommandLineOption wait("wait", "With --screenshot, wait for the full session and its findings.");
+    const QCommandLineOption noFindings("no-findings", "With --wait, do not wait for a large session's findings.");
     const QCommandLineOption size("size", "The window's size, such as 1600x1000.", "WxH");
     const QCommandLineOption theme("theme", "light or dark, whatever the desktop has.", "NAME");
     const QCommandLineOption compare("compare", "Compare the two files, the base first.");
@@ -58,7 +68,7 @@ int main(int argc, char** argv) {
     parser.addPositionalArgument("FILE", "Sessions, or files from other profilers.", "[FILE...]");
     const QCommandLineOption help = parser.addHelpOption();
     const QCommandLineOption version = parser.addVersionOption();
-    parser.addOptions({compare, debug, noAlign, screenshot, size, theme, wait});
+    parser.addOptions({compare, debug, noAlign, noFindings, screenshot, size, theme, wait});
     if (!parser.parse(QStringList(argv, argv + argc))) {
         return fail(parser.errorText());
     }
@@ -121,5 +131,7 @@ int main(int argc, char** argv) {
             window.open(path);
         }
     }
-    return parser.isSet(screenshot) ? saveScreenshot(window, parser.value(screenshot)) : QApplication::exec();
+    const bool awaitsAnalysis = parser.isSet(wait) && !parser.isSet(noFindings);
+    return parser.isSet(screenshot) ? saveScreenshot(window, parser.value(screenshot), awaitsAnalysis)
+                                    : QApplication::exec();
 }

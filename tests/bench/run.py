@@ -74,7 +74,7 @@ def median_of(repeats: int, work: Callable[[], Run]) -> Run:
 
 
 def show_window(file: Path) -> Run:
-    return run(WINDOW, file, "--screenshot", file.with_suffix(".png"), "--size", "1920x1080", "--wait")
+    return run(WINDOW, file, "--screenshot", file.with_suffix(".png"), "--size", "1920x1080", "--wait", "--no-findings")
 
 
 def measure(folder: Path, events: int, shape: str) -> Figures:

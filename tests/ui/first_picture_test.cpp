@@ -128,9 +128,11 @@ TEST(Screenshot, OfALargeImportIsItsFirstWholePictureUnlessItWaits) {
     const std::string first = shoot("large.nvprof");
     EXPECT_THAT(cachedImports(), testing::IsEmpty());
     EXPECT_TRUE(shoot("large.nvprof") == first);
-    EXPECT_FALSE(shoot("large.nvprof", {"--wait"}) == first);
+    const std::string imported = shoot("large.nvprof", {"--wait", "--no-findings"});
+    EXPECT_FALSE(imported == first);
     EXPECT_EQ(cachedSessions(), 1);
     EXPECT_FALSE(shoot("large.nvprof") == first);
+    EXPECT_FALSE(shoot("large.nvprof", {"--wait"}) == imported);
 
     writeLongNvprofFile("small.nvprof", 110'000);
     shoot("small.nvprof");
