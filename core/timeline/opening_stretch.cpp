@@ -78,7 +78,7 @@ std::optional<Iteration> typicalIteration(const bottlenecks::IterationTimes& ite
 }
 
 TimeSpan openingStretch(const Session& session, const bottlenecks::Analysis& analysis) {
-    if (analysis.devices.empty() || analysis.focus.span.durationNs() <= 0) {
+    if ((analysis.devices.empty() && analysis.iterations.count == 0) || analysis.focus.span.durationNs() <= 0) {
         return mainGpuSpan(session.index);
     }
     SpanSet finding = analysis.findings.empty() ? SpanSet() : SpanSet::of(analysis.findings.front().spans);

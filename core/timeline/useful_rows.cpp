@@ -177,8 +177,14 @@ private:
             criticalNs[m_session.catalog.track(track).process] += ns;
         }
         return std::ranges::max(ranks, {}, [&](std::size_t rank) {
-            return criticalNs[m_session.catalog.track(m_nodes[rank].track).process];
+            const ProcessId process = m_session.catalog.track(m_nodes[rank].track).process;
+            return std::pair(process == m_subject.process, criticalNs[process]);
         });
+    }
+
+    [[nodiscard]] bool isFirstThreadOfSlowRank(std::size_t thread) const {
+        const Track& track = m_session.catalog.track(m_nodes[thread].track);
+        return track.process == m_subject.process && track.thread == m_session.catalog.process(track.process).pid;
     }
 
     /// The first is the one that has the finding, or else most of the critical path, or else the most CUDA calls.
@@ -194,12 +200,13 @@ private:
             return criticalNs[{track.process, track.thread}];
         };
         std::ranges::stable_sort(threads, std::greater(), [&](std::size_t thread) {
-            return std::pair(criticalNsOf(thread),
-                             !rowsBelow(thread, {RowKind::RuntimeApi, RowKind::DriverApi}).empty());
+            return std::tuple(isFirstThreadOfSlowRank(thread), criticalNsOf(thread),
+                              !rowsBelow(thread, {RowKind::RuntimeApi, RowKind::DriverApi}).empty());
         });
         threads.resize(std::min(threads.size(), kMostSurveyedThreads));
         std::ranges::stable_sort(threads, std::greater(), [&](std::size_t thread) {
-            return std::tuple(namedRowOf(thread).has_value(), criticalNsOf(thread), callsOf(thread));
+            return std::tuple(namedRowOf(thread).has_value(), isFirstThreadOfSlowRank(thread), criticalNsOf(thread),
+                              callsOf(thread));
         });
         return threads;
     }
@@ -363,6 +370,7 @@ private:
 Subject subjectOf(const bottlenecks::Analysis& analysis, TimeSpan stretch) {
     Subject subject{stretch, analysis.findings.empty() ? std::nullopt : analysis.findings.front().name};
     subject.isSeries = subject.name && std::ranges::binary_search(analysis.series, *subject.name);
+    subject.process = analysis.findings.empty() ? std::nullopt : analysis.findings.front().process;
     for (const bottlenecks::Highlight& part : analysis.criticalPath.highlights) {
         if (part.track) {
             subject.criticalNs.emplace_back(*part.track, SpanSet::of(part.spans).overlapNs(stretch));

@@ -12,6 +12,8 @@ struct Subject {
     std::optional<NameId> name;
     /// Whether `name` stands for "step 1", "step 2" and so on.
     bool isSeries = false;
+    /// The slow rank, if the first finding names one.
+    std::optional<ProcessId> process;
     /// How long the critical path runs through each track within the stretch.
     std::vector<std::pair<TrackId, std::int64_t>> criticalNs;
 };

@@ -80,7 +80,24 @@ TEST(Answers, ARecordingThatJustStopsHasNoTeardown) {
         cuda.syncDevice();
         cuda.range("MPI_Recv", [&] { cuda.host(50'000); });
     });
-    EXPECT_THAT(answer["rest"].get<std::string>(), AllOf(HasSubstr("come after it"), Not(HasSubstr("teardown"))));
+    EXPECT_THAT(answer["rest"].get<std::string>(), AllOf(HasSubstr("come after "), Not(HasSubstr("teardown"))));
+}
+
+TEST(Answers, TrainingOnTheCpuHasItsOptimizersSteps) {
+    const json answer = answerOf([](PretendCuda& cuda) {
+        cuda.range("import", [&] { cuda.host(500'000); });
+        repeat(10, [&] {
+            cuda.range("forward::pass", [&] { cuda.host(9000); });
+            cuda.range("Optimizer.step#SGD.step", [&] { cuda.host(1000); });
+        });
+    });
+    EXPECT_NEAR(msOf(answer["steady"]["end_ns"]) - msOf(answer["steady"]["start_ns"]), 90, 0.5);
+    EXPECT_THAT(answer["rest"].get<std::string>(), HasSubstr("before the steady state"));
+}
+
+TEST(Answers, ALoopTooShortForAnyFindingSaysWhatTheLeastSavingIs) {
+    recordProgram("run", [](PretendCuda& cuda) { cuda.launch("k", 10); });
+    EXPECT_THAT(warpglass({"analyze", "run"}).out, HasSubstr("No finding would save 20.00 µs or more."));
 }
 
 TEST(Answers, KeepToAStretchARangeOrACut) {

@@ -338,5 +338,11 @@ TEST_F(RealJobs, ASlowGpuIsNamedAsSuch) {
     EXPECT_LT(report["ranks"][1]["clock_offset_ns"], 40'000);
 }
 
+TEST_F(RealJobs, AShareOfWhatWasRecordedIsNotCalledOneOfTheSteadyState) {
+    const fs::path file = sharedTraces() / "kineto/dlrm-8rank.tar.gz";
+    EXPECT_THAT(textOf(stragglerIn(reportOf({file}))), HasSubstr("9.241 ms (63.9% of the steady state)"));
+    EXPECT_THAT(textOf(stragglerIn(reportOf({file}, "analyze"))), HasSubstr("9.241 ms (66.7% of what was recorded)"));
+}
+
 } // namespace
 } // namespace wg::test

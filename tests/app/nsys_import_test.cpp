@@ -98,7 +98,7 @@ TEST(Nsys, OsCallsLongBeforeCudaStartsHideNoFinding) {
     EXPECT_GT(summaryOf("wide")["totals"]["wall_ns"], 5'000'000'000);
     EXPECT_NE(rulesOf("plain"), "");
     EXPECT_EQ(rulesOf("wide"), rulesOf("plain"));
-    EXPECT_THAT(warpglass({"analyze", "wide"}).out, HasSubstr("5.000 s come before it"));
+    EXPECT_THAT(warpglass({"analyze", "wide"}).out, HasSubstr("5.000 s come before the"));
 }
 
 TEST(UnifiedMemory, NvprofCountersBecomeMigrationsAndFaults) {

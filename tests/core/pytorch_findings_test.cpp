@@ -183,6 +183,8 @@ TEST(PyTorchFindings, ALoaderWithNoWorkersAndOneWithTooFew) {
             cuda.range("enumerate(DataLoader)#" + iterator + ".__next__", [&] { cuda.host(5000); });
             runOperator(cuda, "aten::mm", kHalfGemm, 2000);
         });
+        EXPECT_EQ(findingOf(analysis, "host_code").value().title,
+                  "The GPU waits for the host in enumerate(DataLoader)");
         return findingOf(analysis, "host_code").value().change;
     };
     EXPECT_THAT(adviceFor("_SingleProcessDataLoaderIter"), HasSubstr("Load the data in worker processes"));

@@ -53,12 +53,6 @@ protected:
         return text.toStdString();
     }
     [[nodiscard]] ui::FindingList& findings() const { return named<ui::FindingList>("Findings"); }
-    void follow(const QString& link, QTextBrowser& sheet) const {
-        const QTextCursor found = sheet.document()->find(link);
-        ASSERT_FALSE(found.isNull()) << link.toStdString();
-        QTest::mouseClick(sheet.viewport(), Qt::LeftButton, {}, sheet.cursorRect(found).center() - QPoint(6, 0));
-        ui::settle();
-    }
     void resetLayout() const {
         const QList<QAction*> actions = tab().workspace()->menus().back()->actions();
         (*std::ranges::find(actions, "Reset Layout", &QAction::text))->trigger();
@@ -210,6 +204,17 @@ TEST_F(Layout, ARowOfTheCriticalPathLeadsToItsEvents) {
     press(Qt::Key_Return);
     EXPECT_TRUE(named<QTableView>("Events").isVisible());
     EXPECT_EQ(named<QTableView>("Events").model()->rowCount(), 4);
+}
+
+TEST_F(Layout, BackTurnsTheCriticalPathsSwitchOnAgain) {
+    const QList<QAction*> actions = tab().findChildren<QAction*>();
+    QAction* path = *std::ranges::find(actions, "Highlight the Critical Path", &QAction::text);
+    path->trigger();
+    ASSERT_TRUE(path->isChecked());
+    follow("Zoom to the longest", findings());
+    ASSERT_FALSE(path->isChecked());
+    press(Qt::Key_Left, Qt::AltModifier);
+    EXPECT_TRUE(path->isChecked());
 }
 
 } // namespace

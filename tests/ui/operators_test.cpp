@@ -69,6 +69,10 @@ TEST_F(OperatorPanels, ARowLightsItsEventsAndShowsItsLimitAndItsLine) {
 
     typeLevels("nonsense");
     EXPECT_EQ(rows().model()->index(0, 0).data(), "Block_0");
+
+    view().setFocus();
+    press(Qt::Key_Escape);
+    EXPECT_THAT(details(), HasSubstr("The whole run"));
 }
 
 TEST_F(OperatorPanels, TheTreesColumnsAreWideEnoughForTheirTitles) {

@@ -5,10 +5,12 @@
 #include "ui/ranks/heat_view.h"
 #include "ui/ranks/job_page.h"
 #include "ui/ranks/rank_lines.h"
+#include "ui/source/source_view.h"
 
 #include <QCheckBox>
 #include <QComboBox>
 
+#include <QHeaderView>
 #include <algorithm>
 
 namespace wg::test {
@@ -109,6 +111,92 @@ TEST_F(Ranks, OfALargeJobAreReadOnlyWhenOneIsOpened) {
     EXPECT_EQ(tab().title(), "rank5.json");
     EXPECT_EQ(document().catalog().processes.size(), 1);
     EXPECT_NEAR(inSteps(scene().viewport().span().startNs), 6, 0.1);
+}
+
+TEST_F(Ranks, BackLightsTheCollectiveThatWasSelected) {
+    openJob(8);
+    auto& table = named<QTableView>("Collectives");
+    clickCell(table, 3, 1);
+    clickCell(table, 1, 1);
+    press(Qt::Key_Left, Qt::AltModifier);
+    ASSERT_NE(document().explainer()->litCollective(), nullptr);
+    EXPECT_EQ(document().explainer()->litCollective()->sequence, 3);
+    EXPECT_EQ(table.currentIndex().row(), 3);
+}
+
+TEST_F(Ranks, OnALaptopNoColumnIsCutOff) {
+    window->resize(1366, 768);
+    openJob(8);
+    const auto& table = named<QTableView>("Collectives");
+    EXPECT_LE(table.horizontalHeader()->length(), table.viewport()->width());
+    window->resize(2600, 768);
+    ui::settle();
+    EXPECT_EQ(table.horizontalHeader()->hiddenSectionCount(), 0);
+}
+
+TEST_F(Ranks, ALateRankStaysInTheColumnOfABroadcastWhoseRootWentOn) {
+    SimulatedJob job(2);
+    job.host(1, 100, "set up");
+    for (int call = 1; call <= 4; ++call) {
+        for (const int rank : job.all()) {
+            const double startUs = call * 2000 + rank * call * 100;
+            job.add(rank, "kernel", "ncclDevKernel_Broadcast", true, startUs, 10,
+                    job.addLaunch(rank, startUs - 2) +
+                        fmt::format(R"(,"device":0,"stream":7,"Collective name":"broadcast","In msg nelems":{},)"
+                                    R"("dtype":"Float","Group size":2,"Process Group Name":"0")",
+                                    call));
+        }
+    }
+    open(job.write());
+    press(Qt::Key_J, Qt::ControlModifier);
+    const collectives::HeatMap& map = document().job()->heatMaps.at(indexOf(collectives::Measure::Lateness));
+    ASSERT_EQ(map.columns.size(), 4);
+    for (std::size_t column = 0; const collectives::Collective& collective : document().job()->job.collectives) {
+        EXPECT_TRUE(map.rows.front().cellsNs[column].has_value()) << column;
+        EXPECT_GT(map.columns[column++].span.endNs, collective.lastArrivalNs);
+    }
+}
+
+TEST_F(Ranks, ASlowRanksFindingLeadsToItsOwnTimeOnTheLineAndToTheHeatMap) {
+    writeFile("train.py", "one\ntwo\nthe slow line\n");
+    SimulatedJob job(4);
+    for (int step = 0; step < 10; ++step) {
+        for (const int rank : job.all()) {
+            job.host(rank, rank == 2 ? 3000 : 100, fs::absolute("train.py").string() + "(3): load", "python_function");
+            job.compute(rank, 1000);
+        }
+        job.collective(job.all(), 100);
+    }
+    open(job.write());
+    auto& findings = named<ui::FactSheet>("Findings");
+    follow("keeps the others waiting", findings);
+    follow("Go to train.py:3", findings);
+    EXPECT_EQ(named<QComboBox>("Threads").currentText(), "Rank 2, process 102");
+    const auto& source = named<ui::SourceView>("Host source");
+    EXPECT_EQ(source.marks().at(3).label, ui::durationText(std::int64_t{30'000'000}));
+    follow("Open the Ranks panel", findings);
+    EXPECT_TRUE(heat().isVisible());
+}
+
+TEST_F(Ranks, AJobOnTheCpuOpensOnAFewStepsOfItsSlowRank) {
+    SimulatedJob job(4);
+    for (int step = 0; step < 20; ++step) {
+        for (const int rank : job.all()) {
+            job.host(rank, rank == 3 ? 3000 : 1000, "data::load");
+        }
+        const double endUs = job.endUs() + 100;
+        for (const int rank : job.all()) {
+            job.host(rank, endUs - job.ranks[rank].nowUs, "gloo:all_reduce");
+            job.host(rank, 100, "Optimizer.step#SGD.step");
+        }
+    }
+    window->resize(1366, 768);
+    open(job.write());
+    EXPECT_NEAR(shareOf(scene().viewport().span().durationNs(), 3'200'000), 3, 0.3);
+    EXPECT_TRUE(heat().isVisible());
+    EXPECT_TRUE(std::ranges::any_of(scene().rows().rowsInView(), [&](const ui::PlacedRow& row) {
+        return row.lanes > 0 && rankOfNode(row.node) == 3;
+    }));
 }
 
 } // namespace

@@ -11,6 +11,7 @@
 #include <QApplication>
 #include <QSettings>
 #include <QTableView>
+#include <QTextBrowser>
 #include <QtTest/qtestkeyboard.h>
 #include <QtTest/qtestmouse.h>
 #include <QtWidgets/qtestsupport_widgets.h>
@@ -108,6 +109,12 @@ protected:
         table.setFocus();
         QTest::mouseClick(table.viewport(), Qt::LeftButton, {},
                           table.visualRect(table.model()->index(row, column)).center());
+        ui::settle();
+    }
+    static void follow(const QString& link, QTextBrowser& sheet) {
+        const QTextCursor found = sheet.document()->find(link);
+        ASSERT_FALSE(found.isNull()) << link.toStdString();
+        QTest::mouseClick(sheet.viewport(), Qt::LeftButton, {}, sheet.cursorRect(found).center() - QPoint(6, 0));
         ui::settle();
     }
     static void drag(QWidget& widget, QPoint from, QPoint to, Qt::MouseButton button = Qt::LeftButton) {

@@ -95,7 +95,8 @@ void ChangeTable::fitColumns() {
     for (int column = ChangeModel::Kernel; column < ChangeModel::ColumnCount; ++column) {
         m_table->setColumnHidden(column, false);
         if (m_group || column == ChangeModel::Kernel) {
-            m_table->setColumnWidth(column, digitPx * kColumnWidths.at(static_cast<std::size_t>(column)));
+            m_table->setColumnWidth(column, std::max(digitPx * kColumnWidths.at(static_cast<std::size_t>(column)),
+                                                     m_table->horizontalHeader()->sectionSizeHint(column)));
         } else {
             m_table->resizeColumnToContents(column);
         }

@@ -124,8 +124,9 @@ Q_SIGNALS:
     /// The events of this name, in a table.
     void listingRequested(wg::NameId name);
     void sourceRequested(const wg::FaultPlace& place);
-    /// A line of the host's code, to be shown with its time.
-    void hostSourceRequested(const wg::SourceFrame& frame);
+    void ranksRequested();
+    /// A line of the host's code, to be shown with its time in one process, or else in all.
+    void hostSourceRequested(const wg::SourceFrame& frame, std::optional<wg::ProcessId> process);
     /// The selected range is a stretch in which a GPU waited for the host.
     void hostGapSelected();
     void saveNeeded(const std::function<void()>& then);

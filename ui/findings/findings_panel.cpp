@@ -3,6 +3,7 @@
 #include "core/analysis/bottlenecks/graph_builder.h"
 #include "core/analysis/bottlenecks/highlights.h"
 #include "core/analysis/bottlenecks/wording.h"
+#include "core/analysis/collectives/inquiry.h"
 #include "core/base/text_file.h"
 #include "core/import/input_list.h"
 #include "core/output/page/analysis_page.h"
@@ -99,7 +100,7 @@ void FindingsPanel::showLine(const Finding& finding) {
         m_document.selectName(*finding.name);
         Q_EMIT m_document.sourceRequested({{finding.place.file, finding.place.line}});
     } else {
-        Q_EMIT m_document.hostSourceRequested(finding.place);
+        Q_EMIT m_document.hostSourceRequested(finding.place, finding.process);
     }
 }
 
@@ -113,6 +114,9 @@ std::vector<FindingList::Link> FindingsPanel::linksOf(const Finding& finding) {
                              m_document.selectName(name);
                              Q_EMIT m_document.kernelRequested();
                          }});
+    }
+    if (collectives::isAboutLateRanks(finding)) {
+        links.push_back({tr("Open the Ranks panel"), [this] { Q_EMIT m_document.ranksRequested(); }});
     }
     if (finding.spans.size() > 1) {
         const TimeSpan longest = std::ranges::max(finding.spans, {}, &TimeSpan::durationNs);
@@ -173,8 +177,7 @@ void FindingsPanel::showBreakdown() {
     const auto chosen = static_cast<std::size_t>(m_device->currentIndex());
     m_bar->setBreakdown(bottlenecks::recordedPartOf(chosen == 0 ? analysis.focus.breakdown
                                                                 : analysis.devices.at(chosen - 1).focusBreakdown),
-                        analysis.focus.recordedNs() < analysis.focus.ns ? tr("what was recorded")
-                                                                        : qs(bottlenecks::nameOf(analysis.focus)));
+                        qs(bottlenecks::nameOfRecorded(analysis.focus)));
     m_bar->setVisible(!analysis.devices.empty());
 }
 

@@ -65,12 +65,14 @@ PathPanel::PathPanel(Document& document)
     Explainer& explainer = *document.explainer();
     connect(&explainer, &Explainer::changed, this, &PathPanel::refresh);
     connect(&Theme::current(), &Theme::changed, this, &PathPanel::refresh);
-    connect(&explainer, &Explainer::highlightsChanged, this, [this] { m_highlight->setChecked(false); });
+    connect(&explainer, &Explainer::highlightsChanged, this, [this, &explainer] {
+        m_highlight->setChecked(!explainer.highlights().empty() && explainer.shown() != nullptr &&
+                                explainer.highlights() == explainer.shown()->criticalPath.highlights);
+    });
     connect(m_highlight, &QAction::triggered, this, [this, &explainer](bool isOn) {
         m_document.setHighlight({});
         explainer.setHighlights(isOn ? explainer.shown()->criticalPath.highlights
                                      : std::vector<bottlenecks::Highlight>());
-        m_highlight->setChecked(isOn);
     });
     connect(m_iterations, &IterationChart::iterationChosen, &document, &Document::revealRange);
     connect(m_table, &QTableView::activated, this, [this](const QModelIndex& index) {
@@ -142,8 +144,9 @@ void PathPanel::fill(const bottlenecks::Analysis& analysis) {
     // The path also runs through what was not recorded, which the findings' shares leave out.
     const bottlenecks::Focus& focus = analysis.focus;
     m_model.setHeaderData(2, Qt::Horizontal,
-                          focus.recordedNs() < focus.ns ? tr("Of all %1").arg(durationText(focus.ns))
-                                                        : tr("Of %1").arg(qs(bottlenecks::nameOf(focus))));
+                          bottlenecks::nameOfRecorded(focus) != bottlenecks::nameOf(focus)
+                              ? tr("Of all %1").arg(durationText(focus.ns))
+                              : tr("Of %1").arg(qs(bottlenecks::nameOf(focus))));
     const Catalog& catalog = m_document.catalog();
     const std::vector<bottlenecks::NamedTime> names = bottlenecks::withinFocus(analysis.criticalPath.byName);
     for (const bottlenecks::NamedTime& each : names | std::views::take(kMostRows)) {

@@ -20,7 +20,7 @@
 namespace wg::ui {
 namespace {
 
-enum ThreadChoice : std::uint8_t { WorkingThreads, AllThreads, FirstThread };
+enum ThreadChoice : std::uint8_t { WorkingThreads, AllThreads, FirstRank };
 
 std::map<int, SourceView::Mark> timesOfLines(const SourceFrame& frame, const host::HostProfile& profile) {
     const std::map<std::int64_t, host::Times> lines = profile.linesOf(frame.file);
@@ -120,8 +120,20 @@ void HostPanel::listThreads() {
     m_thread->addItems({tr("Working threads"), tr("All threads")});
     m_thread->setItemData(WorkingThreads, tr("Leaves out library threads while they wait for work"), Qt::ToolTipRole);
     m_threads = host::threadsWithStacks(m_document.session());
+    const Catalog& catalog = m_document.catalog();
     for (const ScopedId& thread : m_threads) {
-        m_thread->addItem(oneLine(host::titleOf(m_document.catalog(), thread)));
+        if (catalog.process(thread.first).rank && (m_ranks.empty() || m_ranks.back() != thread.first)) {
+            m_ranks.push_back(thread.first);
+        }
+    }
+    m_ranks.resize(m_ranks.size() > 1 ? m_ranks.size() : 0);
+    std::ranges::stable_sort(m_ranks, {}, [&](ProcessId id) { return catalog.process(id).rank; });
+    for (const ProcessId id : m_ranks) {
+        const Process& process = catalog.process(id);
+        m_thread->addItem(tr("Rank %1, process %2").arg(process.rank.value_or(0)).arg(process.key));
+    }
+    for (const ScopedId& thread : m_threads) {
+        m_thread->addItem(oneLine(host::titleOf(catalog, thread)));
     }
 }
 
@@ -142,8 +154,10 @@ void HostPanel::refresh() {
     }
     if (const int choice = m_thread->currentIndex(); choice == AllThreads) {
         question.threads = {m_threads.begin(), m_threads.end()};
-    } else if (choice >= FirstThread) {
-        question.threads = {m_threads.at(static_cast<std::size_t>(choice - FirstThread))};
+    } else if (choice >= FirstRank + std::ssize(m_ranks)) {
+        question.threads = {m_threads.at(static_cast<std::size_t>(choice - FirstRank) - m_ranks.size())};
+    } else if (choice >= FirstRank) {
+        question.process = m_ranks.at(static_cast<std::size_t>(choice - FirstRank));
     }
     const host::TreeDirection direction =
         m_view == View::BottomUp ? host::TreeDirection::BottomUp : host::TreeDirection::TopDown;
@@ -179,6 +193,15 @@ void HostPanel::goTo(const SourceFrame& frame) {
         m_source->showFrame(frame, {});
     }
     showSource();
+}
+
+void HostPanel::showProcess(std::optional<ProcessId> process) {
+    const auto rank = std::ranges::find(m_ranks, process);
+    const int choice = rank == m_ranks.end() ? WorkingThreads : FirstRank + static_cast<int>(rank - m_ranks.begin());
+    if (choice != m_thread->currentIndex()) {
+        m_thread->setCurrentIndex(choice);
+        refresh();
+    }
 }
 
 void HostPanel::showSource() {

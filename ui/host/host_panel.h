@@ -26,6 +26,8 @@ public:
 
     /// Shows its source, now or as soon as there is a profile.
     void goTo(const SourceFrame& frame);
+    /// Narrows the panel to a rank. Empty goes back to all ranks.
+    void showProcess(std::optional<ProcessId> process);
 
 protected:
     /// Nothing is read while the panel is out of sight.
@@ -53,7 +55,8 @@ private:
     Placeholder* m_placeholder;
     QStackedLayout* m_pages;
     TimedSource* m_source;
-    /// What `m_thread` offers after its two first choices.
+    /// What `m_thread` offers after its two first choices: the ranks, if there are several, and then the threads.
+    std::vector<ProcessId> m_ranks;
     std::vector<ScopedId> m_threads;
     std::shared_ptr<const host::HostProfile> m_profile;
     /// Empty until the user has chosen one in this range.

@@ -20,6 +20,7 @@
 #include <QComboBox>
 #include <QLabel>
 #include <QLineEdit>
+#include <QScopedValueRollback>
 #include <QSplitter>
 #include <QStackedLayout>
 #include <QToolBar>
@@ -66,6 +67,14 @@ TreePanel::TreePanel(Document& document)
     connect(m_roofline, &ShapeRoofline::nodeActivated, this, onActivated);
     connect(m_search, &QLineEdit::textChanged, this, &TreePanel::search);
     connect(&document, &Document::followedRangeChanged, this, &TreePanel::refresh);
+    if (const Explainer* explainer = document.explainer()) {
+        connect(explainer, &Explainer::highlightsChanged, this, [this, explainer] {
+            if (explainer->highlights().empty() && !m_isLighting && std::exchange(m_chosen, 0) != 0) {
+                m_table->mark(0);
+                refresh();
+            }
+        });
+    }
     addAction(addCsvExport(*m_table, document, [this] {
         return [shown = m_shown](std::ostream& out, SessionReader&, const Progress&) {
             if (shown.profile) {
@@ -266,6 +275,7 @@ void TreePanel::choose(std::size_t node, Reveal reveal) {
             for (const auto& [track, spans] : events.spans) {
                 highlights.push_back({track, spans.spans()});
             }
+            const QScopedValueRollback lighting(m_isLighting, true);
             m_document.setHighlight({});
             if (Explainer* explainer = m_document.explainer()) {
                 explainer->setHighlights(std::move(highlights));

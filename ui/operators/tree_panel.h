@@ -64,6 +64,8 @@ private:
     std::size_t m_chosen = 0;
     /// The stretch that the shown profile is of.
     std::optional<TimeSpan> m_stretch;
+    /// A row with no events also leaves nothing highlighted, but stays chosen.
+    bool m_isLighting = false;
     bool m_isStale = true;
 };
 

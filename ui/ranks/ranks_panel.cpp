@@ -63,9 +63,8 @@ void RanksPanel::showJob() {
         Q_EMIT m_document.rangeRevealRequested(span);
     });
     connect(m_document.explainer(), &Explainer::highlightsChanged, this, [this] {
-        if (m_document.explainer()->litCollective() == nullptr) {
-            m_view->selectCollective(nullptr);
-        }
+        const QSignalBlocker quiet(m_view);
+        m_view->selectCollective(m_document.explainer()->litCollective());
     });
 }
 

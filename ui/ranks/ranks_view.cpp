@@ -15,6 +15,7 @@
 #include <QSplitter>
 #include <QTableView>
 
+#include <QEvent>
 #include <algorithm>
 
 namespace wg::ui {
@@ -31,13 +32,17 @@ RanksView::RanksView(JobMapsPtr maps, collectives::Clocks clocks)
     m_table->horizontalHeader()->setSortIndicator(-1, Qt::DescendingOrder);
     m_table->setSortingEnabled(true);
     m_table->resizeColumnsToContents();
+    for (int column = 0; column < m_collectives.columnCount({}); ++column) {
+        m_columnWidthsPx.push_back(m_table->columnWidth(column));
+    }
     m_table->horizontalHeader()->setStretchLastSection(true);
+    m_table->viewport()->installEventFilter(this);
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
     layout->setSpacing(0);
     fillBar(clocks);
     layout->addLayout(m_bar);
-    layout->addWidget(splitterOf(Qt::Horizontal, {{m_heat, 33}, {m_table, 67}}), 1);
+    layout->addWidget(splitterOf(Qt::Horizontal, {{m_heat, 29}, {m_table, 71}}), 1);
     const bool hasSeveralRanks = m_maps->job.ranks.size() > 1;
     for (QWidget* part : std::initializer_list<QWidget*>{m_heat, m_measure, m_least, m_scale, m_most}) {
         part->setVisible(hasSeveralRanks);
@@ -52,6 +57,24 @@ RanksView::RanksView(JobMapsPtr maps, collectives::Clocks clocks)
         Q_EMIT collectiveChosen(rows.isEmpty() ? nullptr : m_collectives.row(rows.front().row()));
     });
     showMeasure();
+}
+
+bool RanksView::eventFilter(QObject* /*watched*/, QEvent* event) {
+    if (event->type() == QEvent::Resize) {
+        fitColumns();
+    }
+    return false;
+}
+
+/// The last columns matter least, so they wait for a wider panel and are never cut off.
+void RanksView::fitColumns() {
+    constexpr int kColumnsAlwaysShown = 5;
+    int rightPx = 0;
+    for (int column = 0; const int widthPx : m_columnWidthsPx) {
+        rightPx += widthPx;
+        m_table->setColumnHidden(column, column >= kColumnsAlwaysShown && rightPx > m_table->viewport()->width());
+        ++column;
+    }
 }
 
 void RanksView::fillBar(collectives::Clocks clocks) {
@@ -104,6 +127,10 @@ void RanksView::showMeasure() {
 
 void RanksView::selectCollective(const collectives::Collective* collective) {
     const std::vector<const collectives::Collective*>& rows = m_collectives.rows();
+    const QModelIndexList selected = m_table->selectionModel()->selectedRows();
+    if (!selected.isEmpty() && m_collectives.row(selected.front().row()) == collective) {
+        return;
+    }
     if (const auto found = std::ranges::find(rows, collective); found != rows.end()) {
         m_table->selectRow(static_cast<int>(found - rows.begin()));
     } else {

@@ -33,7 +33,11 @@ Q_SIGNALS:
     void collectiveChosen(const wg::collectives::Collective* collective);
     void clocksChosen(wg::collectives::Clocks clocks);
 
+protected:
+    bool eventFilter(QObject* watched, QEvent* event) override;
+
 private:
+    void fitColumns();
     void fillBar(collectives::Clocks clocks);
     void showMeasure();
     /// Brings the first collective of a rank within a stretch to the top of the table.
@@ -48,6 +52,7 @@ private:
     HeatView* m_heat;
     QTableView* m_table;
     ColumnModel<const collectives::Collective*> m_collectives;
+    std::vector<int> m_columnWidthsPx;
 };
 
 } // namespace wg::ui

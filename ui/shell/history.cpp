@@ -66,6 +66,7 @@ History::Place History::here() const {
     }
     if (const Explainer* explainer = m_document.explainer()) {
         place.intervals = explainer->highlights();
+        place.collective = explainer->litCollective();
     }
     return place;
 }
@@ -78,7 +79,9 @@ void History::goTo(Place place) {
         m_document.selectName(*place.name);
     }
     m_document.setHighlight(std::move(place.highlight));
-    if (Explainer* explainer = m_document.explainer()) {
+    if (place.collective != nullptr) {
+        m_document.explainer()->light(m_document.job()->job, *place.collective);
+    } else if (Explainer* explainer = m_document.explainer()) {
         explainer->setHighlights(std::move(place.intervals));
     }
     if (place.event) {

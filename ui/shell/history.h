@@ -35,6 +35,7 @@ private:
         std::optional<NameId> name;
         EventFilter highlight;
         std::vector<bottlenecks::Highlight> intervals;
+        const collectives::Collective* collective = nullptr;
     };
 
     [[nodiscard]] Place here() const;

@@ -19,6 +19,7 @@
 #include <QCloseEvent>
 #include <QEventLoop>
 #include <QFileDialog>
+#include <QHeaderView>
 #include <QLabel>
 #include <QMenuBar>
 #include <QMessageBox>
@@ -29,6 +30,7 @@
 #include <QStatusBar>
 #include <QTabBar>
 #include <QToolBar>
+#include <QTreeView>
 
 namespace wg::ui {
 namespace {
@@ -340,6 +342,10 @@ void MainWindow::askToOpen() {
         {tr("Recordings (*.wgdb *.nvvp *.nvprof *.prof *.sqlite *.db *.nsys-rep *.qdrep *.ncu-rep *.ncu-repz *.csv "
             "*.json *.pb *.gz *.tgz *.tar *.zip *.xz *.bz2 *.zst)"),
          tr("All files (*)")});
+    // Qt's own dialog, where the desktop has none, cuts sizes and dates short.
+    if (const auto* files = dialog->findChild<QTreeView*>()) {
+        files->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
+    }
     connect(dialog, &QFileDialog::filesSelected, this, &MainWindow::openTogether);
     dialog->open();
 }

@@ -81,7 +81,11 @@ void Workspace::addPanelsOfTimeline() {
     auto* path = new PathPanel(m_document);
     const bool hasGpuWork = session.index.gpuSpan.has_value();
     add(Area::Lower,
-        {.panel = PanelId::CriticalPath, .title = tr("Critical Path"), .content = path, .tools = path->actions()},
+        {.panel = PanelId::CriticalPath,
+         .title = tr("Critical Path"),
+         .content = path,
+         .hasContent = session.index.events > 0,
+         .tools = path->actions()},
         {control(Qt::Key_I)});
     addCodePanels();
     addKernelPanels(Area::Lower, {control(Qt::Key_6)});
@@ -97,6 +101,7 @@ void Workspace::addPanelsOfTimeline() {
          .content = new RanksPanel(m_document),
          .hasContent = collectives::hasCommunication(session)},
         {control(Qt::Key_J)});
+    connect(&m_document, &Document::ranksRequested, this, [this] { m_layout->open(PanelId::Ranks); });
     addTables();
 
     auto* console = new ConsolePanel(m_document);
@@ -106,7 +111,7 @@ void Workspace::addPanelsOfTimeline() {
     connect(console, &ConsolePanel::found, this,
             [this] { m_layout->pane(Area::Lower).setHasContent(PanelId::Console, true); });
 
-    if (hasManyRanks(session)) {
+    if (hasManyRanks(session) || (!hasGpuWork && collectives::mayHaveSeveralRanks(session))) {
         m_firstLayout.lower = PanelId::Ranks;
         m_document.readJob();
     } else if (hasGpuWork) {
@@ -149,12 +154,16 @@ void Workspace::addSidePanels() {
 void Workspace::addCodePanels() {
     const bool hasStacks = host::hasStacks(m_document.session());
     auto* stacks = new HostPanel(m_document);
-    add(Area::Lower, {PanelId::Tree, tr("Tree"), new TreePanel(m_document), tr("Code")}, {control(Qt::Key_T)});
+    add(Area::Lower,
+        {PanelId::Tree, tr("Tree"), new TreePanel(m_document), tr("Code"), m_document.session().index.events > 0},
+        {control(Qt::Key_T)});
     add(Area::Lower, {PanelId::Host, tr("Host"), stacks, tr("Code"), hasStacks}, {control(Qt::Key_H)});
-    connect(&m_document, &Document::hostSourceRequested, this, [this, stacks](const SourceFrame& frame) {
-        m_layout->open(PanelId::Host);
-        stacks->goTo(frame);
-    });
+    connect(&m_document, &Document::hostSourceRequested, this,
+            [this, stacks](const SourceFrame& frame, std::optional<ProcessId> process) {
+                m_layout->open(PanelId::Host);
+                stacks->showProcess(process);
+                stacks->goTo(frame);
+            });
     // Without stacks, the ranges and operators tell where the host was. The keys stay with the timeline.
     const Summary& summary = m_document.summary();
     if (hasStacks || !summary.rows(SummaryGroup::Ranges).empty() || !summary.rows(SummaryGroup::Operators).empty()) {

@@ -2,11 +2,11 @@
 
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
-#include <QResizeEvent>
-
 #include "ui/source/source_highlighter.h"
+
 #include <QHelpEvent>
 #include <QPainter>
+#include <QResizeEvent>
 #include <QTextBlock>
 #include <QToolTip>
 
@@ -15,7 +15,7 @@ namespace {
 
 constexpr int kHeatDigits = 10;
 constexpr int kSignDigits = 3;
-constexpr int kNumberDigits = 6;
+constexpr int kMarginDigits = 2;
 
 } // namespace
 
@@ -29,7 +29,7 @@ SourceView::SourceView(Gutter gutter)
     setLineWrapMode(NoWrap);
     setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
     setTabStopDistance(fontMetrics().horizontalAdvance("    "));
-    setViewportMargins(fontMetrics().horizontalAdvance('0') * (m_markDigits + kNumberDigits), 0, 0, 0);
+    fitGutter();
     m_gutter->installEventFilter(this);
     connect(this, &QPlainTextEdit::updateRequest, m_gutter, qOverload<>(&QWidget::update));
     connect(this, &QPlainTextEdit::cursorPositionChanged, this, &SourceView::highlightCurrentLine);
@@ -40,10 +40,20 @@ void SourceView::setSource(const QString& text, std::map<int, Mark> marks, Langu
     m_marks = std::move(marks);
     m_highlighter->setLanguage(language);
     setPlainText(text);
+    fitGutter();
 }
 
 void SourceView::setMarks(std::map<int, Mark> marks) {
     m_marks = std::move(marks);
+    fitGutter();
+}
+
+void SourceView::fitGutter() {
+    // Breakpoints come and go, and must not move the text.
+    const int markDigits = m_marks.empty() && m_markDigits == kHeatDigits ? 0 : m_markDigits;
+    const int numberDigits = static_cast<int>(QString::number(blockCount()).size()) + kMarginDigits;
+    setViewportMargins(fontMetrics().horizontalAdvance('0') * (markDigits + numberDigits), 0, 0, 0);
+    m_gutter->setGeometry(0, 0, viewportMargins().left(), viewport()->height());
     m_gutter->update();
 }
 

@@ -29,6 +29,7 @@ public:
     /// Marks are by line, from 1.
     void setSource(const QString& text, std::map<int, Mark> marks, Language language = Language::Native);
     void setMarks(std::map<int, Mark> marks);
+    [[nodiscard]] const std::map<int, Mark>& marks() const { return m_marks; }
     [[nodiscard]] int currentLine() const { return textCursor().blockNumber() + 1; }
     void goToLine(int line);
 
@@ -41,6 +42,7 @@ protected:
     bool eventFilter(QObject* watched, QEvent* event) override;
 
 private:
+    void fitGutter();
     void paintGutter();
     void highlightCurrentLine();
     [[nodiscard]] int lineAt(int y) const { return cursorForPosition({0, y}).blockNumber() + 1; }

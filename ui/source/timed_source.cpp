@@ -15,6 +15,7 @@ TimedSource::TimedSource(const Session& session, const QString& name)
     : m_session(session), m_title(plainLabel({}, "faint")), m_view(new SourceView), m_placeholder(new Placeholder),
       m_pages(new QStackedLayout) {
     m_view->setAccessibleName(name);
+    m_view->setLineWrapMode(QPlainTextEdit::WidgetWidth);
     m_title->setContentsMargins(8, 3, 8, 3);
     m_title->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
     auto* layout = new QVBoxLayout(this);

@@ -114,6 +114,8 @@ struct Focus {
 struct Highlight {
     std::optional<TrackId> track;
     std::vector<TimeSpan> spans;
+
+    bool operator==(const Highlight&) const = default;
 };
 
 struct CriticalPath {

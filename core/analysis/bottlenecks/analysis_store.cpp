@@ -10,7 +10,7 @@ namespace wg::bottlenecks {
 namespace {
 
 /// Raise it whenever an analysis would come out differently.
-constexpr std::int64_t kAnalysisVersion = 13;
+constexpr std::int64_t kAnalysisVersion = 14;
 
 std::string derivedName() {
     return fmt::format("analysis-{}", kAnalysisVersion);
@@ -69,6 +69,7 @@ void transfer(Codec& codec, Whole& analysis, std::size_t nameCount) {
             codec.time(*ns);
         }
         codec.name(finding.name);
+        codec.process(finding.process);
         spans(finding.spans);
     });
     auto& iterations = analysis.iterations;
@@ -99,6 +100,7 @@ struct Writer {
     }
     void choice(auto value, std::size_t /*count*/) { out.put(static_cast<std::uint64_t>(value)); }
     void name(std::optional<NameId> id) { out.put(id ? indexOf(*id) + 1 : 0); }
+    void process(std::optional<ProcessId> id) { out.put(id ? indexOf(*id) + 1 : 0); }
     void track(std::optional<TrackId> id) { out.put(indexOf(*id)); }
     void text(const std::string& bytes) { out.putText(bytes); }
     void list(const auto& items, auto write) {
@@ -129,6 +131,10 @@ struct Reader {
     void name(std::optional<NameId>& id) {
         const std::uint64_t number = in.nextBelow(catalog.names.size() + 1);
         id = number > 0 ? std::optional(static_cast<NameId>(number - 1)) : std::nullopt;
+    }
+    void process(std::optional<ProcessId>& id) {
+        const std::uint64_t number = in.nextBelow(catalog.processes.size() + 1);
+        id = number > 0 ? std::optional(static_cast<ProcessId>(number - 1)) : std::nullopt;
     }
     void track(auto& id) { id = static_cast<TrackId>(in.nextBelow(catalog.tracks.size())); }
     void text(std::string& bytes) { bytes = validUtf8(in.nextText()); }

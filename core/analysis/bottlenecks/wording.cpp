@@ -35,10 +35,6 @@ bool isPartlyMissing(const Focus& focus) {
     return shareOf(focus.ns - focus.recordedNs(), focus.ns) >= kLeastSavingShare;
 }
 
-std::string_view nameOfRecorded(const Focus& focus) {
-    return isPartlyMissing(focus) ? "what was recorded" : nameOf(focus);
-}
-
 /// "In the steady state (342.1 ms, 10 iterations)".
 std::string openingOf(const Analysis& analysis, std::int64_t recordedNs) {
     const Focus& focus = analysis.focus;
@@ -77,7 +73,7 @@ std::string mainHostCodeOf(const Analysis& analysis, const Catalog& catalog) {
     const std::int64_t halfNs = analysis.focus.breakdown[indexOf(Cause::HostCode)] / 2;
     if (const std::vector<NamedTime> code = withinFocus(analysis.hostCode);
         !code.empty() && code.front().name && code.front().focusNs > halfNs) {
-        return titleOf(analysis, catalog, code.front().name);
+        return shortTitleOf(analysis, catalog, code.front().name);
     }
     const auto sampled = std::ranges::find_if(analysis.findings, [halfNs](const Finding& finding) {
         return !finding.name && !finding.place.function.empty() && finding.saving.ns > halfNs;
@@ -130,9 +126,18 @@ std::string titleOf(const Analysis& analysis, const Catalog& catalog, std::optio
     return name ? titleOf(catalog.name(*name)) : "Host code outside ranges";
 }
 
+std::string shortTitleOf(const Analysis& analysis, const Catalog& catalog, std::optional<NameId> name) {
+    const std::string title = titleOf(analysis, catalog, name);
+    return title.starts_with("enumerate(DataLoader)#") ? title.substr(0, title.find('#')) : title;
+}
+
 std::string_view nameOf(const Focus& focus) {
     return std::to_array({"the steady state", "the working stretch", "the chosen stretch", "the recording"})
         .at(indexOf(focus.kind));
+}
+
+std::string_view nameOfRecorded(const Focus& focus) {
+    return isPartlyMissing(focus) ? "what was recorded" : nameOf(focus);
 }
 
 std::string describeShare(std::int64_t ns, const Focus& focus) {
@@ -187,19 +192,20 @@ std::string describeRest(const Analysis& analysis, const Catalog& catalog) {
     const bool isMuchMissing = shareOf(missingNs, analysis.wallNs) >= kLeastSavingShare;
     const bool arePhasesKnown = focus.followsStartUp && !isMuchMissing;
     const char* afterWithoutWork =
-        arePhasesKnown && focus.endsInTeardown ? "teardown takes {} after it" : "{} come after it";
+        arePhasesKnown && focus.endsInTeardown ? "teardown takes {} after {}" : "{} come after {}";
+    const std::string_view focusName = focus.kind == Focus::Kind::Recording ? "the traced part" : nameOf(focus);
     std::vector<std::string> parts;
     if (focus.beforeNs > 0) {
         const std::string time = formatDuration(focus.beforeNs);
         parts.push_back(
-            arePhasesKnown
-                ? fmt::format("{} {} before it", hasWarmUp ? "start-up and warm-up take" : "start-up takes", time)
-                : fmt::format("{} {}come before it", time, hasWarmUp ? "with the warm-up " : ""));
+            arePhasesKnown ? fmt::format("{} {} before {}", hasWarmUp ? "start-up and warm-up take" : "start-up takes",
+                                         time, focusName)
+                           : fmt::format("{} {}come before {}", time, hasWarmUp ? "with the warm-up " : "", focusName));
     }
     if (focus.afterNs > 0) {
         parts.push_back(
-            fmt::format(fmt::runtime(focus.hasWorkAfter ? "{} with other GPU work come after it" : afterWithoutWork),
-                        formatDuration(focus.afterNs)));
+            fmt::format(fmt::runtime(focus.hasWorkAfter ? "{} with other GPU work come after {}" : afterWithoutWork),
+                        formatDuration(focus.afterNs), parts.empty() ? focusName : "it"));
     }
     const std::int64_t activeNs = focus.beforeNs + focus.ns + focus.afterNs;
     std::string text =
@@ -216,6 +222,9 @@ std::string describeRest(const Analysis& analysis, const Catalog& catalog) {
 }
 
 std::string describeNoFindings(const Analysis& analysis) {
+    if (analysis.focus.ns > 0 && shareOf(kLeastSavingNs, analysis.focus.ns) > kLeastSavingShare) {
+        return fmt::format("No finding would save {} or more.", formatDuration(kLeastSavingNs));
+    }
     return fmt::format("No finding would save 1% of {}.", nameOf(analysis.focus));
 }
 

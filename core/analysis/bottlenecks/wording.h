@@ -23,8 +23,12 @@ std::string deviceTitle(const Catalog& catalog, TrackId id);
 std::string titleOf(const Name& name);
 /// The same, or what stands for no name, or for a series of them.
 std::string titleOf(const Analysis& analysis, const Catalog& catalog, std::optional<NameId> name);
+/// The same for a headline: a DataLoader's range loses the class of its iterator.
+std::string shortTitleOf(const Analysis& analysis, const Catalog& catalog, std::optional<NameId> name);
 /// "the steady state".
 std::string_view nameOf(const Focus& focus);
+/// What the shares are of: the same, unless a part of it was not recorded.
+std::string_view nameOfRecorded(const Focus& focus);
 /// "360.0 ms (33.8% of the steady state)".
 std::string describeShare(std::int64_t ns, const Focus& focus);
 /// "The GPU is", or for several, "A GPU is on average".

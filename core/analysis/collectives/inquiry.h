@@ -47,6 +47,7 @@ inline constexpr std::string_view kUnhiddenTransfers = "unhidden_transfers";
 
 /// Ranks that are late, or lateness that moves about.
 std::vector<Finding> findLateRanks(const Inquiry& inquiry);
+bool isAboutLateRanks(const Finding& finding);
 std::vector<Finding> findSmallCollectives(const Inquiry& inquiry);
 std::vector<Finding> findUnhiddenTransfers(const Inquiry& inquiry);
 

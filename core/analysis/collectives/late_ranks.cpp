@@ -57,8 +57,8 @@ void addCause(Finding& finding, const Difference& cause) {
     const std::string subject = subjectOf(cause);
     finding.title += fmt::format(": it spends longer in {}", subject);
     finding.evidence +=
-        fmt::format(" It spends {} in {}, and a typical rank of its group {}.", formatDuration(cause.ownNs), subject,
-                    cause.usualNs > 0 ? formatDuration(cause.usualNs) : "no time");
+        fmt::format(" It spends {} in {}, where a typical rank of its group spends {}.", formatDuration(cause.ownNs),
+                    subject, cause.usualNs > 0 ? formatDuration(cause.usualNs) : "next to none");
     if (!cause.within.empty()) {
         finding.evidence += fmt::format(cause.kind == Difference::Kind::Kernel
                                             ? fmt::runtime(" That kernel is launched within {:.120}.")
@@ -172,7 +172,8 @@ Finding findingOf(const Inquiry& inquiry, const Stragglers& stragglers) {
                      : fmt::format("{} keeps the others waiting, with {} more", rankTitle(job, worst.rank), others),
         .evidence = describeLateness(inquiry, stragglers),
         .remedy = others == 0 ? "Making this rank as fast as the others" : "Making these ranks as fast as the others",
-        .saving = inquiry.estimateOf(stragglers.savingNs)};
+        .saving = inquiry.estimateOf(stragglers.savingNs),
+        .process = job.ranks[worst.rank].traces.front().process};
     ScratchVector<TimeSpan> spans;
     for (const Collective* collective : inquiry.matched) {
         if (collective->heldNs > 0 && stragglers.isAmongThem[collective->lastRank()]) {
@@ -242,6 +243,10 @@ std::vector<Finding> findMovingLateness(const Inquiry& inquiry) {
 }
 
 } // namespace
+
+bool isAboutLateRanks(const Finding& finding) {
+    return finding.rule == "straggler" || finding.rule == "moving_lateness" || finding.rule == "long_wait";
+}
 
 std::vector<Finding> findLateRanks(const Inquiry& inquiry) {
     std::vector<Finding> findings;

@@ -96,6 +96,9 @@ HostProfile profileOf(SessionReader& reader, const Question& question, const Pro
         Times times = moment.timesOf(question.isOnlyWhileIdle ? idleNs : moment.nsWithin(part));
         times.idleNs = idleNs;
         byThread[moment.thread] += times;
+        if (question.process && question.process != moment.thread.first) {
+            return;
+        }
         // A program with no symbols has no frames of its own, but its first thread still counts.
         const bool isFirstThread =
             moment.periodNs > 0 && session.catalog.process(moment.thread.first).pid == moment.thread.second;

@@ -12,6 +12,8 @@ struct Question {
     bool isOnlyWhileIdle = false;
     /// Empty for all. Threads that are parked count only where they are chosen.
     std::set<ScopedId> threads;
+    /// Empty for all.
+    std::optional<ProcessId> process;
 };
 
 struct Function {

@@ -6,6 +6,20 @@
 #include <fmt/format.h>
 
 namespace wg {
+namespace {
+
+std::string describeRange(const Estimate& saving) {
+    const std::string low = saving.lowNs > 0 ? formatDuration(saving.lowNs) : "nothing";
+    if (saving.lowNs == saving.ns) {
+        return ", and possibly as much as " + formatDuration(saving.highNs);
+    }
+    if (saving.highNs == saving.ns) {
+        return ", but possibly as little as " + low;
+    }
+    return fmt::format("; the saving could be anything from {} to {}", low, formatDuration(saving.highNs));
+}
+
+} // namespace
 
 std::string savingText(const Finding& finding, std::int64_t wholeNs) {
     constexpr double kWideRange = 0.1;
@@ -16,10 +30,7 @@ std::string savingText(const Finding& finding, std::int64_t wholeNs) {
     }
     const bool isWide = shareOf(saving.highNs - saving.lowNs, saving.ns) > kWideRange;
     return fmt::format("{} would save about {} ({}){}", finding.remedy, formatDuration(saving.ns), share,
-                       isWide ? fmt::format("; the saving could be anything from {} to {}",
-                                            saving.lowNs > 0 ? formatDuration(saving.lowNs) : "nothing",
-                                            formatDuration(saving.highNs))
-                              : "");
+                       isWide ? describeRange(saving) : "");
 }
 
 } // namespace wg

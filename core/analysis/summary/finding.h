@@ -54,6 +54,8 @@ struct Finding {
     std::optional<NameId> name;
     /// The user's own function and line, where they are known.
     SourceFrame place;
+    /// The rank that is slow, where the others run the same code.
+    std::optional<ProcessId> process;
     std::vector<TimeSpan> spans;
     /// The first of the host's calls that it is about. They serve only to find `place`, and are not kept.
     std::vector<ThreadSpan> calls;

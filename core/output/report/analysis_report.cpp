@@ -113,8 +113,7 @@ void writePage(table::TextPage page, const Session& session, const Analysis& ana
         writeBreakdown(page, catalog, analysis);
     }
     if (!analysis.findings.empty()) {
-        writeFindings(page, analysis.findings, analysis.focus.recordedNs(),
-                      analysis.focus.recordedNs() < analysis.focus.ns ? "what was recorded" : nameOf(analysis.focus));
+        writeFindings(page, analysis.findings, analysis.focus.recordedNs(), nameOfRecorded(analysis.focus));
     } else if (!analysis.devices.empty()) {
         page.paragraph(describeNoFindings(analysis));
     }

@@ -217,7 +217,9 @@ table::Columns<const Collective*> collectiveColumns(const Job& job) {
 void writeRanks(table::TextPage& page, const Job& job, const SpanSet& part, std::size_t maxRows) {
     if (job.ranks.size() > 1) {
         const std::vector<RankTimes> ranks = latestOf(rankTimesOf(job, part), maxRows);
-        page.heading("Ranks, by how long the others wait for them");
+        const bool isWhole = part.touch({0, 0}) && part.totalNs() >= job.wallNs;
+        page.heading(
+            fmt::format("Ranks, by how long the others wait for them{}", isWhole ? " in the whole recording" : ""));
         page.rows(rankColumns(job), ranks, {.indent = kJobIndent});
         page.more(job.ranks.size() - ranks.size(), kJobIndent);
     }

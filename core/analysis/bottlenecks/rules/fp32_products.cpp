@@ -24,7 +24,7 @@ Findings findFp32Products(const Evidence& evidence, const TorchCodes& codes) {
     const Catalog& catalog = evidence.catalog();
     Finding finding{.rule = "fp32_products",
                     .title = "Matrix products and convolutions run in FP32, without the tensor cores",
-                    .remedy = "Making it twice as fast"};
+                    .remedy = "Making them twice as fast"};
     NodeSet isFp32 = evidence.noNodes();
     std::map<TrackId, Device> gpus;
     MainSite site;

@@ -119,7 +119,7 @@ Finding hostFindingOf(const Evidence& evidence, std::optional<NameId> owner, con
                               })->first;
     const bool isApart = blames[largest].isApart || (name != nullptr && isApiCall(name->kind));
     Finding finding{.rule = "host_code", .name = owner, .spans = wait.spans};
-    const std::string title = owner ? fmt::format("{:.120}", titleOf(evidence.analysis, catalog, owner)) : "";
+    const std::string title = owner ? fmt::format("{:.120}", shortTitleOf(evidence.analysis, catalog, owner)) : "";
     finding.title =
         owner ? "The GPU waits for the host in " + title : "The GPU waits for host code that the trace does not name";
     std::string place = "running code outside any range, operator or CUDA call";

@@ -9,7 +9,7 @@ Findings findWaitingRanks(const Evidence& evidence) {
         return {};
     }
     const Focus& own = evidence.analysis.focus;
-    collectives::Focus focus{evidence.setting.phases.focused, std::string(nameOf(own)), own.recordedNs()};
+    collectives::Focus focus{evidence.setting.phases.focused, std::string(nameOfRecorded(own)), own.recordedNs()};
     // The calls may show a loop, and its warm-up, where no range or kernel does.
     if (own.kind != Focus::Kind::Asked && focus.spans.overlapNs(job->steady) > 0) {
         focus.spans.keepWithin(job->steady);

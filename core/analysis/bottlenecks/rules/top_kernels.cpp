@@ -178,11 +178,12 @@ std::optional<Finding> kernelFindingOf(const Evidence& evidence, const KernelGro
         finding.change = changeForLibraryKernel(evidence, name, report.gpu);
         // Where the cause is known, far more than tuning is to be had.
         factor = finding.change.empty() ? factor : threshold::kTunedKernelFactor;
-        finding.remedy = finding.change.empty() ? "Making it 25% shorter" : "Making it twice as fast";
+        finding.remedy = fmt::format("Making {} {}", isGroup ? "them" : "it",
+                                     finding.change.empty() ? "25% shorter" : "twice as fast");
     } else if (isGroup) {
         finding.evidence += fmt::format(" The one that takes longest is {:.120}.", name.brief);
         finding.change = evidence.program.usesHip ? "" : "Collect their metrics to see what limits them.";
-        finding.remedy = "Making it twice as fast";
+        finding.remedy = "Making them twice as fast";
         factor = threshold::kTunedKernelFactor;
     } else {
         // Triton, Numba and the directives' compilers have no C++ to change.
