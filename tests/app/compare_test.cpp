@@ -1,3 +1,4 @@
+#include "core/base/installation.h"
 #include "core/base/text.h"
 #include "tests/support/harness.h"
 #include "tests/support/loop_sessions.h"
@@ -63,6 +64,12 @@ TEST_F(Compare, SplitsAChangeIntoMoreCallsAndSlowerCalls) {
         {"name": "Idle: Host code", "kind": "idle", "cause": "idle_host_code", "delta_ns": -10000}])x"));
     EXPECT_EQ(run({"--by", "relu"})["verdict"], "unchanged");
     expectRefusal({"compare", "a", "b", "--by", "rleu"}, "relu");
+}
+
+TEST_F(Compare, SaysWhyAStepIsNotItsRowsChange) {
+    // The tuned demo's copies overlap its kernels.
+    EXPECT_THAT(warpglass({"compare", installation::demoSession(), installation::tunedDemoSession()}).out,
+                HasSubstr("Counting time in which GPU work overlaps only once, the largest part is Memcpy DtoH"));
 }
 
 TEST_F(Compare, TheGateGoesByItsOwnPercentage) {

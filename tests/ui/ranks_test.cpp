@@ -197,6 +197,9 @@ TEST_F(Ranks, AJobOnTheCpuOpensOnAFewStepsOfItsSlowRank) {
     EXPECT_TRUE(std::ranges::any_of(scene().rows().rowsInView(), [&](const ui::PlacedRow& row) {
         return row.lanes > 0 && rankOfNode(row.node) == 3;
     }));
+    clickHeat(0, 5);
+    EXPECT_FALSE(scene().rows().nodes()[scene().currentNode().value()].parent);
+    EXPECT_EQ(rankOfNode(scene().currentNode().value()), 3);
 }
 
 } // namespace

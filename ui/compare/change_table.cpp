@@ -100,8 +100,10 @@ void ChangeTable::fitColumns() {
         } else {
             m_table->resizeColumnToContents(column);
         }
-        // The details beside the table give the figures from the calls on, so those go where they would be cut off.
-        isFull = isFull || (column >= ChangeModel::Calls && freePx - m_table->columnWidth(column) < leastTitlePx);
+        // The details beside the table give a row's figures from the totals on, so those go where they would be cut
+        // off.
+        const int neededPx = m_table->columnWidth(column) * (column == ChangeModel::Base ? 2 : 1);
+        isFull = isFull || (m_group && column >= ChangeModel::Base && freePx - neededPx < leastTitlePx);
         m_table->setColumnHidden(column, isFull || !isWanted(column));
         freePx -= m_table->columnWidth(column);
     }

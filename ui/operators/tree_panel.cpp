@@ -53,7 +53,7 @@ TreePanel::TreePanel(Document& document)
     layout->setSpacing(0);
     layout->addWidget(makeToolBar());
     layout->addWidget(
-        splitterOf(Qt::Horizontal, {{views, 62}, {splitterOf(Qt::Vertical, {{m_details, 45}, {m_source, 55}}), 38}}),
+        splitterOf(Qt::Horizontal, {{views, 58}, {splitterOf(Qt::Vertical, {{m_details, 35}, {m_source, 65}}), 42}}),
         1);
     m_source->hide();
     setFocusProxy(m_table);

@@ -229,8 +229,11 @@ void TimelineScene::revealTrack(TrackId id, bool unfolds) {
     m_rows.foldRanks(unfolds ? std::optional(top) : std::nullopt);
     if (nodes[top].kind != NodeKind::Rank && !catalog.track(id).device) {
         m_rows.uncover({*found->row, 0});
-        scrollToLane(static_cast<std::size_t>(found - nodes.begin()), 0);
-        return;
+        // A stretch is about the whole rank, and a collective about its own row.
+        if (!unfolds) {
+            scrollToLane(static_cast<std::size_t>(found - nodes.begin()), 0);
+            return;
+        }
     }
     if (const std::optional<PlacedRow> row = m_rows.place(top); row && unfolds) {
         m_rows.scrollTo(m_rows.scrollPx() + row->topPx - m_rows.pinnedHeightPx());

@@ -43,16 +43,22 @@ std::string causesOf(const Comparison& comparison) {
     // Kernels whose gains and losses cancel out caused nothing.
     const bool didWorkChange = shareOfWhole(wholeNs - idleNs) >= kLeastCause;
     std::vector<std::string> causes;
+    bool differsFromItsRow = false;
     for (const WaterfallStep& step : waterfall.steps) {
         if (causes.size() < kNamedCauses && ((step.row && didWorkChange) || step.isIdle) &&
             shareOfWhole(step.deltaNs) >= kLeastCause) {
             causes.push_back(fmt::format("{:.80} ({})", step.isIdle ? idleTimeOf(step) : step.label,
                                          formatDelta(static_cast<double>(step.deltaNs))));
+            differsFromItsRow =
+                differsFromItsRow || (step.row && formatDelta(static_cast<double>(step.deltaNs)) !=
+                                                      formatDelta(comparison.rows[*step.row].total.delta()));
         }
     }
     return causes.empty() || waterfall.steps.size() < 2
                ? ""
-               : fmt::format(" The largest part is {}.", fmt::join(causes, ", then "));
+               : fmt::format(" {} largest part is {}.",
+                             differsFromItsRow ? "Counting time in which GPU work overlaps only once, the" : "The",
+                             fmt::join(causes, ", then "));
 }
 
 } // namespace

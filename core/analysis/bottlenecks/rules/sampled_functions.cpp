@@ -133,11 +133,11 @@ Finding findingOfFunction(const Evidence& evidence, const SampledCode& code, std
                     .name = owner,
                     .place = line,
                     .spans = wait.spans};
-    finding.evidence =
-        fmt::format("{} idle for {} while the host is running this function{} (estimated from {}).",
-                    gpuIs(evidence.analysis), evidence.describe(idleNs),
-                    owner ? fmt::format(", within {:.120}", titleOf(evidence.analysis, evidence.catalog(), owner)) : "",
-                    counted(conduct.times.samples, "sample"));
+    finding.evidence = fmt::format(
+        "{} idle for {} while the host is running this function{} (estimated from {}).", gpuIs(evidence.analysis),
+        evidence.describe(idleNs),
+        owner ? fmt::format(", within {:.120}", shortTitleOf(evidence.analysis, evidence.catalog(), owner)) : "",
+        counted(conduct.times.samples, "sample"));
     if (line.line > 0 && shareOf(conduct.line.ns(), conduct.times.ns) < threshold::kNearlyAll) {
         finding.evidence += fmt::format(" {} of those samples are on this line.", shareText(conduct.line.ns()));
     }
