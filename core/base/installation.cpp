@@ -56,6 +56,19 @@ fs::path tunedDemoSession() {
     return prefix() / "share/warpglass/demo-tuned.wgdb";
 }
 
+fs::path pyTorchDemoSession() {
+    return prefix() / "share/warpglass/demo-pytorch.wgdb";
+}
+
+fs::path ranksDemoSession() {
+    return prefix() / "share/warpglass/demo-ranks.wgdb";
+}
+
+bool isDemo(const fs::path& session) {
+    std::error_code unreachable;
+    return fs::equivalent(fs::absolute(session, unreachable).parent_path(), demoSession().parent_path(), unreachable);
+}
+
 fs::path sourceFile(const fs::path& path) {
     std::error_code unreachable;
     const bool isMissingExample =

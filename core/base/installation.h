@@ -16,6 +16,9 @@ std::filesystem::path example();
 std::filesystem::path demoSession();
 /// The same program, with its faults mended.
 std::filesystem::path tunedDemoSession();
+std::filesystem::path pyTorchDemoSession();
+std::filesystem::path ranksDemoSession();
+bool isDemo(const std::filesystem::path& session);
 /// What is copied to other machines: the static build if there is one, or else this installation.
 std::filesystem::path kit();
 

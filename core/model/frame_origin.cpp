@@ -38,9 +38,12 @@ bool isInstalledPython(std::string_view file) {
 bool isInstalledNative(const SourceFrame& frame) {
     // A shared library with no lines was seldom built by the user.
     const bool isBareLibrary = frame.file.empty() && frame.library().find(".so") != std::string_view::npos;
-    return isBareLibrary || isOfInterpreter(frame) ||
+    // The examples stand for the user's programs, wherever they are installed.
+    const bool isInSystemFolder =
+        startsWithAny(frame.module, {"/usr/lib", "/lib/", "/lib64/", "/usr/local/cuda", "/opt/nvidia", "["}) &&
+        !holdsAny(frame.module, {"/lib/warpglass/examples/"});
+    return isBareLibrary || isInSystemFolder || isOfInterpreter(frame) ||
            holdsAny(frame.module, {"/site-packages/", "/dist-packages/", "/lib-dynload/"}) ||
-           startsWithAny(frame.module, {"/usr/lib", "/lib/", "/lib64/", "/usr/local/cuda", "/opt/nvidia", "["}) ||
            startsWithAny(
                frame.library(),
                {"libc.",       "libc-",   "libm.",    "libm-",    "ld-",       "libpthread", "libstdc++",
@@ -51,17 +54,6 @@ bool isInstalledNative(const SourceFrame& frame) {
            startsWithAny(frame.function, {"std::", "__", "_start", "libcudart_static_", "thrust::", "nvtx"}) ||
            holdsAny(frame.function.substr(0, frame.function.find_first_of("(<")), {" std::", " __gnu_cxx::"}) ||
            (frame.file.empty() && frame.function.starts_with("cuda"));
-}
-
-/// nvcc gives each kernel a host function of its name and at its line, which only passes the launch on to a stub.
-bool isKernelsHostSide(const SourceFrame& frame, const SourceFrame& callee) {
-    if (callee.function.find("__device_stub_") == std::string::npos) {
-        return false;
-    }
-    // The name must match, since a tail call may have removed that function and left its caller in its place.
-    const std::string name(bareKernelName(frame.function));
-    return bareKernelName(callee.function) == "__wrapper__device_stub_" + name ||
-           callee.function.find(std::to_string(name.size()) + name) != std::string::npos;
 }
 
 struct WaitSign {
@@ -129,6 +121,16 @@ bool isModelCode(const SourceFrame& frame) {
         startsWithAny(frame.file, {"torch/", "triton/"}) ||
         holdsAny(frame.file, {"-packages/torch/", "-packages/triton/", "/torchinductor_", "/inductor_cache/"});
     return !isPyTorchs && (isUsers(frame) || (frame.language == Language::Python && isOfPackage(frame.file)));
+}
+
+bool isKernelsHostSide(const SourceFrame& frame, const SourceFrame& callee) {
+    if (callee.function.find("__device_stub_") == std::string::npos) {
+        return false;
+    }
+    // The name must match, since a tail call may have removed that function and left its caller in its place.
+    const std::string name(bareKernelName(frame.function));
+    return bareKernelName(callee.function) == "__wrapper__device_stub_" + name ||
+           callee.function.find(std::to_string(name.size()) + name) != std::string::npos;
 }
 
 std::optional<std::size_t> usersFrameOf(std::span<const SourceFrame> frames) {

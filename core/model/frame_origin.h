@@ -17,6 +17,8 @@ bool isInstalledHeader(std::string_view file);
 bool isUsers(const SourceFrame& frame);
 /// The user's, or that of a package other than PyTorch: many models come from one.
 bool isModelCode(const SourceFrame& frame);
+/// nvcc gives each kernel a host function of its name and at its line, which only passes the launch on to a stub.
+bool isKernelsHostSide(const SourceFrame& frame, const SourceFrame& callee);
 /// The innermost frame of the user's. One with a line comes before one without, since libraries seldom have lines.
 std::optional<std::size_t> usersFrameOf(std::span<const SourceFrame> frames);
 

@@ -289,6 +289,12 @@ TEST_P(CudaPath, ALaunchLeadsToItsLineThroughInliningAndSurvivesAMerge) {
     }
 }
 
+TEST_P(CudaPath, TheLaunchOfAKernelThatNeverRanLeadsPastItsStub) {
+    record({"stub-launch"}, {"--call-stacks"});
+    EXPECT_EQ(query(kSession, "SELECT line FROM call_stacks WHERE depth = 0"),
+              std::to_string(lineOf(sourceFolder() / "tests/support/scripted_cuda_program.cpp", "above a stub")));
+}
+
 TEST_P(CudaPath, TracesOnlyWhatWasAskedFor) {
     record({"push", "kernel", "pop"}, {"--trace", "gpu"});
     EXPECT_EQ(query(kSession,

@@ -53,6 +53,18 @@ TEST_F(FailedCalls, AreNamedAndCountedButAnAnswerIsNoFailure) {
                 HasSubstr("wg_failed_calls"));
 }
 
+TEST_F(FailedCalls, LeadToTheirLineAlsoInAnInstalledExample) {
+    const std::string program = "/usr/lib/warpglass/examples/bugs";
+    const StackId stack = writer.reserveStack();
+    writer.defineStack(
+        stack, std::vector<SourceFrame>{{.function = "cublasSgemm", .module = "/usr/lib/libcublas.so.13"},
+                                        {.function = "main", .file = "/src/bugs.cu", .line = 43, .module = program}});
+    writer.addCallStack({.process = ProcessId(), .correlation = 7, .stack = stack});
+    events.addCall(EventKind::RuntimeCall, {0, 5}, writer.name(EventKind::RuntimeCall, "cudaLaunchKernel"), 1, 7, 9);
+    EXPECT_EQ(listed().at(0)["place"], "bugs.cu:43");
+    EXPECT_THAT(warpglass({"summary", "run.wgdb"}).out, HasSubstr("s in bugs.cu:43"));
+}
+
 TEST_F(FailedCalls, ALateOneNamesTheKernelsThatNoWaitHadCleared) {
     call("cudaMalloc", 2);
     kernel("innocent", 5);

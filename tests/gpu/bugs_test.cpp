@@ -48,9 +48,7 @@ TEST_F(Gpu, AnUncheckedLaunchIsFoundAtItsLine) {
     record("launch", {"--call-stacks", "--", program(), "launch"});
     const nlohmann::json failed = summaryOf(session())["failed_calls"];
     EXPECT_THAT(failed.dump(), HasSubstr("LaunchKernel"));
-    EXPECT_EQ(rows("SELECT DISTINCT line FROM api_calls JOIN call_stacks USING (process, correlation) WHERE "
-                   "return_code AND depth = 0"),
-              std::to_string(lineOfBug("never runs")));
+    EXPECT_EQ(failed.at(0)["place"], fmt::format("bugs.cu:{}", lineOfBug("never runs")));
 }
 
 TEST_F(Gpu, TheDebuggerStopsInOneChosenThreadAndReadsItsLocal) {

@@ -62,8 +62,8 @@ TEST_F(Gpu, TheNaiveExampleGetsItsPlantedFaults) {
     // Without the driver's start-up, beside which the faults may each be under 1% of the run.
     warpglass({"export", session(), "-fo", "loop.wgdb", "--from", rows("SELECT min(start_ns) FROM memcpys") + "ns"});
     const std::string findings = warpglass({"analyze", "loop.wgdb", "--format", "csv"}).out;
-    for (const std::string rule : {"pageable_copies", "needless_sync", "launch_bound"}) {
-        EXPECT_THAT(findings, HasSubstr(rule));
+    for (const std::string fault : {"pageable_copies", "needless_sync", "copy_overlap", "Give each launch more work"}) {
+        EXPECT_THAT(findings, HasSubstr(fault));
     }
 }
 

@@ -125,6 +125,7 @@ TEST_F(Gpu, OverheadOnTinyLaunchesAndOnABoundJob) {
         fs::remove(session());
         fmt::print("{}: {:.3f} s / {:.3f} s = {:.3f}x; the goal is {}\n", mode, seconds, floorSeconds,
                    seconds / floorSeconds, goal);
+        std::fflush(stdout);
     }
 }
 

@@ -305,6 +305,23 @@ void sense() {
     ++correlation;
 }
 
+/// These two are named as nvcc names them for a kernel `unborn`, which never runs.
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)
+[[gnu::noinline]] void __device_stub__Z6unbornv() {
+    cudaLaunchScripted();
+    ++correlation;
+}
+
+[[gnu::noinline]] void unborn() {
+    __device_stub__Z6unbornv();
+    ++correlation;
+}
+
+[[gnu::noinline]] void launchThroughStub() {
+    unborn(); // the line above a stub
+    ++correlation;
+}
+
 /// A launch that has not run yet when its range ends.
 void launchLate() {
     nvtxRangePushA("phase");
@@ -466,6 +483,7 @@ const std::map<std::string_view, void (*)()> kSteps{
     {"migrate", migrate},
     {"sense", sense},
     {"nested-launch", outerLauncher},
+    {"stub-launch", launchThroughStub},
     {"late", launchLate},
     {"starve", starveGpu},
     {"long-kernel", [] { launchLasting(500'000'000); }},

@@ -14,8 +14,8 @@ Document::Document(SessionPtr session, collectives::Clocks clocks)
     : m_session(std::move(session)), m_clocks(clocks), m_summary(summarise(*m_session)),
       m_bookmarks(m_session->bookmarks), m_reader(makeReader()), m_rangeReader(makeReader()), m_saver(makeReader()) {
     const QFileInfo file(qs(m_session->sourcePath));
-    if (!m_session->isImported() && file.dir() != QDir(qs(installation::demoSession().parent_path())) &&
-        file.isWritable() && QFileInfo(file.path()).isWritable()) {
+    if (!m_session->isImported() && !installation::isDemo(m_session->sourcePath) && file.isWritable() &&
+        QFileInfo(file.path()).isWritable()) {
         m_ownFile = m_session->sourcePath;
     }
 }

@@ -38,6 +38,9 @@ void ProblemsPanel::refresh() {
         addCallout(problem.calls == 1 ? lead : tr("%1, and %2 more").arg(lead, countText(problem.calls - 1)),
                    qs(problem.error.meaning), oneLine(problem.explanation),
                    problem.error.isLate ? Theme::colours().error : Theme::colours().warning, reveal(problem.first));
+        if (problem.place) {
+            addFrame(tr("Called at:"), oneLine(problem.place->place()), reveal(problem.first));
+        }
         for (const StoredEvent& kernel : problem.inFlight) {
             addFrame(tr("In flight:"), oneLine(catalog.name(kernel.name).brief), reveal(kernel));
         }

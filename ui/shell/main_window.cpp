@@ -113,8 +113,8 @@ QList<QAction*> MainWindow::addFileMenu() {
     QAction* demo =
         menu.addAction(icon("demo"), tr("Open the &Demo"), this, [this] { open(qs(installation::demoSession())); });
     menu.addAction(tr("Open the Demo, &Tuned"), this, [this] { open(qs(installation::tunedDemoSession())); });
-    menu.addAction(tr("Open the &PyTorch Demo"), this,
-                   [this] { open(qs(installation::demoSession().replace_filename("demo-pytorch.wgdb"))); });
+    menu.addAction(tr("Open the &PyTorch Demo"), this, [this] { open(qs(installation::pyTorchDemoSession())); });
+    menu.addAction(tr("Open the Demo of Four Ran&ks"), this, [this] { open(qs(installation::ranksDemoSession())); });
     m_saveAs = menu.addAction(icon("save"), tr("&Save As…"), this, [this] { currentSession()->saveAs(); });
     m_saveAs->setShortcuts({Qt::CTRL | Qt::Key_S, Qt::CTRL | Qt::SHIFT | Qt::Key_S});
     m_exporting = new ExportActions(*this, menu);
@@ -235,7 +235,7 @@ void MainWindow::showTotals() {
 void MainWindow::addSession(SessionTab* tab) {
     connect(tab, &SessionTab::changed, this, [this, tab] {
         if ((tab->document() != nullptr || tab->jobPage() != nullptr) && QFileInfo::exists(qs(tab->file())) &&
-            tab->file().parent_path() != installation::demoSession().parent_path()) {
+            !installation::isDemo(tab->file())) {
             noteRecentFile(qs(tab->file()));
         }
         refresh();

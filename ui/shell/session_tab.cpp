@@ -2,6 +2,7 @@
 
 #include "core/analysis/collectives/alignment.h"
 #include "core/analysis/collectives/large_job.h"
+#include "core/base/installation.h"
 #include "core/import/input_list.h"
 #include "core/import/open.h"
 #include "core/import/recording_set.h"
@@ -205,7 +206,7 @@ void SessionTab::reopenWith(collectives::Clocks clocks) {
 
 void SessionTab::askToCollect(const MetricRequest& request) {
     const SessionInfo& info = m_document->catalog().info;
-    if (!info.run || info.simulated) {
+    if (!info.run || info.simulated || installation::isDemo(m_file)) {
         explainCollecting();
         return;
     }

@@ -317,8 +317,10 @@ HostWaits accountForTime(const Setting& setting, Analysis& analysis) {
     if (setting.graph.work.empty()) {
         analysis.devices.clear();
     }
-    std::ranges::sort(analysis.devices, {},
-                      [&](const DeviceTime& device) { return session.catalog.track(device.track); });
+    std::ranges::sort(analysis.devices, {}, [&](const DeviceTime& device) {
+        const Track& track = session.catalog.track(device.track);
+        return std::pair(session.catalog.process(track.process).rank, track);
+    });
     for (auto& [name, time] : shared.hostCode) {
         time = {name, time.ns / count, time.focusNs / count};
     }

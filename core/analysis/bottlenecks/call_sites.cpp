@@ -54,9 +54,14 @@ void nameCallSite(const Evidence& evidence, Finding& finding) {
         return;
     }
     finding.place = line;
-    finding.evidence +=
-        fmt::format(" Those made by {:.120} take {:.0f}% of the host's time in these calls{}.", host::titleOf(line),
-                    100 * share, samples > 0 ? ", estimated from " + counted(profile.all.samples, "sample") : "");
+    // A percentage would claim too much for a handful of samples.
+    finding.evidence += samples > 0
+                            ? fmt::format(" Of the {} taken during these calls, {} in {:.120}.",
+                                          counted(profile.all.samples, "CPU sample"),
+                                          samples == profile.all.samples ? "all are" : formatCount(samples) + " are",
+                                          host::titleOf(line))
+                            : fmt::format(" Those made by {:.120} take {:.0f}% of the host's time in these calls.",
+                                          host::titleOf(line), 100 * share);
 }
 
 } // namespace wg::bottlenecks

@@ -44,12 +44,18 @@ inline constexpr double kMuchAllocating = 0.1;
 
 inline constexpr std::int64_t kSmallCopyBytes = std::int64_t{64} * 1024;
 inline constexpr std::int64_t kManySmallCopies = 50;
-/// What pinned memory is taken to reach where the session has no such copy, before and from compute capability 8.
-inline constexpr double kPcie3BytesPerNs = 12;
-inline constexpr double kPcie4BytesPerNs = 24;
 
-/// Nor is it taken to be more than this many times as fast as the session's pageable copies.
-inline constexpr double kUsualPinnedGain = 2;
+/// What pinned memory is taken to reach where the session has no such copy.
+struct PinnedSpeed {
+    double bytesPerNs = 0;
+    /// The link may be narrower or older than the GPU allows, so it is at most this many times as fast as pageable.
+    double mostGain = 0;
+};
+/// Before compute capability 8, at 8, and from 9 on. The host's own copy limits pageable memory, whatever the link.
+inline constexpr PinnedSpeed kPcie3{.bytesPerNs = 12, .mostGain = 2};
+inline constexpr PinnedSpeed kPcie4{.bytesPerNs = 24, .mostGain = 2};
+inline constexpr PinnedSpeed kPcie5{.bytesPerNs = 48, .mostGain = 4};
+
 /// Copies that reach this share of the pinned speed gain too little from pinning.
 inline constexpr double kNearlyPinned = 0.75;
 
@@ -57,6 +63,8 @@ inline constexpr double kNearlyPinned = 0.75;
 inline constexpr std::int64_t kThrashingReversals = 4;
 
 inline constexpr std::size_t kTopKernels = 3;
+/// An empty kernel takes about a microsecond, so there is little to tune in one that is shorter than this.
+inline constexpr std::int64_t kTinyKernelNs = 3000;
 /// What is supposed of a kernel that shows no fault: the user's own, and a library's, which is tuned already.
 inline constexpr double kTunedKernelFactor = 0.5;
 inline constexpr double kLibraryKernelFactor = 0.75;

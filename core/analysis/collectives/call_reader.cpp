@@ -252,6 +252,8 @@ private:
         rank.pid = process.pid;
         rank.device = device;
         rank.host = process.host;
+        rank.isOnMachineClock = std::ranges::all_of(
+            m_catalog.info.profilers(), [](const std::string& profiler) { return profiler == "warpglass"; });
         rank.clockOffsetNs = process.clockOffsetNs;
         rank.traces.push_back({.process = id});
         for (Channel& channel : rank.channels) {

@@ -84,6 +84,8 @@ struct Rank {
     /// Only if its process has several.
     MaybeInt device;
     std::string host;
+    /// Its times are known to be those of its machine's clock.
+    bool isOnMachineClock = false;
     /// How far its clock ran ahead. That has been taken off its times.
     std::int64_t clockOffsetNs = 0;
     std::int64_t computeNs = 0;

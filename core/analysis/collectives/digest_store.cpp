@@ -6,7 +6,8 @@ namespace {
 /// Lists every field once, for both writing and reading.
 template <typename Codec, typename OneRank>
 void transferRank(Codec& codec, OneRank& rank) {
-    codec(rank.givenNumber, rank.pid, rank.device, rank.host, rank.clockOffsetNs, rank.computeNs);
+    codec(rank.givenNumber, rank.pid, rank.device, rank.host, rank.isOnMachineClock, rank.clockOffsetNs,
+          rank.computeNs);
     codec.list(rank.channels, [&](auto& each) {
         codec(each.key, each.name, each.lane, each.size, each.peer, each.tag, each.isOnGpu, each.isInBackground);
     });

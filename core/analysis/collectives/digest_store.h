@@ -7,7 +7,7 @@
 namespace wg::collectives {
 
 /// Raise it whenever a digest or the clocks' offsets would come out differently.
-inline constexpr int kDigestVersion = 3;
+inline constexpr int kDigestVersion = 4;
 
 /// Of all the files of a job.
 struct JobDigests {

@@ -150,10 +150,12 @@ bool isOneCommunicator(const std::vector<Lane>& lanes, const Job& job) {
            }) == lanes.end();
 }
 
+/// Their calls need not end together for that: ranks that share a GPU take turns on it, milliseconds apart.
 bool shareClock(const Rank& a, const Rank& b) {
     const Trace& first = a.traces.front();
     const Trace& second = b.traces.front();
-    return first.file == second.file && first.process == second.process;
+    return (first.file == second.file && first.process == second.process) ||
+           (a.isOnMachineClock && b.isOnMachineClock && areOnOneMachine(a, b));
 }
 
 /// A send and its receive end only roughly together.

@@ -81,7 +81,7 @@ std::string describeUtilisation(const WorkProfile& profile) {
                "or attention.";
     }
     return fmt::format("{} for each GPU in {} {}, idle time included: {}{}.", formatLarge(use.flops, "FLOP"),
-                       use.iterations > 1 ? "an average iteration of" : "all of", formatDuration(use.wallNs),
+                       use.iterations > 0 ? "an average iteration of" : "all of", formatDuration(use.wallNs),
                        formatLarge(use.flops / use.wallNs * kNsPerS, "FLOP/s"),
                        use.peakShare ? fmt::format(", or {} of the peak", formatShare(*use.peakShare)) : "");
 }

@@ -1,6 +1,7 @@
 #include "core/analysis/operators/work_profile.h"
 
 #include "core/analysis/operators/gpu_peaks.h"
+#include "core/analysis/summary/usual_duration.h"
 #include "core/model/cuda_terms.h"
 
 #include <set>
@@ -26,8 +27,16 @@ public:
         : m_profile(profile), m_catalog(profile.session.catalog), m_scope(part.scope),
           m_isInRange(m_catalog, profile.contexts, part.range),
           m_loop(m_scope.iterations.spans.empty() ? m_scope.gpu : SpanSet()) {
-        for (const TimeSpan iteration : m_scope.iterations.spans) {
-            m_loop.add(iteration);
+        const PagedArray<TimeSpan>& spans = m_scope.iterations.spans;
+        if (spans.empty()) {
+            return;
+        }
+        const UsualDuration usual = UsualDuration::of(spans | std::views::transform(&TimeSpan::durationNs));
+        for (const TimeSpan iteration : spans) {
+            if (m_steadyIterations > 0 || !usual.isWarmUp(iteration.durationNs())) {
+                m_loop.add(iteration);
+                ++m_steadyIterations;
+            }
         }
     }
 
@@ -233,11 +242,10 @@ private:
         if (all.gpuFlops == 0 || m_loop.totalNs() == 0) {
             return;
         }
-        const std::int64_t iterations = std::ssize(m_scope.iterations.spans);
-        const auto turns = static_cast<double>(std::max<std::int64_t>(iterations, 1));
+        const auto turns = static_cast<double>(std::max<std::int64_t>(m_steadyIterations, 1));
         const auto gpus = static_cast<double>(devices.size());
         const auto wallNs = static_cast<double>(m_loop.totalNs());
-        m_profile.utilisation = {.iterations = iterations,
+        m_profile.utilisation = {.iterations = m_steadyIterations,
                                  .wallNs = wallNs / turns,
                                  .flops = all.gpuFlops / gpus / turns,
                                  .lacksMatrixWork = all.lacksMatrixWork()};
@@ -250,7 +258,9 @@ private:
     const Catalog& m_catalog;
     const Scope& m_scope;
     RangeTest m_isInRange;
+    /// The iterations after the warm-up, or the whole part if there is no loop.
     SpanSet m_loop;
+    std::int64_t m_steadyIterations = 0;
     std::map<std::tuple<ContextId, NameId, TrackId, std::optional<ContextId>>, std::size_t> m_cellNumbers;
     /// By the number of a work cell.
     std::vector<Whole> m_wholes;

@@ -59,7 +59,7 @@ struct WorkCell {
     std::optional<double> peakFlopsPerS;
 };
 
-/// The arithmetic of one iteration against its wall time; with no loop, that of the whole part.
+/// The arithmetic of one steady iteration against its wall time; with no loop, that of the whole part.
 struct Utilisation {
     std::int64_t iterations = 0;
     double wallNs = 0;

@@ -1,5 +1,7 @@
 #include "core/analysis/summary/problems.h"
 
+#include "core/model/frame_origin.h"
+
 #include <fmt/format.h>
 
 namespace wg {
@@ -58,6 +60,13 @@ std::string explain(const Catalog& catalog, const Problem& problem) {
     return text + (problem.error.code == kWatchdog ? "" : " 'warpglass check' finds the line.");
 }
 
+std::optional<SourceFrame> placeOf(SessionReader& reader, const StoredEvent& call) {
+    const std::optional<StackId> stack = reader.stacks().stackOf(call);
+    const std::vector<SourceFrame> frames = stack ? reader.stacks().frames(*stack) : std::vector<SourceFrame>();
+    const std::optional<std::size_t> depth = usersFrameOf(frames);
+    return depth && frames[*depth].line > 0 ? std::optional(frames[*depth]) : std::nullopt;
+}
+
 } // namespace
 
 bool hasReturnCodes(const Catalog& catalog) {
@@ -96,6 +105,7 @@ Problems findProblems(SessionReader& reader) {
         }
     });
     for (Problem& problem : problems.groups) {
+        problem.place = placeOf(reader, problem.first);
         if (problem.error.isLate) {
             problem.inFlight = kernelsInFlight(reader, problem.first);
             problem.explanation = explain(catalog, problem);

@@ -10,6 +10,8 @@ struct Problem {
     CudaError error;
     StoredEvent first;
     std::int64_t calls = 0;
+    /// The user's line that made the first call, where its stack was recorded.
+    std::optional<SourceFrame> place;
     /// For a late error: the last launch of each kernel that had not been seen to succeed, latest first.
     std::vector<StoredEvent> inFlight;
     /// For a late error: who may be to blame, and what to do next.

@@ -34,6 +34,19 @@ void dropPlumbing(std::vector<SourceFrame>& frames) {
     frames.erase(repeats.begin(), repeats.end());
 }
 
+void dropUpToLauncher(std::vector<SourceFrame>& frames, std::ptrdiff_t count, const KernelNames& kernels) {
+    // A kernel whose every launch failed is not among the session's, so only its stub gives it away.
+    const auto isOfKernel = [&](auto frame) {
+        return kernels.contains(bareKernelName(frame->function)) ||
+               (frame != frames.begin() && isKernelsHostSide(*frame, *std::prev(frame)));
+    };
+    auto launcher = frames.begin() + count;
+    if (frames.end() - launcher > 1 && isOfKernel(launcher)) {
+        ++launcher;
+    }
+    frames.erase(frames.begin(), launcher);
+}
+
 KernelNames kernelNamesOf(const Catalog& catalog) {
     KernelNames kernels;
     for (const Name& name : catalog.names) {

@@ -16,6 +16,9 @@ bool isLaunchMachinery(const SourceFrame& frame);
 /// the parent's frames in a forked worker, and all but one of a library's nameless frames in a row.
 void dropPlumbing(std::vector<SourceFrame>& frames);
 
+/// Drops the `count` innermost frames, and after them the function that nvcc names after the kernel.
+void dropUpToLauncher(std::vector<SourceFrame>& frames, std::ptrdiff_t count, const KernelNames& kernels);
+
 /// The bare names of a session's kernels, which their host stubs bear too.
 KernelNames kernelNamesOf(const Catalog& catalog);
 

@@ -16,7 +16,7 @@ bool belongsToCudaOrNsys(const SourceFrame& frame) {
 /// As in a recording, the caller ends up on top. Above it were CUDA, and host stubs that bear a kernel's name.
 void dropFramesAboveCaller(std::vector<SourceFrame>& frames, const KernelNames& kernels) {
     // Not up to the last such frame: nsys also wraps the start of every thread.
-    frames.erase(frames.begin(), std::ranges::find_if_not(frames, belongsToCudaOrNsys));
+    dropUpToLauncher(frames, std::ranges::find_if_not(frames, belongsToCudaOrNsys) - frames.begin(), kernels);
     while (frames.size() > 1 && kernels.contains(bareKernelName(frames.front().function))) {
         frames.erase(frames.begin());
     }

@@ -3,17 +3,13 @@
 #include "core/base/text.h"
 #include "core/import/common/launch_frames.h"
 #include "core/model/frame_origin.h"
-#include "core/model/kernel_names.h"
 
 namespace wg {
 namespace {
 
 /// Leaves the user's launch on top. Above it are CUDA, and a host stub that bears the kernel's own name.
 void dropLaunchMachinery(std::vector<SourceFrame>& frames, const KernelNames& kernels) {
-    frames.erase(frames.begin(), std::find_if(frames.rbegin(), frames.rend(), isLaunchMachinery).base());
-    if (frames.size() > 1 && kernels.contains(bareKernelName(frames.front().function))) {
-        frames.erase(frames.begin());
-    }
+    dropUpToLauncher(frames, frames.rend() - std::find_if(frames.rbegin(), frames.rend(), isLaunchMachinery), kernels);
 }
 
 } // namespace

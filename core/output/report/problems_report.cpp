@@ -22,6 +22,10 @@ table::Columns<Problem> problemColumns(const Catalog& catalog) {
          .title = "First (s)",
          .quantity = Quantity::Time,
          .value = [](const Problem& problem) { return problem.first.span.startNs; }},
+        {.key = "place",
+         .title = "Line",
+         .value =
+             [](const Problem& problem) { return table::textOrNull(problem.place ? problem.place->place() : ""); }},
         {.key = "late",
          .quantity = Quantity::Flag,
          .value = [](const Problem& problem) { return problem.error.isLate; }},
@@ -34,8 +38,8 @@ table::Columns<Problem> problemColumns(const Catalog& catalog) {
 /// Its sentences are too long for a terminal's table.
 void writeProblemLines(table::TextPage& page, const Catalog& catalog, const Problem& problem) {
     page.line(
-        fmt::format("{} returned {} at {} s{}", catalog.name(problem.first.name).full, problem.error.name,
-                    formatSeconds(problem.first.span.startNs),
+        fmt::format("{} returned {} at {} s{}{}", catalog.name(problem.first.name).full, problem.error.name,
+                    formatSeconds(problem.first.span.startNs), problem.place ? " in " + problem.place->place() : "",
                     problem.calls == 1 ? "" : fmt::format(", and so did {} more", formatCount(problem.calls - 1))),
         2);
     for (const std::string& text : {problem.error.meaning, problem.explanation}) {

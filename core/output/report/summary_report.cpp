@@ -25,6 +25,31 @@ Problems problemsOf(const Session& session) {
     return findProblems(reader);
 }
 
+/// One for each GPU of each process, by rank.
+std::vector<table::Fact> gpuFacts(const Session& session) {
+    const Catalog& catalog = session.catalog;
+    const auto processOf = [&catalog](const Row* row) { return &catalog.process(catalog.track(row->track).process); };
+    std::vector<const Row*> rows;
+    for (const Row& row : session.index.rows) {
+        if (row.kind == RowKind::DeviceBusy) {
+            rows.push_back(&row);
+        }
+    }
+    std::ranges::stable_sort(rows, {}, [&](const Row* row) { return processOf(row)->rank; });
+    const bool hasSeveralUsers = std::ranges::adjacent_find(rows, std::not_equal_to(), processOf) != rows.end();
+    std::vector<table::Fact> facts;
+    for (const Row* row : rows) {
+        const Track& track = catalog.track(row->track);
+        const std::string name = catalog.device(track.process, track.device).name;
+        std::string text = fmt::format("{}busy {}", name.empty() ? "" : name + ", ", formatDuration(row->totalNs));
+        if (const Process* user = processOf(row); hasSeveralUsers) {
+            text += user->rank ? fmt::format(" for rank {}", *user->rank) : fmt::format(" for process {}", user->key);
+        }
+        facts.push_back({.label = fmt::format("GPU {}", track.device.value_or(0)), .text = std::move(text)});
+    }
+    return facts;
+}
+
 std::vector<table::Fact> sessionFacts(const Session& session, const Totals& totals) {
     std::vector<table::Fact> facts;
     const auto add = [&facts](std::string label, std::string text) {
@@ -50,14 +75,7 @@ std::vector<table::Fact> sessionFacts(const Session& session, const Totals& tota
                 "Sampled{}. 'warpglass hotspots' lists the functions.",
                 others == 0 ? "" : fmt::format(", also in {} more {}", others, others == 1 ? "process" : "processes")));
     }
-    for (const Row& row : session.index.rows) {
-        if (row.kind == RowKind::DeviceBusy) {
-            const Track& track = session.catalog.track(row.track);
-            const std::string name = session.catalog.device(track.process, track.device).name;
-            add(fmt::format("GPU {}", track.device.value_or(0)),
-                fmt::format("{}busy {}", name.empty() ? "" : name + ", ", formatDuration(row.totalNs)));
-        }
-    }
+    std::ranges::move(gpuFacts(session), std::back_inserter(facts));
     if (!session.hasTimeline()) {
         add("Time", "This file has kernel counters but no timeline. 'warpglass metrics' prints them.");
         return facts;

@@ -27,6 +27,13 @@ Traffic largeCopies(const Graph& graph, Predicate isWanted) {
     return traffic;
 }
 
+threshold::PinnedSpeed pinnedSpeedOf(const Device& gpu) {
+    if (gpu.computeMajor >= 9) {
+        return threshold::kPcie5;
+    }
+    return gpu.computeMajor == 8 ? threshold::kPcie4 : threshold::kPcie3;
+}
+
 /// Never 0.
 double lengthNsOf(const Graph& graph, const Copy& copy) {
     return static_cast<double>(graph.spanOf(graph.work[copy.work]).durationNs() + 1);
@@ -55,12 +62,9 @@ Findings findPageableCopies(const Evidence& evidence) {
         return {};
     }
     const Track& track = evidence.catalog().track(evidence.analysis.devices.front().track);
-    const bool hasPcie4 = evidence.catalog().device(track.process, track.device).computeMajor >= 8;
-    const double busBytesPerNs = hasPcie4 ? threshold::kPcie4BytesPerNs : threshold::kPcie3BytesPerNs;
-    // The link may be narrower or older than the GPU allows.
-    const double bytesPerNs = pinned.bytesPerNs > 0
-                                  ? pinned.bytesPerNs
-                                  : std::min(busBytesPerNs, pageable.bytesPerNs * threshold::kUsualPinnedGain);
+    const threshold::PinnedSpeed usual = pinnedSpeedOf(evidence.catalog().device(track.process, track.device));
+    const double bytesPerNs =
+        pinned.bytesPerNs > 0 ? pinned.bytesPerNs : std::min(usual.bytesPerNs, pageable.bytesPerNs * usual.mostGain);
     if (pageable.bytesPerNs > bytesPerNs * threshold::kNearlyPinned) {
         return {};
     }

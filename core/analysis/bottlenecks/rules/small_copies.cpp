@@ -24,7 +24,7 @@ Findings findSmallCopies(const Evidence& evidence) {
     if (count < threshold::kManySmallCopies) {
         return {};
     }
-    const auto batchedNs = static_cast<std::int64_t>(static_cast<double>(bytes) / threshold::kPcie3BytesPerNs);
+    const auto batchedNs = static_cast<std::int64_t>(static_cast<double>(bytes) / threshold::kPcie3.bytesPerNs);
     finding.evidence = fmt::format(
         "{} copies between host and device move {} each on average, so their time is nearly all fixed cost.",
         formatCount(count), formatBytes(bytes / count));

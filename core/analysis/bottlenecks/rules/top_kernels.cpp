@@ -185,6 +185,12 @@ std::optional<Finding> kernelFindingOf(const Evidence& evidence, const KernelGro
         finding.change = evidence.program.usesHip ? "" : "Collect their metrics to see what limits them.";
         finding.remedy = "Making them twice as fast";
         factor = threshold::kTunedKernelFactor;
+    } else if (work.count >= threshold::kStretchKernels && work.ns / work.count < threshold::kTinyKernelNs &&
+               !report.facts.hasCounters) {
+        finding.evidence += " That is little more than an empty kernel takes.";
+        finding.change = "Give each launch more work, so that fewer are needed, or fuse it with its neighbours.";
+        finding.remedy = "Doing the same in half as many launches";
+        factor = threshold::kTunedKernelFactor;
     } else {
         // Triton, Numba and the directives' compilers have no C++ to change.
         const bool isCuda = name.meaning.origin == Origin::Program &&
