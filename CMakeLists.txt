@@ -24,7 +24,7 @@ add_subdirectory(app)
 
 # What a user runs, without the tests and the man page.
 add_custom_target(product)
-foreach(part warpglass warpglass-gui warpglass-collector warpglass-probe demo pipeline bugs)
+foreach(part warpglass warpglass-gui warpglass-collector warpglass-probe pipeline bugs)
     if(TARGET ${part})
         add_dependencies(product ${part})
     endif()

@@ -27,7 +27,7 @@ sleep 1
 picture window.png '' --theme light "$demos/demo.wgdb"
 picture kernel.png 'key ctrl+k' --theme light "$demos/demo.wgdb"
 picture compare.png '' --theme dark --compare "$demos/demo.wgdb" "$demos/demo-tuned.wgdb"
-picture pytorch-host.png 'point 150 543 click 1 sleep 2 point 70 606 click 1' --theme light "$demos/demo-pytorch.wgdb"
+picture pytorch-host.png 'point 150 543 click 1 sleep 2 point 70 545 click 1' --theme light "$demos/demo-pytorch.wgdb"
 picture pytorch-tree.png 'key ctrl+t sleep 2 key F11 sleep 2 point 90 213 click 1' --theme light "$demos/demo-pytorch.wgdb"
 "$build/bin/warpglass" record --quiet --pytorch -o "$XDG_CONFIG_HOME/job.wgdb" -- \
     "${TORCH_PYTHON:-../.toolkit/torch/bin/python}" -m torch.distributed.run --nproc-per-node 4 "$demos/examples/ranks.py" naive

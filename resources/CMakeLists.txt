@@ -1,15 +1,8 @@
-add_executable(simulate-demo)
-add_sources(simulate-demo demo)
-target_link_libraries(simulate-demo PRIVATE wg_core)
-set_target_properties(simulate-demo PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
-
 set(data "${PROJECT_BINARY_DIR}/${WARPGLASS_DATA_DIR}")
-set(demos "${data}/demo.wgdb" "${data}/demo-tuned.wgdb" "${data}/demo-pytorch.wgdb")
-file(MAKE_DIRECTORY "${data}")
-add_custom_command(OUTPUT ${demos} DEPENDS simulate-demo examples/pipeline.cpp examples/train.py
-    COMMENT "Simulating the demos" COMMAND simulate-demo "${CMAKE_CURRENT_SOURCE_DIR}/examples" "${data}")
-add_custom_target(demo ALL DEPENDS ${demos})
-install(FILES ${demos} DESTINATION "${WARPGLASS_DATA_DIR}")
+foreach(demo demo.wgdb demo-tuned.wgdb demo-pytorch.wgdb demo-ranks.wgdb)
+    configure_file(demos/${demo} "${data}/${demo}" COPYONLY)
+    install(FILES demos/${demo} DESTINATION "${WARPGLASS_DATA_DIR}")
+endforeach()
 
 # The demos show these too, so they come with a build that has no toolkit.
 foreach(source bugs.cu cuda_check.h pipeline.cpp pipeline_kernels.cu pipeline_kernels.h pipeline_shape.h ranks.py train.py)

@@ -21,7 +21,7 @@ function(add_test_folder folder)
     target_link_libraries(${folder}-tests PRIVATE wg_test_support ${ARGN})
     # Optimising their macros would take longer than running them.
     target_compile_options(${folder}-tests PRIVATE -O0)
-    add_dependencies(${folder}-tests warpglass demo)
+    add_dependencies(${folder}-tests warpglass)
     gtest_discover_tests(${folder}-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
         PROPERTIES LABELS ${folder} ENVIRONMENT "WARPGLASS_SOURCE_DIR=${PROJECT_SOURCE_DIR}")
 endfunction()
@@ -128,7 +128,7 @@ if(CMAKE_CUDA_COMPILER_LOADED)
 endif()
 
 add_custom_target(kit)
-add_dependencies(kit warpglass demo manual)
+add_dependencies(kit warpglass manual)
 if(TARGET gpu-tests)
     add_dependencies(kit gpu-tests)
 endif()

@@ -1,4 +1,3 @@
-#include "core/base/installation.h"
 #include "tests/support/harness.h"
 #include "tests/support/pretend_cuda.h"
 #include "tests/support/sample_traces.h"
@@ -16,17 +15,6 @@ json analysed(const fs::path& file, std::vector<std::string> options = {}) {
     const Outcome outcome = warpglass(options);
     EXPECT_EQ(outcome.status, 0) << outcome.err;
     return json::parse(outcome.out);
-}
-
-TEST(Analyze, FindsThePlantedFaultsOfTheSimulatedExample) {
-    const json result = analysed(installation::demoSession());
-    std::vector<std::string> rules;
-    std::ranges::transform(result["findings"], std::back_inserter(rules),
-                           [](const json& finding) { return finding["rule"]; });
-    EXPECT_THAT(rules, testing::IsSupersetOf({"pageable_copies", "needless_sync", "copy_overlap", "top_kernel"}));
-    EXPECT_EQ(result["iterations"]["count"], 12);
-    EXPECT_EQ(result["simulated"], true);
-    EXPECT_EQ(result["predicted_wall_ns"], nullptr);
 }
 
 TEST(Analyze, PredictsWithinARangeAndSaysWhatWasInferred) {

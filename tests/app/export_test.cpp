@@ -1,5 +1,4 @@
 // `export` and `query`.
-#include "core/base/installation.h"
 #include "core/import/common/cupti_events.h"
 #include "tests/support/harness.h"
 #include "tests/support/sample_sessions.h"
@@ -79,8 +78,8 @@ TEST(Export, AnArrowJoinsEachCallToItsWork) {
 }
 
 TEST(Export, ASimulatedSessionStaysLabelled) {
-    warpglass({"export", installation::demoSession(), "-o", "demo.json"});
-    EXPECT_EQ(summaryOf("demo.json")["simulated"], summaryOf(installation::demoSession())["simulated"]);
+    warpglass({"export", sourceFolder() / "tests/data/format-3.wgdb", "-o", "run.json"});
+    EXPECT_EQ(summaryOf("run.json")["simulated"], true);
 }
 
 TEST(Export, ARangeKeepsWholeEventsAndNoOtherNames) {

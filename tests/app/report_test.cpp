@@ -1,4 +1,3 @@
-#include "core/base/installation.h"
 #include "tests/support/harness.h"
 #include "tests/support/sample_sessions.h"
 
@@ -34,10 +33,11 @@ TEST(Summary, TheTableHasEveryStatistic) {
                 ContainsRegex("93.8% +60.00 µs +2 +30.00 µs +30.00 µs +20.00 µs +40.00 µs +saxpy"));
 }
 
-TEST(Summary, TheSimulatedDemoSaysSoInEveryFormat) {
-    EXPECT_THAT(warpglass({"summary", installation::demoSession()}).out, HasSubstr("simulated"));
-    EXPECT_THAT(warpglass({"summary", installation::demoSession(), "--format", "csv"}).err, HasSubstr("simulated"));
-    EXPECT_EQ(summaryOf(installation::demoSession())["simulated"], true);
+TEST(Summary, ASimulatedSessionSaysSoInEveryFormat) {
+    const fs::path simulated = sourceFolder() / "tests/data/format-3.wgdb";
+    EXPECT_THAT(warpglass({"summary", simulated}).out, HasSubstr("simulated"));
+    EXPECT_THAT(warpglass({"summary", simulated, "--format", "csv"}).err, HasSubstr("simulated"));
+    EXPECT_EQ(summaryOf(simulated)["simulated"], true);
 }
 
 TEST(Trace, ListsEventsInTimeOrderAndFilters) {

@@ -38,5 +38,9 @@ TEST(Tutorial, OnPyTorchRunsAndPrintsWhatItShows) {
     expectPageToHold("tutorial-pytorch.md");
 }
 
+TEST(Tutorial, OnRanksRunsAndPrintsWhatItShows) {
+    expectPageToHold("tutorial-ranks.md");
+}
+
 } // namespace
 } // namespace wg::test

@@ -320,9 +320,10 @@ TEST_F(Recording, TheFormChecksAsYouTypeAndRemembers) {
 TEST_F(Sessions, DroppedAndChosenFilesEachGetOneTab) {
     writeNvprofFile("a&b.nvvp");
     writeNvprofFile("c.nvvp");
+    fs::copy_file(sourceFolder() / "tests/data/format-3.wgdb", "demo.wgdb");
     QMimeData data;
     data.setUrls(
-        {QUrl::fromLocalFile(qs(fs::absolute("a&b.nvvp"))), QUrl::fromLocalFile(qs(installation::demoSession()))});
+        {QUrl::fromLocalFile(qs(fs::absolute("a&b.nvvp"))), QUrl::fromLocalFile(qs(fs::absolute("demo.wgdb")))});
     QDragEnterEvent enter({200, 200}, Qt::CopyAction, &data, Qt::LeftButton, {});
     QDropEvent drop({200, 200}, Qt::CopyAction, &data, Qt::LeftButton, {});
     QApplication::sendEvent(&*window, &enter);
