@@ -1,6 +1,5 @@
 #!/usr/bin/env bash
-# Makes the manual's pictures from the demos. Run it after ./dev build; it needs xvfb, openbox, xdotool and imagemagick,
-# and the PyTorch that ./dev test installs.
+# Makes the manual's pictures from the demos. Run it after ./dev build; it needs xvfb, openbox, xdotool and imagemagick.
 set -euo pipefail
 cd "$(dirname "$0")"
 [[ -n ${IN_XVFB:-} ]] || IN_XVFB=1 exec xvfb-run --auto-servernum --server-args='-screen 0 1600x1000x24' ./screenshots.sh
@@ -29,6 +28,4 @@ picture kernel.png 'key ctrl+k' --theme light "$demos/demo.wgdb"
 picture compare.png '' --theme dark --compare "$demos/demo.wgdb" "$demos/demo-tuned.wgdb"
 picture pytorch-host.png 'point 150 543 click 1 sleep 2 point 70 545 click 1' --theme light "$demos/demo-pytorch.wgdb"
 picture pytorch-tree.png 'key ctrl+t sleep 2 key F11 sleep 2 point 90 213 click 1' --theme light "$demos/demo-pytorch.wgdb"
-"$build/bin/warpglass" record --quiet --pytorch -o "$XDG_CONFIG_HOME/job.wgdb" -- \
-    "${TORCH_PYTHON:-../.toolkit/torch/bin/python}" -m torch.distributed.run --nproc-per-node 4 "$demos/examples/ranks.py" naive
-picture ranks.png 'key ctrl+j sleep 2 point 560 513 click 1' --theme light "$XDG_CONFIG_HOME/job.wgdb"
+picture ranks.png '' --theme light "$demos/demo-ranks.wgdb"
