@@ -110,7 +110,7 @@ int record(const RecordOptions& options) {
         std::cerr << '\n';
         writeMeasuredKernels(session);
     }
-    writeWarnings(std::cerr, *session);
+    writeWarnings(std::cerr, *session, RoutineNotes::Include);
     if (!options.isQuiet) {
         std::cerr << "Saved. To see it: warpglass open " << printable(shellWords({recording.file})) << '\n';
     }
@@ -144,7 +144,7 @@ int recordRepeatedly(const RecordOptions& options) {
         }
         const bool isLast = number == options.repeats || !session->catalog.info.complete || recording.wasInterrupted;
         if (const int status = recording.status.asShellStatus(); isLast || status != 0) {
-            writeWarnings(std::cerr, *session);
+            writeWarnings(std::cerr, *session, RoutineNotes::Include);
             if (number < options.repeats) {
                 std::cerr << fmt::format("warning: Stopped after run {} of {}.\n", number, options.repeats);
             } else if (!options.isQuiet) {

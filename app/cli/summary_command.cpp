@@ -19,7 +19,7 @@ Action defineSummary(CLI::App& command) {
     command.add_option("--top", options->maxRows, "Print only this many rows of each table, the largest first");
     return [options] {
         const SessionPtr session = options->input.open();
-        writeWarnings(std::cerr, *session);
+        writeWarnings(std::cerr, *session, RoutineNotes::Include);
         ReportConsole().print(
             [&](std::ostream& out) { writeSummary(out, *session, options->format, options->maxRows); });
         return 0;

@@ -97,6 +97,18 @@ TEST(OnAnH100, TheSlowRankIsNamedAtItsLine) {
     EXPECT_THAT(job["clocks"].get<std::string>(), Not(HasSubstr("suggest")));
 }
 
+TEST(OnAnH100, NcclsProbesForKernelsAreNoProblem) {
+    const fs::path job = installation::ranksDemoSession();
+    ASSERT_GT(numberIn(job, "SELECT count(*) FROM api_calls WHERE return_code = 209"), 0);
+    EXPECT_THAT(warpglass({"summary", job}).out, Not(HasSubstr("Failed calls")));
+}
+
+TEST(OnAnH100, OnlyTheSummaryRepeatsTheRoutineNotes) {
+    EXPECT_EQ(warpglass({"analyze", installation::demoSession()}).err, "");
+    EXPECT_THAT(warpglass({"summary", installation::demoSession()}).err,
+                testing::AllOf(HasSubstr("CUPTI version 130001"), HasSubstr("never freed 32.00 MiB")));
+}
+
 TEST(OnAnH100, RanksThatTakeTurnsOnOneGpuAreMatchedInOrder) {
     const Outcome outcome = warpglass({"collectives", recording("nccl")});
     EXPECT_THAT(outcome.out, HasSubstr("2 ranks, with 5 collectives"));

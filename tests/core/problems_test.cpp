@@ -53,6 +53,23 @@ TEST_F(FailedCalls, AreNamedAndCountedButAnAnswerIsNoFailure) {
                 HasSubstr("wg_failed_calls"));
 }
 
+TEST_F(FailedCalls, AProbeForAKernelIsNoFailureButItsLaunchIs) {
+    kernel("builtForThisGpu", 5);
+    call("cudaFuncGetAttributes", 209);
+    call("cudaGetLastError", 209);
+    call("cudaLaunchKernel", 209);
+    call("cudaGetLastError", 209);
+    const nlohmann::json list = listed();
+    ASSERT_EQ(list.size(), 2);
+    EXPECT_EQ(list[0]["first_ns"], 30);
+    EXPECT_EQ(list[1]["calls"], 1);
+}
+
+TEST_F(FailedCalls, AProbeForAKernelIsAFailureWhereNothingRan) {
+    call("cudaFuncGetAttributes", 209);
+    EXPECT_EQ(listed().at(0)["error"], "cudaErrorNoKernelImageForDevice");
+}
+
 TEST_F(FailedCalls, LeadToTheirLineAlsoInAnInstalledExample) {
     const std::string program = "/usr/lib/warpglass/examples/bugs";
     const StackId stack = writer.reserveStack();

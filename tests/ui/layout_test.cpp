@@ -1,3 +1,4 @@
+#include "core/base/installation.h"
 #include "tests/support/pretend_cuda.h"
 #include "tests/ui/window_fixture.h"
 #include "ui/document/explainer.h"
@@ -59,6 +60,12 @@ protected:
         ui::settle();
     }
 };
+
+TEST_F(Layout, ARecordingWithNothingWrongHasNoNotice) {
+    open(installation::demoSession());
+    ASSERT_FALSE(document().catalog().diagnostics.empty());
+    EXPECT_TRUE(tab().findChild<ui::NoticeBar*>()->isHidden());
+}
 
 TEST_F(Layout, OnALaptopTheTimelineHasItsRoomBesideTheFirstFinding) {
     Q_EMIT document().failed(QString("A long notice. ").repeated(40));

@@ -1,5 +1,6 @@
 #include "ui/panels/notice_bar.h"
 
+#include "core/model/routine_notes.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
 #include "ui/common/widgets.h"
@@ -38,7 +39,7 @@ NoticeBar::NoticeBar(const Catalog& catalog) : m_text(plainLabel()), m_more(new 
     }
     for (const Severity severity : {Severity::Warning, Severity::Note}) {
         for (const Diagnostic& diagnostic : catalog.diagnostics) {
-            if (diagnostic.severity == severity) {
+            if (diagnostic.severity == severity && !isRoutine(diagnostic)) {
                 m_notices << oneLine(diagnostic.message);
             }
         }

@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 namespace wg {
 namespace {
 
@@ -67,6 +69,32 @@ std::optional<SourceFrame> placeOf(SessionReader& reader, const StoredEvent& cal
     return depth && frames[*depth].line > 0 ? std::optional(frames[*depth]) : std::nullopt;
 }
 
+/// NCCL asks for the attributes of each of its kernels, to learn which of them were built for this GPU.
+class KernelProbes {
+public:
+    explicit KernelProbes(const Session& session) : m_session(session) {}
+
+    /// Takes the failed calls in order. True for a probe, and for the call that clears its error.
+    bool take(const StoredEvent& call) {
+        constexpr std::int64_t kNoKernelImage = 209;
+        const bool followsProbe = m_probingTracks.erase(call.track) > 0;
+        // Where nothing ran, the missing code is the likely reason.
+        if (call.value != kNoKernelImage || m_session.index.gpuBusyNs == 0) {
+            return false;
+        }
+        const std::string_view name = m_session.catalog.name(call.name).full;
+        if (name.starts_with("cudaFuncGetAttributes")) {
+            m_probingTracks.insert(call.track);
+            return true;
+        }
+        return followsProbe && name.starts_with("cudaGetLastError");
+    }
+
+private:
+    const Session& m_session;
+    std::set<TrackId> m_probingTracks;
+};
+
 } // namespace
 
 bool hasReturnCodes(const Catalog& catalog) {
@@ -87,7 +115,11 @@ Problems findProblems(SessionReader& reader) {
     // By call, code and process: the position of its group, or none if it is no failure.
     std::map<std::tuple<NameId, MaybeInt, ProcessId>, std::optional<std::size_t>> known;
     std::map<std::pair<std::int64_t, std::size_t>, std::size_t> groups;
+    KernelProbes probes(reader.session());
     reader.events().forEachFailedCall([&](const StoredEvent& call) {
+        if (probes.take(call)) {
+            return;
+        }
         const ProcessId process = catalog.track(call.track).process;
         const auto [found, isNew] = known.try_emplace({call.name, call.value, process});
         if (const std::optional<CudaError> error = isNew ? failureOf(catalog, call) : std::nullopt) {

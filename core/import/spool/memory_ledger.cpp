@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/model/memory_series.h"
+#include "core/model/routine_notes.h"
 
 namespace wg {
 namespace {
@@ -73,7 +74,7 @@ void MemoryLedger::finish(bool hasExitedNormally) {
             m_events.addReading(held.timeNs, held.device, {"Never freed", "MiB"}, mebibytes(bytes), held.correlation);
         }
     }
-    m_writer.report({Severity::Note, "never_freed",
+    m_writer.report({Severity::Note, std::string(kNeverFreedNote),
                      fmt::format("Process {} never freed {} of device memory, in {}; the largest is {}.",
                                  m_writer.catalog().process(m_events.process()).key, formatBytes(allBytes),
                                  counted(count, "allocation"), formatBytes(largestBytes)),

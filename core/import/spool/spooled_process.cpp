@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "core/base/this_process.h"
 #include "core/model/cuda_terms.h"
+#include "core/model/routine_notes.h"
 #include "core/model/untraced.h"
 
 #include <cstring>
@@ -138,7 +139,8 @@ void SpooledProcess::takeStatus(const spool::Status& status, std::string_view te
     case spool::StatusCode::None:
     case spool::StatusCode::LaunchNotIsolated: break;
     case spool::StatusCode::CuptiLoaded:
-        m_writer.report({Severity::Note, "cupti", fmt::format("CUPTI version {}, from {}.", status.number, text)});
+        m_writer.report(
+            {Severity::Note, std::string(kCuptiNote), fmt::format("CUPTI version {}, from {}.", status.number, text)});
         break;
     case spool::StatusCode::CuptiNotFound:
         fail("cupti_not_found",

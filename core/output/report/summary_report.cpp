@@ -3,6 +3,7 @@
 #include "core/analysis/host/host_stacks.h"
 #include "core/base/json.h"
 #include "core/base/text.h"
+#include "core/model/routine_notes.h"
 #include "core/output/report/group_titles.h"
 #include "core/output/report/problems_report.h"
 #include "core/output/report/summary_columns.h"
@@ -225,9 +226,12 @@ void writeWarnings(std::ostream& out, std::span<const std::string> warnings, boo
     }
 }
 
-void writeWarnings(std::ostream& out, const Session& session) {
+void writeWarnings(std::ostream& out, const Session& session, RoutineNotes routine) {
     writeWarnings(out, {}, session.catalog.info.simulated);
     for (const Diagnostic& diagnostic : session.catalog.diagnostics) {
+        if (routine == RoutineNotes::Omit && isRoutine(diagnostic)) {
+            continue;
+        }
         out << (diagnostic.severity == Severity::Warning ? "warning: " : "note: ") << printable(diagnostic.message)
             << '\n';
     }

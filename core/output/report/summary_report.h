@@ -14,8 +14,11 @@ void writeSummary(std::ostream& out, const Session& session, ReportFormat format
 void writeSummaryCsv(std::ostream& out, const Catalog& catalog, std::span<const SummaryRow> rows);
 
 std::vector<std::string> warningMessages(const Session& session);
+
+enum class RoutineNotes : std::uint8_t { Omit, Include };
+
 /// The session's warnings and notes, a line each, for standard error.
-void writeWarnings(std::ostream& out, const Session& session);
+void writeWarnings(std::ostream& out, const Session& session, RoutineNotes routine = RoutineNotes::Omit);
 void writeWarnings(std::ostream& out, std::span<const std::string> warnings, bool isSimulated);
 
 } // namespace wg
