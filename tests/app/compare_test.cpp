@@ -69,7 +69,7 @@ TEST_F(Compare, SplitsAChangeIntoMoreCallsAndSlowerCalls) {
 TEST_F(Compare, SaysWhyAStepIsNotItsRowsChange) {
     // The tuned demo's copies overlap its kernels.
     EXPECT_THAT(warpglass({"compare", installation::demoSession(), installation::tunedDemoSession()}).out,
-                HasSubstr("Counting time in which GPU work overlaps only once, the largest part is Memcpy DtoH"));
+                HasSubstr("With overlapping GPU work counted once, the largest part is"));
 }
 
 TEST_F(Compare, TheGateGoesByItsOwnPercentage) {

@@ -65,6 +65,17 @@ TEST(OnAnH100, PinningSavesWhatThePinnedRunShows) {
     EXPECT_NEAR(finding["saving_ns"].get<double>(), gainNs, 0.2 * gainNs);
 }
 
+TEST(OnAnH100, AStartUpThatWasSampledWithNoStackIsNoGainOfAFunction) {
+    // Both runs start CUDA in their first allocation.
+    ASSERT_GT(numberIn(installation::tunedDemoSession(), "SELECT count(*) FROM samples WHERE stack IS NULL"), 15);
+    EXPECT_THAT(
+        job_report::reportOf({installation::demoSession(), installation::tunedDemoSession()}, "compare")["functions"],
+        testing::IsEmpty());
+    EXPECT_THAT(
+        job_report::reportOf({installation::tunedDemoSession(), installation::demoSession()}, "compare")["functions"],
+        testing::IsEmpty());
+}
+
 TEST(OnAnH100, ATinyKernelNeedsMoreWorkAndNotItsCounters) {
     for (const json& finding : findingsIn(analysisOf({installation::demoSession()}), "top_kernel")) {
         EXPECT_THAT(finding["change"].get<std::string>(),

@@ -241,6 +241,22 @@ TEST(SampledComparison, ListsOnlyTheFunctionsThatChanged) {
     EXPECT_THAT(warpglass({"compare", "base", "new"}).out, HasSubstr("load (data.py:41)"));
 }
 
+TEST(SampledComparison, AFunctionIsTheSameWhetherOrNotItIsInlined) {
+    const auto program = [](const std::string& name, double loadUs) {
+        return [=](PretendCuda& cuda) {
+            repeat(100, [&] {
+                cuda.function(name, "/me/main.cpp:7", [&] { cuda.host(loadUs); });
+                cuda.launch("gemm", 1000);
+            });
+        };
+    };
+    recordProgram("base", program("load", 5300));
+    recordProgram("new", program("app::(anonymous namespace)::load(int)", 15'300));
+    const json functions = reportOf({"compare", "base", "new"})["functions"];
+    ASSERT_EQ(functions.size(), 1);
+    expectMs(functions[0]["delta_ns"], 1000);
+}
+
 TEST(SampledComparison, SaysWhichChangeIsAWait) {
     recordProgram("base", training(5300));
     recordProgram("new", training(9300, 7100));

@@ -77,7 +77,7 @@ TEST_F(FailedCalls, LeadToTheirLineAlsoInAnInstalledExample) {
         stack, std::vector<SourceFrame>{{.function = "cublasSgemm", .module = "/usr/lib/libcublas.so.13"},
                                         {.function = "main", .file = "/src/bugs.cu", .line = 43, .module = program}});
     writer.addCallStack({.process = ProcessId(), .correlation = 7, .stack = stack});
-    events.addCall(EventKind::RuntimeCall, {0, 5}, writer.name(EventKind::RuntimeCall, "cudaLaunchKernel"), 1, 7, 9);
+    events.addCall(EventKind::RuntimeCall, {10, 15}, writer.name(EventKind::RuntimeCall, "cudaLaunchKernel"), 1, 7, 9);
     EXPECT_EQ(listed().at(0)["place"], "bugs.cu:43");
     EXPECT_THAT(warpglass({"summary", "run.wgdb"}).out, HasSubstr("s in bugs.cu:43"));
 }

@@ -61,10 +61,11 @@ void PretendCuda::sleep(double us) {
 
 void PretendCuda::function(std::string name, std::string_view place, const std::function<void()>& body) {
     const std::size_t colon = place.rfind(':');
-    m_frames.insert(m_frames.begin(), {.function = std::move(name),
-                                       .file = std::string(place.substr(0, colon)),
-                                       .line = std::stoi(std::string(place.substr(colon + 1))),
-                                       .language = Language::Python});
+    m_frames.insert(m_frames.begin(),
+                    {.function = std::move(name),
+                     .file = std::string(place.substr(0, colon)),
+                     .line = std::stoi(std::string(place.substr(colon + 1))),
+                     .language = place.substr(0, colon).ends_with(".cpp") ? Language::Native : Language::Python});
     body();
     m_frames.erase(m_frames.begin());
 }

@@ -278,6 +278,9 @@ RunProfile profileRun(SessionReader& reader, Scope scope, const Progress& progre
         const host::HostProfile profile = host::profileOf(reader, {.part = run.scope.host}, progress);
         run.functions = profile.usersFunctions();
         run.hostTimes = profile.all;
+        const auto stackless = std::ranges::find_if(
+            profile.functions, [](const host::Function& each) { return each.source.function == kNoStack; });
+        run.stacklessNs = stackless == profile.functions.end() ? 0 : stackless->self.ns;
     }
 
     const PagedArray<TimeSpan>& iterations = run.scope.iterations.spans;

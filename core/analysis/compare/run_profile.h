@@ -45,6 +45,8 @@ struct RunProfile {
     /// The user's own on the host, and the time of all stacks.
     std::vector<host::Function> functions;
     host::Times hostTimes;
+    /// Of `hostTimes`: samples that have no stack, and so may be of any function.
+    std::int64_t stacklessNs = 0;
 };
 
 /// Reads the scope's events several times.

@@ -57,7 +57,7 @@ std::string causesOf(const Comparison& comparison) {
     return causes.empty() || waterfall.steps.size() < 2
                ? ""
                : fmt::format(" {} largest part is {}.",
-                             differsFromItsRow ? "Counting time in which GPU work overlaps only once, the" : "The",
+                             differsFromItsRow ? "With overlapping GPU work counted once, the" : "The",
                              fmt::join(causes, ", then "));
 }
 
