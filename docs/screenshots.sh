@@ -24,8 +24,8 @@ picture() {
 
 sleep 1
 picture window.png '' --theme light "$demos/demo.wgdb"
-picture kernel.png 'key ctrl+k' --theme light "$demos/demo.wgdb"
+picture kernel.png 'point 901 503 click 1 sleep 2 key ctrl+k' --theme light "$demos/demo.wgdb"
 picture compare.png '' --theme dark --compare "$demos/demo.wgdb" "$demos/demo-tuned.wgdb"
-picture pytorch-host.png 'point 150 543 click 1 sleep 2 point 70 545 click 1' --theme light "$demos/demo-pytorch.wgdb"
+picture pytorch-host.png 'point 70 543 click 1' --theme light "$demos/demo-pytorch.wgdb"
 picture pytorch-tree.png 'key ctrl+t sleep 2 key F11 sleep 2 point 90 213 click 1' --theme light "$demos/demo-pytorch.wgdb"
 picture ranks.png '' --theme light "$demos/demo-ranks.wgdb"

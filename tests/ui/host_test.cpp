@@ -102,6 +102,15 @@ TEST_F(HostPanel, AFindingLeadsToItsLine) {
     EXPECT_EQ(source().currentLine(), 3);
 }
 
+TEST_F(HostPanel, AShortFunctionThatIsAskedForFillsTheFlameGraph) {
+    record("short", 2000);
+    open("short");
+    Q_EMIT document().hostSourceRequested({.function = "<b>load</b>", .file = fs::absolute("train.py"), .line = 3},
+                                          std::nullopt);
+    ui::settle();
+    EXPECT_EQ(flames().boxOf("<b>load</b>").width(), flames().viewport()->width());
+}
+
 TEST_F(HostPanel, AComparisonListsTheFunctionsThatChanged) {
     record("slower", 40'000);
     window->compare({{std::vector<fs::path>{"run"}, std::vector<fs::path>{"slower"}}});

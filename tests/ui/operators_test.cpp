@@ -85,6 +85,13 @@ TEST_F(OperatorPanels, TheTreesColumnsAreWideEnoughForTheirTitles) {
     }
 }
 
+TEST_F(OperatorPanels, TheTreesNamesKeepTheirRoomInANarrowPanel) {
+    press(Qt::Key_T, Qt::ControlModifier);
+    rows().setFixedWidth(500);
+    ui::settle();
+    EXPECT_GT(rows().columnWidth(0), rows().fontMetrics().horizontalAdvance("aten::_softmax_backward_data"));
+}
+
 TEST_F(OperatorPanels, ASourcePaneKeepsItsLineInTheMiddleWhenItsSizeChanges) {
     ui::SourceView view;
     view.resize(400, 600);

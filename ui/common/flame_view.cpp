@@ -120,6 +120,13 @@ void FlameView::mark(std::size_t node) {
     viewport()->update();
 }
 
+void FlameView::reveal(std::size_t node) {
+    constexpr double kLeastReadableShare = 0.25;
+    zoomTo(shareOf(m_nodes[node].ns, m_nodes.front().ns) < kLeastReadableShare ? node : 0);
+    mark(node);
+    scrollToChosen();
+}
+
 void FlameView::choose(std::size_t node) {
     mark(node);
     if (node != 0) {
@@ -151,6 +158,10 @@ void FlameView::keyPressEvent(QKeyEvent* event) {
     case Qt::Key_Backspace: zoomTo(0); return;
     default: QAbstractScrollArea::keyPressEvent(event); return;
     }
+    scrollToChosen();
+}
+
+void FlameView::scrollToChosen() {
     const int topPx = static_cast<int>(m_nodes[m_chosen].depth) * rowHeightPx();
     verticalScrollBar()->setValue(
         std::min(std::max(verticalScrollBar()->value(), topPx + rowHeightPx() - viewport()->height()), topPx));

@@ -32,6 +32,8 @@ Q_SIGNALS:
 
 protected:
     void showNodes(std::vector<FlameNode> nodes);
+    /// Marks it and brings it into view. It zooms in on one that is too narrow to be read.
+    void reveal(std::size_t node);
     [[nodiscard]] bool isSearching() const { return !m_search.isEmpty(); }
 
     [[nodiscard]] virtual QString labelOf(std::size_t node) const = 0;
@@ -57,6 +59,7 @@ private:
     void layOut();
     void choose(std::size_t node);
     void zoomTo(std::size_t node);
+    void scrollToChosen();
     [[nodiscard]] int rowHeightPx() const { return fontMetrics().height() + 3; }
     [[nodiscard]] QRectF rectOf(const Box& box) const;
     [[nodiscard]] const Box* boxAt(QPointF point) const;

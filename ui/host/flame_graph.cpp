@@ -20,6 +20,18 @@ void FlameGraph::showCalls(ShownCalls calls) {
     showNodes(std::move(nodes));
 }
 
+void FlameGraph::revealFunction(const SourceFrame& frame) {
+    std::size_t longest = 0;
+    for (std::size_t node = 1; node < m_calls.tree.size(); ++node) {
+        const SourceFrame& source = frameOf(node).source;
+        if (source.function == frame.function && source.file == frame.file &&
+            (longest == 0 || m_calls.tree[node].total.ns > m_calls.tree[longest].total.ns)) {
+            longest = node;
+        }
+    }
+    reveal(longest);
+}
+
 QRectF FlameGraph::boxOf(std::string_view function) const {
     return boxWhere([&](std::size_t node) { return host::isCalled(frameOf(node).source, function); });
 }

@@ -13,6 +13,8 @@ public:
     FlameGraph();
 
     void showCalls(ShownCalls calls);
+    /// Where it takes longest, if it has several callers.
+    void revealFunction(const SourceFrame& frame);
     /// In the viewport. Empty if no function of that name is drawn.
     [[nodiscard]] QRectF boxOf(std::string_view function) const;
 

@@ -65,8 +65,8 @@ HostPanel::HostPanel(Document& document)
         m_source->hide();
     }
 
-    connect(m_flames, &FlameGraph::frameChosen, this, &HostPanel::goTo);
-    connect(m_table, &CallTable::frameChosen, this, &HostPanel::goTo);
+    connect(m_flames, &FlameGraph::frameChosen, this, &HostPanel::choose);
+    connect(m_table, &CallTable::frameChosen, this, &HostPanel::choose);
     connect(m_search, &QLineEdit::textChanged, this, &HostPanel::search);
     connect(m_thread, &QComboBox::activated, this, &HostPanel::refresh);
     connect(&document, &Document::followedRangeChanged, this, [this] {
@@ -177,6 +177,7 @@ void HostPanel::refresh() {
             m_pages->setCurrentWidget(m_profile->all.ns > 0 ? page : m_placeholder);
             setFocusProxy(page);
             search();
+            revealChosen();
             showSource();
         });
 }
@@ -186,7 +187,20 @@ void HostPanel::search() {
 }
 
 void HostPanel::goTo(const SourceFrame& frame) {
+    choose(frame);
+    m_isChosenElsewhere = true;
+    revealChosen();
+}
+
+void HostPanel::revealChosen() {
+    if (m_chosen && m_isChosenElsewhere) {
+        m_flames->revealFunction(*m_chosen);
+    }
+}
+
+void HostPanel::choose(const SourceFrame& frame) {
     m_chosen = frame;
+    m_isChosenElsewhere = false;
     // A launch's call stack gives a line in a session with no samples, too.
     if (m_threads.empty()) {
         m_source->show();

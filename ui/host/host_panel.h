@@ -24,7 +24,7 @@ class HostPanel : public QWidget {
 public:
     explicit HostPanel(Document& document);
 
-    /// Shows its source, now or as soon as there is a profile.
+    /// Shows its source and its place in the flame graph, now or as soon as there is a profile.
     void goTo(const SourceFrame& frame);
     /// Narrows the panel to a rank. Empty goes back to all ranks.
     void showProcess(std::optional<ProcessId> process);
@@ -40,6 +40,8 @@ private:
     QAction* addSwitch(const QString& text, const QString& shortText, const QString& tip);
     void refresh();
     void listThreads();
+    void choose(const SourceFrame& frame);
+    void revealChosen();
     void showSource();
     void search();
 
@@ -61,6 +63,7 @@ private:
     std::shared_ptr<const host::HostProfile> m_profile;
     /// Empty until the user has chosen one in this range.
     std::optional<SourceFrame> m_chosen;
+    bool m_isChosenElsewhere = false;
     bool m_isStale = true;
 };
 

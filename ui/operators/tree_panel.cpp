@@ -53,7 +53,7 @@ TreePanel::TreePanel(Document& document)
     layout->setSpacing(0);
     layout->addWidget(makeToolBar());
     layout->addWidget(
-        splitterOf(Qt::Horizontal, {{views, 58}, {splitterOf(Qt::Vertical, {{m_details, 35}, {m_source, 65}}), 42}}),
+        splitterOf(Qt::Horizontal, {{views, 66}, {splitterOf(Qt::Vertical, {{m_details, 35}, {m_source, 65}}), 34}}),
         1);
     m_source->hide();
     setFocusProxy(m_table);

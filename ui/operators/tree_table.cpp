@@ -29,13 +29,26 @@ TreeTable::TreeTable() {
 void TreeTable::showTree(ShownTree shown) {
     m_model.show(std::move(shown));
     sortByColumn(1, Qt::DescendingOrder);
-    header()->setSectionResizeMode(0, QHeaderView::Stretch);
     for (int section = 1; section < m_model.columnCount({}); ++section) {
         const bool isTime = m_model.quantityOf(section) == table::Quantity::Duration;
-        const int cellWidth = fontMetrics().horizontalAdvance(isTime ? "000.0 ms00" : "compute00");
+        const int cellWidth = fontMetrics().horizontalAdvance(isTime ? "000.0 ms0" : "compute0");
         header()->resizeSection(section, std::max(cellWidth, header()->sectionSizeHint(section)));
     }
+    fitNames();
     unfold();
+}
+
+void TreeTable::resizeEvent(QResizeEvent* event) {
+    QTreeView::resizeEvent(event);
+    fitNames();
+}
+
+/// Where room is short, the last columns scroll out of sight, since a row is of no use without its name.
+void TreeTable::fitNames() {
+    constexpr int kLeastNameCharacters = 38;
+    const int othersPx = header()->length() - header()->sectionSize(0);
+    header()->resizeSection(
+        0, std::max(viewport()->width() - othersPx, fontMetrics().averageCharWidth() * kLeastNameCharacters));
 }
 
 void TreeTable::mark(std::size_t node) {

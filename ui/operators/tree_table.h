@@ -24,7 +24,11 @@ Q_SIGNALS:
     void nodeChosen(std::size_t node);
     void nodeActivated(std::size_t node);
 
+protected:
+    void resizeEvent(QResizeEvent* event) override;
+
 private:
+    void fitNames();
     void unfold();
 
     TreeModel m_model;

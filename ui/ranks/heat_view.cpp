@@ -44,14 +44,17 @@ void HeatView::paintHeading(QPainter& painter, const QRect& box) const {
     constexpr int kLabelGapPx = 12;
     painter.drawText(QRect(0, 0, box.left() - kLabelGapPx / 2, box.height()), Qt::AlignRight | Qt::AlignVCenter,
                      heatMap().isBySteps ? tr("Step") : tr("Call"));
-    double freeFromX = 0;
-    for (int column = 0; column < columnCount(); ++column) {
+    if (columnCount() == 0) {
+        return;
+    }
+    const int widestPx = painter.fontMetrics().horizontalAdvance(countText(heatMap().columns.back().first));
+    const int columnsPerLabel = (widestPx + kLabelGapPx) * columnCount() / std::max(box.width(), 1) + 1;
+    for (int column = 0; column < columnCount(); column += columnsPerLabel) {
         const QString label = countText(heatMap().columns[static_cast<std::size_t>(column)].first);
         const double left = cellOf(0, column).left();
         const int widthPx = painter.fontMetrics().horizontalAdvance(label);
-        if (left >= freeFromX && left + widthPx <= viewport()->width()) {
+        if (left + widthPx <= viewport()->width()) {
             painter.drawText(QRectF(left + 1, 0, widthPx, box.height()), Qt::AlignVCenter, label);
-            freeFromX = left + widthPx + kLabelGapPx;
         }
     }
 }
