@@ -45,7 +45,7 @@ void TreeTable::resizeEvent(QResizeEvent* event) {
 
 /// Where room is short, the last columns scroll out of sight, since a row is of no use without its name.
 void TreeTable::fitNames() {
-    constexpr int kLeastNameCharacters = 38;
+    constexpr int kLeastNameCharacters = 34;
     const int othersPx = header()->length() - header()->sectionSize(0);
     header()->resizeSection(
         0, std::max(viewport()->width() - othersPx, fontMetrics().averageCharWidth() * kLeastNameCharacters));
