@@ -24,7 +24,7 @@ namespace wg {
 namespace {
 
 /// Raise it when an importer starts to give another result for the same file.
-constexpr int kImporterVersion = 16;
+constexpr int kImporterVersion = 17;
 constexpr std::size_t kHashDigits = 16;
 constexpr std::size_t kHeadBytes = 65536;
 constexpr std::string_view kProductFolder = "warpglass";

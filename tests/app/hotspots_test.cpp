@@ -87,6 +87,13 @@ TEST(Hotspots, FoldedStacksKeepOneStackALineWhateverTheNames) {
     EXPECT_EQ(warpglass({"hotspots", "run", "--format", "folded"}).out, "outer;a,b\\x0ac 9970\n");
 }
 
+TEST(Hotspots, APythonThreadWithNoIdIsNoProcessOfItsOwn) {
+    writeFile("trace.json", traceOf(callEvent(1, 210) + workEvent(1, 250, 400) +
+                                    traceEvent("python_function", "tqdm/_monitor.py(60): run", {"0", 0}, 0, 1000)));
+    EXPECT_EQ(std::stoi(query("trace.json", "SELECT count(*) FROM processes")), 1);
+    EXPECT_EQ(functionIn(hotspotsOf("trace.json", {"--thread", "0"}), "run")["total_ns"], 1'000'000);
+}
+
 TEST(Hotspots, TracedFramesCountOnceUnderRecursion) {
     const auto frame = [](std::string_view name, double startUs, double us) {
         return traceEvent("python_function", name, {}, startUs, us);

@@ -105,6 +105,15 @@ TEST_F(Opening, RowsGiveTheSharesOfTheHeadline) {
     EXPECT_EQ(noteOf(nodeOf(RowKind::DeviceBusy) + 1), "71% of the steady state");
 }
 
+TEST_F(Opening, AWideScreenGivesTheTitlesMoreRoom) {
+    writeLoop();
+    open("loop.wgdb");
+    const int onALaptopPx = scene().plot().left();
+    window->resize(3840, 2160);
+    ui::settle();
+    EXPECT_GT(scene().plot().left(), onALaptopPx * 3 / 2);
+}
+
 class RealOpening : public Opening {
 protected:
     void SetUp() override {

@@ -29,8 +29,7 @@ QFont timelineFont() {
 
 TimelineScene::TimelineScene(Document& document, const QFont& font)
     : m_document(document), m_font(font), m_lineHeightPx(QFontMetrics(font).height() + 6),
-      m_headerWidthPx(QFontMetrics(font).horizontalAdvance('0') * 34),
-      m_viewport(document.session().index.wallNs, 1000),
+      m_digitWidthPx(QFontMetrics(font).horizontalAdvance('0')), m_viewport(document.session().index.wallNs, 1000),
       m_rows(document.session(), m_lineHeightPx, document.explainer() != nullptr), m_colours(document),
       m_tiles(document) {
     openOn(mainGpuSpan(document.session().index));
@@ -45,8 +44,13 @@ TimelineScene::TimelineScene(Document& document, const QFont& font)
             [this](TimeSpan range) { range.durationNs() > 0 ? frame(range) : centreOn(range.startNs); });
 }
 
+int TimelineScene::headerWidthPx() const {
+    // A wide screen has room for more of each kernel's name.
+    return m_draggedHeaderPx.value_or(std::clamp(m_size.width() / 6, m_digitWidthPx * 34, m_digitWidthPx * 70));
+}
+
 QRect TimelineScene::plot() const {
-    const int leftPx = std::min(m_headerWidthPx, m_size.width() / 2);
+    const int leftPx = std::min(headerWidthPx(), m_size.width() / 2);
     const int topPx = m_lineHeightPx + 3;
     return {leftPx, topPx, m_size.width() - leftPx, m_size.height() - topPx};
 }
@@ -65,7 +69,7 @@ void TimelineScene::resize(QSize size, double pixelRatio) {
 }
 
 void TimelineScene::setHeaderWidth(int widthPx) {
-    m_headerWidthPx = std::max(widthPx, kNarrowestHeaderPx);
+    m_draggedHeaderPx = std::max(widthPx, kNarrowestHeaderPx);
     resize(m_size, m_pixelRatio);
 }
 
@@ -187,7 +191,7 @@ void TimelineScene::centreOn(std::int64_t ns) {
 }
 
 void TimelineScene::follow(const TimelineScene& leader, std::int64_t shiftNs) {
-    setHeaderWidth(leader.m_headerWidthPx);
+    setHeaderWidth(leader.headerWidthPx());
     m_viewport.follow(leader.m_viewport, shiftNs);
     Q_EMIT changed();
 }

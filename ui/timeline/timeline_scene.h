@@ -93,6 +93,7 @@ Q_SIGNALS:
     void changed();
 
 private:
+    [[nodiscard]] int headerWidthPx() const;
     void remember(bool isPartOfBurst);
     void travel(std::vector<Viewport>& from, std::vector<Viewport>& to);
     void followSelection();
@@ -105,7 +106,8 @@ private:
     int m_lineHeightPx;
     QSize m_size;
     double m_pixelRatio = 1;
-    int m_headerWidthPx;
+    int m_digitWidthPx;
+    std::optional<int> m_draggedHeaderPx;
     Viewport m_viewport;
     bool m_isMoved = false;
     std::vector<Viewport> m_earlierViews;

@@ -242,6 +242,9 @@ private:
             m_writer.add({kind, span, m_writer.track({owner, thread}), nameOf(kind, event)}, m_arguments);
         } else if (kind == EventKind::Range && m_xla.holds(event)) {
             m_xla.add(event, std::string(nameIn(event, m_values)), span, m_arguments);
+        } else if (const std::optional<ProcessId> launcher = m_owners.lastLauncher();
+                   kind == EventKind::PythonFrame && launcher && ChromeThreads::isOfNoThread(event)) {
+            takeHostEvent(event, {kind, span, m_threads.trackOfOtherThreads(*launcher), nameOf(kind, event)});
         } else {
             const ChromeThreads::Thread& thread = m_threads.threadOf(event);
             if (isApiCall(kind) || kind == EventKind::Operator) {

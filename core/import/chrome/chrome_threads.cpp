@@ -90,6 +90,11 @@ ChromeThreads::Thread& ChromeThreads::threadOf(const JsonObject& event) {
     return *(m_last = &found->second);
 }
 
+TrackId ChromeThreads::trackOfOtherThreads(ProcessId process) {
+    m_writer.nameThread({process, 0}, "Other Python threads");
+    return m_writer.track({process, 0});
+}
+
 void ChromeThreads::takeName(const JsonObject& event, bool isOfThread) {
     const Key key = keyOf(event);
     if (const MaybeInt number = m_values.integer(rawOf(event.args, "of_thread"))) {

@@ -21,6 +21,11 @@ public:
         : m_writer(writer), m_values(values), m_main(main) {}
 
     Thread& threadOf(const JsonObject& event);
+    /// PyTorch writes 0 for both the `pid` and the `tid` of a Python thread that has run no operator.
+    static bool isOfNoThread(const JsonObject& event) {
+        return rawOf(event.members, "pid") == "0" && rawOf(event.members, "tid") == "0";
+    }
+    TrackId trackOfOtherThreads(ProcessId process);
     Key keyOf(const JsonObject& event);
     /// Null if it has had no events.
     [[nodiscard]] const Thread* find(const Key& key) const;
