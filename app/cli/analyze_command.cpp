@@ -32,9 +32,10 @@ int run(const AnalyzeOptions& options) {
     const Session& session = reader.session();
     writeWarnings(std::cerr, session);
     ReportConsole console(reader);
-    std::optional<Prediction> prediction;
+    std::vector<bottlenecks::WhatIf> changes;
+    changes.reserve(options.whatIfs.size());
     for (const std::string& text : options.whatIfs) {
-        (prediction ? *prediction : prediction.emplace()).changes.push_back(bottlenecks::parseWhatIf(reader, text));
+        changes.push_back(bottlenecks::parseWhatIf(reader, text));
     }
     const std::optional<Scope> chosen = limits != Limits() ? std::optional(scopeOf(reader, limits)) : std::nullopt;
     const SpanSet asked = bottlenecks::askedPartOf(reader, chosen);
@@ -42,14 +43,15 @@ int run(const AnalyzeOptions& options) {
         requireTimeIn(asked, session);
     }
     std::optional<bottlenecks::Analysis> analysis = chosen ? std::nullopt : bottlenecks::keptAnalysis(session);
-    if (!analysis || prediction) {
+    std::optional<bottlenecks::Prediction> prediction;
+    if (!analysis || !changes.empty()) {
         const bottlenecks::Graph graph = bottlenecks::buildGraph(reader, console.progress());
         if (!analysis) {
             analysis = bottlenecks::analyse(reader, graph, console.progress(), chosen);
         }
-        if (prediction) {
-            prediction->wall =
-                bottlenecks::predictWallNs(reader, graph, asked, prediction->changes, console.progress());
+        if (!changes.empty()) {
+            prediction =
+                bottlenecks::predict(reader, graph, asked, analysis->focus, std::move(changes), console.progress());
         }
     }
     if (!options.page.file.empty()) {

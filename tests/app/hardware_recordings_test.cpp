@@ -65,6 +65,27 @@ TEST(OnAnH100, PinningSavesWhatThePinnedRunShows) {
     EXPECT_NEAR(finding["saving_ns"].get<double>(), gainNs, 0.2 * gainNs);
 }
 
+TEST(OnAnH100, AFasterPageableUploadShortensTheCallThatStagesIt) {
+    // The naive loop overlaps nothing, so it gains all that its uploads do.
+    const auto uploadsNs = [](int fromBatch) {
+        return numberIn(
+            installation::demoSession(),
+            fmt::format("SELECT sum(duration_ns) FROM (SELECT duration_ns, rank() OVER (ORDER BY start_ns) AS batch "
+                        "FROM memcpys WHERE direction = 'HtoD') WHERE batch >= {}",
+                        fromBatch));
+    };
+    const json report = analysisOf({installation::demoSession(), "--what-if", "HtoD=0.5"});
+    EXPECT_NEAR(report["wall_ns"].get<double>() - report["predicted_wall_ns"].get<double>(), uploadsNs(1) / 2,
+                0.03 * uploadsNs(1));
+    EXPECT_NEAR(report["focus"]["ns"].get<double>() - report["predicted_steady_ns"].get<double>(), uploadsNs(2) / 2,
+                0.03 * uploadsNs(2));
+}
+
+TEST(OnAnH100, ARangeOnTheCriticalPathIsToldFromItsKernel) {
+    EXPECT_THAT(warpglass({"analyze", installation::demoSession(), "--top", "20"}).out,
+                testing::AllOf(HasSubstr(" scale\n"), HasSubstr(" scale (range)\n")));
+}
+
 TEST(OnAnH100, AStartUpThatWasSampledWithNoStackIsNoGainOfAFunction) {
     // Both runs start CUDA in their first allocation.
     ASSERT_GT(numberIn(installation::tunedDemoSession(), "SELECT count(*) FROM samples WHERE stack IS NULL"), 15);
@@ -105,6 +126,7 @@ TEST(OnAnH100, TheSlowRankIsNamedAtItsLine) {
     EXPECT_THAT(textOf(job_report::stragglerIn(job)),
                 HasSubstr("Rank 3 keeps the others waiting: it spends longer in count_words " +
                           placeInExample("ranks.py", "zlib.crc32")));
+    EXPECT_THAT(job["findings"].at(0).dump(), HasSubstr("collectives of a group of 4 ranks"));
     EXPECT_THAT(job["clocks"].get<std::string>(), Not(HasSubstr("suggest")));
 }
 

@@ -213,6 +213,17 @@ TEST_F(Layout, ARowOfTheCriticalPathLeadsToItsEvents) {
     EXPECT_EQ(named<QTableView>("Events").model()->rowCount(), 4);
 }
 
+TEST_F(Layout, BackFromALineGivesTheTimelineItsRoomAndSelectsNothing) {
+    open(installation::demoSession());
+    const int heightPx = scene().plot().height();
+    follow("Go to pipeline.cpp", findings());
+    ASSERT_LT(scene().plot().height(), heightPx);
+    press(Qt::Key_Left, Qt::AltModifier);
+    EXPECT_EQ(scene().plot().height(), heightPx);
+    named<QTableView>("Critical path").setFocus(Qt::TabFocusReason);
+    EXPECT_EQ(document().focusedName(), std::nullopt);
+}
+
 TEST_F(Layout, BackTurnsTheCriticalPathsSwitchOnAgain) {
     const QList<QAction*> actions = tab().findChildren<QAction*>();
     QAction* path = *std::ranges::find(actions, "Highlight the Critical Path", &QAction::text);

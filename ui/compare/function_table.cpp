@@ -11,7 +11,7 @@ FunctionTable::FunctionTable() : m_model(functionChangeColumns()) {
     setAccessibleName(tr("Host functions that changed"));
     setModel(&m_model);
     setUpTable(*this);
-    horizontalHeader()->setDefaultSectionSize(fontMetrics().horizontalAdvance('0') * 11);
+    horizontalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
     horizontalHeader()->setSectionResizeMode(0, QHeaderView::Stretch);
 }
 

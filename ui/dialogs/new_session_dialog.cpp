@@ -56,8 +56,12 @@ NewSessionDialog::NewSessionDialog(RunPurpose purpose, const std::optional<RunSe
         purpose != RunPurpose::Measure && std::filesystem::exists(installation::example(), ignored)) {
         connect(buttons->addButton(tr("Use the Example"), QDialogButtonBox::ResetRole), &QPushButton::clicked, this,
                 [this] {
+                    // Its loop is over in a moment.
+                    constexpr int kExampleRateHz = 1000;
                     fill(m_purpose == RunPurpose::Record
-                             ? RunSettings{installation::example(), {"naive"}}
+                             ? RunSettings{.executable = installation::example(),
+                                           .arguments = {"naive"},
+                                           .sampleRateHz = kExampleRateHz}
                              : RunSettings{installation::example().replace_filename("bugs"), {"overrun"}});
                 });
     }

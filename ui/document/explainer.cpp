@@ -103,20 +103,24 @@ void Explainer::chooseStretch(std::optional<TimeSpan> stretch) {
         });
 }
 
-void Explainer::predict(const bottlenecks::WhatIf& change, const std::function<void(Estimate)>& done) {
+void Explainer::predict(const bottlenecks::WhatIf& change,
+                        const std::function<void(const bottlenecks::Prediction&)>& done) {
+    if (shown() == nullptr) {
+        return;
+    }
     const std::int64_t request = ++m_predictionRequests;
     const std::optional<TimeSpan> stretch = m_ofStretch ? std::optional(m_ofStretch->focus.span) : std::nullopt;
     m_reader.post(
-        [this, change, stretch, request](SessionReader& reader) {
+        [this, change, stretch, request, focus = shown()->focus](SessionReader& reader) {
             return request != m_predictionRequests
-                       ? Estimate()
-                       : bottlenecks::predictWallNs(reader, graphOf(reader),
-                                                    bottlenecks::askedPartOf(reader, scopeOfStretch(reader, stretch)),
-                                                    {&change, 1}, cancelledWith(reader));
+                       ? bottlenecks::Prediction()
+                       : bottlenecks::predict(reader, graphOf(reader),
+                                              bottlenecks::askedPartOf(reader, scopeOfStretch(reader, stretch)), focus,
+                                              {change}, cancelledWith(reader));
         },
-        [this, done, request](Estimate wall) {
+        [this, done, request](const bottlenecks::Prediction& prediction) {
             if (request == m_predictionRequests) {
-                done(wall);
+                done(prediction);
             }
         });
 }

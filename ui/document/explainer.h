@@ -32,7 +32,7 @@ public:
     void chooseStretch(std::optional<TimeSpan> stretch);
 
     /// For what is shown. Only the newest is answered.
-    void predict(const bottlenecks::WhatIf& change, const std::function<void(Estimate wall)>& done);
+    void predict(const bottlenecks::WhatIf& change, const std::function<void(const bottlenecks::Prediction&)>& done);
 
     /// All else is veiled, unless there are none.
     [[nodiscard]] const std::vector<bottlenecks::Highlight>& highlights() const { return m_highlights; }

@@ -81,11 +81,13 @@ PathPanel::PathPanel(Document& document)
         }
     });
     connect(m_slider, &QSlider::valueChanged, this, &PathPanel::predict);
-    connect(m_table->selectionModel(), &QItemSelectionModel::currentRowChanged, this, [this](const QModelIndex& index) {
-        if (const QVariant name = index.siblingAtColumn(0).data(kNameRole); name.isValid()) {
-            m_document.selectName(static_cast<NameId>(name.toUInt()));
-        }
-    });
+    // Not the current row, which merely getting the focus sets.
+    connect(m_table->selectionModel(), &QItemSelectionModel::selectionChanged, this,
+            [this](const QItemSelection& added) {
+                if (const QVariant name = added.indexes().value(0).siblingAtColumn(0).data(kNameRole); name.isValid()) {
+                    m_document.selectName(static_cast<NameId>(name.toUInt()));
+                }
+            });
     // Any name can be tried, on the path or not.
     connect(&document, &Document::focusedNameChanged, this, [this] { choose(*m_document.focusedName()); });
     refresh();
@@ -151,7 +153,7 @@ void PathPanel::fill(const bottlenecks::Analysis& analysis) {
     const std::vector<bottlenecks::NamedTime> names = bottlenecks::withinFocus(analysis.criticalPath.byName);
     for (const bottlenecks::NamedTime& each : names | std::views::take(kMostRows)) {
         const QList<QStandardItem*> cells{
-            new QStandardItem(oneLine(bottlenecks::titleOf(analysis, catalog, each.name))),
+            new QStandardItem(oneLine(bottlenecks::titleOnPath(analysis, catalog, each.name))),
             new QStandardItem(durationText(each.focusNs)),
             new QStandardItem(shareText(shareOf(each.focusNs, analysis.focus.ns)))};
         if (each.name) {
@@ -187,8 +189,8 @@ void PathPanel::predict() {
     if (m_document.session().index.events >= bottlenecks::kKeptFromEvents) {
         m_prediction->setText(tr("Predicting the run with it at %1% of its time…").arg(m_slider->value()));
     }
-    explainer.predict(change, [this, change, &explainer](Estimate wall) {
-        m_prediction->setText(oneLine(describe(Prediction{{change}, wall}, *explainer.shown())));
+    explainer.predict(change, [this, &explainer](const bottlenecks::Prediction& prediction) {
+        m_prediction->setText(oneLine(wg::describe(prediction, *explainer.shown())));
     });
 }
 

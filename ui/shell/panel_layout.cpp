@@ -120,7 +120,8 @@ PanelLayout::State PanelLayout::state() const {
             .lower = pane(Area::Lower).front(),
             .filling = m_filling,
             .isSideClosed = m_isSideClosed,
-            .isLowerFolded = m_isLowerFolded};
+            .isLowerFolded = m_isLowerFolded,
+            .isLowerInUse = m_isLowerInUse};
 }
 
 void PanelLayout::restore(const State& state) {
@@ -132,12 +133,12 @@ void PanelLayout::restore(const State& state) {
     m_filling = state.filling;
     m_isSideClosed = state.isSideClosed;
     m_isLowerFolded = state.isLowerFolded;
+    m_isLowerInUse = state.isLowerInUse;
     arrange();
 }
 
 void PanelLayout::reset(const State& state) {
     QSettings().remove(kLayoutGroup);
-    m_isLowerInUse = false;
     restore(state);
 }
 

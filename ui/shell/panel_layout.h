@@ -23,6 +23,7 @@ public:
         std::optional<Area> filling;
         bool isSideClosed = false;
         bool isLowerFolded = false;
+        bool isLowerInUse = false;
 
         bool operator==(const State&) const = default;
     };

@@ -119,7 +119,7 @@ std::string describeGuesses(const Guesses& guesses, const Session& session) {
          {std::tuple(guesses.launches, "the launch of 1 kernel or copy", "the launches of {} kernels or copies"),
           {guesses.waits, "what 1 synchronisation waited for", "what {} synchronisations waited for"},
           {guesses.streamWaits, "1 wait between streams", "{} waits between streams"},
-          {guesses.handoffs, "1 handoff between threads", "{} handoffs between threads"}}) {
+          {guesses.handoffs, "1 wait of one thread for another", "{} waits of one thread for another"}}) {
         if (count > 0) {
             parts.push_back(count == 1 ? one : fmt::format(fmt::runtime(many), formatCount(count)));
         }

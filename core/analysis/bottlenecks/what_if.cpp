@@ -63,6 +63,26 @@ NodeShares sharesOfFunction(SessionReader& reader, const Graph& graph, std::stri
     });
 }
 
+/// Parts of calls that fill the driver's staging buffer while their copy drains it, and so keep pace with that copy.
+struct Staging {
+    PagedFlags isStaging;
+    /// By the context of the call: that of its copy.
+    PagedArray<ContextId> copies;
+
+    explicit Staging(const Graph& graph)
+        : isStaging(graph.tuning.paging, graph.nodes.size()), copies(graph.tableOfContexts<ContextId>()) {
+        for (const Copy& copy : graph.copies) {
+            const Work work = graph.work[copy.work];
+            const Node call = graph.nodes[copy.callEnd];
+            if (copy.isPageable && copy.isToDevice && copy.bytes > threshold::kSmallCopyBytes &&
+                call.step == Step::Host && call.ns > graph.nsOf(work.start) && call.ns <= graph.nsOf(work.end)) {
+                isStaging.set(copy.callEnd);
+                copies[call.context] = graph.nodes[work.start].context;
+            }
+        }
+    }
+};
+
 } // namespace
 
 bool isInGraph(const Name& name) {
@@ -133,8 +153,10 @@ Estimate predictWallNs(SessionReader& reader, const Graph& graph, const SpanSet&
             factors[id] *= isAffected[id] ? change.factor : 1;
         }
     }
+    const Staging staging(graph);
     const Estimate saving = savingOf(graph, -kMaxSessionNs, [&](NodeId id, const Node& node) {
-        Edit edit{factors[node.context]};
+        const double copyFactor = staging.isStaging[id] ? factors[staging.copies[node.context]] : 1;
+        Edit edit{copyFactor != 1 ? copyFactor : factors[node.context]};
         double rest = 1;
         for (const auto& [shares, factor] : functions) {
             rest -= shares.byNode[id] * (1 - factor);
@@ -151,6 +173,18 @@ Estimate predictWallNs(SessionReader& reader, const Graph& graph, const SpanSet&
     const auto wallAfter = [wallNs](std::int64_t savedNs) { return std::max<std::int64_t>(wallNs - savedNs, 0); };
     return {wallAfter(saving.ns), wallAfter(saving.highNs + spreadNs),
             saturatingAdd(wallAfter(saving.lowNs), spreadNs)};
+}
+
+Prediction predict(SessionReader& reader, const Graph& graph, const SpanSet& part, const Focus& focus,
+                   std::vector<WhatIf> changes, const Progress& progress) {
+    Prediction prediction{.wall = predictWallNs(reader, graph, part, changes, progress)};
+    if (focus.kind == Focus::Kind::Steady && shareOf(focus.ns, part.totalNs()) < threshold::kNearlyAll) {
+        SpanSet steady = part;
+        steady.keepWithin(focus.span);
+        prediction.steadyNs = predictWallNs(reader, graph, steady, changes, progress).ns;
+    }
+    prediction.changes = std::move(changes);
+    return prediction;
 }
 
 } // namespace wg::bottlenecks

@@ -29,4 +29,14 @@ WhatIf parseWhatIf(SessionReader& reader, std::string_view text);
 Estimate predictWallNs(SessionReader& reader, const Graph& graph, const SpanSet& part, std::span<const WhatIf> changes,
                        const Progress& progress);
 
+struct Prediction {
+    std::vector<WhatIf> changes;
+    Estimate wall;
+    /// Only where much of the run lies outside its steady state, and so hides what the loop gains.
+    MaybeInt steadyNs;
+};
+
+Prediction predict(SessionReader& reader, const Graph& graph, const SpanSet& part, const Focus& focus,
+                   std::vector<WhatIf> changes, const Progress& progress);
+
 } // namespace wg::bottlenecks

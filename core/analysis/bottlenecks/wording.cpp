@@ -126,6 +126,15 @@ std::string titleOf(const Analysis& analysis, const Catalog& catalog, std::optio
     return name ? titleOf(catalog.name(*name)) : "Host code outside ranges";
 }
 
+std::string titleOnPath(const Analysis& analysis, const Catalog& catalog, std::optional<NameId> name) {
+    const std::string title = titleOf(analysis, catalog, name);
+    const auto isNamesake = [&](const NamedTime& other) {
+        return other.name && isGpuWork(catalog.name(*other.name).kind) && catalog.name(*other.name).brief == title;
+    };
+    const bool isRange = name && catalog.name(*name).kind == EventKind::Range;
+    return title + (isRange && std::ranges::any_of(analysis.criticalPath.byName, isNamesake) ? " (range)" : "");
+}
+
 std::string shortTitleOf(const Analysis& analysis, const Catalog& catalog, std::optional<NameId> name) {
     const std::string title = titleOf(analysis, catalog, name);
     return title.starts_with("enumerate(DataLoader)#") ? title.substr(0, title.find('#')) : title;
@@ -198,9 +207,10 @@ std::string describeRest(const Analysis& analysis, const Catalog& catalog) {
     if (focus.beforeNs > 0) {
         const std::string time = formatDuration(focus.beforeNs);
         parts.push_back(
-            arePhasesKnown ? fmt::format("{} {} before {}", hasWarmUp ? "start-up and warm-up take" : "start-up takes",
-                                         time, focusName)
-                           : fmt::format("{} {}come before {}", time, hasWarmUp ? "with the warm-up " : "", focusName));
+            arePhasesKnown
+                ? fmt::format("{} {} before {}", hasWarmUp ? "start-up and warm-up take" : "start-up takes", time,
+                              focusName)
+                : fmt::format("{}{} come before {}", time, hasWarmUp ? " (warm-up included)" : "", focusName));
     }
     if (focus.afterNs > 0) {
         parts.push_back(

@@ -23,6 +23,8 @@ std::string deviceTitle(const Catalog& catalog, TrackId id);
 std::string titleOf(const Name& name);
 /// The same, or what stands for no name, or for a series of them.
 std::string titleOf(const Analysis& analysis, const Catalog& catalog, std::optional<NameId> name);
+/// The same, but a range is told apart from GPU work of the same name.
+std::string titleOnPath(const Analysis& analysis, const Catalog& catalog, std::optional<NameId> name);
 /// The same for a headline: a DataLoader's range loses the class of its iterator.
 std::string shortTitleOf(const Analysis& analysis, const Catalog& catalog, std::optional<NameId> name);
 /// "the steady state".

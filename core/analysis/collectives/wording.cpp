@@ -55,8 +55,10 @@ std::string groupTitle(const Group& group) {
         std::ssize(group.ranks) < group.size
             ? fmt::format("{} of {} ranks traced", formatCount(std::ssize(group.ranks)), formatCount(group.size))
             : counted(group.size, "rank");
-    return group.isInferred ? fmt::format("a group of {}", ranks)
-                            : fmt::format("the group '{:.60}' ({})", group.name, ranks);
+    // NCCL's only name for a communicator is a 64-bit hash, which means nothing to a reader.
+    const bool isHash = group.name.size() > 15 && group.name.find_first_not_of("-0123456789") == std::string::npos;
+    return group.isInferred || isHash ? fmt::format("a group of {}", ranks)
+                                      : fmt::format("the group '{:.60}' ({})", group.name, ranks);
 }
 
 std::string formatBandwidth(double bytesPerS) {

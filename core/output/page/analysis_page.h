@@ -11,7 +11,7 @@ namespace wg {
 struct AnalysisPageOptions {
     /// What the analysis was asked for. A stretch of time need not be given, since the analysis has it.
     Limits limits;
-    std::optional<Prediction> prediction;
+    std::optional<bottlenecks::Prediction> prediction;
 };
 
 /// One web page that needs no other file, and whose size is bounded. Its tree takes a pass over the events.

@@ -221,6 +221,7 @@ void writeJson(std::ostream& out, const Session& session, const Analysis& analys
         {"wall_ns", analysis.wallNs},
         {"replayed_wall_ns", analysis.replayedWallNs},
         {"predicted_wall_ns", prediction ? Json(prediction->wall.ns) : Json()},
+        {"predicted_steady_ns", prediction && prediction->steadyNs ? Json(*prediction->steadyNs) : Json()},
         {"predicted_range_ns", prediction ? Json::array({prediction->wall.lowNs, prediction->wall.highNs}) : Json()},
         {"what_if", Json::array()},
         {"is_bound", !analysis.inferred.empty()},
@@ -264,7 +265,7 @@ void writeCriticalPath(table::TextPage& page, const Catalog& catalog, const Anal
     std::vector<TimePart> path;
     const std::vector<NamedTime> names = withinFocus(analysis.criticalPath.byName);
     for (const NamedTime& each : table::topRows(names, maxRows > 0 ? maxRows : kPrintedPathNames)) {
-        path.push_back({.title = titleOf(analysis, catalog, each.name), .ns = each.focusNs});
+        path.push_back({.title = titleOnPath(analysis, catalog, each.name), .ns = each.focusNs});
     }
     if (path.empty()) {
         return;
@@ -283,11 +284,17 @@ std::string describe(const Prediction& prediction, const Analysis& analysis) {
                                       change.factor * 100));
     }
     const Estimate& wall = prediction.wall;
-    return fmt::format("With {}, {} takes about {} instead of {} ({}): between {} and {}.", fmt::join(changes, " and "),
-                       analysis.focus.kind == Focus::Kind::Asked ? nameOf(analysis.focus) : "the run",
-                       formatDuration(wall.ns), formatDuration(analysis.wallNs),
-                       formatChange(shareOf(wall.ns - analysis.wallNs, analysis.wallNs)), formatDuration(wall.lowNs),
-                       formatDuration(wall.highNs));
+    const std::string steady =
+        prediction.steadyNs
+            ? fmt::format(" The steady state takes about {} instead of {} ({}).", formatDuration(*prediction.steadyNs),
+                          formatDuration(analysis.focus.ns),
+                          formatChange(shareOf(*prediction.steadyNs - analysis.focus.ns, analysis.focus.ns)))
+            : "";
+    return fmt::format(
+        "With {}, {} takes about {} instead of {} ({}): between {} and {}.{}", fmt::join(changes, " and "),
+        analysis.focus.kind == Focus::Kind::Asked ? nameOf(analysis.focus) : "the run", formatDuration(wall.ns),
+        formatDuration(analysis.wallNs), formatChange(shareOf(wall.ns - analysis.wallNs, analysis.wallNs)),
+        formatDuration(wall.lowNs), formatDuration(wall.highNs), steady);
 }
 
 void writeAnalysis(std::ostream& out, const Session& session, Analysis analysis,

@@ -9,14 +9,10 @@
 
 namespace wg {
 
-struct Prediction {
-    std::vector<bottlenecks::WhatIf> changes;
-    Estimate wall;
-};
-
 /// `maxRows` limits the findings, and the printed names of the critical path; 0 is the usual.
 void writeAnalysis(std::ostream& out, const Session& session, bottlenecks::Analysis analysis,
-                   const std::optional<Prediction>& prediction, ReportFormat format, std::size_t maxRows = 0);
+                   const std::optional<bottlenecks::Prediction>& prediction, ReportFormat format,
+                   std::size_t maxRows = 0);
 
 /// It says what the shares of the breakdown are of.
 std::string breakdownTitle(const bottlenecks::Focus& focus);
@@ -26,6 +22,6 @@ void writeCriticalPath(table::TextPage& page, const Catalog& catalog, const bott
                        std::size_t maxRows);
 
 /// "With gemm at 50% of its time, the run takes about 1.2 s instead of 2.0 s (−40.0%): between 1.1 s and 1.3 s."
-std::string describe(const Prediction& prediction, const bottlenecks::Analysis& analysis);
+std::string describe(const bottlenecks::Prediction& prediction, const bottlenecks::Analysis& analysis);
 
 } // namespace wg

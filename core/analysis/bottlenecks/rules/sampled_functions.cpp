@@ -147,8 +147,8 @@ Finding findingOfFunction(const Evidence& evidence, const SampledCode& code, std
         finding.evidence +=
             fmt::format(" In {} of the samples the thread {}.", shareText(conduct.awaited.ns()), describe(*awaited));
     } else if (shareOf(conduct.callee.ns(), conduct.times.ns) >= threshold::kNotableCallee) {
-        finding.evidence += fmt::format(" In {} of the samples it is calling {:.120}.", shareText(conduct.callee.ns()),
-                                        *conduct.callee.key());
+        finding.evidence += fmt::format(" For {} of its time, the function is calling {:.120}.",
+                                        shareText(conduct.callee.ns()), *conduct.callee.key());
     }
     if (conduct.caller.ns() > conduct.times.ns / 2) {
         finding.evidence +=
