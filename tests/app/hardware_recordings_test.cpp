@@ -77,7 +77,7 @@ TEST(OnAnH100, AFasterPageableUploadShortensTheCallThatStagesIt) {
     const json report = analysisOf({installation::demoSession(), "--what-if", "HtoD=0.5"});
     EXPECT_NEAR(report["wall_ns"].get<double>() - report["predicted_wall_ns"].get<double>(), uploadsNs(1) / 2,
                 0.03 * uploadsNs(1));
-    EXPECT_NEAR(report["focus"]["ns"].get<double>() - report["predicted_steady_ns"].get<double>(), uploadsNs(2) / 2,
+    EXPECT_NEAR(report["scope"]["ns"].get<double>() - report["predicted_steady_ns"].get<double>(), uploadsNs(2) / 2,
                 0.03 * uploadsNs(2));
 }
 

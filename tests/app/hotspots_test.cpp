@@ -90,7 +90,8 @@ TEST(Hotspots, FoldedStacksKeepOneStackALineWhateverTheNames) {
 TEST(Hotspots, APythonThreadWithNoIdIsNoProcessOfItsOwn) {
     writeFile("trace.json", traceOf(callEvent(1, 210) + workEvent(1, 250, 400) +
                                     traceEvent("python_function", "tqdm/_monitor.py(60): run", {"0", 0}, 0, 1000)));
-    EXPECT_EQ(std::stoi(query("trace.json", "SELECT count(*) FROM processes")), 1);
+    warpglass({"import", "trace.json", "-o", "trace.wgdb"});
+    EXPECT_EQ(std::stoi(query("trace.wgdb", "SELECT count(*) FROM processes")), 1);
     EXPECT_EQ(functionIn(hotspotsOf("trace.json", {"--thread", "0"}), "run")["total_ns"], 1'000'000);
 }
 
@@ -152,8 +153,9 @@ TEST(SampledFindings, NameTheUsersLineAndPredictWhatItsTwinGains) {
     EXPECT_THAT(reportOf({"analyze", "run"})["headline"], HasSubstr("mostly in load (data.py:41)"));
     const json findings = reportOf({"analyze", "run"})["findings"];
     EXPECT_EQ(findings[0]["title"], "The GPU waits for the host in load (data.py:41)");
-    EXPECT_THAT(findings[0]["evidence"],
-                HasSubstr("In 100% of the samples it is calling resize. It is called from train (train.py:20)."));
+    EXPECT_THAT(
+        findings[0]["evidence"],
+        HasSubstr("For 100% of its time, the function is calling resize. It is called from train (train.py:20)."));
     EXPECT_EQ(findings[0]["file"], "/me/data.py");
     expectMs(findings[0]["saving_ns"], 525);
     EXPECT_THAT(findings.dump(), HasSubstr("in log (train.py:9)"));
