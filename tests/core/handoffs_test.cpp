@@ -53,11 +53,11 @@ double checkThreads(const std::string& name, double factor, const std::function<
     SessionReader reader(record("before", 1));
     const std::int64_t trueNs = record("after", factor)->index.wallNs;
     const WhatIf change = parseWhatIf(reader, fmt::format("{}={}", name, factor));
-    const Estimate wall = predictWallNs(reader, buildGraph(reader, ignoreProgress), askedPartOf(reader, {}),
-                                        {&change, 1}, ignoreProgress);
-    EXPECT_EQ(predictWallNs(reader, buildGraph(reader, ignoreProgress, kTinyGraph), askedPartOf(reader, {}),
-                            {&change, 1}, ignoreProgress)
-                  .ns,
+    const Estimate wall =
+        predict(reader, buildGraph(reader, ignoreProgress), askedPartOf(reader, {}), {}, {change}, ignoreProgress).wall;
+    EXPECT_EQ(predict(reader, buildGraph(reader, ignoreProgress, kTinyGraph), askedPartOf(reader, {}), {}, {change},
+                      ignoreProgress)
+                  .wall.ns,
               wall.ns);
     EXPECT_NEAR(shareOf(wall.ns, trueNs), 1, 0.05) << name;
     EXPECT_LE(wall.lowNs, trueNs) << name;

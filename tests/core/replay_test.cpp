@@ -21,8 +21,8 @@ using Towards = PretendCuda::Towards;
 using Twins = std::function<void(PretendCuda&, double factor)>;
 
 Estimate predictionOf(SessionReader& reader, const WhatIf& change) {
-    return predictWallNs(reader, buildGraph(reader, ignoreProgress), askedPartOf(reader, {}), {&change, 1},
-                         ignoreProgress);
+    return predict(reader, buildGraph(reader, ignoreProgress), askedPartOf(reader, {}), {}, {change}, ignoreProgress)
+        .wall;
 }
 
 /// Holds the prediction against the twin's real run, and gives it as a share of the original's.

@@ -83,6 +83,76 @@ struct Staging {
     }
 };
 
+/// A run with some changes made, which can be replayed for any part of it.
+class ChangedRun {
+public:
+    ChangedRun(SessionReader& reader, const Graph& graph, std::span<const WhatIf> changes)
+        : m_graph(graph), m_factors(graph.tuning.paging), m_staging(graph) {
+        while (m_factors.size() < graph.contexts.size()) {
+            m_factors.add(1);
+        }
+        for (const WhatIf& change : changes) {
+            if (change.isSampledFunction) {
+                m_functions.emplace_back(sharesOfFunction(reader, graph, change.label), change.factor);
+            }
+            scaleContexts(change);
+        }
+    }
+
+    [[nodiscard]] Estimate estimateOf(const SpanSet& part) const {
+        const Estimate saving = savingWithin(part, -kMaxSessionNs);
+        auto spreadNs =
+            static_cast<std::int64_t>(std::abs(static_cast<double>(saving.ns)) * threshold::kSpreadOfChange +
+                                      static_cast<double>(part.totalNs()) * threshold::kSpreadOfRun);
+        for (const auto& function : m_functions) {
+            spreadNs = saturatingAdd(spreadNs, function.first.uncertaintyNs(saving.ns));
+        }
+        return {nsLeftOf(part, saving.ns), nsLeftOf(part, saving.highNs + spreadNs),
+                saturatingAdd(nsLeftOf(part, saving.lowNs), spreadNs)};
+    }
+
+    /// With no range, and so in one replay.
+    [[nodiscard]] std::int64_t likelyNsOf(const SpanSet& part) const {
+        return nsLeftOf(part, savingWithin(part, kMaxSessionNs).ns);
+    }
+
+private:
+    static std::int64_t nsLeftOf(const SpanSet& part, std::int64_t savedNs) {
+        return std::max<std::int64_t>(part.totalNs() - savedNs, 0);
+    }
+
+    void scaleContexts(const WhatIf& change) {
+        PagedFlags isAffected(m_graph.tuning.paging, m_graph.contexts.size());
+        for (std::size_t id = 1; id < m_graph.contexts.size(); ++id) {
+            const Context& context = m_graph.contexts[id];
+            // Work hangs under the call that launched it, but a quicker call does not make it quicker.
+            const Context& parent = m_graph.contexts[context.parent];
+            const ContextId enclosing = parent.role == Role::HostCode ? context.parent : parent.parent;
+            isAffected.set(id, isAffected[enclosing] || std::ranges::binary_search(change.names, context.name));
+            m_factors[id] *= isAffected[id] ? change.factor : 1;
+        }
+    }
+
+    [[nodiscard]] Estimate savingWithin(const SpanSet& part, std::int64_t leastNsForRange) const {
+        return savingOf(m_graph, leastNsForRange, [&](NodeId id, const Node& node) {
+            const double copyFactor = m_staging.isStaging[id] ? m_factors[m_staging.copies[node.context]] : 1;
+            Edit edit{copyFactor != 1 ? copyFactor : m_factors[node.context]};
+            double rest = 1;
+            for (const auto& [shares, factor] : m_functions) {
+                rest -= shares.byNode[id] * (1 - factor);
+            }
+            edit.factor *= std::max(rest, 0.0);
+            return edit.factor == 1 ? edit : keptTo(part, m_graph.ownSpanOf(node), edit);
+        });
+    }
+
+    const Graph& m_graph;
+    /// By context.
+    PagedArray<double> m_factors;
+    Staging m_staging;
+    std::vector<std::pair<NodeShares, double>> m_functions;
+};
+
 } // namespace
 
 bool isInGraph(const Name& name) {
@@ -131,59 +201,16 @@ WhatIf parseWhatIf(SessionReader& reader, std::string_view text) {
     return change;
 }
 
-Estimate predictWallNs(SessionReader& reader, const Graph& graph, const SpanSet& part, std::span<const WhatIf> changes,
-                       const Progress& progress) {
-    const PagingWatch watch([&] { progress(Stage::Analysing, 1); });
-    PagedArray<double> factors(graph.tuning.paging);
-    while (factors.size() < graph.contexts.size()) {
-        factors.add(1);
-    }
-    std::vector<std::pair<NodeShares, double>> functions;
-    for (const WhatIf& change : changes) {
-        if (change.isSampledFunction) {
-            functions.emplace_back(sharesOfFunction(reader, graph, change.label), change.factor);
-        }
-        PagedFlags isAffected(graph.tuning.paging, graph.contexts.size());
-        for (std::size_t id = 1; id < graph.contexts.size(); ++id) {
-            const Context& context = graph.contexts[id];
-            // Work hangs under the call that launched it, but a quicker call does not make it quicker.
-            const Context& parent = graph.contexts[context.parent];
-            const ContextId enclosing = parent.role == Role::HostCode ? context.parent : parent.parent;
-            isAffected.set(id, isAffected[enclosing] || std::ranges::binary_search(change.names, context.name));
-            factors[id] *= isAffected[id] ? change.factor : 1;
-        }
-    }
-    const Staging staging(graph);
-    const Estimate saving = savingOf(graph, -kMaxSessionNs, [&](NodeId id, const Node& node) {
-        const double copyFactor = staging.isStaging[id] ? factors[staging.copies[node.context]] : 1;
-        Edit edit{copyFactor != 1 ? copyFactor : factors[node.context]};
-        double rest = 1;
-        for (const auto& [shares, factor] : functions) {
-            rest -= shares.byNode[id] * (1 - factor);
-        }
-        edit.factor *= std::max(rest, 0.0);
-        return edit.factor == 1 ? edit : keptTo(part, graph.ownSpanOf(node), edit);
-    });
-    const std::int64_t wallNs = part.totalNs();
-    auto spreadNs = static_cast<std::int64_t>(std::abs(static_cast<double>(saving.ns)) * threshold::kSpreadOfChange +
-                                              static_cast<double>(wallNs) * threshold::kSpreadOfRun);
-    for (const auto& function : functions) {
-        spreadNs = saturatingAdd(spreadNs, function.first.uncertaintyNs(saving.ns));
-    }
-    const auto wallAfter = [wallNs](std::int64_t savedNs) { return std::max<std::int64_t>(wallNs - savedNs, 0); };
-    return {wallAfter(saving.ns), wallAfter(saving.highNs + spreadNs),
-            saturatingAdd(wallAfter(saving.lowNs), spreadNs)};
-}
-
 Prediction predict(SessionReader& reader, const Graph& graph, const SpanSet& part, const Focus& focus,
                    std::vector<WhatIf> changes, const Progress& progress) {
-    Prediction prediction{.wall = predictWallNs(reader, graph, part, changes, progress)};
+    const PagingWatch watch([&] { progress(Stage::Analysing, 1); });
+    const ChangedRun run(reader, graph, changes);
+    Prediction prediction{.changes = std::move(changes), .wall = run.estimateOf(part)};
     if (focus.kind == Focus::Kind::Steady && shareOf(focus.ns, part.totalNs()) < threshold::kNearlyAll) {
         SpanSet steady = part;
         steady.keepWithin(focus.span);
-        prediction.steadyNs = predictWallNs(reader, graph, steady, changes, progress).ns;
+        prediction.steadyNs = run.likelyNsOf(steady);
     }
-    prediction.changes = std::move(changes);
     return prediction;
 }
 

@@ -25,10 +25,6 @@ bool isInGraph(const Name& name);
 /// Reads "NAME=FACTOR". Throws `Error` if it is malformed, or names nothing.
 WhatIf parseWhatIf(SessionReader& reader, std::string_view text);
 
-/// How long `part` would take, with the changes made within it.
-Estimate predictWallNs(SessionReader& reader, const Graph& graph, const SpanSet& part, std::span<const WhatIf> changes,
-                       const Progress& progress);
-
 struct Prediction {
     std::vector<WhatIf> changes;
     Estimate wall;
@@ -36,6 +32,7 @@ struct Prediction {
     MaybeInt steadyNs;
 };
 
+/// How long `part` would take, with the changes made within it.
 Prediction predict(SessionReader& reader, const Graph& graph, const SpanSet& part, const Focus& focus,
                    std::vector<WhatIf> changes, const Progress& progress);
 

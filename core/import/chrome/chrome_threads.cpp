@@ -91,7 +91,9 @@ ChromeThreads::Thread& ChromeThreads::threadOf(const JsonObject& event) {
 }
 
 TrackId ChromeThreads::trackOfOtherThreads(ProcessId process) {
-    m_writer.nameThread({process, 0}, "Other Python threads");
+    if (!m_writer.catalog().threadNames.contains({process, 0})) {
+        m_writer.nameThread({process, 0}, "Other Python threads");
+    }
     return m_writer.track({process, 0});
 }
 

@@ -283,18 +283,19 @@ std::string describe(const Prediction& prediction, const Analysis& analysis) {
                                       change.names.size() > 1 ? fmt::format(" ({} names)", change.names.size()) : "",
                                       change.factor * 100));
     }
+    const auto takes = [](std::int64_t ns, std::int64_t recordedNs) {
+        return fmt::format("takes about {} instead of {} ({})", formatDuration(ns), formatDuration(recordedNs),
+                           formatChange(shareOf(ns - recordedNs, recordedNs)));
+    };
     const Estimate& wall = prediction.wall;
-    const std::string steady =
-        prediction.steadyNs
-            ? fmt::format(" The steady state takes about {} instead of {} ({}).", formatDuration(*prediction.steadyNs),
-                          formatDuration(analysis.focus.ns),
-                          formatChange(shareOf(*prediction.steadyNs - analysis.focus.ns, analysis.focus.ns)))
-            : "";
-    return fmt::format(
-        "With {}, {} takes about {} instead of {} ({}): between {} and {}.{}", fmt::join(changes, " and "),
-        analysis.focus.kind == Focus::Kind::Asked ? nameOf(analysis.focus) : "the run", formatDuration(wall.ns),
-        formatDuration(analysis.wallNs), formatChange(shareOf(wall.ns - analysis.wallNs, analysis.wallNs)),
-        formatDuration(wall.lowNs), formatDuration(wall.highNs), steady);
+    std::string text =
+        fmt::format("With {}, {} {}: between {} and {}.", fmt::join(changes, " and "),
+                    analysis.focus.kind == Focus::Kind::Asked ? nameOf(analysis.focus) : "the run",
+                    takes(wall.ns, analysis.wallNs), formatDuration(wall.lowNs), formatDuration(wall.highNs));
+    if (prediction.steadyNs) {
+        text += fmt::format(" The steady state {}.", takes(*prediction.steadyNs, analysis.focus.ns));
+    }
+    return text;
 }
 
 void writeAnalysis(std::ostream& out, const Session& session, Analysis analysis,
