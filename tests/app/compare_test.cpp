@@ -69,7 +69,8 @@ TEST_F(Compare, SplitsAChangeIntoMoreCallsAndSlowerCalls) {
 TEST_F(Compare, SaysWhyAStepIsNotItsRowsChange) {
     // The tuned demo's copies overlap its kernels.
     EXPECT_THAT(warpglass({"compare", installation::demoSession(), installation::tunedDemoSession()}).out,
-                HasSubstr("With overlapping GPU work counted once, the largest part is"));
+                HasSubstr("With overlapping GPU work counted once, the largest part is GPU idle time under "
+                          "'Start-up and set-up' (−65.45 ms), then Memcpy HtoD (−15.00 ms)."));
 }
 
 TEST_F(Compare, TheGateGoesByItsOwnPercentage) {
